@@ -1,0 +1,13 @@
+find_package(Threads REQUIRED)
+find_package(Boost 1.74 REQUIRED)
+find_package(yaml-cpp REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(FastFloat REQUIRED)
+find_package(ZLIB REQUIRED)
+find_package(CLI11 REQUIRED)
+
+# Armadillo is used as headers over OpenBLAS. Its wrapper library would tie plugins to one soname
+# and may pick the reference BLAS, which is five to ten times slower.
+find_path(PROPENSE_ARMADILLO_INCLUDE armadillo REQUIRED)
+find_library(PROPENSE_OPENBLAS openblas REQUIRED)

@@ -1,0 +1,61 @@
+#include "runtime/matrix.hpp"
+
+#include <fmt/core.h>
+
+#include <numeric>
+
+#include "runtime/memory.hpp"
+
+namespace propense::runtime {
+
+Matrix Matrix::dense(std::int64_t rows, std::int64_t columns) {
+  require_memory(8.0 * static_cast<double>(rows) * static_cast<double>(columns),
+                 fmt::format("a dense table of {} rows and {} columns", rows, columns));
+  return {rows, columns, std::vector<double>(rows * columns), {}, {}};
+}
+
+propense_matrix Matrix::view() const {
+  return {.size = sizeof(propense_matrix),
+          .layout = is_sparse() ? PROPENSE_SPARSE_ROWS : PROPENSE_DENSE,
+          .rows = rows,
+          .columns = columns,
+          .values = values.data(),
+          .row_stride = columns,
+          .column_stride = 1,
+          .row_starts = row_starts.data(),
+          .column_indices = column_indices.data()};
+}
+
+Matrix dense_copy(const propense_matrix& x) {
+  Matrix copy = Matrix::dense(x.rows, x.columns);
+  for (std::int64_t i = 0; i < x.rows; ++i) {
+    for_each_entry(x, i, [&](auto j, double value) { copy.values[i * x.columns + j] = value; });
+  }
+  return copy;
+}
+
+Matrix select_rows(const propense_matrix& x, std::span<const std::int64_t> rows) {
+  const bool sparse = x.layout == PROPENSE_SPARSE_ROWS;
+  Matrix selected{std::ssize(rows), x.columns, {}, {}, {}};
+  if (sparse) {
+    selected.row_starts.push_back(0);
+  } else {
+    selected.values.reserve(rows.size() * x.columns);
+  }
+  for (const auto row : rows) {
+    for_each_entry(x, row, [&](auto j, double value) {
+      selected.values.push_back(value);
+      if (sparse) selected.column_indices.push_back(j);
+    });
+    if (sparse) selected.row_starts.push_back(std::ssize(selected.values));
+  }
+  return selected;
+}
+
+std::vector<std::int64_t> all_rows(std::int64_t count) {
+  std::vector<std::int64_t> rows(count);
+  std::iota(rows.begin(), rows.end(), 0);
+  return rows;
+}
+
+}  // namespace propense::runtime

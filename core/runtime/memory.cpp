@@ -1,0 +1,37 @@
+#include "runtime/memory.hpp"
+
+#include <fmt/core.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+
+#include "propense/errors.hpp"
+
+namespace propense::runtime {
+namespace {
+
+// The least of the machine's memory, the container's, and the address space limit.
+double usable_bytes() {
+  double bytes =
+      static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+  if (double container = 0; std::ifstream("/sys/fs/cgroup/memory.max") >> container) {
+    bytes = std::min(bytes, container);
+  }
+  if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0) {
+    bytes = std::min(bytes, static_cast<double>(limit.rlim_cur));
+  }
+  return bytes;
+}
+
+}  // namespace
+
+void require_memory(double bytes, std::string_view purpose) {
+  static const double allowed = 0.75 * usable_bytes();
+  if (bytes <= allowed) return;
+  throw InputError(fmt::format("{} would need {:.1f} GB of memory, and the limit here is {:.1f} GB",
+                               purpose, bytes / 1e9, allowed / 1e9));
+}
+
+}  // namespace propense::runtime

@@ -1,0 +1,86 @@
+"""Run clang-tidy on every source in a build, in parallel, remembering what has passed.
+
+A file is checked again only when it, a project header that it includes, its flags or the
+configuration change. Usage: lint.py BUILD_DIR [FILE_OR_FOLDER ...]
+"""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "propense" / "lint"
+TIDY = "clang-tidy-16"
+INCLUDE = re.compile(r'^\s*#\s*include\s+["<]([^">]+)[">]', re.MULTILINE)
+
+
+def portable_flags(command: str) -> list[str]:
+    """The flags that matter to clang: not g++'s precompiled header, outputs or optimisation."""
+    words = shlex.split(command)
+    flags: list[str] = []
+    for previous, word in zip(words, words[1:]):
+        if previous == "-isystem":
+            flags += [previous, word]
+        elif word.startswith(("-I", "-D", "-std=")):
+            flags.append(word)
+    return flags
+
+
+def project_files(source: Path, flags: list[str]) -> set[Path]:
+    """The source and the project's headers that it includes, directly or not."""
+    folders = [Path(flag[2:]) for flag in flags if flag.startswith(f"-I{ROOT}")]
+    found, pending = {source}, [source]
+    while pending:
+        file = pending.pop()
+        for name in INCLUDE.findall(file.read_text()):
+            candidates = (folder / name for folder in [file.parent, *folders])
+            header = next((path.resolve() for path in candidates if path.is_file()), None)
+            if header and header not in found:
+                found.add(header)
+                pending.append(header)
+    return found
+
+
+def check(source: Path, flags: list[str], settings: bytes) -> bool:
+    digest = hashlib.sha256(settings + " ".join(flags).replace(str(ROOT), "").encode())
+    for file in sorted(project_files(source, flags)):
+        digest.update(file.read_bytes())
+    passed = CACHE / digest.hexdigest()
+    if passed.exists():
+        return True
+    command = [TIDY, "--quiet", str(source), "--", *flags]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    if result.returncode != 0:
+        print(result.stdout or result.stderr, flush=True)
+        return False
+    passed.touch()
+    return True
+
+
+def main() -> int:
+    build = Path(sys.argv[1]).resolve()
+    wanted = [Path(path).resolve() for path in sys.argv[2:]] or [ROOT]
+    sources = {
+        source: portable_flags(entry["command"])
+        for entry in json.loads((build / "compile_commands.json").read_text())
+        if not (source := Path(entry["file"])).is_relative_to(build)
+        and any(source.is_relative_to(path) for path in wanted)
+    }
+    CACHE.mkdir(parents=True, exist_ok=True)
+    settings = (ROOT / ".clang-tidy").read_bytes() + subprocess.check_output([TIDY, "--version"])
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        results = list(pool.map(lambda item: check(*item, settings), sources.items()))
+    print(f"clang-tidy: {sum(results)} of {len(results)} files are clean")
+    return 0 if all(results) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
