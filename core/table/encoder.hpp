@@ -1,0 +1,82 @@
+#pragma once
+
+#include <cstdint>
+#include <nlohmann/json_fwd.hpp>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "runtime/matrix.hpp"
+#include "runtime/thread_pool.hpp"
+#include "table/table.hpp"
+
+namespace propense::table {
+
+// Turns a table into the matrix that models see: first the numbers, standardised; then an
+// indicator for each of them that had missing cells; then one for each level of each category.
+class Encoder {
+ public:
+  // What was learned of one column.
+  struct Source {
+    std::string name{};
+    ColumnKind kind = ColumnKind::number;
+    DateOrder date_order = DateOrder::guess;
+    double median = 0;
+    double mean = 0;
+    double deviation = 0;  // 0 for a constant column, which becomes zeros
+    std::vector<std::string> levels{};
+    // The value that each indicator takes: one a level, or one for a number with missing cells.
+    std::vector<double> indicators{};
+  };
+
+  // What was learned of a sparse table.
+  struct SparseSource {
+    std::vector<double> deviations{};
+    std::vector<std::string> names{};
+    std::optional<std::int64_t> first_index{};
+  };
+
+  // Cells that training did not prepare for, counted by source column.
+  struct Surprises {
+    std::vector<std::int64_t> counts{};
+    std::vector<std::string> examples{};
+    std::int64_t entries_beyond = 0;  // past the last column of a sparse table
+  };
+
+  // Learns from `rows` alone; empty means all.
+  static Encoder fit(const Table& features, runtime::ThreadPool& pool,
+                     std::span<const std::int64_t> rows = {});
+
+  // Matches columns by name, and adds a counted warning for new categories.
+  runtime::Matrix encode(const Table& features, runtime::ThreadPool& pool,
+                         std::vector<std::string>& warnings,
+                         std::span<const std::int64_t> rows = {}) const;
+  // The same, adding to counts that run over many batches.
+  runtime::Matrix encode(const Table& features, runtime::ThreadPool& pool, Surprises& surprises,
+                         std::span<const std::int64_t> rows = {}) const;
+  std::vector<std::string> warnings(const Surprises& surprises) const;
+
+  std::int64_t width() const;              // the number of encoded columns
+  std::vector<std::string> names() const;  // of those: "age", "age=missing", "race=white"
+  // For each encoded column, the column of the training table that it comes from.
+  std::vector<std::int64_t> origins() const;
+  // In ascending order. Throws InputError for a name that is not a feature.
+  std::vector<std::int64_t> columns_of(const std::vector<std::string>& source_columns) const;
+
+  const std::vector<Source>& sources() const { return sources_; }  // none if trained sparse
+  const std::optional<SparseSource>& sparse_source() const { return sparse_source_; }
+  std::vector<std::string> source_names() const;
+
+  nlohmann::json to_json() const;
+  static Encoder from_json(const nlohmann::json& stored);
+
+ private:
+  std::vector<Source> sources_;
+  std::optional<SparseSource> sparse_source_;
+  bool sparse_output_ = false;
+  bool match_case_ = false;
+  bool named_ = true;
+};
+
+}  // namespace propense::table
