@@ -150,7 +150,7 @@ std::string printable(std::string_view text, bool keep_lines) {
   while (!text.empty()) {
     const auto length = character_length(text);
     const auto lead = static_cast<unsigned char>(text[0]);
-    const bool c0 = (lead < 0x20 && !(keep_lines && lead == '\n')) || lead == 0x7f;
+    const bool c0 = lead == '\n' ? !keep_lines : lead < 0x20 || lead == 0x7f;
     const bool c1 = length == 2 && lead == 0xc2 && static_cast<unsigned char>(text[1]) < 0xa0;
     const bool escape = length == 0 || c0 || c1;
     shown += escape ? fmt::format("\\x{:02x}", lead) : std::string(text.substr(0, length));

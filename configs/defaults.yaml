@@ -1,0 +1,2 @@
+# What a pipeline gets when it does not say.
+method: pg

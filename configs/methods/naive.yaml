@@ -1,0 +1,2 @@
+# The baseline: unlabeled rows count as negatives.
+learner: {use: naive, model: logistic}

@@ -1,0 +1,282 @@
+#include "runtime/instance.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <limits>
+
+#include "propense/errors.hpp"
+#include "propense/random.hpp"
+#include "runtime/cross_fit.hpp"
+#include "runtime/host.hpp"
+#include "runtime/library.hpp"
+#include "runtime/text.hpp"
+
+namespace propense::runtime {
+namespace {
+
+constexpr double largest = std::numeric_limits<double>::max();
+
+// The first position whose value is NaN or outside [0, high], else `count`.
+std::int64_t first_outside(const double* values, std::int64_t count, double high) {
+  const auto inside = [&](double value) { return value >= 0 && value <= high; };
+  return std::find_if_not(values, values + count, inside) - values;
+}
+
+bool is_binary(const double* values, std::int64_t count) {
+  return std::all_of(values, values + count, [](double v) { return v * (1 - v) == 0; });
+}
+
+}  // namespace
+
+propense_fit_input fit_input(const propense_matrix& x, const std::vector<double>& target) {
+  propense_fit_input input{};
+  input.size = sizeof input;
+  input.x = &x;
+  input.target = target.empty() ? nullptr : target.data();
+  return input;
+}
+
+template <class Error>
+void Instance::fail(std::string_view problem) const {
+  // A child's failure that merely passes through has its place already.
+  if (problem.starts_with(spec_->path + ".")) throw Error(std::string(problem));
+  throw Error(fmt::format("{}: {}", spec_->label(), printable(problem, true)));
+}
+
+template <class Call>
+void Instance::call(const Call& into_plugin) const {
+  const SerialBlas serial_blas;
+  host().set_error("failed without saying why");
+  propense_status status = PROPENSE_OK;
+  // A plugin that does without the SDK may let an exception out.
+  const auto escaped = detail::guard(host().set_error, [&] { status = into_plugin(); });
+  if (escaped != PROPENSE_OK) status = escaped;
+  if (status == PROPENSE_CANCELLED) throw Cancelled();
+  if (status == PROPENSE_BAD_INPUT) fail<InputError>(host().last_error());
+  if (status != PROPENSE_OK) fail<std::runtime_error>(host().last_error());
+}
+
+template <class Use>
+void Instance::with_usable_layout(const propense_matrix& x, const Use& use) const {
+  if (x.layout == PROPENSE_DENSE || can(PROPENSE_CAN_SPARSE_INPUT)) return use(x);
+  Matrix copy;
+  try {
+    copy = dense_copy(x);
+  } catch (const InputError& error) {
+    fail<InputError>(std::string("takes no sparse input, and ") + error.what());
+  }
+  use(copy.view());
+}
+
+Instance::Instance(Engine& engine, std::shared_ptr<const Spec> spec, std::uint64_t seed)
+    : Instance(engine, std::move(spec), seed, nullptr) {}
+
+Instance::Instance(Engine& engine, std::shared_ptr<const Spec> spec, std::uint64_t seed,
+                   const Instance* parent)
+    : engine_(engine),
+      spec_(std::move(spec)),
+      seed_(seed),
+      parent_(parent),
+      task_(engine, spec_->component->name) {
+  call([&] { return spec_->component->functions.create(&host(), this, &object_); });
+  if (parent_ == nullptr) return;
+  const std::lock_guard lock(parent_->mutex_);
+  parent_->children_.insert(this);
+}
+
+Instance::~Instance() {
+  spec_->component->functions.destroy(object_);
+  if (parent_ == nullptr) return;
+  const std::lock_guard lock(parent_->mutex_);
+  parent_->children_.erase(this);
+  parent_->warnings_.merge(warnings_);
+}
+
+std::unique_ptr<Instance> Instance::spawn(std::string_view parameter, std::int64_t item,
+                                          std::uint64_t copy) const {
+  const auto* setting = spec_->find(parameter);
+  if (setting == nullptr || item < 0 || item >= std::ssize(setting->children)) {
+    throw InputError(fmt::format("has no child {} number {}", in_quotes(parameter), item));
+  }
+  const auto seed = derive_seed(derive_seed(seed_, parameter, item), "copy", copy);
+  std::unique_ptr<Instance> child(new Instance(engine_, setting->children[item], seed, this));
+  child->parameter_ = parameter;
+  child->item_ = item;
+  return child;
+}
+
+std::unique_ptr<Instance> Instance::twin(std::uint64_t copy) const {
+  return std::unique_ptr<Instance>(
+      new Instance(engine_, spec_, derive_seed(seed_, "twin", copy), this));
+}
+
+// Drops hints that the component cannot use, and refuses data that it cannot.
+propense_fit_input Instance::admitted(const propense_fit_input& input) const {
+  propense_fit_input checked = widened(input);
+  const std::int64_t rows = checked.x->rows;
+  const auto require = [&](bool is_given, const char* capability) {
+    if (!is_given || can(capability)) return;
+    fail<InputError>(fmt::format("lacks the capability {}, which this fit needs", capability));
+  };
+  require(checked.weight != nullptr, PROPENSE_CAN_WEIGHTS);
+  require(checked.verified != nullptr, PROPENSE_CAN_VERIFIED_ROWS);
+  require(checked.class_column_count + checked.propensity_column_count > 0,
+          PROPENSE_CAN_COLUMN_ROLES);
+  require(checked.prevalence > 0, PROPENSE_CAN_KNOWN_PREVALENCE);
+  if (can(PROPENSE_CAN_NEEDS_PROPENSITY) && checked.propensity == nullptr) {
+    fail<InputError>("needs a propensity, and was given none");
+  }
+  for (const double* values : {checked.target, checked.weight}) {
+    if (values != nullptr && first_outside(values, rows, largest) < rows) {
+      fail<std::runtime_error>("was given a target or a weight that is negative or not finite");
+    }
+  }
+  if (checked.target != nullptr && !can(PROPENSE_CAN_TARGETS_ABOVE_ONE)) {
+    require(first_outside(checked.target, rows, 1) < rows, PROPENSE_CAN_TARGETS_ABOVE_ONE);
+    require(!is_binary(checked.target, rows), PROPENSE_CAN_SOFT_TARGETS);
+  }
+  if (!can(PROPENSE_CAN_WARM_START)) checked.step_limit = 0;
+  if (!can(PROPENSE_CAN_WARM_START) || columns_ != checked.x->columns) checked.warm_start = 0;
+  return checked;
+}
+
+void Instance::check_probabilities(const double* values, std::int64_t count,
+                                   std::string_view what) const {
+  const auto row = first_outside(values, count, 1);
+  if (row == count) return;
+  fail<std::runtime_error>(fmt::format(
+      "gave {} as its {} output for row {}; expected a probability", values[row], what, row + 1));
+}
+
+void Instance::fit(const propense_fit_input& input) {
+  engine_.pool().throw_if_cancelled();
+  propense_fit_input checked = admitted(input);
+  const std::int64_t rows = checked.x->rows;
+  const double* weight = checked.weight;
+  if (rows == 0 || checked.target == nullptr ||
+      (weight != nullptr && first_outside(weight, rows, 0) == rows)) {
+    fail<InputError>("has no rows to learn from");
+  }
+  columns_ = -1;
+  results_.clear();
+  warnings_.clear();
+  with_usable_layout(widened(*input.x), [&](const propense_matrix& x) {
+    checked.x = &x;
+    call([&] { return spec_->component->functions.fit(object_, &checked); });
+  });
+  task_.finish();
+  columns_ = input.x->columns;
+}
+
+void Instance::predict(const char* output, const propense_matrix& x, double* scores) const {
+  if (columns_ < 0) fail<InputError>("was asked to predict before it was fitted");
+  if (x.columns != columns_) {
+    fail<InputError>(fmt::format("was fitted on {} columns, but given {}", columns_, x.columns));
+  }
+  if (x.rows == 0) return;
+  std::fill_n(scores, x.rows, std::numeric_limits<double>::quiet_NaN());
+  with_usable_layout(widened(x), [&](const propense_matrix& usable) {
+    call([&] { return spec_->component->functions.predict(object_, output, &usable, scores); });
+  });
+  task_.finish();
+  check_probabilities(scores, x.rows, output);
+}
+
+std::vector<double> Instance::predict(const char* output, const propense_matrix& x) const {
+  std::vector<double> scores(x.rows);
+  predict(output, x, scores.data());
+  return scores;
+}
+
+void Instance::out_of_sample(const propense_fit_input& input, double* scores) const {
+  propense_fit_input checked = admitted(input);
+  if (!can(PROPENSE_CAN_OUT_OF_SAMPLE)) return cross_fit(*this, checked, scores);
+  if (columns_ != input.x->columns) {
+    fail<std::runtime_error>(
+        "was asked for out-of-sample scores of rows that it was not fitted on");
+  }
+  with_usable_layout(widened(*input.x), [&](const propense_matrix& x) {
+    checked.x = &x;
+    call([&] { return spec_->component->functions.out_of_sample(object_, &checked, scores); });
+  });
+  task_.finish();
+  check_probabilities(scores, input.x->rows, "out-of-sample");
+}
+
+Products Instance::generate(const propense_fit_input& input) {
+  propense_fit_input checked = admitted(input);
+  propense_sink sink;
+  with_usable_layout(*input.x, [&](const propense_matrix& x) {
+    checked.x = &x;
+    call([&] { return spec_->component->functions.generate(object_, &checked, &sink); });
+  });
+  task_.finish();
+  const auto product = [&](const char* name) -> const Matrix& {
+    const auto found = sink.products.find(name);
+    if (found == sink.products.end()) fail<std::runtime_error>(fmt::format("gave no {}", name));
+    return found->second;
+  };
+  const auto check_column = [&](const char* name, std::int64_t rows, bool binary) {
+    const Matrix& column = product(name);
+    if (column.is_sparse() || column.columns != 1 || column.rows != rows ||
+        (binary && !is_binary(column.values.data(), rows))) {
+      fail<std::runtime_error>(
+          fmt::format("its {} are not {} values{}", name, rows, binary ? ", each 0 or 1" : ""));
+    }
+    check_probabilities(column.values.data(), rows, name);
+  };
+  if (spec_->component->kind == PROPENSE_KIND_LABELER) {
+    check_column(PROPENSE_PRODUCT_PROPENSITY, input.x->rows, false);
+    check_column(PROPENSE_PRODUCT_LABELS, input.x->rows, true);
+    const auto& labels = product(PROPENSE_PRODUCT_LABELS).values;
+    if (!std::equal(labels.begin(), labels.end(), input.target, std::less_equal())) {
+      fail<std::runtime_error>("labeled a negative row");
+    }
+  } else {
+    const Matrix& x = product(PROPENSE_PRODUCT_FEATURES);
+    check_column(PROPENSE_PRODUCT_CLASSES, x.rows, true);
+    if (!std::ranges::all_of(x.values, [](double value) { return std::isfinite(value); })) {
+      fail<std::runtime_error>("gave features that are not finite");
+    }
+  }
+  return std::move(sink.products);
+}
+
+State Instance::save() const {
+  State state{{}, parameter_, item_, seed_, columns_, {}, results_, {}};
+  if (columns_ < 0) return state;
+  propense_archive archive{*this, &state, nullptr};
+  call([&] { return spec_->component->functions.state(object_, &archive); });
+  return state;
+}
+
+void Instance::load(const State& state) {
+  seed_ = state.seed;
+  results_ = state.results;
+  if (state.columns < 0) return;
+  propense_archive archive{*this, nullptr, &state};
+  call([&] { return spec_->component->functions.state(object_, &archive); });
+  columns_ = state.columns;
+}
+
+std::vector<std::string> Instance::warnings() const {
+  const std::lock_guard lock(mutex_);
+  std::set<std::string> all = warnings_;
+  for (const Instance* child : children_) {
+    for (auto& warning : child->warnings()) all.insert(std::move(warning));
+  }
+  return {all.begin(), all.end()};
+}
+
+void Instance::warn(std::string_view message) {
+  const std::lock_guard lock(mutex_);
+  warnings_.insert(fmt::format("{}: {}", spec_->label(), printable(message)));
+}
+
+void Instance::report(const std::string& name, Result result) {
+  const std::lock_guard lock(mutex_);
+  results_.insert_or_assign(name, std::move(result));
+}
+
+}  // namespace propense::runtime

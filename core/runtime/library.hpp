@@ -1,0 +1,28 @@
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "runtime/component.hpp"
+
+namespace propense::runtime {
+
+// Loads a plugin for the rest of the process's life. Throws InputError, naming the file and the
+// cause, if it is broken, foreign or too new.
+std::vector<Component> load_library(const std::filesystem::path& file);
+
+// The prefix that holds the host library: PREFIX/lib/propense/plugins and PREFIX/share/propense.
+std::filesystem::path install_prefix();
+
+// While any of these lives, the OpenBLAS that plugins share runs on one thread: its own threads
+// fight ours, and their number changes the last bits of results. The embedding program gets its
+// setting back afterwards.
+class SerialBlas {
+ public:
+  SerialBlas();
+  ~SerialBlas();
+  SerialBlas(const SerialBlas&) = delete;
+  SerialBlas& operator=(const SerialBlas&) = delete;
+};
+
+}  // namespace propense::runtime

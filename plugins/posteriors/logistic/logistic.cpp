@@ -1,0 +1,62 @@
+// Logistic regression: P(target | x) = sigmoid(slopes . x + intercept).
+#include "numerics/logistic.hpp"
+
+#include "numerics/linear.hpp"
+#include "numerics/probability.hpp"
+#include "propense/plugin.hpp"
+
+namespace propense {
+namespace {
+
+class Logistic final : public LabelPosterior {
+ public:
+  void declare(Declaration& about) override {
+    about.name("logistic", "Logistic regression with a ridge penalty, and a lasso one on request.");
+    about.assumption("The log odds are linear in the features.");
+    about.citation("Cox (1958). The regression analysis of binary sequences. JRSS B 20(2).");
+    about.capabilities({can::weights, can::soft_targets, can::targets_above_one, can::warm_start,
+                        can::sparse_input});
+    about.number("l2", penalty_.l2, "Adds l2/2 times the squared slopes to the summed log loss.")
+        .at_least(0);
+    about.number("l1", penalty_.l1, "Adds l1 times the absolute slopes, which sets weak ones to 0.")
+        .at_least(0);
+    about.integer("max_iterations", options_.max_iterations, "The most steps of the solver.")
+        .at_least(1);
+    about
+        .number("tolerance", options_.tolerance,
+                "Stop when a step would gain less than this share.")
+        .above(0);
+  }
+
+  void fit(const FitInput& data) override {
+    if (!data.warm_start) model_ = {};
+    auto options = options_;
+    if (data.step_limit > 0)
+      options.max_iterations = std::min(data.step_limit, options.max_iterations);
+    const auto end = model_.fit(context(), data.x, data.target, data.weight, penalty_, options);
+
+    numerics::report(context(), end, data.step_limit > 0 ? nullptr : "max_iterations");
+    context().report("penalty", penalty_(model_.coefficients));
+    context().report_numbers("coefficients", model_.coefficients.head(data.x.columns()));
+    context().report("intercept", model_.coefficients.back());
+    if (numerics::weighted_mean(data.target, data.weight) > 1) {
+      context().warn("the targets average more than 1, so every row is called positive");
+    }
+  }
+
+  arma::vec predict(const Features& x) const override {
+    return numerics::linear_probabilities(context(), x, model_.coefficients);
+  }
+
+  void state(Archive& archive) override { archive("coefficients", model_.coefficients); }
+
+ private:
+  numerics::Penalty penalty_;
+  numerics::MinimiserOptions options_;
+  numerics::LogisticFit model_;
+};
+
+}  // namespace
+}  // namespace propense
+
+PROPENSE_PLUGIN(propense::Logistic)

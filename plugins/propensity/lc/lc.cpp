@@ -1,0 +1,35 @@
+// Local Certainty (Gerych et al. 2022, equation 7). Where classes do not overlap, y(x) is 1 at
+// every positive, so there h = y e is the propensity itself.
+#include "propense/plugin.hpp"
+
+namespace propense {
+namespace {
+
+class LocalCertainty final : public PropensityEstimator {
+ public:
+  void declare(Declaration& about) override {
+    about.name("lc", "Local Certainty: the propensity is the chance of being labeled.");
+    about.assumption("The features decide the class: positives and negatives do not overlap.");
+    about.citation(
+        "Gerych, Hartvigsen, Buquicchio, Agu and Rundensteiner (2022). Recovering the propensity "
+        "score from biased positive unlabeled data. AAAI.");
+    about.capabilities({can::weights, can::sparse_input, can::out_of_sample});
+    about.child("posterior", h_, "gp", "The model of h(x) = P(s=1 | x).");
+  }
+
+  void fit(const FitInput& data) override { h_.fit(data); }
+
+  arma::vec propensity(const Features& x) const override { return h_.predict(x); }
+
+  arma::vec out_of_sample(const FitInput& data) const override { return h_.training_scores(data); }
+
+  void state(Archive& archive) override { archive("posterior", h_); }
+
+ private:
+  Child<LabelPosterior> h_;
+};
+
+}  // namespace
+}  // namespace propense
+
+PROPENSE_PLUGIN(propense::LocalCertainty)
