@@ -6,6 +6,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(FastFloat REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(CLI11 REQUIRED)
+find_library(PROPENSE_UTF8PROC utf8proc REQUIRED)
 
 # Armadillo is used as headers over OpenBLAS. Its wrapper library would tie plugins to one soname
 # and may pick the reference BLAS, which is five to ten times slower.

@@ -27,6 +27,7 @@ struct Dialect {
   std::optional<std::int64_t> skip{};  // lines above the header
   bool header = true;
   TotalsRow totals = TotalsRow::guess;
+  std::optional<std::int64_t> first_index{};  // of a LIBSVM file's columns: 0 or 1
 };
 
 // The `data` section of a pipeline.
@@ -60,5 +61,8 @@ std::string_view name_of(Format format);
 std::string_view name_of(DecimalMark mark);
 std::string_view name_of(DateOrder order);
 std::string delimiter_name(char delimiter);
+
+// Whether the character can set cells apart: it is no part of a number, a word or a quote.
+bool is_delimiter(char candidate);
 
 }  // namespace propense::table

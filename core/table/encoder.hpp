@@ -76,7 +76,7 @@ class Encoder {
   std::optional<SparseSource> sparse_source_;
   bool sparse_output_ = false;
   bool match_case_ = false;
-  bool named_ = true;
+  std::int64_t unnamed_width_ = 0;  // of a training matrix without names
 };
 
 }  // namespace propense::table

@@ -12,6 +12,13 @@
 
 namespace propense::table {
 
+struct RawColumn;
+
+// In a dense matrix NaN is missing. Without `names`, columns are matched by position, and
+// none is taken for an id.
+Table table_from_matrix(const propense_matrix& x, const std::vector<std::string>& names,
+                        std::vector<std::string>& warnings, const DataSpec& spec = {});
+
 // Of the DataSpec, only ignore, numeric, categorical, missing, match_case, scale_indicators and
 // the decimal mark and date order apply. Everything is copied.
 class TableBuilder {
@@ -31,6 +38,10 @@ class TableBuilder {
   Table finish(std::vector<std::string>& warnings) &&;
 
  private:
+  friend Table table_from_matrix(const propense_matrix& x, const std::vector<std::string>& names,
+                                 std::vector<std::string>& warnings, const DataSpec& spec);
+
+  void add(RawColumn raw, std::string name, bool categorical);
   void add_coded(std::string name, std::span<const std::int32_t> codes,
                  std::span<const std::string> texts, bool categorical);
   bool accepts(const std::string& name, std::size_t length);
@@ -38,10 +49,7 @@ class TableBuilder {
   DataSpec spec_;
   Table table_;
   std::vector<std::string> names_;
+  std::vector<std::string> warnings_;
 };
-
-// In a dense matrix NaN is missing. Without `names`, columns are matched by position.
-Table table_from_matrix(const propense_matrix& x, const std::vector<std::string>& names,
-                        std::vector<std::string>& warnings, const DataSpec& spec = {});
 
 }  // namespace propense::table

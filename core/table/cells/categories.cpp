@@ -1,0 +1,68 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "runtime/text.hpp"
+#include "table/cells/typing.hpp"
+#include "table/cells/words.hpp"
+
+namespace propense::table {
+namespace {
+
+// Turns each number into a word, and counts the words.
+std::vector<std::int64_t> count_as_words(RawColumn& raw) {
+  std::vector<std::int64_t> counts;
+  for (double& cell : raw.cells) {
+    if (!std::isnan(cell)) cell = word_cell(raw.words.code(number_text(cell)));
+    counts.resize(raw.words.size());
+    if (const auto code = word_code(cell); code >= 0) ++counts[code];
+  }
+  return counts;
+}
+
+}  // namespace
+
+Column category_column(RawColumn raw, std::string name, const CellRules& rules,
+                       std::vector<std::string>& warnings) {
+  const auto counts = count_as_words(raw);
+  std::map<std::string, std::vector<std::int32_t>> spellings;
+  for (std::int32_t code = 0; code < std::ssize(counts); ++code) {
+    const auto text = raw.words[code];
+    if (counts[code] == 0 || means_missing(folded(text)) || lists(rules.spec.missing, text))
+      continue;
+    spellings[folded(text, rules.spec.match_case)].push_back(code);
+  }
+
+  Column column{.name = std::move(name), .kind = ColumnKind::category};
+  std::vector<std::int32_t> level_of(counts.size(), Column::missing_code);
+  std::string merged;
+  for (const auto& [key, codes] : spellings) {
+    // A level is shown in its commonest spelling, so that the order of the rows does not matter.
+    const auto rank = [&](auto code) { return std::pair(-counts[code], raw.words[code]); };
+    const auto shown = runtime::trimmed(raw.words[std::ranges::min(codes, {}, rank)]);
+    for (const auto code : codes) {
+      level_of[code] = static_cast<std::int32_t>(column.levels.size());
+      // In short codes, such as a and A, the case may well carry meaning.
+      const auto other = runtime::trimmed(raw.words[code]);
+      if (key.size() == 1 && other != shown && merged.empty()) {
+        merged = runtime::in_quotes(shown) + " and " + runtime::in_quotes(other);
+      }
+    }
+    column.levels.emplace_back(shown);
+  }
+  if (!merged.empty()) {
+    warnings.push_back(
+        fmt::format("column {}: {} were read as one category; --match-case keeps them apart",
+                    runtime::in_quotes(column.name), merged));
+  }
+  column.codes.reserve(raw.cells.size());
+  for (const double cell : raw.cells) {
+    const auto code = word_code(cell);
+    column.codes.push_back(code < 0 ? Column::missing_code : level_of[code]);
+  }
+  return column;
+}
+
+}  // namespace propense::table

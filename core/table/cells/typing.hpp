@@ -1,0 +1,54 @@
+// From raw cells to a typed column.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "table/cells/numbers.hpp"
+#include "table/cells/raw_column.hpp"
+#include "table/data_spec.hpp"
+#include "table/table.hpp"
+
+namespace propense::table {
+
+// What holds for every column of a table.
+struct CellRules {
+  const DataSpec& spec;
+  DecimalMark decimal = DecimalMark::guess;
+  std::function<std::string(std::int64_t row)> place;  // for messages: "file.csv:12"
+
+  [[noreturn]] void fail(std::int64_t row, std::string_view column, std::string_view problem) const;
+};
+
+// For a table that comes from a program, not a file.
+CellRules memory_rules(const DataSpec& spec);
+
+// What is known of one column before its cells are seen.
+struct Expectation {
+  std::string name{};
+  std::optional<ColumnKind> kind{};          // from a model, or --categorical
+  bool quantity = false;                     // --numeric: a number or a date
+  DateOrder date_order = DateOrder::guess;   // binding
+  DateOrder usual_order = DateOrder::guess;  // assumed, with a warning, if no cell tells
+};
+
+Expectation expectation_for(std::string name, const DataSpec& spec);
+
+// Throws InputError, naming the line, for a cell that does not fit the type of its column.
+Column typed_column(RawColumn raw, const Expectation& expected, const CellRules& rules,
+                    std::vector<std::string>& warnings);
+
+// Numbers become levels by their shortest spelling.
+Column category_column(RawColumn raw, std::string name, const CellRules& rules,
+                       std::vector<std::string>& warnings);
+
+// Adds the column's votes, unless it is mostly words.
+void add_mark_votes(const RawColumn& raw, bool point_is_usual, MarkVotes& votes);
+
+// Whether the column is sure to be left out, so that its words need no longer be kept.
+bool is_hopelessly_varied(const RawColumn& raw);
+
+}  // namespace propense::table
