@@ -1,0 +1,190 @@
+#include "tree.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace propense::forest {
+namespace {
+
+// Rare indicators peel off a few rows at a time; without a limit such a tree costs rows squared.
+constexpr int deepest = 48;
+
+// Weight, and weight times target, as the two halves of one integer. A sum then takes one
+// addition, and is exact whatever the order of the rows.
+struct Mass {
+  // What a whole bag weighs; rounding cannot take that past 32 bits.
+  static constexpr double whole = 0x1p30;
+
+  static Mass of(double weight, double target) {
+    return {static_cast<std::uint64_t>(std::lrint(weight) << 32 | std::lrint(weight * target))};
+  }
+  double weight() const { return static_cast<std::uint32_t>(bits >> 32); }
+  double target() const { return static_cast<std::uint32_t>(bits); }
+  double mean() const { return target() / weight(); }
+  Mass operator-(Mass part) const { return {bits - part.bits}; }
+
+  std::uint64_t bits = 0;
+};
+
+struct Member {
+  std::size_t row;
+  Mass mass;
+};
+
+struct Split {
+  double score = -1;  // negative if there is none
+  std::uint32_t column = 0;
+  std::uint32_t cut = 0;
+  Mass left{};
+};
+
+// The best by squared error of two random cuts in each of some random columns. A column that
+// cannot divide the node does not count as tried. `order` is a permutation of the columns.
+Split choose_split(const Bins& bins, const BinnedRows& x, std::span<const Member> members,
+                   Mass total, std::size_t candidates, double least_weight,
+                   std::vector<std::uint32_t>& order, Random& random) {
+  Split best;
+  const auto consider = [&](std::uint32_t column, std::uint32_t cut, Mass left) {
+    const Mass right = total - left;
+    if (std::min(left.weight(), right.weight()) < least_weight) return false;
+    const double score = left.target() * left.mean() + right.target() * right.mean();
+    if (score > best.score) best = {score, column, cut, left};
+    return true;
+  };
+
+  for (std::size_t k = 0, tried = 0; k < order.size() && tried < candidates; ++k) {
+    std::swap(order[k], order[k + random.below(order.size() - k)]);
+    const std::uint32_t column = order[k];
+    const std::uint8_t* const codes = x.column(column);
+    const auto random_cut = [&] {
+      const std::size_t row = members[random.below(members.size())].row;
+      return std::min<std::uint32_t>(codes[row], bins.cuts(column) - 1);
+    };
+    const std::uint32_t one_cut = random_cut();
+    const std::uint32_t other_cut = random_cut();
+    Mass one;
+    Mass other;
+    for (const auto& [row, mass] : members) {
+      one.bits += mass.bits & -static_cast<std::uint64_t>(codes[row] <= one_cut);
+      other.bits += mass.bits & -static_cast<std::uint64_t>(codes[row] <= other_cut);
+    }
+    const bool divides = consider(column, one_cut, one);
+    if (consider(column, other_cut, other) || divides) ++tried;
+  }
+  return best;
+}
+
+// Moves the rows that go left to the front, and counts them.
+std::size_t partition(std::span<Member> members, const std::uint8_t* codes, std::uint32_t cut) {
+  std::size_t left = 0;
+  for (Member& member : members) {
+    const bool goes_left = codes[member.row] <= cut;
+    std::swap(member, members[left]);
+    left += static_cast<std::size_t>(goes_left);
+  }
+  return left;
+}
+
+}  // namespace
+
+Tree::Tree(const Bins& bins, const BinnedRows& x, std::span<const Example> bag,
+           const Growth& growth, Random random) {
+  struct Cell {
+    std::span<Member> members;
+    Mass mass;
+    double value;
+    int depth;
+  };
+  double bag_weight = 0;
+  for (const Example& example : bag) bag_weight += example.weight;
+  const double unit = Mass::whole / std::max(bag_weight, 1.0);
+  std::vector<Member> members;
+  Mass all;
+  for (const auto& [row, weight, target] : bag) {
+    members.push_back({row, Mass::of(weight * unit, target)});
+    all.bits += members.back().mass.bits;
+  }
+  // Just under `leaf` rows, whose weights may have been rounded down.
+  const double least_weight = std::max(0.999 * growth.leaf * unit, 1.0);
+  std::vector<Cell> cells{{members, all, all.weight() > 0 ? all.mean() : growth.mean, 0}};
+  std::vector<std::uint32_t> order(bins.columns());
+  std::iota(order.begin(), order.end(), 0);
+
+  while (nodes_.size() < cells.size()) {
+    const Cell cell = cells[nodes_.size()];
+    const double weight = cell.mass.weight() / unit;
+    const bool pure = cell.mass.target() == 0 || cell.mass.target() == cell.mass.weight();
+    Split split;
+    if (!pure && weight >= growth.split && cell.depth < deepest) {
+      split = choose_split(bins, x, cell.members, cell.mass, growth.candidates, least_weight, order,
+                           random);
+    }
+    if (split.score < 0) {
+      nodes_.push_back({.value = static_cast<float>(std::clamp(cell.value, 0.0, 1.0))});
+      continue;
+    }
+    nodes_.push_back({static_cast<std::uint32_t>(cells.size()), split.column, split.cut});
+    // Hierarchical shrinkage: the fewer rows a split rests on, the less of its step is taken.
+    const auto add_child = [&](std::span<Member> part, Mass mass) {
+      const double step = (mass.mean() - cell.mass.mean()) / (1 + growth.shrinkage / weight);
+      cells.push_back({part, mass, cell.value + step, cell.depth + 1});
+    };
+    const std::size_t left = partition(cell.members, x.column(split.column), split.cut);
+    add_child(cell.members.first(left), split.left);
+    add_child(cell.members.subspan(left), cell.mass - split.left);
+  }
+  nodes_.shrink_to_fit();
+}
+
+// All rows descend one level at a time, so that their loads overlap and nothing branches.
+void Tree::add_leaves(const BinnedRows& x, std::size_t first, std::span<Walker> walkers,
+                      double* sums) const {
+  if (nodes_.size() == 1) {
+    for (const Walker& walker : walkers) sums[walker.row] += nodes_[0].value;
+    return;
+  }
+  const std::uint8_t* const codes = x.codes.data() + first;
+  const std::size_t stride = x.rows;
+  while (!walkers.empty()) {
+    std::size_t going = 0;
+    for (const auto [row, place] : walkers) {
+      const Node node = nodes_[place];
+      sums[row] += node.value;  // 0 until the leaf
+      const bool right = codes[node.column * stride + row] > node.cut;
+      walkers[going] = {row, node.left + static_cast<std::uint32_t>(right)};
+      going += static_cast<std::size_t>(node.left != 0);
+    }
+    walkers = walkers.first(going);
+  }
+}
+
+// One number a node: a leaf's value, or -1 - (256 column + cut). The order implies the links.
+void Tree::state(Archive& archive, const std::string& key, std::size_t columns) {
+  std::vector<double> numbers;
+  numbers.reserve(nodes_.size());
+  for (const Node& node : nodes_) {
+    numbers.push_back(node.left == 0 ? node.value : -1.0 - (Bins::most * node.column + node.cut));
+  }
+  archive(key, numbers);
+  if (!archive.loading()) return;
+
+  nodes_.clear();
+  std::uint32_t linked = 1;
+  bool sound = true;
+  for (const double number : numbers) {
+    sound = nodes_.size() < linked && number <= 1 && number >= -1.0 * Bins::most * columns;
+    if (!sound) break;
+    if (number >= 0) {
+      nodes_.push_back({.value = static_cast<float>(number)});
+      continue;
+    }
+    const auto test = static_cast<std::size_t>(-1 - number);
+    nodes_.push_back({linked, static_cast<std::uint32_t>(test / Bins::most),
+                      static_cast<std::uint32_t>(test % Bins::most)});
+    linked += 2;
+  }
+  archive.require(sound && linked == nodes_.size(), key + " is not a tree");
+}
+
+}  // namespace propense::forest
