@@ -1,6 +1,7 @@
 #include "numerics/minimiser.hpp"
 
 #include <optional>
+#include <ranges>
 #include <vector>
 
 namespace propense::numerics {
@@ -129,20 +130,20 @@ arma::vec Minimiser::direction(const arma::vec& slope, const arma::vec& is_free)
   std::vector<Term> terms;  // newest first
   const auto& secants = is_free.is_empty() ? secants_ : restricted;
   arma::vec q = -slope;
-  for (auto secant = secants.rbegin(); secant != secants.rend(); ++secant) {
-    const double curvature = arma::dot(secant->step, secant->gradient_change);
-    if (curvature <= 1e-14 * std::abs(arma::dot(secant->step, slope))) continue;
-    terms.push_back({*secant, curvature, arma::dot(secant->step, q) / curvature});
-    q -= terms.back().alpha * secant->gradient_change;
+  for (const Secant& secant : std::views::reverse(secants)) {
+    const double curvature = arma::dot(secant.step, secant.gradient_change);
+    if (curvature <= 1e-14 * std::abs(arma::dot(secant.step, slope))) continue;
+    terms.push_back({secant, curvature, arma::dot(secant.step, q) / curvature});
+    q -= terms.back().alpha * secant.gradient_change;
   }
   q = precondition(q);
   if (factor_.is_empty() && !terms.empty()) {
     const arma::vec& change = terms[0].secant.gradient_change;
     q *= terms[0].curvature / arma::dot(change, precondition(change));
   }
-  for (auto term = terms.rbegin(); term != terms.rend(); ++term) {
-    const double beta = arma::dot(term->secant.gradient_change, q) / term->curvature;
-    q += (term->alpha - beta) * term->secant.step;
+  for (const Term& term : std::views::reverse(terms)) {
+    const double beta = arma::dot(term.secant.gradient_change, q) / term.curvature;
+    q += (term.alpha - beta) * term.secant.step;
   }
   return q;
 }

@@ -27,18 +27,9 @@ double labeled_share(const Evidence& evidence) {
 }
 
 // The prevalence, from whichever of it and the label frequency the user knows; else 0.
-double known_prevalence(const Evidence& evidence, double share, const MethodSpec& method) {
+double known_prevalence(const Evidence& evidence, double share) {
   if (!evidence.prevalence && !evidence.label_frequency) return 0;
-  if (evidence.prevalence && evidence.label_frequency) {
-    throw InputError("give the prevalence or the label frequency, not both: each fixes the other");
-  }
   const char* given = evidence.prevalence ? "prevalence" : "label frequency";
-  if (!method.can(PROPENSE_CAN_KNOWN_PREVALENCE)) {
-    throw InputError(fmt::format(
-        "the method '{}' cannot use a known {}; leave it out, or choose a method that has the "
-        "capability known_prevalence",
-        method.name, given));
-  }
   const double value = evidence.prevalence ? *evidence.prevalence : *evidence.label_frequency;
   if (value >= share && value <= 1) return evidence.prevalence ? value : share / value;
   throw InputError(
@@ -48,6 +39,18 @@ double known_prevalence(const Evidence& evidence, double share, const MethodSpec
 }
 
 }  // namespace
+
+void check_known_share(const MethodSpec& method, std::optional<double> prevalence,
+                       std::optional<double> label_frequency) {
+  if (prevalence && label_frequency) {
+    throw InputError("give the prevalence or the label frequency, not both: each fixes the other");
+  }
+  if ((!prevalence && !label_frequency) || method.can(PROPENSE_CAN_KNOWN_PREVALENCE)) return;
+  throw InputError(fmt::format(
+      "the method '{}' cannot use a known {}; leave it out, or choose a method that has the "
+      "capability known_prevalence (see propense plugins list)",
+      method.name, prevalence ? "prevalence" : "label frequency"));
+}
 
 double hidden_probability(double y, double e) {
   // At y = e = 1 no unlabeled row should exist; one that does is as positive as the model says.
@@ -70,8 +73,9 @@ std::vector<Instance*> Method::stages() const {
 }
 
 void Method::fit(const propense_matrix& x, const Evidence& evidence) {
+  check_known_share(spec_, evidence.prevalence, evidence.label_frequency);
   const double share = labeled_share(evidence);
-  const double prevalence = known_prevalence(evidence, share, spec_);
+  const double prevalence = known_prevalence(evidence, share);
   warnings_.clear();
   const bool has_roles = !evidence.class_columns.empty() || !evidence.propensity_columns.empty();
   if (has_roles && !spec_.can(PROPENSE_CAN_COLUMN_ROLES)) {

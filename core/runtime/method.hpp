@@ -29,6 +29,10 @@ struct MethodSpec {
 // to `use` are laid over the default preset's. `none` removes a stage.
 MethodSpec resolve_method(const Registry& registry, const Config& pipeline);
 
+// Refuses a prevalence or a label frequency that the method could not use.
+void check_known_share(const MethodSpec& method, std::optional<double> prevalence,
+                       std::optional<double> label_frequency);
+
 // What is known about the training rows. Only `labels` is required.
 struct Evidence {
   std::vector<double> labels{};

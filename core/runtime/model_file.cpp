@@ -9,6 +9,7 @@
 #include <nlohmann/json.hpp>
 
 #include "propense/errors.hpp"
+#include "runtime/files.hpp"
 
 namespace propense::runtime {
 namespace {
@@ -155,6 +156,14 @@ std::string pack_model(const json& content, const State& state) {
   preamble.checksum = checksum_of(bytes);
   std::memcpy(bytes.data(), &preamble, sizeof preamble);
   return bytes;
+}
+
+std::string read_model_bytes(const std::filesystem::path& file) {
+  if (std::error_code absent; !std::filesystem::is_fifo(file, absent)) {
+    std::string start = read_file(file, magic.size());
+    if (start != magic) return start;
+  }
+  return read_file(file);
 }
 
 State unpack_model(std::string_view bytes, json& content) {

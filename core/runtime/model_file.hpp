@@ -9,6 +9,7 @@
 //   arrays    doubles
 #pragma once
 
+#include <filesystem>
 #include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <string_view>
@@ -21,6 +22,9 @@ inline constexpr std::uint32_t model_format_version = 1;
 
 // `content` is all that is not a component's state: settings, encoders.
 std::string pack_model(const nlohmann::json& content, const State& state);
+
+// Reads no more than the start of a file that is not a model, however large it is.
+std::string read_model_bytes(const std::filesystem::path& file);
 
 // Throws InputError if the bytes are empty, foreign, cut short, altered or from a newer format.
 State unpack_model(std::string_view bytes, nlohmann::json& content);

@@ -1,0 +1,2 @@
+propense_add_layer(analysis)
+target_link_libraries(propense_analysis PUBLIC propense_pipeline)

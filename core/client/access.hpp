@@ -1,0 +1,29 @@
+// What lies behind the client API's classes.
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+#include <vector>
+
+#include "propense/client.hpp"
+#include "runtime/config.hpp"
+#include "runtime/engine.hpp"
+
+namespace propense::detail {
+
+struct PipelineState {
+  runtime::Config config = runtime::Config::map();
+  std::filesystem::path file{};  // that it was read from, if any
+
+  // Where the data files that it names are looked for first.
+  std::filesystem::path folder() const { return file.parent_path(); }
+};
+
+struct Access {
+  static runtime::Engine& engine(const Session& session) { return *session.engine_; }
+  static const PipelineState& state(const Pipeline& pipeline) { return *pipeline.state_; }
+};
+
+// Indented, with a final line break.
+std::string to_text(const nlohmann::ordered_json& document);
+
+}  // namespace propense::detail

@@ -1,0 +1,31 @@
+// What the jobs share in finding their input and writing their output.
+#pragma once
+
+#include <optional>
+
+#include "client/access.hpp"
+#include "pipeline/model.hpp"
+#include "runtime/files.hpp"
+
+namespace propense::detail {
+
+// The file that `data.file` names. One that was set from outside a pipeline's file is relative to
+// the working directory.
+std::filesystem::path data_file(const PipelineState& settings);
+
+// How to read a new file for `model`: as its training file, but for the `data` in `settings`.
+table::DataSpec scoring_spec(const pipeline::Model& model, const PipelineState& settings);
+
+// Standard output if the path is "-", else a file that appears whole or not at all.
+class Output {
+ public:
+  Output(const std::filesystem::path& path, const std::vector<std::filesystem::path>& inputs);
+
+  void write(std::string_view bytes);
+  void commit();
+
+ private:
+  std::optional<runtime::AtomicFile> file_;
+};
+
+}  // namespace propense::detail

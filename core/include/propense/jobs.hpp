@@ -1,0 +1,25 @@
+// Whole jobs, from files to files: what the command line does, for any program.
+// A job that fails leaves earlier results as they were.
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "propense/client.hpp"
+
+namespace propense {
+
+// Fits the pipeline's `data` and writes scores.csv, model.propense, pipeline.yaml and summary.json
+// into `folder`. Returns the summary, as JSON.
+PROPENSE_EXPORT std::string fit_file(const Session& session, const Pipeline& pipeline,
+                                     const std::filesystem::path& folder);
+
+// Scores a file in constant memory, into `output` or, if that is "-", to standard output.
+// `settings` has only a `data` section: the file, and whatever differs from the training file.
+// Returns JSON: `rows` and `warnings`.
+PROPENSE_EXPORT std::string predict_file(const Session& session,
+                                         const std::filesystem::path& model_file,
+                                         const Pipeline& settings,
+                                         const std::filesystem::path& output);
+
+}  // namespace propense

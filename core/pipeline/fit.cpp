@@ -1,0 +1,82 @@
+#include "pipeline/fit.hpp"
+
+#include <fmt/core.h>
+
+#include <numeric>
+
+#include "propense/errors.hpp"
+#include "propense/random.hpp"
+#include "runtime/text.hpp"
+
+namespace propense::pipeline {
+namespace {
+
+double mean(const std::vector<double>& values) {
+  return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+}
+
+void check_labels(const table::DataSpec& spec, const table::Dataset& data) {
+  const auto labeled = std::ranges::count(data.label, 1.0);
+  if (spec.label.empty() || (labeled > 0 && labeled < data.rows)) return;
+  throw InputError(fmt::format(
+      "{}: column {}: {} of the {} rows are labeled; expected both labeled and unlabeled rows",
+      spec.source_name(), runtime::in_quotes(spec.label), labeled == 0 ? "none" : "all",
+      data.rows));
+}
+
+}  // namespace
+
+HiddenLabels hide_labels(runtime::Engine& engine, std::shared_ptr<const runtime::Spec> generator,
+                         const runtime::Matrix& x, const std::vector<double>& truth,
+                         std::uint64_t seed, std::vector<std::string>& warnings) {
+  runtime::Instance instance(engine, std::move(generator), derive_seed(seed, "labels"));
+  const auto view = x.view();
+  auto products = instance.generate(runtime::fit_input(view, truth));
+  std::ranges::move(instance.warnings(), std::back_inserter(warnings));
+  HiddenLabels hidden{std::move(products.at(PROPENSE_PRODUCT_LABELS).values),
+                      std::move(products.at(PROPENSE_PRODUCT_PROPENSITY).values)};
+  if (std::ranges::count(hidden.labels, 1.0) > 0) return hidden;
+  throw InputError(fmt::format("{}: labeled none of the {} positive rows", instance.spec().label(),
+                               std::ranges::count(truth, 1.0)));
+}
+
+Fit fit(runtime::Engine& engine, const PipelineSpec& spec, table::Dataset data) {
+  check_labels(spec.data, data);
+  const Stopwatch encoding;
+  Model model{spec, table::Encoder::fit(data.features, engine.pool()),
+              runtime::Method(engine, spec.method, spec.seed)};
+  std::vector<std::string> warnings = data.warnings;
+  runtime::Matrix x = model.encoder.encode(data.features, engine.pool(), warnings);
+  const double encode_seconds = encoding.seconds();
+
+  HiddenLabels hidden;
+  if (spec.labels) {
+    hidden = hide_labels(engine, spec.labels, x, data.truth, spec.seed, warnings);
+    data.label = std::move(hidden.labels);
+  }
+  runtime::Evidence evidence{
+      .labels = data.label,
+      .verified = data.verified,
+      .class_columns = model.encoder.columns_of(spec.data.class_features),
+      .propensity_columns = model.encoder.columns_of(spec.data.propensity_features),
+      .prevalence = spec.prevalence,
+      .label_frequency = spec.label_frequency};
+
+  const Stopwatch fitting;
+  model.method.fit(x.view(), evidence);
+  runtime::Prediction scores = model.predict(x);
+  const double fit_seconds = fitting.seconds();
+
+  // Every labeled row is positive, whatever the model says.
+  model.prevalence = std::max(mean(scores.p_positive), mean(data.label));
+  std::ranges::move(model.method.warnings(), std::back_inserter(warnings));
+  if (std::ranges::all_of(scores.p_positive, [](double y) { return y > 0.5; })) {
+    warnings.emplace_back(
+        "the model calls every row positive, so it tells nothing apart; do not rely on it");
+  }
+  return {std::move(data),  std::move(x),      std::move(evidence), std::move(hidden.propensity),
+          std::move(model), std::move(scores), std::move(warnings), encode_seconds,
+          fit_seconds};
+}
+
+}  // namespace propense::pipeline

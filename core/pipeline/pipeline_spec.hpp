@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+
+#include "runtime/method.hpp"
+#include "table/data_spec.hpp"
+
+namespace propense::pipeline {
+
+inline constexpr std::int64_t config_version = 1;
+
+// A whole pipeline, checked and with nothing left to defaults.
+struct PipelineSpec {
+  std::uint64_t seed = 0;
+  table::DataSpec data{};
+  std::optional<double> prevalence{};
+  std::optional<double> label_frequency{};
+  std::shared_ptr<const runtime::Spec> labels{};  // hides labels of the truth column
+  runtime::MethodSpec method{};
+  bool report = true;
+
+  // Touches no data file.
+  static PipelineSpec resolve(const runtime::Registry& registry, const runtime::Config& config);
+  runtime::Config to_config() const;
+};
+
+// Checks a file's `version`, and returns its `seed`.
+std::uint64_t version_checked_seed(const runtime::Config& config);
+
+// A data file that a YAML file in `folder` names: relative to that, then to PROPENSE_DATA.
+// Returns an absolute path, or "-" for standard input.
+std::filesystem::path locate_data(const std::filesystem::path& file,
+                                  const std::filesystem::path& folder);
+
+}  // namespace propense::pipeline

@@ -1,0 +1,93 @@
+#include "command.hpp"
+
+namespace propense::cli {
+
+using Takes = Option::Takes;
+
+const std::vector<Command>& commands() {
+  static const std::vector<Command> all{
+      fit_command(),          predict_command(),          run_command(),
+      plugins_list_command(), plugins_describe_command(),
+  };
+  return all;
+}
+
+Options column_options() {
+  return {
+      {"--label", "COL", "The column that marks the known positives", "data.label"},
+      {"--positive", "VALUE", "The label's value for them, if not 1, yes, y, true or positive",
+       "data.positive"},
+      {"--id", "COL", "A column that names the rows; copied to the scores", "data.id"},
+      {"--ignore", "A,B", "Columns to leave out", "data.ignore", Takes::list},
+      {"--truth", "COL", "The true classes, for evaluation only; never fitted", "data.truth"},
+  };
+}
+
+Options reading_options() { return {}; }
+
+Options method_options() {
+  return {
+      {"--method", "NAME", "A preset; see 'propense plugins list'", "method"},
+      {"--class-features", "A,B", "The columns that bear on the class (default: all)",
+       "data.class_features", Takes::list},
+      {"--propensity-features", "A,B", "The columns that bear on being labeled (default: all)",
+       "data.propensity_features", Takes::list},
+      {"--prevalence", "P", "The share of rows that are positive, if known", "data.prevalence"},
+      {"--label-frequency", "C", "The share of positives that are labeled, if known",
+       "data.label_frequency"},
+      {"--seed", "N", "The root of all random numbers (default: 0)", "seed"},
+      {"--no-report", "false", "Skip intervals, tests and the HTML report", "report",
+       Takes::nothing},
+  };
+}
+
+Options session_options() {
+  return {
+      {"--threads", "N", "Threads to use (default: every core); results do not depend on it"},
+      {"--plugin-dir", "DIR", "A folder to search for plugins first", "", Takes::many},
+      {"--quiet", "", "No progress and no summary; warnings are still shown", "", Takes::nothing},
+  };
+}
+
+Option set_option() {
+  return {"--set", "KEY=VALUE", "Set any YAML key, such as propensity.posterior.variance=2", "",
+          Takes::many};
+}
+
+Option json_option() { return {"--json", "", "Print the result as JSON", "", Takes::nothing}; }
+
+Options concatenated(std::initializer_list<Options> groups) {
+  Options all;
+  for (const auto& group : groups) all.insert(all.end(), group.begin(), group.end());
+  return all;
+}
+
+std::string Arguments::text(const std::string& option, const std::string& fallback) const {
+  return has(option) ? values.at(option).at(0) : fallback;
+}
+
+std::vector<std::string> Arguments::texts(const std::string& option) const {
+  return has(option) ? values.at(option) : std::vector<std::string>();
+}
+
+Pipeline Arguments::settings(Pipeline base) const {
+  for (const auto& option : command->options) {
+    if (option.key.empty() || !has(option.name)) continue;
+    if (option.takes == Takes::list) {
+      base.set_list(option.key, texts(option.name), option.name);
+    } else {
+      const bool is_switch = option.takes == Takes::nothing;
+      base.set_text(option.key, is_switch ? option.value_name : text(option.name), option.name);
+    }
+  }
+  for (const auto& assignment : texts("--set")) {
+    const auto equals = assignment.find('=');
+    if (equals == std::string::npos) {
+      throw InputError("--set " + assignment + ": expected KEY=VALUE, such as learner.floor=0.1");
+    }
+    base.set(assignment.substr(0, equals), assignment.substr(equals + 1), "--set");
+  }
+  return base;
+}
+
+}  // namespace propense::cli
