@@ -12,3 +12,6 @@ find_library(PROPENSE_UTF8PROC utf8proc REQUIRED)
 # and may pick the reference BLAS, which is five to ten times slower.
 find_path(PROPENSE_ARMADILLO_INCLUDE armadillo REQUIRED)
 find_library(PROPENSE_OPENBLAS openblas REQUIRED)
+
+# Copied into each HTML page, so that it works offline.
+find_file(PROPENSE_CHART_JS chart.min.js PATH_SUFFIXES share/javascript/chart.js REQUIRED)
