@@ -172,8 +172,8 @@ Convergence Minimiser::minimise(const Context& context, const Objective& objecti
 
     // Only a Hessian promises reliably; secants alone can underrate what is left.
     const double caution = factor_.is_empty() ? 0.01 : 1;
-    if (promise >= 0 &&
-        promise <= caution * options.tolerance * std::max(1.0, std::abs(at.value))) {
+    const double negligible = caution * options.tolerance * std::max(1.0, std::abs(at.value));
+    if (promise >= 0 && promise <= std::max(negligible, options.enough)) {
       if (!factor_.is_empty() && longest < 1e-2) at.theta += step;  // too short to need a check
       end.stop = Stop::converged;
       break;

@@ -25,6 +25,7 @@ struct MinimiserOptions {
   // Stop once a step promises to gain less than this share of max(1, |objective|).
   double tolerance = 1e-11;
   double longest_step = arma::datum::inf;  // in any one coordinate
+  double enough = 0;                       // or less than this, whatever the objective
 };
 
 class Minimiser {
