@@ -1,2 +1,2 @@
 # What a pipeline gets when it does not say.
-method: pg
+method: auto

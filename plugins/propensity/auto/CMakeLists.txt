@@ -1,0 +1,2 @@
+propense_add_builtin()
+target_link_libraries(auto_plugin PRIVATE plateau_model)

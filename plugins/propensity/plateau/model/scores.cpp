@@ -1,0 +1,151 @@
+#include "model/scores.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "model/terms.hpp"
+
+namespace propense::plateau {
+namespace {
+
+// A copy of a matrix times a factor. Sparse stays sparse.
+class Scaled {
+ public:
+  Scaled(const Features& x, double factor) {
+    if (!x.is_sparse()) {
+      arma::mat samples = x.samples(0, x.rows());
+      samples *= factor;
+      features_ = Features::from_samples(std::move(samples));
+      return;
+    }
+    propense_matrix view = x.view();
+    const std::int64_t first = view.row_starts[0];
+    values_ = arma::vec(view.values + first, x.entries()) * factor;
+    for (arma::uword i = 0; i <= x.rows(); ++i) row_starts_.push_back(view.row_starts[i] - first);
+    view.values = values_.memptr();
+    view.row_starts = row_starts_.data();
+    view.column_indices += first;
+    features_ = Features(view);
+  }
+  Scaled(const Scaled&) = delete;
+  Scaled& operator=(const Scaled&) = delete;
+
+  const Features& features() const { return features_; }
+
+ private:
+  arma::vec values_;
+  std::vector<std::int64_t> row_starts_;
+  Features features_;
+};
+
+// 53 bits, which a saved state holds exactly. Single precision forgives a last digit.
+std::uint64_t fingerprint(const Features& x, arma::uword row) {
+  std::uint64_t hash = 0;
+  x.for_each_entry(row, [&](std::uint64_t column, double value) {
+    if (value == 0) return;
+    hash += mix_bits(column << 32 | std::bit_cast<std::uint32_t>(static_cast<float>(value)));
+  });
+  return hash >> 11;
+}
+
+// At most `most` rows, ascending. Labeled rows carry the information, so they may fill half;
+// that shifts every logit alike, and the second stage has an intercept.
+arma::uvec sample_rows(const arma::vec& s, arma::uword most, Random random) {
+  if (s.n_elem <= most) return arma::regspace<arma::uvec>(0, s.n_elem - 1);
+  arma::uvec labeled = arma::find(s > 0);
+  arma::uvec unlabeled = arma::find(s <= 0);
+  random.shuffle(labeled);
+  random.shuffle(unlabeled);
+  const arma::uword room = most - std::min(unlabeled.n_elem, most / 2);
+  const arma::uword kept = std::min(labeled.n_elem, room);
+  return arma::sort(arma::join_cols(labeled.head(kept), unlabeled.head(most - kept)));
+}
+
+}  // namespace
+
+void Scores::declare(Declaration& about) {
+  about.children("posteriors", models_, "[logistic, forest]",
+                 "Models of the label. They see the features scaled to a total variance of 1");
+  about.integer("rows", most_rows_, "Most rows that the posteriors are fitted on").at_least(100);
+}
+
+arma::mat Scores::fit(const Context& context, const Features& x, const arma::vec& s) {
+  const arma::uvec rows = sample_rows(s, most_rows_, context.random("rows"));
+  const Features sample = rows.n_elem < x.rows() ? x.select_rows(rows) : x;
+  // With this scale one penalty and one length scale suit any number of columns.
+  scale_ = Spread(sample).unit_scale();
+  const Scaled scaled(sample, scale_);
+  const FitInput input{.x = scaled.features(), .target = s(rows)};
+  // Trees give exact zeros; and how far h lies below this says little about the class.
+  floor_ = 0.02 * arma::mean(input.target);
+
+  arma::mat held_out(count(), rows.n_elem);
+  context.parallel_for(count(), [&](arma::uword k) {
+    models_[k].fit(input);
+    held_out.row(k) = logits_of(models_[k].out_of_sample(input));
+  });
+  remember(sample, held_out);
+
+  arma::mat logits(count(), x.rows());
+  context.parallel_blocks(x.rows(), block_rows, [&](arma::uword first, arma::uword size) {
+    logits.cols(first, first + size - 1) = (*this)(x.slice(first, size));
+  });
+  return logits;
+}
+
+arma::mat Scores::operator()(const Features& x) const {
+  arma::mat logits(count(), x.rows());
+  std::vector<arma::uword> unseen;
+  for (arma::uword i = 0; i < x.rows(); ++i) {
+    const auto found = std::ranges::equal_range(fingerprints_, fingerprint(x, i));
+    if (found.empty()) {
+      unseen.push_back(i);
+    } else {
+      logits.col(i) = remembered_.col(found.begin() - fingerprints_.begin());
+    }
+  }
+  if (unseen.empty()) return logits;
+
+  const arma::uvec rows(unseen);
+  const Features others = x.select_rows(rows);
+  const Scaled scaled(others, scale_);
+  for (arma::uword k = 0; k < count(); ++k) {
+    logits(arma::uvec{k}, rows) = logits_of(models_[k].predict(scaled.features()));
+  }
+  return logits;
+}
+
+void Scores::state(Archive& archive) {
+  archive("posteriors", models_);
+  archive("scale", scale_);
+  archive("floor", floor_);
+  archive("fingerprints", fingerprints_);
+  archive("held_out_logits", remembered_);
+  archive.require(remembered_.n_rows == count() && remembered_.n_cols == fingerprints_.size(),
+                  "the held-out logits do not match their rows");
+}
+
+arma::rowvec Scores::logits_of(const arma::vec& h) const {
+  return arma::log((h + floor_) / (1 - h + floor_)).t();
+}
+
+// Rows with the same features share their mean. Among them a held-out score is lowest where the
+// label is 1, which the second stage would learn to exploit.
+void Scores::remember(const Features& x, const arma::mat& logits) {
+  std::vector<std::uint64_t> of_row(x.rows());
+  for (arma::uword i = 0; i < x.rows(); ++i) of_row[i] = fingerprint(x, i);
+  fingerprints_ = of_row;
+  std::ranges::sort(fingerprints_);
+  fingerprints_.erase(std::unique(fingerprints_.begin(), fingerprints_.end()), fingerprints_.end());
+
+  remembered_.zeros(count(), fingerprints_.size());
+  arma::rowvec copies(fingerprints_.size());
+  for (arma::uword i = 0; i < x.rows(); ++i) {
+    const auto place = std::ranges::lower_bound(fingerprints_, of_row[i]) - fingerprints_.begin();
+    remembered_.col(place) += logits.col(i);
+    ++copies[place];
+  }
+  remembered_.each_row() /= copies;
+}
+
+}  // namespace propense::plateau
