@@ -1,0 +1,55 @@
+// The non-negative PU risk (Kiryo et al. 2017, equation 6), with pi the prevalence:
+//   pi mean_P loss+ + max(0, mean loss- - pi mean_P loss-).
+// The second term estimates the risk on the negative class, which cannot be below 0. A model that
+// drives it there has learned which positives happen to be labeled.
+#include "numerics/clipped_risk.hpp"
+#include "numerics/probability.hpp"
+#include "propense/plugin.hpp"
+
+namespace propense {
+namespace {
+
+class NonNegativeRisk final : public Learner {
+ public:
+  void declare(Declaration& about) override {
+    about.name("nnpu",
+               "The unbiased PU risk, with its negative-class part kept from going below 0.");
+    about.assumption("Every positive is as likely to be labeled, and the prevalence is right.");
+    about.citation(
+        "Kiryo, Niu, du Plessis and Sugiyama (2017). Positive-unlabeled learning with non-negative "
+        "risk estimator. NeurIPS.");
+    about.capabilities(
+        {can::weights, can::sparse_input, can::needs_propensity, can::known_prevalence});
+    about.child("model", model_, "logistic", "The classifier.")
+        .needs({can::weights, can::targets_above_one});
+  }
+
+  void fit(const FitInput& data) override {
+    const double labeled_share = numerics::weighted_mean(data.target, data.weight);
+    if (labeled_share == 0) throw InputError("there is no labeled row to learn from");
+    const double prevalence = data.prevalence ? *data.prevalence : implied_prevalence(data);
+    const arma::vec as_positive = data.weight % data.target * (prevalence / labeled_share);
+    const double multiplier =
+        numerics::fit_clipped_risk(model_, data.x, as_positive, data.weight - as_positive);
+    context().report("prevalence", prevalence);
+    context().report("negative_risk_multiplier", multiplier);
+  }
+
+  arma::vec predict(const Features& x) const override { return model_.predict(x); }
+
+  void state(Archive& archive) override { archive("model", model_); }
+
+ private:
+  // Each labeled row stands for 1/e positives.
+  static double implied_prevalence(const FitInput& data) {
+    const arma::vec e = arma::clamp(data.propensity, numerics::probability_margin, 1);
+    return std::min(1.0, numerics::weighted_mean(data.target / e, data.weight));
+  }
+
+  Child<LabelPosterior> model_;
+};
+
+}  // namespace
+}  // namespace propense
+
+PROPENSE_PLUGIN(propense::NonNegativeRisk)
