@@ -64,7 +64,7 @@ TableReader::TableReader(DataSpec spec, const Encoder* encoder, runtime::ThreadP
       warnings_(file_.layout().warnings) {
   if (file_.layout().format != Format::csv && decimal_ == DecimalMark::guess)
     decimal_ = DecimalMark::point;
-  // The first wave is one chunk, which mostly settles the decimal mark for the fast path.
+  // The first wave is one short chunk, which mostly settles the decimal mark for the fast path.
   fetch(next_wave_, 1);
 }
 
@@ -83,7 +83,9 @@ Dataset TableReader::read_all() {
 
 std::optional<Dataset> TableReader::read_batch() {
   RawRows raw{.columns = std::vector<RawColumn>(roles_.kept)};
-  while (raw.rows == 0 && read_wave(raw, chunks_in_batch)) {
+  // The first wave alone is too short to tell the order of day and month by.
+  if (rows_before_ == 0) read_wave(raw, chunks_in_batch);
+  while (read_wave(raw, chunks_in_batch) && raw.rows == 0) {
   }
   if (raw.rows == 0 && rows_before_ > 0) return std::nullopt;
   return finish(std::move(raw));
@@ -133,7 +135,7 @@ double TableReader::expected_growth() const {
                                    : 0;
 }
 
-void TableReader::guess_decimal(const RawRows& raw) {
+void TableReader::guess_decimal(RawRows& raw) {
   MarkVotes votes;
   for (const Field& field : roles_.fields) {
     if (field.keep != Field::Keep::numbers_and_words) continue;

@@ -28,7 +28,7 @@ class TableReader {
  private:
   bool read_wave(RawRows& raw, std::int64_t chunks);
   void fetch(std::vector<Chunk>& chunks, std::int64_t count);
-  void guess_decimal(const RawRows& raw);
+  void guess_decimal(RawRows& raw);
   void discard_free_text(RawRows& raw) const;
   double expected_growth() const;
 

@@ -92,10 +92,8 @@ std::optional<double> scan_time(Scanner& in) {
   if (!hours || !minutes || !seconds) return std::nullopt;
   double fraction = 0;
   if (in.take(".") || in.take(",")) {
-    const auto digits = in.digits();
-    for (auto digit = digits.rbegin(); digit != digits.rend(); ++digit) {
-      fraction = (fraction + (*digit - '0')) / 10;
-    }
+    double unit = 1;
+    for (const char digit : in.digits()) fraction += (digit - '0') * (unit /= 10);
   }
   in.take(" ");
   if (const bool afternoon = in.take("pm"); afternoon || in.take("am")) {

@@ -1,9 +1,11 @@
 #include "table/cells/numbers.hpp"
 
+#include <fast_float/fast_float.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "runtime/text.hpp"
 #include "table/cells/words.hpp"
@@ -60,7 +62,7 @@ std::optional<std::string> take_whole_part(std::string_view& text, char point) {
   while (take_prefix(text, *mark)) {
     const auto more = take_digits(text);
     group = more.size();
-    if (group != 3 && !(group == 2 && *mark == ",")) return std::nullopt;
+    if (group != 3 && (group != 2 || *mark != ",")) return std::nullopt;
     digits += more;
   }
   if (group != 3) return std::nullopt;
@@ -86,6 +88,12 @@ std::optional<Number> parse_with(std::string_view text, char point) {
 }
 
 }  // namespace
+
+const char* scan_number(const char* start, const char* end, char point, double& value) {
+  const auto [after, error] = fast_float::from_chars_advanced(
+      start, end, value, fast_float::parse_options(fast_float::chars_format::general, point));
+  return error == std::errc() && std::isfinite(value) ? after : nullptr;
+}
 
 std::optional<Number> parse_number(std::string_view text, DecimalMark mark) {
   constexpr std::size_t longest = 400;

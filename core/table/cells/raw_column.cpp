@@ -26,6 +26,12 @@ std::int32_t Dictionary::code(std::string_view text) {
   return slot;
 }
 
+void recode(std::span<double> cells, std::span<const double> by_code) {
+  for (double& cell : cells) {
+    if (const auto code = word_code(cell); code >= 0) cell = by_code[code];
+  }
+}
+
 void RawColumn::append(std::span<const double> more, const Dictionary* more_words) {
   cells.insert(cells.end(), more.begin(), more.end());
   if (more_words == nullptr) return;
@@ -33,9 +39,7 @@ void RawColumn::append(std::span<const double> more, const Dictionary* more_word
   for (std::int64_t code = 0; code < more_words->size(); ++code) {
     recoded[code] = word_cell(words.code((*more_words)[code]));
   }
-  for (double& cell : std::span(cells).last(more.size())) {
-    if (const auto code = word_code(cell); code >= 0) cell = recoded[code];
-  }
+  recode(std::span(cells).last(more.size()), recoded);
 }
 
 }  // namespace propense::table

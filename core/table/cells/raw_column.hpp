@@ -41,10 +41,14 @@ inline std::int32_t word_code(double cell) {
   return payload >> 31 == 0 ? static_cast<std::int32_t>(payload) - 1 : -1;
 }
 
+// Replaces each word by the cell that is listed for its code.
+void recode(std::span<double> cells, std::span<const double> by_code);
+
 struct RawColumn {
   std::vector<double> cells{};
   Dictionary words{};
-  bool too_varied = false;  // it held so many different words that it was thrown away
+  std::int64_t words_polled = 0;  // for the decimal mark
+  bool too_varied = false;        // it held so many different words that it was thrown away
 
   // `more` is coded by `more_words`, which may be null if it has none.
   void append(std::span<const double> more, const Dictionary* more_words);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <utility>
 
 #include "propense/errors.hpp"
 #include "runtime/text.hpp"
@@ -89,6 +90,19 @@ class QuantityReader {
     return std::ssize(seen) + spellings(Meaning::number) + spellings(Meaning::date) > few;
   }
 
+  // Numbers that were met before the decimal mark was known become like those met after.
+  void settle_numbers() {
+    const auto mark = rules_.decimal == DecimalMark::guess ? DecimalMark::point : rules_.decimal;
+    std::vector<double> settled(words_.size());
+    for (std::int32_t code = 0; code < std::ssize(words_); ++code) {
+      const auto text = raw_.words[code];
+      const auto number = text.ends_with('-') ? std::nullopt : parse_number(text, mark);
+      const bool plain = number && number->unit.empty() && words_[code].meaning != Meaning::missing;
+      settled[code] = plain ? number->value : word_cell(code);
+    }
+    recode(raw_.cells, settled);
+  }
+
   Column numbers() {
     check_units();
     return converted(ColumnKind::number, [&](const Word& word, std::string_view text) {
@@ -134,9 +148,7 @@ class QuantityReader {
           word.meaning == Meaning::missing || word.meaning == Meaning::maybe_missing;
       if (word.count > 0 && !missing) values[code] = value_of(word, raw_.words[code]);
     }
-    for (double& cell : raw_.cells) {
-      if (const auto code = word_code(cell); code >= 0) cell = values[code];
-    }
+    recode(raw_.cells, values);
     return {.name = expected_.name, .kind = kind, .numbers = std::move(raw_.cells)};
   }
 
@@ -268,6 +280,7 @@ Column typed_column(RawColumn raw, const Expectation& expected, const CellRules&
     return column;
   }
   const bool mixed = reader.has_many_quantities();
+  reader.settle_numbers();
   Column column = category_column(std::move(raw), expected.name, rules, warnings);
   if (mixed) {
     warnings.push_back(
@@ -278,12 +291,11 @@ Column typed_column(RawColumn raw, const Expectation& expected, const CellRules&
   return column;
 }
 
-void add_mark_votes(const RawColumn& raw, bool point_is_usual, MarkVotes& votes) {
-  // The latest words are enough: had the earlier ones told, the mark would be known.
-  constexpr std::int64_t most = 200;
-  const std::int64_t count = raw.words.size();
+void add_mark_votes(RawColumn& raw, bool point_is_usual, MarkVotes& votes) {
+  constexpr std::int64_t enough = 200;
   MarkVotes own;
-  for (auto code = std::max<std::int64_t>(0, count - most); code < count; ++code) {
+  for (auto code = std::exchange(raw.words_polled, raw.words.size());
+       code < raw.words.size() && own.point + own.comma + own.neither < enough; ++code) {
     own.add(raw.words[code], point_is_usual);
   }
   if (own.neither > own.point + own.comma) return;

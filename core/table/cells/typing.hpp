@@ -45,8 +45,8 @@ Column typed_column(RawColumn raw, const Expectation& expected, const CellRules&
 Column category_column(RawColumn raw, std::string name, const CellRules& rules,
                        std::vector<std::string>& warnings);
 
-// Adds the column's votes, unless it is mostly words.
-void add_mark_votes(const RawColumn& raw, bool point_is_usual, MarkVotes& votes);
+// Adds the votes of the column's new words, unless most of them are not numbers.
+void add_mark_votes(RawColumn& raw, bool point_is_usual, MarkVotes& votes);
 
 // Whether the column is sure to be left out, so that its words need no longer be kept.
 bool is_hopelessly_varied(const RawColumn& raw);

@@ -51,6 +51,7 @@ MatchedColumns::MatchedColumns(const std::vector<Encoder::Source>& sources,
                                std::int64_t unnamed_width, const Table& table) {
   if (table.sparse) converted_ = dense_columns(table);
   std::vector<const Column*> offered;
+  offered.reserve(table.width() + table.left_out.size());
   for (const auto& column : converted_) offered.push_back(&column);
   for (const auto& column : table.columns) offered.push_back(&column);
   // What looks like an id in these rows may not have in training.
@@ -127,8 +128,9 @@ std::vector<std::int64_t> match_sparse_columns(const Encoder::SparseSource& sour
     return places;
   }
   // A LIBSVM file is only as wide as its last entry.
-  if (!table.sparse->first_index && !(source.first_index && table.width() > width))
-    expect_width(table.width(), width);
+  const bool may_differ =
+      table.sparse->first_index || (source.first_index && table.width() > width);
+  if (!may_differ) expect_width(table.width(), width);
   for (std::int64_t j = 0; j < std::min(width, table.width()); ++j) places[j] = j;
   return places;
 }

@@ -29,7 +29,7 @@ class CsvCursor {
 
   // Takes the next cell only if it is a bare number. This is the reader's hot path.
   bool number(char point, double& value) {
-    const char* after = scan_number(at_, end_, point, value);
+    const char* after = scan_delimited_number(at_, end_, point, value);
     if (after == nullptr || (*after != delimiter_ && *after != '\n')) return false;
     end_cell(after);
     return true;

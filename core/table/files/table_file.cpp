@@ -93,13 +93,19 @@ bool TableFile::next(Chunk& chunk) {
   next_line_ = text_.lines() + 1 - count_lines(pending_);
   chunk.lines = next_line_ - chunk.first_line;
   if (arff_) chunk.text = arff_->as_csv(chunk.text, chunk.first_line);
-  if (csv && text_.ended() && totals_ != TotalsRow::keep) handle_totals(chunk);
+  if (csv && text_.ended() && pending_.empty() && totals_ != TotalsRow::keep) handle_totals(chunk);
   return true;
 }
 
 std::size_t TableFile::csv_chunk_size(std::string& text) {
   // Some records stay behind, so that the last chunk holds the last of them: it may be of totals.
   constexpr std::size_t held_back = 4096;
+  constexpr std::size_t first_size = 16384;
+  if (next_line_ == layout_.lines_above + 1 && text.size() > first_size + held_back) {
+    const auto size =
+        whole_records(std::string_view(text).substr(0, first_size), layout_.delimiter);
+    if (size > 0) return size;
+  }
   while (text_.append(text) && !text_.ended()) {
     const auto ready =
         std::string_view(text).substr(0, text.size() - std::min(text.size(), held_back));

@@ -19,6 +19,7 @@ struct Chunk {
 };
 
 // A file's layout, and then its records in chunks. Where the chunks end depends on the bytes alone.
+// The first is short, for guesses that make the others quick to parse.
 class TableFile {
  public:
   // `expected` are names that the header is likely to hold.

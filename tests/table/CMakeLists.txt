@@ -1,0 +1,1 @@
+propense_add_tests(table propense_table ZLIB::ZLIB)
