@@ -6,24 +6,52 @@
 #include "runtime/files.hpp"
 #include "runtime/library.hpp"
 #include "runtime/text.hpp"
+#include "runtime/trial_load.hpp"
 
 namespace propense::runtime {
 namespace fs = std::filesystem;
+namespace {
+
+// The regular files in a folder, by name.
+void add_files(const fs::path& folder, std::vector<fs::path>& files,
+               std::vector<std::string>& problems) {
+  std::error_code error;
+  const std::set<fs::path> entries(fs::directory_iterator(folder, error), fs::directory_iterator{});
+  if (error) problems.push_back(printable(folder.string()) + ": " + error.message());
+  std::ranges::copy_if(entries, std::back_inserter(files),
+                       [&](const fs::path& entry) { return fs::is_regular_file(entry, error); });
+}
+
+}  // namespace
 
 Registry::Registry(const std::vector<fs::path>& first) {
+  std::vector<fs::path> files;
   std::error_code absent;
   for (const auto& place : first) {
     if (fs::is_directory(place, absent)) {
-      search(place);
-    } else if (fs::is_regular_file(place, absent)) {
-      add_library(place);
+      add_files(place, files, problems_);
+    } else if (place.extension() == ".so" && fs::is_regular_file(place, absent)) {
+      files.push_back(place);
     } else {
-      throw InputError(printable(place.string()) + ": no such plugin folder");
+      throw InputError(printable(place.string()) + ": no such plugin folder or .so library");
     }
   }
-  for (const auto& folder : folders_in("PROPENSE_PLUGIN_PATH")) search(folder);
-  search(install_prefix() / "lib/propense/plugins");
-  search(config_file("methods"));
+  for (const auto& folder : folders_in("PROPENSE_PLUGIN_PATH")) add_files(folder, files, problems_);
+  add_files(install_prefix() / "lib/propense/plugins", files, problems_);
+  add_files(config_file("methods"), files, problems_);
+
+  for (const auto& file : files) {
+    if (file.extension() == ".yaml") presets_.emplace(lower_case(file.stem().string()), file);
+  }
+  std::erase_if(files, [](const fs::path& file) { return file.extension() != ".so"; });
+  const auto fatal = fatal_libraries(files);
+  for (const auto& file : files) {
+    if (fatal.contains(file)) {
+      problems_.push_back(printable(file.string()) + ": it crashes, throws or hangs as it loads");
+    } else {
+      add_library(file);
+    }
+  }
 }
 
 fs::path Registry::config_file(const std::string& name) {
@@ -41,18 +69,6 @@ std::vector<std::string> Registry::names(std::string_view kind) const {
     if (kind.empty() || component.kind == kind) found.push_back(name);
   }
   return found;
-}
-
-void Registry::search(const fs::path& folder) {
-  std::error_code error;
-  std::vector<fs::path> files(fs::directory_iterator(folder, error), fs::directory_iterator{});
-  if (error) problems_.push_back(printable(folder.string()) + ": " + error.message());
-  std::ranges::sort(files);
-  for (const auto& file : files) {
-    if (!fs::is_regular_file(file, error)) continue;
-    if (file.extension() == ".so") add_library(file);
-    if (file.extension() == ".yaml") presets_.emplace(lower_case(file.stem().string()), file);
-  }
 }
 
 void Registry::add_library(const fs::path& file) {

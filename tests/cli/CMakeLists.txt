@@ -1,0 +1,2 @@
+propense_add_tests(cli propense_analysis)
+add_dependencies(cli_tests propense_cli propense_plugins)
