@@ -87,6 +87,11 @@ class RoleFinder {
         expected.kind = encoder.sources()[k].kind;
         expected.usual_order = encoder.sources()[k].date_order;
       }
+      const bool category = expected.kind == ColumnKind::category;
+      if (lists(category ? spec_.numeric : spec_.categorical, names[k])) {
+        fail(fmt::format("the model took column {} as a {}; only a new fit can change that",
+                         in_quotes(names[k]), name_of(*expected.kind)));
+      }
       add({j, std::move(expected), true});
     }
     return std::move(roles_);

@@ -6,8 +6,8 @@ using Takes = Option::Takes;
 
 const std::vector<Command>& commands() {
   static const std::vector<Command> all{
-      fit_command(),          predict_command(),          run_command(),
-      plugins_list_command(), plugins_describe_command(),
+      fit_command(),     predict_command(),      run_command(),
+      inspect_command(), plugins_list_command(), plugins_describe_command(),
   };
   return all;
 }
@@ -23,7 +23,30 @@ Options column_options() {
   };
 }
 
-Options reading_options() { return {}; }
+Options reading_options() {
+  return {
+      {"--format", "NAME", "csv, arff or libsvm; these and the rest override a guess",
+       "data.format"},
+      {"--encoding", "NAME", "Such as utf-8, utf-16le or windows-1251", "data.encoding"},
+      {"--delimiter", "MARK", "comma, semicolon, tab, pipe, space or one character",
+       "data.delimiter"},
+      {"--decimal", "MARK", "point (1,234.5) or comma (1.234,5)", "data.decimal"},
+      {"--date-order", "ORDER", "dmy (31/01/2024) or mdy (01/31/2024)", "data.date_order"},
+      {"--skip", "N", "The number of lines above the header", "data.skip"},
+      {"--no-header", "false", "There is no header; columns are column1, column2, ...",
+       "data.header", Takes::nothing},
+      {"--totals", "RULE", "drop the last row as one of totals, or keep it as data", "data.totals"},
+      {"--first-index", "N", "0 or 1: the first column of a LIBSVM file", "data.first_index"},
+      {"--missing", "A,B", "More spellings of a missing value, such as unknown,-999",
+       "data.missing", Takes::list},
+      {"--numeric", "A,B", "Columns of numbers or dates, even if they look like ids",
+       "data.numeric", Takes::list},
+      {"--categorical", "A,B", "Columns of categories, even if numeric or very varied",
+       "data.categorical", Takes::list},
+      {"--match-case", "true", "Categories that differ in letter case are different",
+       "data.match_case", Takes::nothing},
+  };
+}
 
 Options method_options() {
   return {

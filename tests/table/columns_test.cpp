@@ -218,6 +218,8 @@ TEST_CASE("a file is scored by column name, whatever its dialect") {
   CHECK_THROWS_WITH(scored(encoder, people, "truth: one"),
                     Contains("'one' is a feature of the model"));
 
+  CHECK_THROWS_WITH(scored(encoder, people, "categorical: age"), Contains("only a new fit"));
+
   const auto codes = fitted(read("k\n1\n2\n", "categorical: k, scale_indicators: false").features);
   CHECK(scored(codes, "k\n2.0\n").x == Numbers{0, 1});
 }

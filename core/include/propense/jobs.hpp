@@ -22,4 +22,7 @@ PROPENSE_EXPORT std::string predict_file(const Session& session,
                                          const Pipeline& settings,
                                          const std::filesystem::path& output);
 
+// Reads the file of the `data` section as a fit would. Returns JSON: how it was understood.
+PROPENSE_EXPORT std::string inspect_file(const Session& session, const Pipeline& settings);
+
 }  // namespace propense
