@@ -155,13 +155,12 @@ Convergence Minimiser::minimise(const Context& context, const Objective& objecti
   if (!std::isfinite(at.value))
     throw std::runtime_error("the objective is not finite at the start");
   Convergence end;
-  bool is_slow = true;
   double last_promise = 0;
   arma::vec is_free;
   while (end.iterations < options.max_iterations) {
     context.check_cancelled();
     // Buy a new Hessian once the old one has cost as much in slow iterations.
-    if (objective.curvature && is_slow && curvature_age_ >= objective.curvature_cost) {
+    if (objective.curvature && is_slow_ && curvature_age_ >= objective.curvature_cost) {
       refresh_curvature(objective);
     }
     const arma::vec slope = steepest_slope(at, objective.l1, is_free);
@@ -188,13 +187,13 @@ Convergence Minimiser::minimise(const Context& context, const Objective& objecti
       }
       secants_.clear();
       curvature_age_ = arma::datum::inf;
-      is_slow = true;
+      is_slow_ = true;
       continue;
     }
     remember(next->theta - at.theta, next->gradient - at.gradient);
     // A step that gained what it promised shows that the Hessian still holds.
     const double surprise = std::abs((at.value - next->value) / promise - 1);
-    is_slow = surprise > 0.05 || (last_promise > 0 && promise > 0.03 * last_promise);
+    is_slow_ = surprise > 0.05 || (last_promise > 0 && promise > 0.03 * last_promise);
     last_promise = promise;
     at = std::move(*next);
     ++curvature_age_;

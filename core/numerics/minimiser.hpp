@@ -48,6 +48,7 @@ class Minimiser {
   arma::mat factor_;                         // upper Cholesky factor of the Hessian, or else
   arma::vec diagonal_;                       // its diagonal, or else neither
   double curvature_age_ = arma::datum::inf;  // in iterations
+  bool is_slow_ = true;  // whether the last step, even of an earlier call, fell short
   std::deque<Secant> secants_;
 };
 

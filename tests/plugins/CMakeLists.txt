@@ -1,1 +1,1 @@
-propense_add_tests(plugins)
+propense_add_tests(plugins propense_table)

@@ -1,0 +1,2 @@
+# JOINT: a logistic class and a logistic propensity, by maximum likelihood.
+propensity: {use: joint}

@@ -1,0 +1,168 @@
+// JOINT (Furmanczyk et al. 2023): y = sigmoid(beta . x) and e = sigmoid(gamma . x) maximise
+// sum s log(y e) + (1 - s) log(1 - y e), less a penalty. This is not concave, hence several starts,
+// and it cannot tell y from e, hence a rule for which is which.
+#include <fmt/core.h>
+
+#include <numeric>
+
+#include "numerics/linear.hpp"
+#include "numerics/logistic_product.hpp"
+#include "numerics/probability.hpp"
+#include "propense/plugin.hpp"
+
+namespace propense {
+namespace {
+
+using Roles = std::array<arma::uvec, 2>;
+
+class Joint final : public PropensityEstimator {
+ public:
+  void declare(Declaration& about) override {
+    about.name("joint", "JOINT: two logistic models, fitted together by maximum likelihood.");
+    about.assumption(
+        "The class and the propensity are both logistic in the features. Column roles, or else "
+        "the swap rule, say which is which.");
+    about.citation(
+        "Furmanczyk, Mielniczuk, Rejchel and Teisseyre (2023). Double logistic regression "
+        "approach to biased positive-unlabeled data. ECAI.");
+    about.capabilities({can::weights, can::sparse_input, can::column_roles, can::class_posterior,
+                        can::known_prevalence});
+    about.number("l2", penalty_.l2, "Adds l2/2 times the squared slopes of both models.")
+        .at_least(0);
+    about.number("l1", penalty_.l1, "Adds l1 times their absolute slopes, which selects features.")
+        .at_least(0);
+    about.flag("constant_propensity", constant_propensity_, "Give the propensity no slopes.");
+    about.choice("swap_rule", swap_rule_, {"separation", "l1_norm"},
+                 "Which factor is the class when nothing else tells: the one whose mean over the "
+                 "labeled rows most exceeds its mean over all, or the one with the larger "
+                 "coefficients (the paper's rule).");
+    about.flag("swap", swap_, "Take the reading that the swap rule rejects.");
+    about.integer("starts", starts_, "How many starting points to try.").at_least(1).at_most(1000);
+    about.integer("max_iterations", options_.max_iterations, "The most steps from one start.")
+        .at_least(1);
+    about.number("tolerance", options_.tolerance, "Stop when a step promises less than this share.")
+        .above(0);
+  }
+
+  void fit(const FitInput& data) override {
+    const Roles roles{
+        columns_or_all(data, data.class_columns),
+        constant_propensity_ ? arma::uvec() : columns_or_all(data, data.propensity_columns)};
+    const bool is_symmetric = !data.prevalence && std::ranges::equal(roles[0], roles[1]);
+    if (swap_ && !is_symmetric) {
+      throw InputError(
+          "swap has no second reading to take: column roles, a known prevalence or a constant "
+          "propensity already say which factor is the class");
+    }
+    const FitInput pilot = numerics::pilot_sample(context(), data);
+    coefficients_ = product(pilot, roles).best_start(starting_points(pilot, roles), options_);
+    const auto model = product(data, roles);
+    const auto end = model.fit(coefficients_, options_);
+
+    if (is_symmetric) choose_reading(data);
+    numerics::report(context(), end, "max_iterations");
+    const double penalty = penalty_(coefficients_.col(0)) + penalty_(coefficients_.col(1));
+    context().report("log_likelihood", penalty - end.objective);
+    context().report("prevalence", mean_of_factor(data, 0));
+    report_by_factor(coefficients_, "coefficients", "intercept");
+    report_by_factor(model.standard_errors(coefficients_), "standard_errors",
+                     "intercept_standard_error");
+  }
+
+  arma::vec class_posterior(const Features& x) const override { return factor(x, 0); }
+  arma::vec propensity(const Features& x) const override { return factor(x, 1); }
+
+  void state(Archive& archive) override {
+    archive("coefficients", coefficients_);
+    archive.require(coefficients_.n_cols == 2, "there are not two factors");
+  }
+
+ private:
+  static arma::uvec columns_or_all(const FitInput& data, arma::uvec columns) {
+    if (!columns.is_empty()) return columns;
+    columns.set_size(data.x.columns());
+    std::iota(columns.begin(), columns.end(), 0);
+    return columns;
+  }
+
+  numerics::LogisticProduct product(const FitInput& data, const Roles& roles) const {
+    return {context(), data, roles, penalty_};
+  }
+
+  arma::vec factor(const Features& x, arma::uword which) const {
+    return numerics::linear_probabilities(context(), x, coefficients_.col(which));
+  }
+
+  double mean_of_factor(const FitInput& data, arma::uword which) const {
+    return numerics::weighted_mean(factor(data.x, which), data.weight);
+  }
+
+  // The classifier of TM SIMPLE: with e = (1 + h) / 2, P(y=1 | s=0, x) is h / (1 + h).
+  arma::vec simple_classifier(const FitInput& data) const {
+    const numerics::MinimiserOptions roughly{.max_iterations = 100, .tolerance = 1e-7};
+    const arma::vec& s = data.target;
+    numerics::LogisticFit model;
+    model.fit(context(), data.x, s, data.weight, penalty_, roughly);
+    const arma::vec h = numerics::linear_probabilities(context(), data.x, model.coefficients);
+    model.fit(context(), data.x, s + (1 - s) % h / (1 + h), data.weight, penalty_, roughly);
+    return model.coefficients;
+  }
+
+  // None has beta = gamma, from where the two factors would never part.
+  std::vector<arma::mat> starting_points(const FitInput& data, const Roles& roles) const {
+    const arma::vec simple = simple_classifier(data);
+    std::vector<arma::mat> starts{arma::join_rows(simple, 0 * simple)};
+    if (starts_ == 1) return starts;
+    // The best constant propensity, so that the fit cannot end up worse than that simpler model.
+    starts.push_back(starts.front());
+    product(data, {roles[0], {}}).fit(starts.back(), options_);
+    // Random ways to share the naive trend out between the factors.
+    for (Random random = context().random("starts"); std::ssize(starts) < starts_;) {
+      arma::vec apart(simple.n_elem);
+      apart.imbue([&] { return random.normal(); });
+      const arma::vec scores = numerics::linear_scores(context(), data.x, apart);
+      apart.back() -= arma::mean(scores);
+      apart /= std::max(arma::stddev(scores), 1.0);
+      starts.emplace_back(arma::join_rows(simple + apart, simple - apart));
+    }
+    return starts;
+  }
+
+  void choose_reading(const FitInput& data) {
+    const auto claim = [&](arma::uword which) {
+      if (swap_rule_ == "l1_norm") return arma::norm(coefficients_.col(which), 1);
+      return numerics::weighted_mean(factor(data.x, which), data.weight % data.target) -
+             mean_of_factor(data, which);
+    };
+    if ((claim(1) > claim(0)) != swap_) coefficients_.swap_cols(0, 1);
+    const double other = mean_of_factor(data, 1);
+    context().report("swapped_prevalence", other);
+    context().warn(fmt::format(
+        "the labels cannot tell the class from the propensity: the prevalence is {:.3f} as read "
+        "here, and {:.3f} with the two swapped. Settle it with --class-features and "
+        "--propensity-features, or set swap to {} for the other reading",
+        mean_of_factor(data, 0), other, !swap_));
+  }
+
+  void report_by_factor(const arma::mat& values, const char* slopes, const char* intercept) const {
+    for (arma::uword which = 0; which < values.n_cols; ++which) {
+      const std::string prefix = which == 0 ? "class_" : "propensity_";
+      const arma::vec column = values.col(which);
+      context().report_numbers((prefix + slopes).c_str(), column.head(column.n_elem - 1));
+      context().report((prefix + intercept).c_str(), column.back());
+    }
+  }
+
+  numerics::Penalty penalty_;
+  numerics::MinimiserOptions options_;
+  bool constant_propensity_ = false;
+  std::string swap_rule_ = "separation";
+  bool swap_ = false;
+  std::int64_t starts_ = 6;
+  arma::mat coefficients_;  // beta and gamma, side by side
+};
+
+}  // namespace
+}  // namespace propense
+
+PROPENSE_PLUGIN(propense::Joint)

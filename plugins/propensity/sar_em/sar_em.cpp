@@ -1,0 +1,59 @@
+// SAR-EM (Bekker, Robberechts and Davis 2019): expectation maximisation with the class as the
+// missing value.
+//   E: w = P(y=1 | s, x) = s + (1 - s) y (1 - e) / (1 - y e).
+//   M: fit y to the soft target w, and fit e to s with the weights w.
+#include "numerics/factor_pair.hpp"
+#include "numerics/probability.hpp"
+#include "propense/plugin.hpp"
+
+namespace propense {
+namespace {
+
+class SarEm final : public numerics::FactorPair {
+ public:
+  void declare(Declaration& about) override {
+    about.name("sar_em", "SAR-EM: learns the class and the propensity by turns, with any models.");
+    about.assumption(
+        "Both models have the right form, and labeling depends on fewer columns than the class.");
+    about.citation(
+        "Bekker, Robberechts and Davis (2019). Beyond the selected completely at random "
+        "assumption for learning from positive and unlabeled data. ECML PKDD.");
+    declare_factors(about);
+    about.capabilities({can::known_prevalence});
+    about.flag("accelerate", options_.accelerate,
+               "Leap ahead along the path of EM (SQUAREM), and take partial M-steps. Has no "
+               "effect if a child overfits.");
+    about.integer("max_iterations", options_.max_iterations, "The most rounds of EM.").at_least(1);
+    about
+        .number("tolerance", options_.tolerance,
+                "Stop when the objective gains less than this share.")
+        .above(0);
+  }
+
+ private:
+  void fit_factors(const FitInput& data, numerics::Refitted& y, numerics::Refitted& e) override {
+    const arma::vec& s = data.target;
+    const double labeled = numerics::weighted_mean(s, data.weight);
+    y.fit(s, s * (1 - labeled) + (1 - s) * labeled);
+    e.fit(s, s + (1 - s) % y.scores());
+
+    // Out-of-sample scores are too noisy to extrapolate.
+    auto options = options_;
+    options.accelerate = options_.accelerate && !y.overfits() && !e.overfits();
+    const auto round = [&](const arma::vec& w, bool exact) {
+      return em_round(context(), data, y, e, w, exact || !options.accelerate ? 0 : 1);
+    };
+    auto start = numerics::impute_first_coin(context(), data, y.scores(), e.scores(),
+                                             y.penalty() + e.penalty());
+    const auto end = expectation_maximisation(context(), std::move(start), round, options);
+    numerics::report(context(), end, "max_iterations");
+    context().report("log_likelihood", y.penalty() + e.penalty() - end.objective);
+  }
+
+  numerics::EmOptions options_{.accelerate = true};
+};
+
+}  // namespace
+}  // namespace propense
+
+PROPENSE_PLUGIN(propense::SarEm)

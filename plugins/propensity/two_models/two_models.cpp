@@ -1,0 +1,85 @@
+// Two Models (Furmanczyk et al. 2023) solves two concave problems by turns: y from the soft target
+// w = P(y=1 | s, x), and e from the rows that y takes to be positive.
+#include <fmt/core.h>
+
+#include "numerics/factor_pair.hpp"
+#include "numerics/weighted_quantile.hpp"
+#include "propense/plugin.hpp"
+
+namespace propense {
+namespace {
+
+class TwoModels final : public numerics::FactorPair {
+ public:
+  void declare(Declaration& about) override {
+    about.name("two_models", "Two Models: learns the propensity from the likely positives.");
+    about.assumption(
+        "Rows that score as high as most labeled rows are positive, and few others are. A "
+        "heuristic.");
+    about.citation(
+        "Furmanczyk, Mielniczuk, Rejchel and Teisseyre (2023). Double logistic regression "
+        "approach to biased positive-unlabeled data. ECAI.");
+    declare_factors(about);
+    about.flag("accelerate", accelerate_,
+               "After the first rounds, let each child take one step a round. The fixed points "
+               "stay the same.");
+    about.integer("max_iterations", max_iterations_, "The most rounds.").at_least(1);
+    about.number("tolerance", tolerance_, "Stop when no row's h = y e moves by this much.")
+        .above(0);
+  }
+
+ private:
+  void fit_factors(const FitInput& data, numerics::Refitted& y, numerics::Refitted& e) override {
+    const arma::vec& s = data.target;
+    y.fit(s);
+    arma::vec h = y.scores();
+    arma::vec raised_e = (1 + h) / 2;
+    auto w = numerics::impute_first_coin(context(), data, h / raised_e, raised_e);
+
+    numerics::Convergence end;
+    arma::vec positives;
+    double change = 0;
+    while (end.stop == numerics::Stop::iteration_limit && end.iterations < max_iterations_) {
+      context().progress(end.iterations++, max_iterations_);
+      const std::int64_t steps = accelerate_ && end.iterations > exact_rounds ? 1 : 0;
+      y.fit(w.posterior, {}, steps);
+      positives = likely_positives(data, y.scores());
+      e.fit(s, positives, steps);
+      raised_e = arma::max(e.scores(), h);  // h = y e cannot exceed e
+      w = numerics::impute_first_coin(context(), data, y.scores(), raised_e);
+      const arma::vec previous_h = std::exchange(h, raised_e % y.scores());
+      change = arma::abs(h - previous_h).max();
+      if (change < tolerance_) end.stop = numerics::Stop::converged;
+    }
+    if (accelerate_ && !e.overfits()) e.fit(s, positives);
+    y.fit(w.posterior);
+
+    end.objective = w.objective + y.penalty() + e.penalty();
+    numerics::report(context(), end, nullptr);
+    if (end.stop == numerics::Stop::converged) return;
+    context().warn(
+        fmt::format("did not converge in {} iterations: in the last, y e still moved by up to "
+                    "{:.2g}. Rows at the threshold often go in and out for ever, so a small change "
+                    "is harmless; for a large one raise max_iterations",
+                    end.iterations, change));
+  }
+
+  // 1 on labeled rows, and where y exceeds its quantile of order P(s=1) over those.
+  static arma::vec likely_positives(const FitInput& data, const arma::vec& y) {
+    const arma::vec& s = data.target;
+    const double threshold =
+        numerics::weighted_quantile(y, data.weight % s, numerics::weighted_mean(s, data.weight));
+    return arma::max(s, arma::conv_to<arma::vec>::from(y > threshold));
+  }
+
+  static constexpr std::int64_t exact_rounds = 3;
+
+  bool accelerate_ = true;
+  std::int64_t max_iterations_ = 100;
+  double tolerance_ = 1e-6;
+};
+
+}  // namespace
+}  // namespace propense
+
+PROPENSE_PLUGIN(propense::TwoModels)

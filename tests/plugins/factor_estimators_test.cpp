@@ -1,0 +1,394 @@
+// The estimators with one model for the class and one for the propensity.
+#include <algorithm>
+#include <catch2/catch.hpp>
+#include <cmath>
+#include <numeric>
+
+#include "propense/random.hpp"
+#include "support/components.hpp"
+#include "support/places.hpp"
+#include "support/samples.hpp"
+#include "table/dataset.hpp"
+#include "table/encoder.hpp"
+
+using namespace propense;
+using namespace propense::testing;
+using runtime::Evidence;
+
+namespace {
+
+const std::vector<std::string> all_five{"joint", "sar_em", "lbe", "two_models", "tm_simple"};
+
+double true_class(std::span<const double> x) { return sigmoid(2.5 * x[0] - 1.5 * x[1] + 0.3); }
+double true_propensity(std::span<const double> x) { return sigmoid(x[2] - 0.5 * x[1]); }
+
+Simulation double_logistic(std::int64_t rows, std::uint64_t seed = 1) {
+  return simulate(rows, 3, true_class, true_propensity, seed);
+}
+
+// The roles of the reference outputs.
+Evidence reference_roles() {
+  return {.labels = reference().s, .class_columns = {0, 1, 2}, .propensity_columns = {2, 3}};
+}
+
+runtime::Prediction predicted(const std::string& yaml, const runtime::Matrix& x,
+                              const Evidence& evidence, int threads = 2) {
+  auto pipeline = method(yaml, 0, threads);
+  pipeline.fit(x.view(), evidence);
+  return pipeline.predict(x.view());
+}
+
+std::unique_ptr<runtime::Instance> estimator(const std::string& yaml, const runtime::Matrix& x,
+                                             const Evidence& evidence) {
+  auto instance = component(yaml);
+  const auto view = x.view();
+  auto input = runtime::fit_input(view, evidence.labels);
+  input.class_columns = evidence.class_columns.data();
+  input.class_column_count = std::ssize(evidence.class_columns);
+  input.propensity_columns = evidence.propensity_columns.data();
+  input.propensity_column_count = std::ssize(evidence.propensity_columns);
+  input.prevalence = evidence.prevalence.value_or(0);
+  instance->fit(input);
+  return instance;
+}
+
+double distance(const runtime::Prediction& a, const runtime::Prediction& b) {
+  return max_difference(a.p_positive, b.p_positive) + max_difference(a.propensity, b.propensity);
+}
+
+double distance_to_reference(const runtime::Prediction& scores, const std::string& name) {
+  return std::max(max_difference(scores.p_positive, reference().expected.at(name + "_y")),
+                  max_difference(scores.propensity, reference().expected.at(name + "_e")));
+}
+
+double propensity_error(const std::string& name, std::int64_t rows, std::uint64_t seed) {
+  const auto data = double_logistic(rows, seed);
+  const auto scores = predicted("method: " + name, data.x, {.labels = data.s});
+  return mean_difference(scores.propensity, data.true_e, data.y);
+}
+
+const Column& numbers(const runtime::Instance& model, const std::string& name) {
+  return std::get<Column>(model.results().at(name));
+}
+
+}  // namespace
+
+TEST_CASE("joint, sar_em and two_models match the reference outputs") {
+  const auto& data = reference();
+  const auto x = GENERATE(false, true) ? sparse_copy(data.x) : data.x;
+  const Evidence plain{.labels = data.s};
+  CHECK(distance_to_reference(predicted("method: joint", x, plain), "joint") < 1e-3);
+  CHECK(distance_to_reference(predicted("method: joint", x, reference_roles()), "sar_em") < 2e-3);
+  for (const std::string accelerate : {"true", "false"}) {
+    CAPTURE(accelerate);
+    const std::string rest = ", accelerate: " + accelerate + "}";
+    CHECK(distance_to_reference(predicted("propensity: {use: sar_em" + rest, x, reference_roles()),
+                                "sar_em") < 2e-3);
+    CHECK(distance_to_reference(predicted("propensity: {use: two_models" + rest, x, plain),
+                                "two_models") < 1e-3);
+  }
+  CHECK(result(*estimator("joint", x, plain), "objective") == Approx(332.4478).margin(1e-4));
+  for (const char* yaml : {"joint", "sar_em", "{use: lbe, tolerance: 1e-9}"}) {
+    CHECK(result(*estimator(yaml, x, reference_roles()), "objective") ==
+          Approx(332.6377).margin(1e-4));
+  }
+}
+
+TEST_CASE("tm_simple is its formula in the reference label posterior") {
+  const auto& data = reference();
+  Column e;
+  Column w;
+  for (std::size_t i = 0; i < data.s.size(); ++i) {
+    const double h = data.expected.at("logistic")[i];
+    e.push_back((1 + h) / 2);
+    w.push_back(data.s[i] + (1 - data.s[i]) * (1 - e[i]) / e[i] * h / (1 - h));
+  }
+  const auto simple = predicted("method: tm_simple", data.x, {.labels = data.s});
+  CHECK(max_difference(simple.propensity, e) < 1e-5);
+  CHECK(max_difference(simple.p_positive, scores(*fitted("logistic", data.x, w), data.x)) < 1e-5);
+}
+
+TEST_CASE("the likelihood methods recover the propensity, and better with more rows") {
+  const std::string name = GENERATE("joint", "sar_em", "lbe");
+  CAPTURE(name);
+  double few = 0;
+  for (const int seed : {1, 2, 3}) few += propensity_error(name, 1000, seed) / 3;
+  const double many = propensity_error(name, 60'000, 4);
+  CHECK(many < 0.01);
+  CHECK(many < few / 3);
+}
+
+TEST_CASE("the two heuristics keep a bias, and two_models the smaller one") {
+  const double iterated = propensity_error("two_models", 60'000, 4);
+  const double simple = propensity_error("tm_simple", 60'000, 4);
+  CHECK(iterated > 10 * propensity_error("joint", 60'000, 4));
+  CHECK(iterated < simple);
+}
+
+TEST_CASE("EM never loses likelihood, whether plain, partial or accelerated") {
+  const std::string start = GENERATE("{use: sar_em, accelerate: false", "{use: lbe",
+                                     "{use: lbe, steps: 1", "{use: sar_em");
+  Evidence evidence = reference_roles();
+  if (GENERATE(false, true)) evidence.prevalence = 0.6;
+  CAPTURE(start, evidence.prevalence.has_value());
+  Column objectives;
+  for (int rounds = 1; rounds <= 25; ++rounds) {
+    const auto model = estimator(start + ", max_iterations: " + std::to_string(rounds) + "}",
+                                 reference().x, evidence);
+    objectives.push_back(result(*model, "objective"));
+  }
+  CHECK(objectives.back() < objectives.front() - 1);
+  if (start == "{use: sar_em") {
+    // Leaps are checked against the rounds before them, not against a run with another limit.
+    CHECK(std::ranges::max(objectives) == objectives.front());
+    return;
+  }
+  for (std::size_t k = 1; k < objectives.size(); ++k)
+    CHECK(objectives[k] <= objectives[k - 1] + 1e-9);
+}
+
+TEST_CASE("acceleration ends as high as plain EM in a fraction of the rounds") {
+  const auto fast = estimator("sar_em", reference().x, reference_roles());
+  const auto plain =
+      estimator("{use: sar_em, accelerate: false}", reference().x, reference_roles());
+  CHECK(result(*fast, "objective") <= result(*plain, "objective"));
+  CHECK(result(*fast, "iterations") < result(*plain, "iterations") / 2);
+  CHECK(std::get<std::string>(fast->results().at("stopped")) == "converged");
+  CHECK(fast->warnings().empty());
+}
+
+TEST_CASE("each model sees only the columns of its role, and an empty role is all") {
+  const std::string yaml = "method: " + GENERATE(from_range(all_five));
+  CAPTURE(yaml);
+  const auto data = double_logistic(3000);
+  const auto moved_by = [&](const Evidence& evidence, std::int64_t column) {
+    auto pipeline = method(yaml);
+    pipeline.fit(data.x.view(), evidence);
+    auto x = data.x;
+    for (std::int64_t i = 0; i < x.rows; ++i) x.values[3 * i + column] += 1;
+    const auto before = pipeline.predict(data.x.view());
+    const auto after = reloaded(pipeline).predict(x.view());
+    return std::pair(after.p_positive != before.p_positive, after.propensity != before.propensity);
+  };
+  const Evidence both{.labels = data.s, .class_columns = {0, 1}, .propensity_columns = {1, 2}};
+  CHECK(moved_by(both, 0) == std::pair(true, false));
+  CHECK(moved_by(both, 1) == std::pair(true, true));
+  CHECK(moved_by(both, 2) == std::pair(false, true));
+  CHECK(moved_by({.labels = data.s, .propensity_columns = {2}}, 0) == std::pair(true, false));
+  CHECK(moved_by({.labels = data.s, .class_columns = {0}}, 2) == std::pair(false, true));
+}
+
+TEST_CASE("a weight counts as so many copies of the row") {
+  const std::string yaml = "method: " + GENERATE(from_range(all_five));
+  CAPTURE(yaml);
+  const auto& data = reference();
+  Evidence weighted = reference_roles();
+  std::vector<std::int64_t> copies;
+  for (std::int64_t i = 0; i < data.x.rows; ++i) {
+    weighted.weights.push_back(static_cast<double>(i % 3));
+    copies.insert(copies.end(), i % 3, i);
+  }
+  Evidence repeated = reference_roles();
+  repeated.labels = runtime::select_rows(data.s, copies);
+  auto pipeline = method(yaml);
+  pipeline.fit(runtime::select_rows(data.x.view(), copies).view(), repeated);
+  CHECK(distance(predicted(yaml, data.x, weighted), pipeline.predict(data.x.view())) < 1e-3);
+}
+
+TEST_CASE("scores survive a reload, a second fit and any number of threads") {
+  const std::string yaml = "method: " + GENERATE(from_range(all_five));
+  CAPTURE(yaml);
+  const auto data = double_logistic(16'000);
+  auto pipeline = method(yaml);
+  pipeline.fit(data.x.view(), {.labels = data.y, .class_columns = {0}});
+  pipeline.fit(data.x.view(), {.labels = data.s});
+  CHECK(distance(reloaded(pipeline).predict(data.x.view()),
+                 predicted(yaml, data.x, {.labels = data.s}, 1)) == 0);
+}
+
+TEST_CASE("a fit that meets its limit says so") {
+  const std::string name = GENERATE("joint", "sar_em", "lbe", "two_models");
+  const auto model =
+      estimator("{use: " + name + ", max_iterations: 2}", reference().x, reference_roles());
+  CHECK(result(*model, "iterations") == 2);
+  CHECK(std::get<std::string>(model->results().at("stopped")) == "iteration limit");
+  REQUIRE(model->warnings().size() == 1);
+  CHECK_THAT(model->warnings()[0], Catch::Contains("did not converge in 2 iterations"));
+}
+
+TEST_CASE("a known prevalence or label frequency is met, or else refused") {
+  const auto& data = reference();
+  const double labeled = mean(data.s);
+  for (const std::string name : {"joint", "sar_em", "lbe"}) {
+    for (const double prevalence : {labeled, 0.35, 0.7, 1.0}) {
+      CAPTURE(name, prevalence);
+      const auto scores =
+          predicted("method: " + name, data.x, {.labels = data.s, .prevalence = prevalence});
+      CHECK(mean(scores.p_positive) == Approx(prevalence).margin(1e-4));
+    }
+    const auto scores =
+        predicted("method: " + name, data.x, {.labels = data.s, .label_frequency = 0.4});
+    CHECK(labeled / mean(scores.p_positive) == Approx(0.4).margin(1e-4));
+  }
+  Evidence evidence = reference_roles();
+  evidence.prevalence = 0.6;
+  CHECK(distance(predicted("method: joint", data.x, evidence),
+                 predicted("method: sar_em", data.x, evidence)) < 2e-3);
+  for (const std::string name : {"two_models", "tm_simple"}) {
+    CHECK_THROWS_WITH(predicted("method: " + name, data.x, evidence),
+                      Catch::Contains("cannot use a known prevalence"));
+  }
+}
+
+TEST_CASE("a flexible classifier finds a class that no line can") {
+  const std::string name = GENERATE("sar_em", "lbe", "two_models");
+  CAPTURE(name);
+  const auto data = simulate(
+      2000, 3, [](auto x) { return x[0] * x[1] > 0 ? 1 : 0; },
+      [](auto x) { return sigmoid(x[2] + 0.5); });
+  auto pipeline = method("propensity: {use: " + name + ", classifier: forest, max_iterations: 8}");
+  Evidence evidence{.labels = data.s, .class_columns = {0, 1}, .propensity_columns = {2}};
+  pipeline.fit(data.x.view(), evidence);
+  CHECK(accuracy(reloaded(pipeline).predict(data.x.view()).p_positive, data.y) > 0.9);
+
+  // A flexible y can take over a constant factor of e, until the prevalence pins it down.
+  if (name != "two_models") evidence.prevalence = mean(data.y);
+  pipeline.fit(data.x.view(), evidence);
+  CHECK(mean_difference(pipeline.predict(data.x.view()).propensity, data.true_e, data.y) < 0.1);
+}
+
+TEST_CASE("joint gives both readings when nothing tells the factors apart") {
+  const auto data = double_logistic(5000);
+  const auto view = data.x.view();
+  const auto model = fitted("joint", data.x, data.s);
+  const auto other = fitted("{use: joint, swap: true}", data.x, data.s);
+  CHECK(other->predict(PROPENSE_OUTPUT_CLASS, view) ==
+        model->predict(PROPENSE_OUTPUT_PROPENSITY, view));
+  CHECK(result(*model, "prevalence") == Approx(mean(data.y)).margin(0.03));
+  CHECK(result(*model, "swapped_prevalence") == result(*other, "prevalence"));
+  REQUIRE(model->warnings().size() == 1);
+  for (const char* name : {"prevalence", "swapped_prevalence"}) {
+    const double rounded = std::round(1000 * result(*model, name)) / 1000;
+    CHECK_THAT(model->warnings()[0], Catch::Contains(std::to_string(rounded).substr(0, 5)));
+  }
+
+  CHECK(
+      estimator("joint", data.x, {.labels = data.s, .class_columns = {0, 1}})->warnings().empty());
+  const Evidence known{.labels = data.s, .prevalence = mean(data.y)};
+  CHECK(estimator("joint", data.x, known)->warnings().empty());
+  CHECK_THROWS_WITH(estimator("{use: joint, swap: true}", data.x, known),
+                    Catch::Contains("no second reading"));
+}
+
+TEST_CASE(
+    "the paper's swap rule mistakes a low propensity for the class, and the default does not") {
+  const auto data = simulate(
+      30'000, 2, [](auto x) { return sigmoid(2 * x[0]); },
+      [](auto x) { return sigmoid(0.7 * x[1] - 2); });
+  const auto by_norm = fitted("{use: joint, swap_rule: l1_norm}", data.x, data.s);
+  CHECK(numbers(*by_norm, "propensity_coefficients")[0] > 1.5);
+  CHECK(numbers(*fitted("joint", data.x, data.s), "class_coefficients")[0] > 1.5);
+}
+
+TEST_CASE("joint's standard errors match the spread of its estimates") {
+  constexpr int draws = 150;
+  for (const bool is_known : {false, true}) {
+    Column squares(3);
+    for (int seed = 0; seed < draws; ++seed) {
+      const auto data = double_logistic(3000, seed);
+      Evidence evidence{.labels = data.s, .class_columns = {0, 1}, .propensity_columns = {1, 2}};
+      if (is_known) evidence.prevalence = mean(data.y);
+      const auto model = estimator("{use: joint, l2: 0, starts: 1}", data.x, evidence);
+      const auto z = [&](const std::string& factor, int column, double truth) {
+        return (numbers(*model, factor + "_coefficients")[column] - truth) /
+               numbers(*model, factor + "_standard_errors")[column];
+      };
+      const Column errors{z("class", 0, 2.5), z("propensity", 2, 1),
+                          result(*model, "propensity_intercept") /
+                              result(*model, "propensity_intercept_standard_error")};
+      for (int k = 0; k < 3; ++k) squares[k] += errors[k] * errors[k] / draws;
+    }
+    CAPTURE(is_known);
+    for (const double square : squares) CHECK(std::sqrt(square) == Approx(1).margin(0.2));
+  }
+}
+
+TEST_CASE("joint's lasso drops the columns that do not matter") {
+  const auto data = simulate(8000, 12, true_class, true_propensity);
+  const auto model = fitted("{use: joint, l1: 40}", data.x, data.s);
+  const Column& beta = numbers(*model, "class_coefficients");
+  const Column& gamma = numbers(*model, "propensity_coefficients");
+  CHECK(beta[0] > 1);
+  CHECK(gamma[2] > 0.5);
+  CHECK(std::count(beta.begin() + 3, beta.end(), 0) +
+            std::count(gamma.begin() + 3, gamma.end(), 0) >=
+        16);
+  CHECK(std::get<std::string>(model->results().at("stopped")) == "converged");
+}
+
+TEST_CASE("joint with a constant propensity gives a likelihood-ratio test") {
+  const auto ratio = [](const Simulation& data, double* constant) {
+    const Evidence roles{.labels = data.s, .class_columns = {0, 1}, .propensity_columns = {2}};
+    const auto null = estimator("{use: joint, constant_propensity: true}", data.x, roles);
+    const auto full = estimator("joint", data.x, roles);
+    CHECK(numbers(*null, "propensity_coefficients") == Column(3));
+    CHECK(result(*full, "objective") <= result(*null, "objective"));
+    *constant = sigmoid(result(*null, "propensity_intercept"));
+    return 2 * (result(*full, "log_likelihood") - result(*null, "log_likelihood"));
+  };
+  double c = 0;
+  CHECK(ratio(double_logistic(10'000), &c) > 100);
+  CHECK(ratio(simulate(10'000, 3, true_class, [](auto) { return 0.3; }), &c) < 6.63);
+  CHECK(c == Approx(0.3).margin(0.02));
+}
+
+TEST_CASE("more starts find a better optimum of joint where there are several") {
+  int improved = 0;
+  for (int seed = 0; seed < 10; ++seed) {
+    const auto data = simulate(
+        300, 15, true_class, [](auto) { return 0.4; }, seed);
+    const double gain = result(*fitted("{use: joint, starts: 1}", data.x, data.s), "objective") -
+                        result(*fitted("joint", data.x, data.s), "objective");
+    CHECK(gain > -1e-3);
+    improved += gain > 0.01 ? 1 : 0;
+  }
+  CHECK(improved > 0);
+}
+
+TEST_CASE("joint and sar_em take sparse rows that would take 32 GB as a dense matrix") {
+  const std::string name = GENERATE("joint, starts: 2", "sar_em");
+  const auto data = double_logistic(20'000);
+  runtime::Matrix x{data.x.rows, 200'000, {}, {0}, {}};
+  for (std::int64_t i = 0; i < x.rows; ++i) {
+    x.values.insert(x.values.end(), &data.x.values[3 * i], &data.x.values[3 * i] + 3);
+    x.column_indices.insert(x.column_indices.end(), {0, 1, x.columns - 1});
+    x.row_starts.push_back(std::ssize(x.values));
+  }
+  const Evidence roles{
+      .labels = data.s, .class_columns = {0, 1}, .propensity_columns = {1, x.columns - 1}};
+  const auto scores = predicted("propensity: {use: " + name + "}", x, roles);
+  CHECK(mean_difference(scores.propensity, data.true_e) < 0.02);
+}
+
+TEST_CASE("the presets classify banknotes from 30% of the positives") {
+  const auto file = data_set("banknote.csv");
+  if (!file) return;
+  const auto notes = table::read_dataset({.file = *file, .truth = "y"}, engine().pool());
+  Random random(0);
+  auto train = runtime::all_rows(notes.rows);
+  random.shuffle(train);
+  const std::vector<std::int64_t> test(train.begin() + 1000, train.end());
+  train.resize(1000);
+  Column s = runtime::select_rows(notes.truth, train);
+  for (double& label : s) label *= random.bernoulli(0.3) ? 1 : 0;
+  std::vector<std::string> warnings;
+  const auto x = table::Encoder::fit(notes.features, engine().pool(), train)
+                     .encode(notes.features, engine().pool(), warnings);
+  for (const std::string name : {"joint", "sar_em", "lbe", "two_models"}) {
+    auto pipeline = method("method: " + name);
+    pipeline.fit(runtime::select_rows(x.view(), train).view(), {.labels = s});
+    const auto scores = pipeline.predict(runtime::select_rows(x.view(), test).view());
+    CAPTURE(name);
+    CHECK(accuracy(scores.p_positive, runtime::select_rows(notes.truth, test)) > 0.8);
+  }
+}
