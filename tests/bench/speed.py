@@ -1,0 +1,230 @@
+"""Time Propense and its peers in turn, on the same tables and cores, and print Markdown rows.
+
+This process stays small, because a child's peak memory starts from its parent's.
+"""
+
+from __future__ import annotations
+
+import argparse
+import csv
+import json
+import math
+import os
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+HERE = Path(__file__).resolve().parent
+BUILD = HERE.parent.parent / "build"
+PROGRAM = BUILD / "bin" / "propense"
+WORK = BUILD / "bench"
+MODEL = WORK / "out" / "model.propense"
+METHODS = {
+    "logistic": ["--method", "naive"],
+    "gp": ["--method", "naive", "--set", "learner.model=gp"],
+    "exact gp": ["--method", "naive", "--set", "learner.model={use: gp, inducing: all}"],
+}
+
+
+@dataclass
+class Run:
+    seconds: float
+    megabytes: float  # peak resident memory
+    figures: dict[str, Any]
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.3g} s, {self.megabytes:,.0f} MB"
+
+
+def execute(*command: str | Path) -> Run:
+    """The wall time, peak memory and JSON output of a command."""
+    start = time.perf_counter()
+    with (WORK / "stderr.txt").open("w+") as errors:
+        child = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=errors, text=True)
+        assert child.stdout is not None
+        output = child.stdout.read()
+        _, status, usage = os.wait4(child.pid, 0)
+        errors.seek(0)
+        if status != 0:
+            sys.exit(f"{' '.join(map(str, command))} failed:\n{errors.read()}")
+    return Run(
+        time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6, json.loads(output or "{}")
+    )
+
+
+def table(name: str) -> Path:
+    file = WORK / (name + (".svm" if name == "sparse" else ".csv"))
+    if not file.exists():
+        execute(sys.executable, HERE / "speed_tables.py", name, file)
+    return file
+
+
+def ours(method: str, name: str, *options: str, clock: str = "fit") -> Run:
+    choice = METHODS.get(method, ["--method", method])
+    fixed = ["--label", "s", "--no-report", "--json", "--out", str(MODEL.parent)]
+    run = execute(PROGRAM, "fit", table(name), *fixed, *choice, *options)
+    run.seconds = run.figures["timing"][clock]
+    return run
+
+
+def peer(work: str, name: str, *arguments: str | Path) -> Run:
+    run = execute(sys.executable, HERE / "speed_peers.py", work, table(name), *arguments)
+    run.seconds = run.figures["seconds"]
+    return run
+
+
+def in_turn(*sides: Callable[[], Run], repeats: int = 5, patience: float = 20) -> list[Run]:
+    """Each side's median run. A side is not repeated once it has taken `patience` seconds."""
+    runs: list[list[Run]] = [[] for _ in sides]
+    spent = [0.0] * len(sides)
+    for _ in range(repeats):
+        for k, side in enumerate(sides):
+            if spent[k] < patience:
+                start = time.perf_counter()
+                runs[k].append(side())
+                spent[k] += time.perf_counter() - start
+    middles = [statistics.median_high(run.seconds for run in side) for side in runs]
+    return [next(r for r in side if r.seconds == middle) for side, middle in zip(runs, middles)]
+
+
+def show(work: str, first: Run, second: Run | None = None, quality: str = "") -> None:
+    ratio = f"{second.seconds / first.seconds:.3g}x" if second else ""
+    print(f"| {work} | {first} | {second or ''} | {ratio} | {quality} |", flush=True)
+
+
+def result(run: Run, component: str, name: str) -> Any:
+    return run.figures["components"][component][name]
+
+
+def bench_gp() -> None:
+    def with_log_loss(method: str) -> Run:
+        run = ours(method, "adult-train")
+        execute(PROGRAM, "predict", MODEL, table("adult-test"), "--out", WORK / "scores.csv")
+        with (WORK / "scores.csv").open() as scores:
+            rows = [(row["labeled"], float(row["p_positive"])) for row in csv.DictReader(scores)]
+        losses = [-math.log(p if labeled == "1" else 1 - p) for labeled, p in rows]
+        run.figures["log_loss"] = statistics.fmean(losses)
+        return run
+
+    default, exact, theirs = in_turn(
+        lambda: with_log_loss("gp"),
+        lambda: with_log_loss("exact gp"),
+        lambda: peer("gp", "adult-train", table("adult-test")),
+    )
+    for name, run in (("default", default), ("exact", exact)):
+        losses = f"{run.figures['log_loss']:.4f} against {theirs.figures['log_loss']:.4f}"
+        show(f"{name} `gp`, 2,000 rows of Adult", run, theirs, f"held-out log loss {losses}")
+
+
+def bench_em() -> None:
+    single = in_turn(lambda: peer("logistic", "adult-all", "lbfgs:1e-4"), repeats=3)[0].seconds
+    for method in ("sar_em", "two_models"):
+        run, theirs = in_turn(
+            partial(ours, method, "adult-all"), partial(peer, method, "adult-all")
+        )
+        if method == "sar_em":
+            reached = result(run, "propensity", "objective")
+            quality = f"objective {reached:.2f} against {theirs.figures['objective']:.2f}"
+        else:
+            reached = run.figures["prevalence"]["estimate"]
+            quality = f"prevalence {reached:.4f} against {theirs.figures['prevalence']:.4f}"
+        fits = f"as long as {run.seconds / single:.1f} scikit-learn fits"
+        show(f"`{method}`, Adult", run, theirs, f"{quality}; {fits}")
+
+
+def bench_logistic() -> None:
+    """Against the fastest solver and tolerance that come within 1e-6 of our objective."""
+    name = "dense-1000000"
+    reached = result(ours("logistic", name), "learner.model", "objective")
+    tried: dict[str, float] = {}
+    for solver in ("lbfgs", "newton-cholesky", "newton-cg"):
+        for tolerance in ("1e-3", "1e-4", "1e-5", "1e-6"):
+            trial = peer("logistic", name, f"{solver}:{tolerance}")
+            if trial.figures["objective"] <= reached * (1 + 1e-6):
+                tried[f"{solver}:{tolerance}"] = trial.seconds
+                break
+    best = min(tried, key=lambda setting: tried[setting])
+    run, theirs = in_turn(lambda: ours("logistic", name), lambda: peer("logistic", name, best))
+    quality = f"objective {reached:.2f} against {theirs.figures['objective']:.2f} ({best})"
+    show("`logistic`, 1,000,000 x 50", run, theirs, quality)
+
+
+def bench_read() -> None:
+    name = "dense-460000"
+    run, pandas, polars = in_turn(
+        lambda: ours("logistic", name, clock="read"),
+        lambda: peer("read", name, "pandas"),
+        lambda: peer("read", name, "polars"),
+    )
+    size = f"reading {table(name).stat().st_size / 1e6:.0f} MB of CSV"
+    show(f"{size}, against pandas", run, pandas, "our memory includes a fit")
+    show(f"{size}, against polars", run, polars)
+
+
+def show_growth(method: str) -> None:
+    small, large, serial = in_turn(
+        lambda: ours(method, "dense-100000"),
+        lambda: ours(method, "dense-1000000"),
+        lambda: ours(method, "dense-1000000", "--threads", "1"),
+        repeats=3,
+        patience=12,
+    )
+    show(f"`{method}`, 100,000 against 1,000,000 rows x 50", small, large)
+    show(f"`{method}`, 1,000,000 x 50, all threads against one", large, serial)
+
+
+def bench_scale() -> None:
+    for method in ("logistic", "joint", "sar_em", "auto", "gp"):
+        show_growth(method)
+
+
+def bench_huge() -> None:
+    run = ours("joint", "dense-10000000")
+    show("`joint`, 10,000,000 x 50", run, quality=result(run, "propensity", "stopped"))
+    table("dense-10000000").unlink()
+
+
+def bench_sparse() -> None:
+    for method in ("logistic", "joint", "sar_em"):
+        run = ours(method, "sparse")
+        stopped = result(run, "learner.model" if method == "logistic" else "propensity", "stopped")
+        show(
+            f"sparse `{method}`, 200,000 x 100,000", run, quality=f"{stopped}; entries take 160 MB"
+        )
+
+
+def bench_predict() -> None:
+    ours("joint", "dense-100000")
+    small, large = (
+        execute(PROGRAM, "predict", MODEL, table(name), "--out", "/dev/null")
+        for name in ("dense-100000", "dense-1000000")
+    )
+    show("`predict`, 100,000 against 1,000,000 rows", small, large, "reading included")
+
+
+def main() -> None:
+    benches = {name[6:]: f for name, f in globals().items() if name.startswith("bench_")}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(benches)}")
+    names = parser.parse_args().names or list(benches)
+    if unknown := set(names) - set(benches):
+        parser.error(f"no benchmark {', '.join(unknown)}")
+    WORK.mkdir(parents=True, exist_ok=True)
+    folders = os.environ.get("PROPENSE_DATA", "").split(":")
+    has_adult = any(folder and (Path(folder) / "adult.csv").exists() for folder in folders)
+    print("| Work | First | Second | Second / first | Quality |\n| --- | --- | --- | ---: | --- |")
+    for name in names:
+        if name in ("gp", "em") and not has_adult:
+            print(f"SKIPPED: {name} needs adult.csv in PROPENSE_DATA", file=sys.stderr)
+        else:
+            benches[name]()
+
+
+if __name__ == "__main__":
+    main()

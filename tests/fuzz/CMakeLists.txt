@@ -1,0 +1,11 @@
+# Programs under `./dev fuzz`. Any other build only compiles them, so that they cannot rot.
+foreach(reader table config model)
+  if(PROPENSE_SANITIZE MATCHES fuzzer)
+    add_executable(${reader}_fuzzer ${reader}_fuzzer.cpp)
+    target_link_options(${reader}_fuzzer PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(${reader}_fuzzer OBJECT ${reader}_fuzzer.cpp)
+    target_compile_options(${reader}_fuzzer PRIVATE -O0)
+  endif()
+  target_link_libraries(${reader}_fuzzer PRIVATE propense_pipeline ZLIB::ZLIB)
+endforeach()
