@@ -122,7 +122,10 @@ bool TableReader::read_wave(RawRows& raw, std::int64_t chunks) {
     }
   });
   if (later_fault) std::rethrow_exception(later_fault);
-  for (const auto& chunk : wave_) bytes_parsed_ += std::ssize(chunk.text);
+  for (std::size_t k = 0; k < wave_.size(); ++k) {
+    bytes_parsed_ += std::ssize(wave_[k].text);
+    if (first_empty_row_ == 0) first_empty_row_ = parsed_[k].first_empty_row;
+  }
   raw.append(std::span(parsed_).first(wave_.size()), expected_growth(), pool_);
   if (decimal_ == DecimalMark::guess) guess_decimal(raw);
   return true;
@@ -158,6 +161,7 @@ Dataset TableReader::finish(RawRows raw) {
                         }};
   Dataset data{.rows = raw.rows, .ids = std::move(raw.ids), .rows_before = rows_before_};
   rows_before_ += raw.rows;
+  last_row_ = raw.lines.line_of(raw.rows - 1);
   if (roles_.id) data.id_name = roles_.names[*roles_.id];
   read_answers(raw, rules, data);
   const bool sparse = file_.layout().format == Format::libsvm;
@@ -266,6 +270,13 @@ void TableReader::warn(const std::vector<std::string>& more) {
 
 std::vector<std::string> TableReader::warnings() const {
   auto all = warnings_;
+  // Without ids, only its position ties a score to its row.
+  if (!roles_.id && first_empty_row_ > 0 && first_empty_row_ < last_row_) {
+    all.push_back(
+        fmt::format("rows whose cells are all empty were skipped, the first on line {}, and are "
+                    "not numbered; write NA in one cell to keep such a row",
+                    first_empty_row_));
+  }
   if (spec_.dialect.encoding.empty() && file_.text().encoding() == "windows-1252") {
     all.emplace_back(
         "the file is not UTF-8, and was read as Windows-1252; if its letters look wrong, give "

@@ -50,6 +50,8 @@ class TableReader {
   std::vector<ParsedChunk> parsed_;
   std::int64_t bytes_parsed_ = 0;
   std::int64_t rows_before_ = 0;
+  std::int64_t first_empty_row_ = 0;  // these two are lines
+  std::int64_t last_row_ = 0;
   bool label_has_positive_ = false;
   bool truth_has_positive_ = false;
   std::vector<std::string> warnings_;

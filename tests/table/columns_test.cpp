@@ -89,6 +89,16 @@ TEST_CASE("letter case does not split a category, unless asked") {
   CHECK(cells("a\nx\nX\n", "match_case: true") == "a: x X");
 }
 
+TEST_CASE("doubtful categories are pointed out") {
+  CHECK_THAT(all(read("a\nmale\nmale.\n").warnings),
+             Contains("'male' and 'male.' were read as two"));
+  CHECK_THAT(all(read("a\nself employed\nSelf-employed\n").warnings), Contains("two categories"));
+  CHECK(read("a\nA\nA+\nA-\n1-12\n11-2\n").warnings.empty());
+  const auto weights = table_of("a", 100, [](int i) { return fmt::format("{} kg", 50 + i % 25); });
+  CHECK_THAT(all(read(weights).warnings), Contains("'50 kg' are not numbers"));
+  CHECK(read(weights, "categorical: a").warnings.empty());
+}
+
 TEST_CASE("id-like, free-text and empty columns are left out with a warning") {
   const auto text = table_of("number,note,visit_id,void,age", 60, [](int i) {
     return fmt::format("{},note {},{},,{}", 500 + i * 7 % 60, i, i * i, i % 50);

@@ -22,6 +22,19 @@ std::vector<std::int64_t> count_as_words(RawColumn& raw) {
   return counts;
 }
 
+// Without a final period, and with the marks between words left out.
+std::string skeleton(std::string_view level) {
+  std::string word = folded(level);
+  if (word.ends_with('.')) word.pop_back();
+  const auto is_letter = [](char c) { return c >= 'a' && c <= 'z'; };
+  std::string kept;
+  for (std::size_t i = 0; i < word.size(); ++i) {
+    const bool joins = word[i] == '-' && i > 0 && is_letter(word[i - 1]) && is_letter(word[i + 1]);
+    if (!joins && word[i] != ' ' && word[i] != '_') kept += word[i];
+  }
+  return kept;
+}
+
 }  // namespace
 
 Column category_column(RawColumn raw, std::string name, const CellRules& rules,
@@ -63,6 +76,23 @@ Column category_column(RawColumn raw, std::string name, const CellRules& rules,
     column.codes.push_back(code < 0 ? Column::missing_code : level_of[code]);
   }
   return column;
+}
+
+std::string doubt_about_levels(const Column& column) {
+  std::map<std::string, std::string_view> seen;
+  for (const auto& level : column.levels) {
+    const auto [twin, is_new] = seen.emplace(skeleton(level), level);
+    if (is_new || folded(twin->second) == folded(level)) continue;
+    return fmt::format("{} and {} were read as two categories; correct one if they are the same",
+                       runtime::in_quotes(twin->second), runtime::in_quotes(level));
+  }
+  constexpr std::size_t many = 20;
+  const auto starts_with_digit = [](const std::string& level) { return is_digit(level[0]); };
+  if (column.levels.size() <= many || !std::ranges::all_of(column.levels, starts_with_digit))
+    return "";
+  return fmt::format(
+      "values such as {} are not numbers or known dates, and were read as {} categories",
+      runtime::in_quotes(column.levels[0]), column.levels.size());
 }
 
 }  // namespace propense::table

@@ -282,12 +282,13 @@ Column typed_column(RawColumn raw, const Expectation& expected, const CellRules&
   const bool mixed = reader.has_many_quantities();
   reader.settle_numbers();
   Column column = category_column(std::move(raw), expected.name, rules, warnings);
-  if (mixed) {
-    warnings.push_back(
-        fmt::format("column {} mixes many numbers or dates with many words, and "
-                    "was read as text; --numeric shows the first such word",
-                    in_quotes(expected.name)));
-  }
+  if (std::ssize(column.levels) > limits::guessed_levels && !mixed)
+    return column;  // to be left out
+  const std::string doubt = mixed ? "it mixes many numbers or dates with many words, and was read "
+                                    "as text; --numeric shows the first such word"
+                                  : doubt_about_levels(column);
+  if (!doubt.empty())
+    warnings.push_back(fmt::format("column {}: {}", in_quotes(expected.name), doubt));
   return column;
 }
 

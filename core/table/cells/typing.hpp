@@ -45,6 +45,9 @@ Column typed_column(RawColumn raw, const Expectation& expected, const CellRules&
 Column category_column(RawColumn raw, std::string name, const CellRules& rules,
                        std::vector<std::string>& warnings);
 
+// Why the levels of a category may not be what the user meant, or nothing.
+std::string doubt_about_levels(const Column& column);
+
 // Adds the votes of the column's new words, unless most of them are not numbers.
 void add_mark_votes(RawColumn& raw, bool point_is_usual, MarkVotes& votes);
 

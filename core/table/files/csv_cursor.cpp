@@ -32,7 +32,11 @@ bool CsvCursor::start_record() {
       record_ended_ = false;
       return true;
     }
-    if (*cell == '\n') end_cell(cell);
+    if (*cell == '\n') {
+      end_cell(cell);
+    } else if (first_empty_row_ == 0) {
+      first_empty_row_ = line_;
+    }
     at = cell + 1;
   }
   return false;

@@ -40,7 +40,8 @@ class CsvCursor {
   void skip_line();
 
   std::int64_t line() const { return line_; }
-  const char* position() const { return at_; }
+  // The line of the first record that was skipped because it had only empty cells, or 0.
+  std::int64_t first_empty_row() const { return first_empty_row_; }
   bool at_quote() const { return *after_padding(at_) == '"'; }
 
  private:
@@ -65,6 +66,7 @@ class CsvCursor {
   char delimiter_;
   std::string_view source_;
   std::int64_t line_;
+  std::int64_t first_empty_row_ = 0;
   bool record_ended_ = true;
   std::string unescaped_;
 };

@@ -103,6 +103,7 @@ void parse_csv(const Chunk& chunk, const Layout& layout, std::span<const Field> 
     layout.check_record(size, surplus_is_empty, source, line);
     parsed.lines.add(parsed.rows++, line);
   }
+  parsed.first_empty_row = cursor.first_empty_row();
 }
 
 void RawRows::append(std::span<const ParsedChunk> chunks, double growth,

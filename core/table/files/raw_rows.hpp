@@ -48,6 +48,7 @@ struct ParsedChunk {
   std::vector<std::unique_ptr<Dictionary>> words;  // null for a column without any
   TextList ids;
   LineMap lines;
+  std::int64_t first_empty_row = 0;             // its line
   std::vector<std::int64_t> row_ends, indices;  // these and `values` are a sparse file's entries
   std::vector<double> values;
 
