@@ -6,8 +6,13 @@ using Takes = Option::Takes;
 
 const std::vector<Command>& commands() {
   static const std::vector<Command> all{
-      fit_command(),     predict_command(),      run_command(),
-      inspect_command(), plugins_list_command(), plugins_describe_command(),
+      fit_command(),
+      predict_command(),
+      run_command(),
+      simulate_command(),
+      inspect_command(),
+      plugins_list_command(),
+      plugins_describe_command(),
   };
   return all;
 }

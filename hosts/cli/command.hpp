@@ -53,6 +53,7 @@ const std::vector<Command>& commands();
 Command fit_command();
 Command predict_command();
 Command run_command();
+Command simulate_command();
 Command inspect_command();
 Command plugins_list_command();
 Command plugins_describe_command();

@@ -4,6 +4,8 @@
 #include <nlohmann/json.hpp>
 
 #include "command.hpp"
+#include "experiment_report.hpp"
+#include "propense/experiment.hpp"
 #include "propense/jobs.hpp"
 #include "terminal.hpp"
 
@@ -57,6 +59,13 @@ int fit(const Arguments& arguments, const Session& session, const Pipeline& pipe
   return 0;
 }
 
+int experiment(const Arguments& arguments, const Session& session, const Pipeline& settings) {
+  const std::string folder = arguments.text("--out", "propense-out");
+  const Shown quiet_or_not = arguments.has("--quiet") ? Shown::warnings_only : Shown::tables;
+  return report_experiment(run_experiment(session, settings, folder), folder,
+                           arguments.has("--json") ? Shown::json : quiet_or_not);
+}
+
 Options fitting_options(const Option& input) {
   const Option out{"--out", "DIR", "The folder for the results (default: propense-out)"};
   return concatenated({{input},
@@ -85,7 +94,7 @@ Command run_command() {
           [](const Arguments& arguments, const Session& session) {
             const Pipeline pipeline =
                 arguments.settings(Pipeline::from_file(arguments.text("FILE")));
-            return fit(arguments, session, pipeline);
+            return (pipeline.has("experiment") ? experiment : fit)(arguments, session, pipeline);
           }};
 }
 

@@ -1,0 +1,17 @@
+option(PROPENSE_MPI "Build propense-mpi, if MPI is installed" ON)
+if(PROPENSE_MPI)
+  find_package(MPI QUIET COMPONENTS C)
+endif()
+if(NOT PROPENSE_MPI OR NOT MPI_C_FOUND)
+  message(STATUS "Leaving out propense-mpi")
+  return()
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(propense_mpi ${sources} ../cli/terminal.cpp ../cli/experiment_report.cpp)
+set_target_properties(propense_mpi PROPERTIES OUTPUT_NAME propense-mpi)
+target_compile_definitions(propense_mpi PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+target_compile_options(propense_mpi PRIVATE -O1)
+target_link_libraries(propense_mpi PRIVATE
+  propense MPI::MPI_C Threads::Threads fmt::fmt nlohmann_json::nlohmann_json)
+install(TARGETS propense_mpi RUNTIME DESTINATION bin)

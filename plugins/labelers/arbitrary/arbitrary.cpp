@@ -1,0 +1,61 @@
+// A propensity of no simple form: the positives are binned by their distance from their mean, and
+// each bin draws its own chance.
+#include "numerics/kmeans.hpp"
+#include "propense/plugin.hpp"
+
+namespace propense {
+namespace {
+
+arma::rowvec distances_from_positives(const FitInput& data) {
+  arma::vec centre(data.x.columns(), arma::fill::zeros);
+  for (arma::uword i = 0; i < data.x.rows(); ++i) {
+    data.x.for_each_entry(i, [&](auto j, double value) { centre[j] += data.target[i] * value; });
+  }
+  centre /= arma::accu(data.target);
+
+  // |x - c|^2 = |c|^2 + x . (x - 2c), which needs only the entries that are stored.
+  arma::rowvec squares(data.x.rows(), arma::fill::value(arma::dot(centre, centre)));
+  for (arma::uword i = 0; i < data.x.rows(); ++i) {
+    data.x.for_each_entry(
+        i, [&](auto j, double value) { squares[i] += value * (value - 2 * centre[j]); });
+  }
+  return arma::sqrt(arma::clamp(squares, 0, arma::datum::inf));
+}
+
+class Arbitrary final : public LabelGenerator {
+ public:
+  void declare(Declaration& about) override {
+    about.name("arbitrary", "Gives each shell around the positives' mean a random chance.");
+    about.assumption("The propensity is a step function with no trend.");
+    about.citation(
+        "Gerych, Hartvigsen, Buquicchio, Agu and Rundensteiner (2022). Recovering the propensity "
+        "score from biased positive unlabeled data. AAAI.");
+    about.capabilities({can::sparse_input});
+    about.integer("bins", bins_, "The clusters that k-means makes of the distances.").at_least(1);
+    about.number("low", low_, "The least chance that a bin can draw.").at_least(0).at_most(1);
+    about.number("high", high_, "The greatest.").at_least(0).at_most(1);
+  }
+
+  arma::vec propensity(const FitInput& data) override {
+    if (low_ > high_) throw InputError("low is above high");
+    const arma::uvec positives = arma::find(data.target);
+    if (positives.is_empty()) throw InputError("there is no positive row to label");
+    const arma::mat distances = distances_from_positives(data);
+    Random random = context().random("bins");
+    const arma::mat centres = numerics::kmeans(context(), distances.cols(positives), bins_, random);
+
+    arma::vec chances(centres.n_cols);
+    for (double& chance : chances) chance = random.uniform(low_, high_);
+    return chances(numerics::nearest_centres(context(), distances, centres));
+  }
+
+ private:
+  std::int64_t bins_ = 20;
+  double low_ = 0.1;
+  double high_ = 0.9;
+};
+
+}  // namespace
+}  // namespace propense
+
+PROPENSE_PLUGIN(propense::Arbitrary)
