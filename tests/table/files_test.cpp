@@ -170,6 +170,7 @@ TEST_CASE("a broken or ambiguous file is refused, with the place and the fix") {
       {"a,b\n1,5,0\n2,5,1\n7,5,1\n", "t.csv:2: 3 cells"},
       {"a,b\n\"x\ny\",1\n\"open,2\n", "t.csv:4: a quote opens here"},
       {"a,b\n\"x\"y,1\n", "t.csv:2: a quoted cell starts here"},
+      {"\"\"\n1,2,3\n", "t.csv:2: 3 cells, where the table has 1 column"},
       {"a,a\n1,2\n", "columns 1 and 2 are both named 'a'"},
       {"a;b\n1.234;1\n", "t.csv:2: column 'a': '1.234' may have a decimal mark or a thousands"},
       {"a,b\n\"1,234\",1\n", "give --decimal point or --decimal comma"},

@@ -196,7 +196,7 @@ bool has_row_names(std::span<const Record> rows, std::size_t header_size) {
 void set_columns(Layout& layout, Record header, std::span<const Record> rows, bool named) {
   if (named && has_row_names(rows, header.cells.size())) header.cells.emplace(header.cells.begin());
   const std::size_t header_size = header.cells.size();
-  std::size_t width = header.extent();
+  std::size_t width = std::max<std::size_t>(1, header.extent());
   for (const auto& row : rows) {
     if (row.cells.size() == header_size) width = std::max(width, row.extent());
   }
