@@ -61,10 +61,27 @@ arma::uvec sample_rows(const arma::vec& s, arma::uword most, Random random) {
   return arma::sort(arma::join_cols(labeled.head(kept), unlabeled.head(most - kept)));
 }
 
+// A prior centred on a logit of 0 would call every lonely row likely to be labeled. With the two
+// labels weighted alike it calls such a row average. Trees have no such prior.
+bool is_balanced(const Child<LabelPosterior>& model) {
+  return model.can(can::weights) && !model.can(can::overfits);
+}
+
+// Cross-fitting is noisy where it is cheap, on few rows, so there it is repeated.
+arma::vec held_out_scores(const Child<LabelPosterior>& model, const FitInput& input) {
+  arma::vec sum = model.out_of_sample(input);
+  if (model.can(can::out_of_sample)) return sum;
+  const arma::uword repeats = std::clamp<arma::uword>(8000 / input.x.rows(), 1, 8);
+  for (arma::uword copy = 1; copy < repeats; ++copy) sum += model.fresh(copy).out_of_sample(input);
+  return sum / repeats;
+}
+
 }  // namespace
 
 void Scores::declare(Declaration& about) {
-  about.children("posteriors", models_, "[logistic, forest]",
+  about.children("posteriors", models_,
+                 "[logistic, {use: gp, length_scale: 1, variance: 6, inducing: 128}, "
+                 "{use: gp, length_scale: 0.3, variance: 3, inducing: 128}, forest]",
                  "Models of the label. They see the features scaled to a total variance of 1");
   about.integer("rows", most_rows_, "Most rows that the posteriors are fitted on").at_least(100);
 }
@@ -75,14 +92,21 @@ arma::mat Scores::fit(const Context& context, const Features& x, const arma::vec
   // With this scale one penalty and one length scale suit any number of columns.
   scale_ = Spread(sample).unit_scale();
   const Scaled scaled(sample, scale_);
-  const FitInput input{.x = scaled.features(), .target = s(rows)};
-  // Trees give exact zeros; and how far h lies below this says little about the class.
-  floor_ = 0.02 * arma::mean(input.target);
+  const FitInput plain{.x = scaled.features(), .target = s(rows)};
+  labeled_share_ = arma::mean(plain.target);
+  if (labeled_share_ == 0 || labeled_share_ == 1) {
+    throw InputError("needs both labeled and unlabeled rows");
+  }
+  // The rarer label keeps its weight of 1, since it is what limits the information.
+  FitInput balanced = plain;
+  balanced.weight = (plain.target / labeled_share_ + (1 - plain.target) / (1 - labeled_share_)) *
+                    std::min(labeled_share_, 1 - labeled_share_);
 
   arma::mat held_out(count(), rows.n_elem);
   context.parallel_for(count(), [&](arma::uword k) {
+    const FitInput& input = is_balanced(models_[k]) ? balanced : plain;
     models_[k].fit(input);
-    held_out.row(k) = logits_of(models_[k].out_of_sample(input));
+    held_out.row(k) = logits_of(k, held_out_scores(models_[k], input));
   });
   remember(sample, held_out);
 
@@ -110,7 +134,7 @@ arma::mat Scores::operator()(const Features& x) const {
   const Features others = x.select_rows(rows);
   const Scaled scaled(others, scale_);
   for (arma::uword k = 0; k < count(); ++k) {
-    logits(arma::uvec{k}, rows) = logits_of(models_[k].predict(scaled.features()));
+    logits(arma::uvec{k}, rows) = logits_of(k, models_[k].predict(scaled.features()));
   }
   return logits;
 }
@@ -118,15 +142,20 @@ arma::mat Scores::operator()(const Features& x) const {
 void Scores::state(Archive& archive) {
   archive("posteriors", models_);
   archive("scale", scale_);
-  archive("floor", floor_);
+  archive("labeled_share", labeled_share_);
   archive("fingerprints", fingerprints_);
   archive("held_out_logits", remembered_);
   archive.require(remembered_.n_rows == count() && remembered_.n_cols == fingerprints_.size(),
                   "the held-out logits do not match their rows");
 }
 
-arma::rowvec Scores::logits_of(const arma::vec& h) const {
-  return arma::log((h + floor_) / (1 - h + floor_)).t();
+arma::rowvec Scores::logits_of(arma::uword model, arma::vec h) const {
+  if (is_balanced(models_[model])) {
+    h = h * labeled_share_ / (h * labeled_share_ + (1 - h) * (1 - labeled_share_));
+  }
+  // Trees give exact zeros; and how far h lies below this says little about the class.
+  const double floor = 0.02 * labeled_share_;
+  return arma::log((h + floor) / (1 - h + floor)).t();
 }
 
 // Rows with the same features share their mean. Among them a held-out score is lowest where the

@@ -24,14 +24,14 @@ class Scores {
   arma::uword count() const { return models_.size(); }
 
  private:
-  arma::rowvec logits_of(const arma::vec& h) const;
+  arma::rowvec logits_of(arma::uword model, arma::vec h) const;
   void remember(const Features& x, const arma::mat& logits);
 
   std::vector<Child<LabelPosterior>> models_;
   std::int64_t most_rows_ = 100'000;
 
   double scale_ = 1;                         // of the features that the models see
-  double floor_ = 0;                         // added to h and to 1 - h before the logit
+  double labeled_share_ = 0;                 // of the rows fitted on
   std::vector<std::uint64_t> fingerprints_;  // of the rows fitted on, ascending
   arma::mat remembered_;                     // their logits
 };
