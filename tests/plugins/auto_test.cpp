@@ -130,14 +130,19 @@ TEST_CASE("plateau and auto hold to a known prevalence or label frequency") {
   CHECK(mean(scores.p_positive) == Approx(mean(data.s) / 0.2).margin(1e-9));
 }
 
-TEST_CASE("auto does not memorise labels when columns outnumber rows") {
+TEST_CASE("auto neither memorises labels nor trusts them when many columns are all noise") {
   const auto data = simulate(
       300, 600, [](auto) { return 0.5; }, constant);
-  const Column p = fit("method: auto", data).scores.p_positive;
   Column unlabeled = data.s;
   for (double& value : unlabeled) value = 1 - value;
-  const Column zero(p.size());
-  CHECK(std::abs(mean_difference(p, zero, data.s) - mean_difference(p, zero, unlabeled)) < 0.05);
+  const auto lead_of_labeled = [&](const Column& p) {
+    return mean_difference(p, Column(300), data.s) - mean_difference(p, Column(300), unlabeled);
+  };
+  const auto [model, scores] = fit("method: auto", data);
+  REQUIRE(lead_of_labeled(fit("method: naive", data).scores.p_positive) > 0.9);
+  CHECK(lead_of_labeled(scores.p_positive) < 0.1);
+  REQUIRE(model.warnings().size() == 1);
+  CHECK_THAT(model.warnings()[0], Catch::Contains("better than chance"));
 }
 
 TEST_CASE("a row's auto scores survive saving, and ignore threads, layout and other rows") {

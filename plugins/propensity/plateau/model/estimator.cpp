@@ -27,6 +27,15 @@ double prevalence_variance(const arma::mat& design, const ProductFit& fit, doubl
   return arma::dot(gradient, fit.beta_covariance * gradient) + arma::var(y) / y.n_elem;
 }
 
+// The log marginal likelihood of labels that ignore the features, under a uniform prior.
+double log_evidence_of_chance(const arma::vec& s) {
+  const double rows = s.n_elem;
+  const double labeled = arma::accu(s);
+  const double share = (labeled + 1) / (rows + 2);
+  return labeled * std::log(share) + (rows - labeled) * std::log1p(-share) +
+         std::log(2 * arma::datum::pi * share * (1 - share) / rows) / 2;
+}
+
 }  // namespace
 
 arma::vec Estimator::fit_plan(const FitInput& data, const Plan& plan) {
@@ -80,6 +89,10 @@ arma::vec Estimator::fit_plan(const FitInput& data, const Plan& plan) {
 
   numerics::report(context(), end, nullptr);
   if (end.stop == numerics::Stop::iteration_limit) context().warn("did not converge");
+  if (log_evidence.max() < log_evidence_of_chance(data.target) + std::log(20.0)) {
+    context().warn(
+        "the columns predict the label little better than chance, so the scores are guesses");
+  }
   context().report("prevalence_standard_error",
                    data.prevalence ? 0 : std::sqrt(arma::dot(probabilities_, variance)));
   const arma::vec beta = beta_ * probabilities_;
