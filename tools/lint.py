@@ -49,14 +49,27 @@ def project_files(source: Path, flags: list[str]) -> set[Path]:
     return found
 
 
-def check(source: Path, flags: list[str], settings: bytes) -> bool:
+def scope_module(version: bytes) -> Path:
+    """own_code_only.cpp, compiled for this clang-tidy."""
+    source = ROOT / "tools" / "own_code_only.cpp"
+    module = CACHE / f"{hashlib.sha256(version + source.read_bytes()).hexdigest()}.so"
+    if not module.exists():
+        unfinished = module.with_suffix(f".{os.getpid()}")
+        flags = ["-std=c++17", "-shared", "-fPIC", "-isystem", "/usr/lib/llvm-16/include"]
+        subprocess.run(["g++", *flags, source, "-o", unfinished], check=True)
+        unfinished.rename(module)
+    return module
+
+
+def check(source: Path, flags: list[str], settings: bytes, module: Path) -> bool:
     digest = hashlib.sha256(settings + " ".join(flags).replace(str(ROOT), "").encode())
     for file in sorted(project_files(source, flags)):
         digest.update(file.read_bytes())
     passed = CACHE / digest.hexdigest()
     if passed.exists():
         return True
-    command = [TIDY, "--quiet", str(source), "--", *flags]
+    scope = [f"--load={module}", "--checks=propense-own-code-only"]
+    command = [TIDY, "--quiet", *scope, str(source), "--", *flags]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     if result.returncode != 0:
         print(result.stdout or result.stderr, flush=True)
@@ -75,7 +88,8 @@ def main() -> int:
         and any(source.is_relative_to(path) for path in wanted)
     }
     CACHE.mkdir(parents=True, exist_ok=True)
-    settings = (ROOT / ".clang-tidy").read_bytes() + subprocess.check_output([TIDY, "--version"])
+    version = subprocess.check_output([TIDY, "--version"])
+    settings, module = (ROOT / ".clang-tidy").read_bytes() + version, scope_module(version)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         results = list(pool.map(lambda file: check(file, sources[file], settings), sources))
     print(f"clang-tidy: {sum(results)} of {len(results)} files are clean")
