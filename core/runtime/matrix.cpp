@@ -1,17 +1,34 @@
 #include "runtime/matrix.hpp"
 
 #include <fmt/core.h>
+#include <sys/mman.h>
 
+#include <memory>
 #include <numeric>
 
 #include "runtime/memory.hpp"
 
 namespace propense::runtime {
+namespace {
+
+// Touching a large matrix for the first time is mostly page faults, and huge pages take 512 times
+// fewer. It is only advice, so a refusal does not matter.
+void prefer_huge_pages(void* start, std::size_t bytes) {
+  constexpr std::size_t huge_page = 2 << 20;
+  if (std::align(huge_page, huge_page, start, bytes) == nullptr) return;
+  madvise(start, bytes / huge_page * huge_page, MADV_HUGEPAGE);
+}
+
+}  // namespace
 
 Matrix Matrix::dense(std::int64_t rows, std::int64_t columns) {
   require_memory(8.0 * static_cast<double>(rows) * static_cast<double>(columns),
                  fmt::format("a dense table of {} rows and {} columns", rows, columns));
-  return {rows, columns, std::vector<double>(rows * columns), {}, {}};
+  Matrix matrix{rows, columns, {}, {}, {}};
+  matrix.values.reserve(rows * columns);
+  prefer_huge_pages(matrix.values.data(), matrix.values.capacity() * sizeof(double));
+  matrix.values.resize(rows * columns);
+  return matrix;
 }
 
 propense_matrix Matrix::view() const {
