@@ -1,0 +1,74 @@
+// What must not change a method's scores, on seeded tables.
+#include <fmt/core.h>
+
+#include <catch2/catch.hpp>
+#include <set>
+
+#include "propense/random.hpp"
+#include "runtime/matrix.hpp"
+#include "support/components.hpp"
+#include "support/program.hpp"
+#include "support/samples.hpp"
+
+using namespace propense;
+using namespace propense::testing;
+
+namespace {
+
+constexpr int rows = 240;
+
+std::string as_csv(const TextColumns& table, const std::vector<std::string>& names,
+                   const std::vector<std::int64_t>& order) {
+  std::string csv;
+  for (const auto& name : names) csv += name + (name == names.back() ? "\n" : ",");
+  for (const auto row : order) {
+    for (const auto& name : names) csv += table.at(name)[row] + (name == names.back() ? "\n" : ",");
+  }
+  return csv;
+}
+
+// In the order of the ids.
+Column fitted_scores(const std::string& preset, const std::string& csv) {
+  const Scratch folder;
+  folder.write("data.csv", csv);
+  succeed(folder, "propense fit data.csv --label diagnosed --id id --no-report --method " + preset);
+  const auto output = columns_of(folder.read("propense-out/scores.csv"));
+  Column scores(rows);
+  for (int i = 0; i < rows; ++i) {
+    scores[std::stoi(output.at("id")[i]) - 1] = std::stod(output.at("p_positive")[i]);
+  }
+  return scores;
+}
+
+}  // namespace
+
+TEST_CASE("scores do not depend on units, row order or column order") {
+  // These draw rows or columns at random by their position, so an order acts as a seed does.
+  const std::set<std::string> samples_rows{"auto", "bagging", "cluster", "plateau", "tice"};
+  const std::set<std::string> samples_columns{"auto", "plateau"};
+  const std::vector<std::string> names{"id", "age", "dose", "region", "diagnosed"};
+  const auto in_order = runtime::all_rows(rows);
+
+  for (const auto& [preset, file] : engine().registry().presets()) {
+    CAPTURE(preset);
+    Random random(derive_seed(7, preset));
+    const TextColumns table = columns_of(patients_csv(rows, random.bits()));
+    const Column expected = fitted_scores(preset, as_csv(table, names, in_order));
+    const auto change = [&, &name = preset](const std::string& csv) {
+      return max_difference(fitted_scores(name, csv), expected);
+    };
+
+    TextColumns in_other_units = table;
+    const double factor = random.uniform(100, 1000);
+    for (auto& age : in_other_units.at("age"))
+      age = fmt::format("{}", std::stod(age) * factor - 32);
+    CHECK(change(as_csv(in_other_units, names, in_order)) < 1e-4);
+
+    auto shuffled = in_order;
+    random.shuffle(shuffled);
+    if (!samples_rows.contains(preset)) CHECK(change(as_csv(table, names, shuffled)) < 1e-4);
+    if (!samples_columns.contains(preset)) {
+      CHECK(change(as_csv(table, {names.rbegin(), names.rend()}, in_order)) < 1e-4);
+    }
+  }
+}
