@@ -36,15 +36,34 @@ FitInput examples(const FitInput& data, const arma::uvec& rows) {
 }
 
 arma::uvec stratified_folds(const FitInput& data, uword folds, Random random) {
-  arma::uvec fold_of(data.target.n_elem, arma::fill::value(folds));
-  uword position = 0;
-  for (const uword row : stratified_order(data, random)) fold_of[row] = position++ % folds;
+  const auto order = stratified_order(data, random);
+  folds = std::clamp<uword>(order.size(), 1, folds);
+  arma::uvec fold_of(data.target.n_elem);
+  for (uword i = 0; i < fold_of.n_elem; ++i) fold_of[i] = i % folds;  // for rows without weight
+  for (uword k = 0; k < order.size(); ++k) fold_of[order[k]] = k % folds;
   return fold_of;
+}
+
+Split split_at(const FitInput& data, const arma::uvec& fold_of, uword fold) {
+  return {arma::find(fold_of != fold && data.weight > 0),
+          arma::find(fold_of == fold && data.weight > 0)};
+}
+
+arma::vec scores_by_fold(const Features& x, const arma::uvec& fold_of,
+                         const std::function<arma::vec(uword, const Features&)>& score) {
+  arma::vec scores(x.rows());
+  for (uword fold = 0; fold <= fold_of.max(); ++fold) {
+    const arma::uvec rows = arma::find(fold_of == fold);
+    scores(rows) = score(fold, x.select_rows(rows));
+  }
+  return scores;
 }
 
 Split hold_out(const FitInput& data, double share, Random random) {
   const auto order = stratified_order(data, random);
-  const auto held_among = [&](uword rows) { return static_cast<uword>(share * rows + 0.5); };
+  const auto held_among = [&](uword rows) {
+    return static_cast<uword>(std::llround(share * rows));
+  };
   const uword labeled = arma::accu(data.target % data.weight > 0);
   if (labeled < 2) {
     throw InputError(fmt::format("hold_out needs at least 2 labeled rows, and there are {} of {}",

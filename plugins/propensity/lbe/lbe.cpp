@@ -29,8 +29,10 @@ class LabelingBiasEstimation final : public numerics::FactorPair {
   void fit_factors(const FitInput& data, numerics::Refitted& y, numerics::Refitted& e) override {
     y.fit(data.target);
     const arma::vec one_half(data.x.rows(), arma::fill::value(0.5));
+    // The naive classifier is h = y e. As y it would be so low that e often learns the class.
+    const arma::vec first_y = arma::clamp(y.scores() / one_half, 0, 1);
     const auto end = numerics::expectation_maximisation(
-        context(), numerics::impute_first_coin(context(), data, y.scores(), one_half, y.penalty()),
+        context(), numerics::impute_first_coin(context(), data, first_y, one_half, y.penalty()),
         [&](const arma::vec& w, bool /*exact*/) {
           return em_round(context(), data, y, e, w, steps_);
         },

@@ -1,0 +1,1 @@
+propense_add_builtin()

@@ -1,0 +1,250 @@
+// Small neural networks, trained by Adam on mini-batches of the penalised log loss.
+//
+// There is one network for each fold of a cross-validation. They train side by side, and the fit
+// keeps the moment of least held-out loss. Their average is the model, and each one's scores of its
+// own fold are out of sample at no further cost, also after a warm start.
+#include "numerics/convergence.hpp"
+#include "numerics/log_loss.hpp"
+#include "numerics/network.hpp"
+#include "numerics/probability.hpp"
+#include "numerics/subsets.hpp"
+#include "propense/plugin.hpp"
+
+namespace propense {
+namespace {
+
+using arma::uword;
+using numerics::Split;
+
+// Deals out the rows in a new order on each pass.
+class Batches {
+ public:
+  Batches(arma::uvec rows, uword size, Random random)
+      : rows_(std::move(rows)), size_(std::min(size, rows_.n_elem)), random_(random) {}
+
+  uword per_pass() const { return rows_.n_elem / size_; }
+  double share() const { return static_cast<double>(size_) / rows_.n_elem; }
+
+  arma::uvec next() {
+    const uword place = dealt_++ % per_pass();
+    if (place == 0) random_.shuffle(rows_);
+    return rows_.subvec(place * size_, (place + 1) * size_ - 1);
+  }
+
+ private:
+  arma::uvec rows_;
+  uword size_;
+  Random random_;
+  uword dealt_ = 0;
+};
+
+class Mlp final : public LabelPosterior {
+ public:
+  void declare(Declaration& about) override {
+    about.name("mlp", "Neural networks with tanh units, stopped by cross-validation.");
+    about.assumption("The log odds are a smooth function of the features.");
+    about.citation(
+        "Rumelhart, Hinton and Williams (1986). Learning representations by back-propagating "
+        "errors. Nature 323. Kingma and Ba (2015). Adam: a method for stochastic optimization. "
+        "ICLR.");
+    about.capabilities({can::weights, can::soft_targets, can::warm_start, can::sparse_input,
+                        can::out_of_sample, can::overfits});
+    about.integer("units", units_, "The units in each hidden layer.").at_least(1).at_most(65'536);
+    about.integer("layers", layers_, "The hidden layers; with 0 it is a logistic model.")
+        .at_least(0)
+        .at_most(100);
+    about.number("l2", l2_, "Adds l2/2 times the squared slopes to the summed log loss.")
+        .at_least(0);
+    about
+        .number("learning_rate", learning_rate_,
+                "Adam's step size at first. It is halved whenever progress stalls.")
+        .above(0)
+        .at_most(10);
+    about.integer("batch", batch_, "The rows in one step.").at_least(1);
+    about.flag("early_stopping", early_stopping_,
+               "Without it, one network minimises the penalised loss on all rows.");
+    about.integer("folds", folds_, "The folds of the cross-validation.").at_least(2).at_most(100);
+    about.integer("max_iterations", max_iterations_, "The most steps of Adam.").at_least(1);
+  }
+
+  void fit(const FitInput& data) override {
+    columns_ = data.x.columns();
+    // A warm start keeps its folds, or networks would be judged on rows that they have learned.
+    const bool goes_on = data.warm_start && fold_of_.n_elem == data.x.rows();
+    if (!goes_on) fold_of_ = numerics::stratified_folds(data, folds_, context().random("folds"));
+    const auto splits =
+        early_stopping_ ? fold_splits(data) : std::vector<Split>{{arma::find(data.weight), {}}};
+    if (!goes_on) members_ = untrained(data, splits.size());
+
+    const bool is_partial = data.step_limit > 0;
+    const auto steps = is_partial ? std::min(data.step_limit, max_iterations_) : max_iterations_;
+    numerics::report(context(), train(members_, data, splits, steps),
+                     is_partial ? nullptr : "max_iterations");
+    double penalties = 0;
+    for (const Member& member : members_) penalties += penalty(member);
+    context().report("penalty", penalties / members_.size());
+  }
+
+  arma::vec predict(const Features& x) const override {
+    arma::vec sum(x.rows(), arma::fill::zeros);
+    for (const Member& member : members_) sum += log_odds(member, x);
+    return numerics::sigmoid(arma::vec(sum / static_cast<double>(members_.size())));
+  }
+
+  arma::vec out_of_sample(const FitInput& data) const override {
+    if (fold_of_.n_elem != data.x.rows()) throw InputError("was not just fitted on these rows");
+    auto unseeing = members_;
+    if (!early_stopping_) {
+      const auto splits = fold_splits(data);
+      unseeing = untrained(data, splits.size());
+      train(unseeing, data, splits, max_iterations_);
+    }
+    return numerics::scores_by_fold(data.x, fold_of_, [&](uword fold, const Features& x) {
+      return numerics::sigmoid(log_odds(unseeing[fold], x));
+    });
+  }
+
+  void state(Archive& archive) override {
+    arma::mat parameters;  // a column for each network
+    for (const Member& member : members_) parameters.insert_cols(parameters.n_cols, member.theta);
+    archive("columns", columns_);
+    archive("parameters", parameters);
+    if (!archive.loading()) return;
+    archive.require(columns_ < parameters.n_rows && parameters.n_rows == network().size() &&
+                        parameters.n_cols > 0 && parameters.is_finite(),
+                    "the network's parameters do not match its shape");
+    members_.clear();
+    fold_of_.reset();
+    for (uword k = 0; k < parameters.n_cols; ++k) members_.push_back({parameters.col(k), {}});
+  }
+
+ private:
+  struct Member {
+    arma::vec theta;
+    numerics::Adam adam;
+  };
+
+  numerics::Network network() const { return numerics::Network(columns_, units_, layers_); }
+
+  double penalty(const Member& member) const {
+    return l2_ / 2 * arma::dot(network().is_slope() % member.theta, member.theta);
+  }
+
+  arma::vec log_odds(const Member& member, const Features& x) const {
+    const auto shape = network();
+    arma::vec z(x.rows(), arma::fill::none);
+    context().parallel_blocks(x.rows(), 512, [&](uword first, uword count) {
+      z.subvec(first, first + count - 1) = shape.log_odds(member.theta, x.slice(first, count));
+    });
+    return z;
+  }
+
+  std::vector<Split> fold_splits(const FitInput& data) const {
+    std::vector<Split> splits;
+    for (uword fold = 0; fold <= fold_of_.max(); ++fold) {
+      splits.push_back(numerics::split_at(data, fold_of_, fold));
+      if (splits.back().kept.is_empty()) throw InputError("has too few rows to cross-validate");
+    }
+    return splits;
+  }
+
+  std::vector<Member> untrained(const FitInput& data, std::size_t count) const {
+    context().require_memory(80.0 * count * network().size(), "the networks");
+    std::vector<Member> members(count);
+    for (std::size_t k = 0; k < count; ++k) {
+      members[k].theta = network().initial(context().random("parameters", k));
+      members[k].theta.back() = numerics::logit(numerics::weighted_mean(data.target, data.weight));
+    }
+    return members;
+  }
+
+  // One member's part in one fit.
+  struct Course {
+    Batches batches;
+    double training_weight;
+    FitInput watched;  // the held-out rows under early stopping, else the training rows
+  };
+
+  Course course_of(const FitInput& data, const Split& split, Random random) const {
+    return {Batches(split.kept, batch_, random), arma::accu(data.weight(split.kept)),
+            numerics::examples(data, early_stopping_ ? split.held_out : split.kept)};
+  }
+
+  // Takes the steps, and returns the watched loss after them.
+  double advance(Member& member, Course& course, const FitInput& data, std::int64_t steps,
+                 double rate) const {
+    const auto shape = network();
+    const arma::vec decay = l2_ * shape.is_slope();
+    arma::vec gradient;
+    for (std::int64_t step = 0; step < steps; ++step) {
+      context().check_cancelled();
+      const FitInput batch = numerics::examples(data, course.batches.next());
+      shape.loss(member.theta, batch.x, batch.target, batch.weight, gradient);
+      gradient = gradient / course.batches.share() + decay % member.theta;
+      member.adam.step(member.theta, gradient / course.training_weight, rate);
+    }
+    const FitInput& rows = course.watched;
+    return numerics::summed_log_loss(log_odds(member, rows.x), rows.target, rows.weight) +
+           (early_stopping_ ? 0 : penalty(member));
+  }
+
+  // The objective is the watched loss for each unit of weight.
+  numerics::Convergence train(std::vector<Member>& members, const FitInput& data,
+                              const std::vector<Split>& splits, std::int64_t most_steps) const {
+    constexpr int checks_per_halving = 2;
+    constexpr int patience = 10;  // in checks
+    // A smaller share of the loss is no gain. A held-out loss is too noisy to be read finely.
+    const double tolerance = early_stopping_ ? 1e-4 : 1e-6;
+
+    std::vector<Course> courses;
+    for (std::size_t k = 0; k < members.size(); ++k) {
+      const auto stream = members[k].adam.steps() * members.size() + k;
+      courses.push_back(course_of(data, splits[k], context().random("batches", stream)));
+    }
+    const auto advance_all = [&](std::int64_t steps, double rate) {
+      arma::vec losses(members.size());
+      context().parallel_for(members.size(), [&](uword k) {
+        losses[k] = advance(members[k], courses[k], data, steps, rate);
+      });
+      return arma::accu(losses) / arma::accu(data.weight);
+    };
+
+    const auto steps_per_check = std::clamp<std::int64_t>(courses[0].batches.per_pass(), 20, 1000);
+    numerics::Convergence end{.objective = advance_all(0, 0)};
+    auto best = members;
+    double rate = learning_rate_;
+    int stalled = 0;
+    while (stalled < patience && end.iterations < most_steps) {
+      const std::int64_t steps = std::min(steps_per_check, most_steps - end.iterations);
+      const double loss = advance_all(steps, rate);
+      end.iterations += steps;
+      stalled = loss < (1 - tolerance) * end.objective ? 0 : stalled + 1;
+      if (stalled > 0 && stalled % checks_per_halving == 0) rate /= 2;
+      if (loss < end.objective) {
+        end.objective = loss;
+        best = members;
+      }
+    }
+    if (stalled == patience) end.stop = numerics::Stop::converged;
+    for (std::size_t k = 0; k < members.size(); ++k) members[k].theta = best[k].theta;
+    return end;
+  }
+
+  std::int64_t units_ = 16;
+  std::int64_t layers_ = 2;
+  double l2_ = 1;
+  double learning_rate_ = 0.03;
+  std::int64_t batch_ = 256;
+  bool early_stopping_ = true;
+  std::int64_t folds_ = 5;
+  std::int64_t max_iterations_ = 100'000;
+
+  uword columns_ = 0;
+  std::vector<Member> members_;
+  arma::uvec fold_of_;  // of the training rows
+};
+
+}  // namespace
+}  // namespace propense
+
+PROPENSE_PLUGIN(propense::Mlp)
