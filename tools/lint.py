@@ -91,7 +91,7 @@ def main() -> int:
     version = subprocess.check_output([TIDY, "--version"])
     settings, module = (ROOT / ".clang-tidy").read_bytes() + version, scope_module(version)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        results = list(pool.map(lambda file: check(file, sources[file], settings), sources))
+        results = list(pool.map(lambda file: check(file, sources[file], settings, module), sources))
     print(f"clang-tidy: {sum(results)} of {len(results)} files are clean")
     return 0 if all(results) else 1
 
