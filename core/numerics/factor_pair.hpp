@@ -24,14 +24,15 @@ class Refitted {
                                        ? detail::borrowed(row_weight_.memptr(), rows)
                                        : arma::vec(row_weight_ % emphasis),
                          .warm_start = !scores_.is_empty(),
-                         .step_limit = overfits() ? 0 : step_limit};
+                         .step_limit = step_limit};
     model_.fit(input);
     scores_ = model_.training_scores(input);
   }
 
   // Of the training rows; out of sample if the child overfits.
   const arma::vec& scores() const { return scores_; }
-  double penalty() const { return arma::accu(model_.result("penalty")); }
+  // Out-of-sample scores have paid for the child's freedom already.
+  double penalty() const { return overfits() ? 0 : arma::accu(model_.result("penalty")); }
   bool overfits() const { return model_.can(can::overfits); }
 
  private:

@@ -15,6 +15,9 @@ namespace {
 
 using Roles = std::array<arma::uvec, 2>;
 
+// Good enough for a starting point.
+const numerics::MinimiserOptions roughly{.max_iterations = 100, .tolerance = 1e-7};
+
 class Joint final : public PropensityEstimator {
  public:
   void declare(Declaration& about) override {
@@ -99,7 +102,6 @@ class Joint final : public PropensityEstimator {
 
   // The classifier of TM SIMPLE: with e = (1 + h) / 2, P(y=1 | s=0, x) is h / (1 + h).
   arma::vec simple_classifier(const FitInput& data) const {
-    const numerics::MinimiserOptions roughly{.max_iterations = 100, .tolerance = 1e-7};
     const arma::vec& s = data.target;
     numerics::LogisticFit model;
     model.fit(context(), data.x, s, data.weight, penalty_, roughly);
@@ -115,7 +117,7 @@ class Joint final : public PropensityEstimator {
     if (starts_ == 1) return starts;
     // The best constant propensity, so that the fit cannot end up worse than that simpler model.
     starts.push_back(starts.front());
-    product(data, {roles[0], {}}).fit(starts.back(), options_);
+    product(data, {roles[0], {}}).fit(starts.back(), roughly);
     // Random ways to share the naive trend out between the factors.
     for (Random random = context().random("starts"); std::ssize(starts) < starts_;) {
       arma::vec apart(simple.n_elem);

@@ -22,7 +22,7 @@ class TwoModels final : public numerics::FactorPair {
     declare_factors(about);
     about.flag("accelerate", accelerate_,
                "After the first rounds, let each child take one step a round. The fixed points "
-               "stay the same.");
+               "stay the same. Has no effect if a child overfits.");
     about.integer("max_iterations", max_iterations_, "The most rounds.").at_least(1);
     about.number("tolerance", tolerance_, "Stop when no row's h = y e moves by this much.")
         .above(0);
@@ -36,12 +36,13 @@ class TwoModels final : public numerics::FactorPair {
     arma::vec raised_e = (1 + h) / 2;
     auto w = numerics::impute_first_coin(context(), data, h / raised_e, raised_e);
 
+    const bool is_partial = accelerate_ && !y.overfits() && !e.overfits();
     numerics::Convergence end;
     arma::vec positives;
     double change = 0;
     while (end.stop == numerics::Stop::iteration_limit && end.iterations < max_iterations_) {
       context().progress(end.iterations++, max_iterations_);
-      const std::int64_t steps = accelerate_ && end.iterations > exact_rounds ? 1 : 0;
+      const std::int64_t steps = is_partial && end.iterations > exact_rounds ? 1 : 0;
       y.fit(w.posterior, {}, steps);
       positives = likely_positives(data, y.scores());
       e.fit(s, positives, steps);
@@ -51,7 +52,7 @@ class TwoModels final : public numerics::FactorPair {
       change = arma::abs(h - previous_h).max();
       if (change < tolerance_) end.stop = numerics::Stop::converged;
     }
-    if (accelerate_ && !e.overfits()) e.fit(s, positives);
+    if (is_partial) e.fit(s, positives);
     y.fit(w.posterior);
 
     end.objective = w.objective + y.penalty() + e.penalty();
