@@ -54,6 +54,17 @@ inline Imputation em_round(const Context& context, const FitInput& data, Refitte
                            first.penalty() + second.penalty());
 }
 
+// Adds `log_likelihood` to the usual report. Out-of-sample scores are expected to stop improving,
+// and others are not.
+inline void report_em(const Context& context, const Convergence& end, const Refitted& first,
+                      const Refitted& second) {
+  report(context, end, "max_iterations");
+  context.report("log_likelihood", first.penalty() + second.penalty() - end.objective);
+  if (end.stop != Stop::stalled || first.overfits() || second.overfits()) return;
+  context.warn("did not converge: after " + std::to_string(end.iterations) +
+               " iterations the children's fits no longer raised the likelihood");
+}
+
 class FactorPair : public PropensityEstimator {
  public:
   void fit(const FitInput& data) final {

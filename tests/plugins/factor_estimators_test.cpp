@@ -274,10 +274,23 @@ TEST_CASE("joint gives both readings when nothing tells the factors apart") {
 
   CHECK(
       estimator("joint", data.x, {.labels = data.s, .class_columns = {0, 1}})->warnings().empty());
-  const Evidence known{.labels = data.s, .prevalence = mean(data.y)};
-  CHECK(estimator("joint", data.x, known)->warnings().empty());
-  CHECK_THROWS_WITH(estimator("{use: joint, swap: true}", data.x, known),
+  CHECK_THROWS_WITH(estimator("{use: joint, swap: true}", reference().x, reference_roles()),
                     Catch::Contains("no second reading"));
+}
+
+TEST_CASE("a known prevalence settles joint's swap only if it rules one reading out") {
+  const auto weak_class = [](auto x) { return sigmoid(1.5 * x[0] + 1.5); };
+  const auto clear = simulate(20'000, 2, weak_class, [](auto x) { return sigmoid(3 * x[1] - 2); });
+  CHECK(numbers(*fitted("joint", clear.x, clear.s), "propensity_coefficients")[0] > 1);
+  const auto settled =
+      estimator("joint", clear.x, {.labels = clear.s, .prevalence = mean(clear.y)});
+  CHECK(numbers(*settled, "class_coefficients")[0] == Approx(1.5).margin(0.2));
+  CHECK(settled->warnings().empty());
+
+  const auto even = double_logistic(5000);  // both factors average about one half
+  const auto open = estimator("joint", even.x, {.labels = even.s, .prevalence = mean(even.y)});
+  CHECK(numbers(*open, "class_coefficients")[0] > 2);
+  CHECK_THAT(open->warnings().at(0), Catch::Contains("fits about as well"));
 }
 
 TEST_CASE(

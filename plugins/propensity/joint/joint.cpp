@@ -18,6 +18,18 @@ using Roles = std::array<arma::uvec, 2>;
 // Good enough for a starting point.
 const numerics::MinimiserOptions roughly{.max_iterations = 100, .tolerance = 1e-7};
 
+// A fit, with a claim as to which factor is the class: the first.
+struct Reading {
+  arma::mat coefficients;
+  numerics::Convergence end;
+};
+
+// Only a known prevalence can make one reading fit better than its swap. The labels say little
+// about the level of either factor, so it takes a wide margin of log likelihood to count.
+bool is_decisive(const Reading& one, const Reading& other) {
+  return std::abs(one.end.objective - other.end.objective) > 10;
+}
+
 class Joint final : public PropensityEstimator {
  public:
   void declare(Declaration& about) override {
@@ -51,22 +63,35 @@ class Joint final : public PropensityEstimator {
     const Roles roles{
         columns_or_all(data, data.class_columns),
         constant_propensity_ ? arma::uvec() : columns_or_all(data, data.propensity_columns)};
-    const bool is_symmetric = !data.prevalence && std::ranges::equal(roles[0], roles[1]);
+    const bool is_symmetric = std::ranges::equal(roles[0], roles[1]);
     if (swap_ && !is_symmetric) {
       throw InputError(
-          "swap has no second reading to take: column roles, a known prevalence or a constant "
-          "propensity already say which factor is the class");
+          "swap has no second reading to take: column roles or a constant propensity already say "
+          "which factor is the class");
     }
-    const FitInput pilot = numerics::pilot_sample(context(), data);
-    coefficients_ = product(pilot, roles).best_start(starting_points(pilot, roles), options_);
-    const auto model = product(data, roles);
-    const auto end = model.fit(coefficients_, options_);
+    FitInput pilot = numerics::pilot_sample(context(), data);
+    if (is_symmetric) pilot.prevalence.reset();  // or it would favour one reading too early
+    const arma::mat start =
+        product(pilot, roles).best_start(starting_points(pilot, roles), options_);
 
-    if (is_symmetric) choose_reading(data);
-    numerics::report(context(), end, "max_iterations");
+    const auto model = product(data, roles);
+    const auto fitted_from = [&](arma::mat coefficients) {
+      const auto end = model.fit(coefficients, options_);
+      return Reading{std::move(coefficients), end};
+    };
+    Reading best = fitted_from(start);
+    if (is_symmetric) {
+      Reading other = data.prevalence ? fitted_from(arma::fliplr(start))
+                                      : Reading{arma::fliplr(best.coefficients), best.end};
+      if (prefers(data, other, best) != swap_) std::swap(best, other);
+      report_other_reading(data, best, other);
+    }
+    coefficients_ = best.coefficients;
+
+    numerics::report(context(), best.end, "max_iterations");
     const double penalty = penalty_(coefficients_.col(0)) + penalty_(coefficients_.col(1));
-    context().report("log_likelihood", penalty - end.objective);
-    context().report("prevalence", mean_of_factor(data, 0));
+    context().report("log_likelihood", penalty - best.end.objective);
+    context().report("prevalence", prevalence(data, best));
     report_by_factor(coefficients_, "coefficients", "intercept");
     report_by_factor(model.standard_errors(coefficients_), "standard_errors",
                      "intercept_standard_error");
@@ -96,8 +121,12 @@ class Joint final : public PropensityEstimator {
     return numerics::linear_probabilities(context(), x, coefficients_.col(which));
   }
 
-  double mean_of_factor(const FitInput& data, arma::uword which) const {
-    return numerics::weighted_mean(factor(data.x, which), data.weight);
+  arma::vec class_scores(const FitInput& data, const Reading& reading) const {
+    return numerics::linear_probabilities(context(), data.x, reading.coefficients.col(0));
+  }
+
+  double prevalence(const FitInput& data, const Reading& reading) const {
+    return numerics::weighted_mean(class_scores(data, reading), data.weight);
   }
 
   // The classifier of TM SIMPLE: with e = (1 + h) / 2, P(y=1 | s=0, x) is h / (1 + h).
@@ -130,20 +159,36 @@ class Joint final : public PropensityEstimator {
     return starts;
   }
 
-  void choose_reading(const FitInput& data) {
-    const auto claim = [&](arma::uword which) {
-      if (swap_rule_ == "l1_norm") return arma::norm(coefficients_.col(which), 1);
-      return numerics::weighted_mean(factor(data.x, which), data.weight % data.target) -
-             mean_of_factor(data, which);
+  bool prefers(const FitInput& data, const Reading& one, const Reading& other) const {
+    if (is_decisive(one, other)) return one.end.objective < other.end.objective;
+    const auto claim = [&](const Reading& reading) {
+      if (swap_rule_ == "l1_norm") return arma::norm(reading.coefficients.col(0), 1);
+      const arma::vec y = class_scores(data, reading);
+      return numerics::weighted_mean(y, data.weight % data.target) -
+             numerics::weighted_mean(y, data.weight);
     };
-    if ((claim(1) > claim(0)) != swap_) coefficients_.swap_cols(0, 1);
-    const double other = mean_of_factor(data, 1);
-    context().report("swapped_prevalence", other);
-    context().warn(fmt::format(
-        "the labels cannot tell the class from the propensity: the prevalence is {:.3f} as read "
-        "here, and {:.3f} with the two swapped. Settle it with --class-features and "
-        "--propensity-features, or set swap to {} for the other reading",
-        mean_of_factor(data, 0), other, !swap_));
+    return claim(one) > claim(other);
+  }
+
+  void report_other_reading(const FitInput& data, const Reading& taken,
+                            const Reading& other) const {
+    const std::string advice = fmt::format(
+        "Settle it with --class-features and --propensity-features, or set swap to {} for the "
+        "other reading",
+        !swap_);
+    if (data.prevalence) {
+      const double gap = arma::abs(class_scores(data, taken) - class_scores(data, other)).max();
+      if (is_decisive(taken, other) || gap < 0.01) return;
+      context().warn(
+          "the known prevalence fits about as well with the class and the propensity swapped. " +
+          advice);
+      return;
+    }
+    context().report("swapped_prevalence", prevalence(data, other));
+    context().warn(
+        fmt::format("the labels cannot tell the class from the propensity: the prevalence is "
+                    "{:.3f} as read here, and {:.3f} with the two swapped. {}",
+                    prevalence(data, taken), prevalence(data, other), advice));
   }
 
   void report_by_factor(const arma::mat& values, const char* slopes, const char* intercept) const {

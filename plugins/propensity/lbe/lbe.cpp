@@ -37,8 +37,7 @@ class LabelingBiasEstimation final : public numerics::FactorPair {
           return em_round(context(), data, y, e, w, steps_);
         },
         options_);
-    numerics::report(context(), end, "max_iterations");
-    context().report("log_likelihood", y.penalty() + e.penalty() - end.objective);
+    report_em(context(), end, y, e);
   }
 
   std::int64_t steps_ = 100;

@@ -41,14 +41,15 @@ class SarEm final : public numerics::FactorPair {
     auto options = options_;
     options.accelerate = options_.accelerate && !y.overfits() && !e.overfits();
     const auto round = [&](const arma::vec& w, bool exact) {
-      return em_round(context(), data, y, e, w, exact || !options.accelerate ? 0 : 1);
+      return em_round(context(), data, y, e, w, exact || !options.accelerate ? 0 : partial_steps);
     };
     auto start = numerics::impute_first_coin(context(), data, y.scores(), e.scores(),
                                              y.penalty() + e.penalty());
     const auto end = expectation_maximisation(context(), std::move(start), round, options);
-    numerics::report(context(), end, "max_iterations");
-    context().report("log_likelihood", y.penalty() + e.penalty() - end.objective);
+    report_em(context(), end, y, e);
   }
+
+  static constexpr std::int64_t partial_steps = 3;
 
   numerics::EmOptions options_{.accelerate = true};
 };
