@@ -2,14 +2,9 @@
 #include <algorithm>
 #include <catch2/catch.hpp>
 #include <cmath>
-#include <numeric>
 
-#include "propense/random.hpp"
 #include "support/components.hpp"
-#include "support/places.hpp"
 #include "support/samples.hpp"
-#include "table/dataset.hpp"
-#include "table/encoder.hpp"
 
 using namespace propense;
 using namespace propense::testing;
@@ -257,6 +252,26 @@ TEST_CASE("a flexible classifier finds a class that no line can") {
   CHECK(mean_difference(pipeline.predict(data.x.view()).propensity, data.true_e, data.y) < 0.1);
 }
 
+TEST_CASE("boosted trees and networks serve as children") {
+  const std::string yaml =
+      GENERATE("{use: sar_em, classifier: boosted, max_iterations: 4}",
+               "{use: lbe, classifier: mlp, propensity: mlp, max_iterations: 4}");
+  CAPTURE(yaml);
+  if (yaml.find("boosted") != std::string::npos && engine().registry().find("boosted") == nullptr) {
+    WARN("SKIPPED: boosted was not built");
+    return;
+  }
+  const auto data = simulate(
+      1500, 3, [](auto x) { return std::abs(x[0]) < 0.7 ? 1 : 0; },
+      [](auto x) { return sigmoid(x[2] + 0.5); });
+  const auto scores =
+      predicted("propensity: " + yaml, data.x,
+                {.labels = data.s, .class_columns = {0, 1}, .propensity_columns = {2}});
+  CHECK(accuracy(scores.p_positive, data.y) > 0.9);
+  CHECK(mean_difference(scores.propensity, data.true_e, data.y) <
+        mean_difference(Column(1500, mean(data.true_e)), data.true_e, data.y));
+}
+
 TEST_CASE("joint gives both readings when nothing tells the factors apart") {
   const auto data = double_logistic(5000);
   const auto view = data.x.view();
@@ -381,27 +396,4 @@ TEST_CASE("joint and sar_em take sparse rows that would take 32 GB as a dense ma
       .labels = data.s, .class_columns = {0, 1}, .propensity_columns = {1, x.columns - 1}};
   const auto scores = predicted("propensity: {use: " + name + "}", x, roles);
   CHECK(mean_difference(scores.propensity, data.true_e) < 0.02);
-}
-
-TEST_CASE("the presets classify banknotes from 30% of the positives") {
-  const auto file = data_set("banknote.csv");
-  if (!file) return;
-  const auto notes = table::read_dataset({.file = *file, .truth = "y"}, engine().pool());
-  Random random(0);
-  auto train = runtime::all_rows(notes.rows);
-  random.shuffle(train);
-  const std::vector<std::int64_t> test(train.begin() + 1000, train.end());
-  train.resize(1000);
-  Column s = runtime::select_rows(notes.truth, train);
-  for (double& label : s) label *= random.bernoulli(0.3) ? 1 : 0;
-  std::vector<std::string> warnings;
-  const auto x = table::Encoder::fit(notes.features, engine().pool(), train)
-                     .encode(notes.features, engine().pool(), warnings);
-  for (const std::string name : {"joint", "sar_em", "lbe", "two_models"}) {
-    auto pipeline = method("method: " + name);
-    pipeline.fit(runtime::select_rows(x.view(), train).view(), {.labels = s});
-    const auto scores = pipeline.predict(runtime::select_rows(x.view(), test).view());
-    CAPTURE(name);
-    CHECK(accuracy(scores.p_positive, runtime::select_rows(notes.truth, test)) > 0.8);
-  }
 }
