@@ -20,6 +20,25 @@ namespace {
 constexpr std::size_t common_count = 10;
 constexpr double largest_bag_share = 0.6;
 
+using Pool = std::vector<std::pair<std::uint64_t, Example>>;  // sorted by ticket
+
+// Makes the weights add up to Kish's effective number of rows, and returns it. Rows that share
+// their bags count as one heavier row, so that a weight and a repeat mean the same.
+double scale_to_effective_rows(Pool& pool) {
+  double total = 0;
+  double squares = 0;
+  double shared = 0;
+  for (std::size_t k = 0; k < pool.size(); ++k) {
+    shared += pool[k].second.weight;
+    if (k + 1 < pool.size() && pool[k + 1].first == pool[k].first) continue;
+    total += shared;
+    squares += shared * shared;
+    shared = 0;
+  }
+  for (auto& entry : pool) entry.second.weight *= total / squares;
+  return total * total / squares;
+}
+
 class Forest : public LabelPosterior {
  public:
   void declare(Declaration& about) override {
@@ -52,21 +71,18 @@ class Forest : public LabelPosterior {
     find_common(x.patterns);
     const std::vector<std::uint64_t> tickets = tickets_of(x);
 
-    // Scaled so that weights add up to the effective number of rows.
+    Pool pool;
     const arma::vec relative = data.weight / data.weight.max();
-    const arma::vec weight = relative * (arma::accu(relative) / arma::dot(relative, relative));
-    const double rows = arma::accu(weight);
-    mean_ = std::clamp(arma::dot(weight, data.target) / rows, 0.0, 1.0);
-    bag_share_ = std::min(largest_bag_share, static_cast<double>(bag_rows_) / x.rows);
-    salt_ = context().random("bags").bits() >> 11;
-    const Growth growth = growth_for(rows);
-
-    std::vector<std::pair<std::uint64_t, Example>> pool;
     for (std::size_t i = 0; i < x.rows; ++i) {
-      if (weight[i] > 0) pool.emplace_back(tickets[i], Example{i, weight[i], data.target[i]});
+      if (relative[i] > 0) pool.emplace_back(tickets[i], Example{i, relative[i], data.target[i]});
     }
     // Cuts are drawn from a bag by position, so its order must not be that of the file.
     std::ranges::sort(pool, {}, [](const auto& entry) { return entry.first; });
+    const double rows = scale_to_effective_rows(pool);
+    mean_ = std::clamp(arma::dot(relative, data.target) / arma::accu(relative), 0.0, 1.0);
+    bag_share_ = std::min(largest_bag_share, static_cast<double>(bag_rows_) / x.rows);
+    salt_ = context().random("bags").bits() >> 11;
+    const Growth growth = growth_for(rows);
 
     trees_.assign(tree_count_, {});
     context().parallel_for(trees_.size(), [&](std::size_t t) {
