@@ -20,7 +20,18 @@ struct PipelineState {
 
 struct Access {
   static runtime::Engine& engine(const Session& session) { return *session.engine_; }
-  static const PipelineState& state(const Pipeline& pipeline) { return *pipeline.state_; }
+
+  template <class Handle>
+  static const auto& state(const Handle& handle) {
+    return *handle.state_;
+  }
+
+  template <class Handle, class State>
+  static Handle wrap(std::shared_ptr<State> state) {
+    Handle handle;
+    handle.state_ = std::move(state);
+    return handle;
+  }
 };
 
 // Indented, with a final line break.

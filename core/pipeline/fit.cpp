@@ -11,7 +11,11 @@
 namespace propense::pipeline {
 namespace {
 
-double mean(const std::vector<double>& values) {
+double mean(const std::vector<double>& values, const std::vector<double>& weights) {
+  if (!weights.empty()) {
+    return std::inner_product(values.begin(), values.end(), weights.begin(), 0.0) /
+           std::accumulate(weights.begin(), weights.end(), 0.0);
+  }
   return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
 }
 
@@ -40,10 +44,11 @@ HiddenLabels hide_labels(runtime::Engine& engine, std::shared_ptr<const runtime:
                                std::ranges::count(truth, 1.0)));
 }
 
-Fit fit(runtime::Engine& engine, const PipelineSpec& spec, table::Dataset data) {
+Fit fit(runtime::Engine& engine, const PipelineSpec& spec, table::Dataset data,
+        const std::vector<double>& weights) {
   check_labels(spec.data, data);
   const Stopwatch encoding;
-  Model model{spec, table::Encoder::fit(data.features, engine.pool()),
+  Model model{spec, table::Encoder::fit(data.features, engine.pool(), {}, weights),
               runtime::Method(engine, spec.method, spec.seed)};
   std::vector<std::string> warnings = data.warnings;
   runtime::Matrix x = model.encoder.encode(data.features, engine.pool(), warnings);
@@ -56,6 +61,7 @@ Fit fit(runtime::Engine& engine, const PipelineSpec& spec, table::Dataset data) 
   }
   runtime::Evidence evidence{
       .labels = data.label,
+      .weights = weights,
       .verified = data.verified,
       .class_columns = model.encoder.columns_of(spec.data.class_features),
       .propensity_columns = model.encoder.columns_of(spec.data.propensity_features),
@@ -68,7 +74,7 @@ Fit fit(runtime::Engine& engine, const PipelineSpec& spec, table::Dataset data) 
   const double fit_seconds = fitting.seconds();
 
   // Every labeled row is positive, whatever the model says.
-  model.prevalence = std::max(mean(scores.p_positive), mean(data.label));
+  model.prevalence = std::max(mean(scores.p_positive, weights), mean(data.label, weights));
   std::ranges::move(model.method.warnings(), std::back_inserter(warnings));
   if (std::ranges::all_of(scores.p_positive, [](double y) { return y > 0.5; })) {
     warnings.emplace_back(

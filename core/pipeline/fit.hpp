@@ -23,8 +23,9 @@ struct Fit {
 };
 
 // `data` has labels, or true classes if the spec has a label generator. The method never sees the
-// true classes.
-Fit fit(runtime::Engine& engine, const PipelineSpec& spec, table::Dataset data);
+// true classes. With `weights`, each row counts as so many.
+Fit fit(runtime::Engine& engine, const PipelineSpec& spec, table::Dataset data,
+        const std::vector<double>& weights = {});
 
 struct HiddenLabels {
   std::vector<double> labels;

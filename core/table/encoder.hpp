@@ -44,9 +44,10 @@ class Encoder {
     std::int64_t entries_beyond = 0;  // past the last column of a sparse table
   };
 
-  // Learns from `rows` alone; empty means all.
+  // Learns from `rows` alone; empty means all. With `weights`, each of those rows counts as so
+  // many.
   static Encoder fit(const Table& features, runtime::ThreadPool& pool,
-                     std::span<const std::int64_t> rows = {});
+                     std::span<const std::int64_t> rows = {}, std::span<const double> weights = {});
 
   // Matches columns by name, and adds a counted warning for new categories.
   runtime::Matrix encode(const Table& features, runtime::ThreadPool& pool,
@@ -67,6 +68,14 @@ class Encoder {
   const std::vector<Source>& sources() const { return sources_; }  // none if trained sparse
   const std::optional<SparseSource>& sparse_source() const { return sparse_source_; }
   std::vector<std::string> source_names() const;
+  // Whether the training table's columns had names, and how many a table without names must have.
+  bool is_named() const {
+    return sparse_source_ ? !sparse_source_->names.empty() : unnamed_width_ == 0;
+  }
+  std::int64_t table_width() const {
+    if (sparse_source_) return width();
+    return is_named() ? std::ssize(sources_) : unnamed_width_;
+  }
 
   nlohmann::json to_json() const;
   static Encoder from_json(const nlohmann::json& stored);

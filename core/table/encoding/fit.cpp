@@ -14,6 +14,14 @@ namespace {
 
 using Rows = std::span<const std::int64_t>;
 
+// How many times each row counts.
+struct Weights {
+  std::span<const double> given;  // empty if each counts once
+  double total;
+
+  double operator[](std::size_t row) const { return given.empty() ? 1 : given[row]; }
+};
+
 // The mean of the values that would stand at `lower` and `upper` if they were sorted.
 double middle(std::vector<double>& values, std::int64_t lower, std::int64_t upper) {
   std::ranges::nth_element(values, values.begin() + upper);
@@ -55,59 +63,81 @@ double median(std::span<const double> values, std::int64_t count) {
   return middle(chosen, lower, upper);
 }
 
+// The median of a column in which each value is repeated as often as its weight says.
+double weighted_median(std::span<const double> values, const Weights& weights, double filled) {
+  std::vector<std::pair<double, double>> sorted;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (!std::isnan(values[i]) && weights[i] > 0) sorted.emplace_back(values[i], weights[i]);
+  }
+  std::ranges::sort(sorted);
+  double below = 0;
+  for (std::size_t k = 0; k + 1 < sorted.size(); ++k) {
+    below += sorted[k].second;
+    if (2 * below > filled) return sorted[k].first;
+    if (2 * below == filled) return std::midpoint(sorted[k].first, sorted[k + 1].first);
+  }
+  return sorted.back().first;
+}
+
 // Dividing an indicator by its standard deviation, sqrt(p (1 - p)), keeps it sparse.
-double indicator_value(std::int64_t count, std::int64_t rows, bool scaled) {
-  const double share = static_cast<double>(count) / static_cast<double>(rows);
+double indicator_value(double count, double rows, bool scaled) {
+  const double share = count / rows;
   return scaled && count < rows ? 1 / std::sqrt(share * (1 - share)) : 1;
 }
 
 // Each of these returns the number of encoded entries that the column stores.
-std::int64_t learn_numbers(std::span<const double> values, bool scaled, Encoder::Source& source) {
+std::int64_t learn_numbers(std::span<const double> values, const Weights& weights, bool scaled,
+                           Encoder::Source& source) {
   const auto rows = std::ssize(values);
   const auto missing = std::ranges::count_if(values, [](double x) { return std::isnan(x); });
-  if (missing > 0) source.indicators = {indicator_value(missing, rows, scaled)};
-  if (missing == rows) return missing;
-  source.median = median(values, rows - missing);
+  double blank = 0;
+  for (std::int64_t i = 0; missing > 0 && i < rows; ++i)
+    blank += std::isnan(values[i]) ? weights[i] : 0;
+  if (blank > 0) source.indicators = {indicator_value(blank, weights.total, scaled)};
+  if (blank == weights.total) return missing;
+  source.median = weights.given.empty() ? median(values, rows - missing)
+                                        : weighted_median(values, weights, weights.total - blank);
   // The mean is within one deviation of the median, so sums about the median lose nothing by
   // cancellation; the filled cells add 0 to them; and long double neither overflows nor drifts.
   long double sum = 0;
   long double squares = 0;
-  for (const double value : values) {
-    if (std::isnan(value)) continue;
-    const long double offset = static_cast<long double>(value) - source.median;
-    sum += offset;
-    squares += offset * offset;
+  for (std::int64_t i = 0; i < rows; ++i) {
+    if (std::isnan(values[i])) continue;
+    const long double offset = static_cast<long double>(values[i]) - source.median;
+    sum += weights[i] * offset;
+    squares += weights[i] * offset * offset;
   }
-  const long double shift = sum / rows;
+  const long double shift = sum / weights.total;
   source.mean = static_cast<double>(source.median + shift);
-  source.deviation = static_cast<double>(std::sqrt(squares / rows - shift * shift));
+  source.deviation = static_cast<double>(std::sqrt(squares / weights.total - shift * shift));
   return missing + (source.deviation > 0 ? rows : 0);
 }
 
-std::int64_t learn_levels(const Column& column, std::span<const std::int32_t> codes, bool scaled,
-                          Encoder::Source& source) {
-  std::vector<std::int64_t> counts(column.levels.size() + 1);
-  for (const auto code : codes) ++counts[code + 1];
+std::int64_t learn_levels(const Column& column, std::span<const std::int32_t> codes,
+                          const Weights& weights, bool scaled, Encoder::Source& source) {
+  std::vector<double> counts(column.levels.size() + 1);
+  for (std::size_t i = 0; i < codes.size(); ++i) counts[codes[i] + 1] += weights[i];
   for (std::size_t level = 0; level < column.levels.size(); ++level) {
     if (counts[level + 1] == 0) continue;
     source.levels.push_back(column.levels[level]);
-    source.indicators.push_back(indicator_value(counts[level + 1], std::ssize(codes), scaled));
+    source.indicators.push_back(indicator_value(counts[level + 1], weights.total, scaled));
   }
-  return std::ssize(codes) - counts[0];
+  return std::ssize(codes) - std::ranges::count(codes, Column::missing_code);
 }
 
-std::int64_t learn(const Column& column, Rows rows, bool scaled, Encoder::Source& source) {
+std::int64_t learn(const Column& column, Rows rows, const Weights& weights, bool scaled,
+                   Encoder::Source& source) {
   source = {.name = column.name, .kind = column.kind, .date_order = column.date_order};
   if (column.kind == ColumnKind::category) {
-    if (rows.empty()) return learn_levels(column, column.codes, scaled, source);
-    return learn_levels(column, runtime::select_rows(column.codes, rows), scaled, source);
+    if (rows.empty()) return learn_levels(column, column.codes, weights, scaled, source);
+    return learn_levels(column, runtime::select_rows(column.codes, rows), weights, scaled, source);
   }
-  if (rows.empty()) return learn_numbers(column.numbers, scaled, source);
-  return learn_numbers(runtime::select_rows(column.numbers, rows), scaled, source);
+  if (rows.empty()) return learn_numbers(column.numbers, weights, scaled, source);
+  return learn_numbers(runtime::select_rows(column.numbers, rows), weights, scaled, source);
 }
 
 // Population standard deviations, with the zeros counted in.
-std::vector<double> sparse_deviations(const runtime::Matrix& x, Rows rows) {
+std::vector<double> sparse_deviations(const runtime::Matrix& x, Rows rows, const Weights& weights) {
   // Welford's running mean and sum of squares, over a column's entries.
   struct Moments {
     long double squares = 0;
@@ -118,19 +148,21 @@ std::vector<double> sparse_deviations(const runtime::Matrix& x, Rows rows) {
   const std::int64_t count = rows.empty() ? x.rows : std::ssize(rows);
   const propense_matrix view = x.view();
   for (std::int64_t i = 0; i < count; ++i) {
+    if (weights[i] == 0) continue;
     runtime::for_each_entry(view, rows.empty() ? i : rows[i], [&](auto j, long double value) {
       Moments& column = moments[j];
-      const long double step = value - column.mean;
-      column.mean += static_cast<double>(step / ++column.count);
+      const long double step = weights[i] * (value - column.mean);
+      column.count += weights[i];
+      column.mean += static_cast<double>(step / column.count);
       column.squares += step * (value - column.mean);
     });
   }
   std::vector<double> deviations(x.columns);
   for (std::int64_t j = 0; j < x.columns; ++j) {
     const auto& [squares, mean, filled] = moments[j];
-    const long double share = filled / static_cast<long double>(count);
+    const long double share = filled / static_cast<long double>(weights.total);
     deviations[j] =
-        static_cast<double>(std::sqrt(squares / count + share * (1 - share) * mean * mean));
+        static_cast<double>(std::sqrt(squares / weights.total + share * (1 - share) * mean * mean));
   }
   return deviations;
 }
@@ -148,13 +180,18 @@ std::vector<double> sparse_deviations(const runtime::Matrix& x, Rows rows) {
 
 }  // namespace
 
-Encoder Encoder::fit(const Table& features, runtime::ThreadPool& pool, Rows rows) {
+Encoder Encoder::fit(const Table& features, runtime::ThreadPool& pool, Rows rows,
+                     std::span<const double> weights) {
   if (features.rows == 0) throw InputError("the table has no rows of data");
   if (features.width() == 0) fail_without_features(features);
+  const std::int64_t count = rows.empty() ? features.rows : std::ssize(rows);
+  const Weights counts{weights, weights.empty()
+                                    ? static_cast<double>(count)
+                                    : std::accumulate(weights.begin(), weights.end(), 0.0)};
   Encoder encoder;
   encoder.match_case_ = features.match_case;
   if (const auto& sparse = features.sparse) {
-    encoder.sparse_source_ = {sparse_deviations(sparse->matrix, rows), sparse->names,
+    encoder.sparse_source_ = {sparse_deviations(sparse->matrix, rows, counts), sparse->names,
                               sparse->first_index};
     encoder.sparse_output_ = true;
     return encoder;
@@ -163,10 +200,11 @@ Encoder Encoder::fit(const Table& features, runtime::ThreadPool& pool, Rows rows
   encoder.sources_.resize(features.columns.size());
   std::vector<std::int64_t> stored(features.columns.size());
   pool.parallel_for(features.width(), [&](std::int64_t j) {
-    stored[j] = learn(features.columns[j], rows, features.scale_indicators, encoder.sources_[j]);
+    stored[j] =
+        learn(features.columns[j], rows, counts, features.scale_indicators, encoder.sources_[j]);
   });
   // An entry of a sparse matrix takes twice the memory of a dense one, and more time.
-  const std::int64_t cells = (rows.empty() ? features.rows : std::ssize(rows)) * encoder.width();
+  const std::int64_t cells = count * encoder.width();
   if (cells == 0) fail_without_features(features);
   encoder.sparse_output_ = 3 * std::reduce(stored.begin(), stored.end()) < cells;
   return encoder;

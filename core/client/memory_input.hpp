@@ -1,0 +1,43 @@
+// What a program hands over, and how it becomes what a file would have given.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "pipeline/model.hpp"
+#include "propense/model.hpp"
+#include "table/dataset.hpp"
+
+namespace propense::detail {
+
+// Columns stay as they were given until a pipeline or a model says how to type them.
+struct TableState {
+  struct Column {
+    enum class Given { numbers, categories, texts };
+
+    Given given = Given::numbers;
+    std::vector<double> numbers{};
+    std::vector<std::int32_t> codes{};
+    std::vector<std::string> texts{};
+  };
+
+  std::int64_t rows = 0;
+  std::vector<std::string> names{};
+  std::vector<std::shared_ptr<const Column>> columns{};  // none if there is a matrix
+  std::optional<propense_matrix> matrix{};
+  std::shared_ptr<const void> owner{};  // of the matrix
+};
+
+struct LabelsState {
+  std::vector<double> labels{}, weights{}, verified{}, verified_probability{};
+};
+
+table::Dataset training_data(const TableState& given, const LabelsState& known,
+                             table::DataSpec spec, runtime::ThreadPool& pool);
+
+table::Table scoring_features(const TableState& given, const pipeline::Model& model,
+                              std::vector<std::string>& warnings);
+
+}  // namespace propense::detail

@@ -1,0 +1,126 @@
+#include "propense/model.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "analysis/summary.hpp"
+#include "client/access.hpp"
+#include "client/memory_input.hpp"
+#include "pipeline/fit.hpp"
+#include "runtime/files.hpp"
+#include "runtime/yaml.hpp"
+
+namespace propense {
+
+struct detail::ScoresState {
+  runtime::Prediction scores;
+  std::vector<std::string> warnings;
+};
+
+// The session comes first, so that it outlives the components that it made.
+struct detail::ModelState {
+  Session session;
+  pipeline::Model model;
+  // A component's `state` method is not const.
+  std::unique_ptr<std::mutex> saving = std::make_unique<std::mutex>();
+};
+
+struct detail::FitState {
+  Session session;
+  pipeline::Fit fit;
+  Model model;  // a copy, which does not keep the training rows alive
+  std::unique_ptr<std::mutex> saving = std::make_unique<std::mutex>();
+};
+
+namespace {
+
+using detail::Access;
+
+Model wrapped(const Session& session, pipeline::Model model) {
+  return Access::wrap<Model>(
+      std::make_shared<detail::ModelState>(detail::ModelState{session, std::move(model)}));
+}
+
+Scores wrapped(detail::ScoresState scores) {
+  return Access::wrap<Scores>(std::make_shared<detail::ScoresState>(std::move(scores)));
+}
+
+}  // namespace
+
+std::span<const double> Scores::p_positive() const { return state_->scores.p_positive; }
+std::span<const double> Scores::propensity() const { return state_->scores.propensity; }
+std::span<const double> Scores::p_hidden() const { return state_->scores.p_hidden; }
+
+std::string Scores::warnings() const {
+  std::string lines;
+  for (const auto& warning : state_->warnings) lines += warning + "\n";
+  return lines;
+}
+
+Model Model::load(const Session& session, const std::filesystem::path& file) {
+  return wrapped(session, pipeline::Model::load(Access::engine(session), file));
+}
+
+Model Model::from_bytes(const Session& session, std::string_view bytes) {
+  return wrapped(session, pipeline::Model::from_bytes(Access::engine(session), bytes, "model"));
+}
+
+void Model::save(const std::filesystem::path& file) const {
+  runtime::check_output(file, {});
+  runtime::AtomicFile out(file);
+  out.write(bytes());
+  out.commit();
+}
+
+std::string Model::bytes() const {
+  const std::lock_guard lock(*state_->saving);
+  return state_->model.to_bytes();
+}
+
+Scores Model::predict(const Table& table) const {
+  const pipeline::Model& model = state_->model;
+  std::vector<std::string> warnings;
+  const auto features = detail::scoring_features(Access::state(table), model, warnings);
+  const auto x = model.encoder.encode(features, Access::engine(state_->session).pool(), warnings);
+  return wrapped({model.predict(x), std::move(warnings)});
+}
+
+double Model::prevalence() const { return state_->model.prevalence; }
+
+std::string Model::describe() const {
+  const pipeline::Model& model = state_->model;
+  using Json = nlohmann::ordered_json;
+  return detail::to_text(
+      {{"method", model.spec.method.name},
+       {"pipeline", runtime::to_yaml(model.spec.to_config())},
+       {"prevalence", model.prevalence},
+       {"width", model.encoder.table_width()},
+       {"columns", model.encoder.is_named() ? Json(model.encoder.source_names()) : Json()}});
+}
+
+Model Fit::model() const { return state_->model; }
+
+Scores Fit::scores() const { return wrapped({state_->fit.scores, state_->fit.warnings}); }
+
+std::string Fit::summary() const {
+  const std::lock_guard lock(*state_->saving);
+  return detail::to_text(analysis::summarise(state_->fit));
+}
+
+Fit fit(const Session& session, const Pipeline& pipeline, const Table& table,
+        const Labels& labels) {
+  runtime::Engine& engine = Access::engine(session);
+  const runtime::Config& config = Access::state(pipeline).config;
+  if (const runtime::Config* generator = config.find("labels")) {
+    generator->fail("labels", "makes labels for a file; a table in memory comes with its own");
+  }
+  auto spec = pipeline::PipelineSpec::resolve(engine.registry(), config);
+  spec.data.file = "the table";
+  const detail::LabelsState& known = Access::state(labels);
+  auto data = detail::training_data(Access::state(table), known, spec.data, engine.pool());
+  auto fitted = pipeline::fit(engine, spec, std::move(data), known.weights);
+  const Model model = Model::from_bytes(session, fitted.model.to_bytes());
+  return Access::wrap<Fit>(
+      std::make_shared<detail::FitState>(detail::FitState{session, std::move(fitted), model}));
+}
+
+}  // namespace propense
