@@ -13,6 +13,8 @@ const std::vector<Command>& commands() {
       inspect_command(),
       plugins_list_command(),
       plugins_describe_command(),
+      plugins_check_command(),
+      plugins_new_command(),
   };
   return all;
 }

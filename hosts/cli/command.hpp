@@ -57,6 +57,8 @@ Command simulate_command();
 Command inspect_command();
 Command plugins_list_command();
 Command plugins_describe_command();
+Command plugins_check_command();
+Command plugins_new_command();
 
 // Options that several commands have.
 Options column_options();   // which column is what
