@@ -3,6 +3,9 @@
 // Left to run, boosting memorises which rows are labeled. So there is one booster for each fold of
 // a cross-validation, and all stop at the round with the least held-out loss. Their average is the
 // model, and each one's scores of its own fold are out of sample at no further cost.
+#include <bit>
+#include <tuple>
+
 #include "booster.hpp"
 #include "numerics/convergence.hpp"
 #include "numerics/log_loss.hpp"
@@ -13,6 +16,30 @@ namespace propense::boosted {
 namespace {
 
 using arma::uword;
+
+// For each row, the one with the highest target among those that have the same features. Rows of
+// a common pattern stand for themselves, or no fold could learn about it from the others.
+arma::uvec leaders_of_copies(const FitInput& data) {
+  constexpr std::ptrdiff_t common_count = 10;
+  arma::uvec leader(data.x.rows());
+  std::vector<std::tuple<std::uint64_t, double, uword>> keyed;
+  for (uword i = 0; i < leader.n_elem; ++i) {
+    leader[i] = i;
+    std::uint64_t pattern = 0;
+    data.x.for_each_entry(i, [&](uword j, double value) {
+      if (value != 0)
+        pattern = mix_bits(mix_bits(pattern + j) ^ std::bit_cast<std::uint64_t>(value));
+    });
+    if (data.weight[i] > 0) keyed.emplace_back(pattern, -data.target[i], i);
+  }
+  std::ranges::sort(keyed);
+  for (auto first = keyed.begin(), end = first; first != keyed.end(); first = end) {
+    while (end != keyed.end() && std::get<0>(*end) == std::get<0>(*first)) ++end;
+    if (end - first >= common_count) continue;
+    for (auto copy = first; copy != end; ++copy) leader[std::get<2>(*copy)] = std::get<2>(*first);
+  }
+  return leader;
+}
 
 class Boosted final : public LabelPosterior {
  public:
@@ -97,13 +124,19 @@ class Boosted final : public LabelPosterior {
   // A smaller share of the held-out loss is no gain.
   static constexpr double tolerance = 1e-4;
 
+  // A copy of a held-out row among the training rows would reward memorising it.
   arma::uvec folds_of(const FitInput& data) const {
-    return numerics::stratified_folds(data, folds_, context().random("folds"));
+    const arma::uvec leader = leaders_of_copies(data);
+    FitInput leaders = numerics::examples(data);
+    for (uword i = 0; i < leader.n_elem; ++i) leaders.weight[i] *= leader[i] == i ? 1 : 0;
+    const arma::uvec fold_of =
+        numerics::stratified_folds(leaders, folds_, context().random("folds"));
+    return fold_of(leader);
   }
 
   std::vector<Run> cross_validate(const FitInput& data, const arma::uvec& fold_of) const {
     std::vector<Run> runs(fold_of.max() + 1);
-    if (runs.size() < 2) throw InputError("cross-validation needs at least 2 rows, and there is 1");
+    if (runs.size() < 2) throw InputError("cross-validation needs at least 2 different rows");
     context().parallel_for(runs.size(), [&](uword fold) {
       const auto split = numerics::split_at(data, fold_of, fold);
       runs[fold] = grow(data, split.kept, early_stopping_ ? split.held_out : arma::uvec());
