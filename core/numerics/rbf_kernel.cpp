@@ -34,9 +34,12 @@ arma::mat RbfKernel::operator()(const Features& x) const {
       norm += precisions_[j] * value * value;
       if (x.is_sparse()) cblas_daxpy(centres, value, weighted_.colptr(j), 1, column, 1);
     });
-    cblas_daxpy(centres, 1, offsets_.memptr(), 1, column, 1);
-    // Rounding must not make a distance negative.
-    for (uword c = 0; c < centres; ++c) column[c] = std::min(column[c] - norm / 2, log_variance);
+    const double* offsets = offsets_.memptr();
+    for (uword c = 0; c < centres; ++c) {
+      // Rounding must not make a distance negative.
+      const double exponent = column[c] + offsets[c] - norm / 2;
+      column[c] = exponent < log_variance ? exponent : log_variance;
+    }
   }
   kernels::exp_in_place(k.memptr(), k.n_elem);
   return k;

@@ -1,6 +1,9 @@
 #include "numerics/triangular.hpp"
 
 #include <cblas.h>
+#include <sys/mman.h>
+
+#include <memory>
 
 namespace propense::numerics {
 namespace {
@@ -25,6 +28,25 @@ void multiply(CBLAS_TRANSPOSE transpose, const arma::mat& lower, arma::mat& b) {
 }
 
 }  // namespace
+
+arma::mat square_workspace(uword n) {
+  constexpr std::size_t huge_page = 2 << 20;
+  arma::mat matrix(n, n, arma::fill::none);
+  void* start = matrix.memptr();
+  std::size_t bytes = matrix.n_elem * sizeof(double);
+  if (std::align(huge_page, huge_page, start, bytes) != nullptr) {
+    madvise(start, bytes / huge_page * huge_page, MADV_HUGEPAGE);
+  }
+  return matrix;
+}
+
+void add_outer_products(arma::mat& sum, const arma::mat& b) {
+  if (arma::size(sum) != arma::size(b.n_rows, b.n_rows)) {
+    throw std::logic_error("a rank update of unlike sizes");
+  }
+  cblas_dsyrk(CblasColMajor, CblasLower, CblasNoTrans, b.n_rows, b.n_cols, 1, b.memptr(), b.n_rows,
+              1, sum.memptr(), b.n_rows);
+}
 
 // Right-looking: factor a diagonal block, solve the panel below it, subtract from the rest.
 void cholesky_in_place(const Context& context, arma::mat& matrix) {
@@ -64,7 +86,7 @@ arma::vec solve_factored(const arma::mat& lower, arma::vec b) {
 // Each panel of columns involves only the triangle from its own diagonal block down.
 arma::mat inverse_of_lower(const Context& context, const arma::mat& lower) {
   const uword n = lower.n_rows;
-  arma::mat inverse(n, n, arma::fill::none);
+  arma::mat inverse = square_workspace(n);
   context.parallel_blocks(n, panel, [&](uword j, uword columns) {
     std::fill_n(inverse.colptr(j), n * columns, 0);
     for (uword k = j; k < j + columns; ++k) inverse.at(k, k) = 1;
@@ -76,7 +98,7 @@ arma::mat inverse_of_lower(const Context& context, const arma::mat& lower) {
 
 arma::mat gram_of_lower(const Context& context, const arma::mat& lower) {
   const uword n = lower.n_rows;
-  arma::mat gram(n, n, arma::fill::none);
+  arma::mat gram = square_workspace(n);
   context.parallel_blocks(n, panel, [&](uword j, uword columns) {
     const uword last = j + columns - 1;
     gram.submat(j, j, n - 1, last) = lower.submat(j, j, n - 1, last);

@@ -8,6 +8,13 @@
 
 namespace propense::numerics {
 
+// An uninitialised n by n matrix, on huge pages where the system has them: the page faults of a
+// large one otherwise cost as much as filling it.
+arma::mat square_workspace(arma::uword n);
+
+// Adds b b' to the lower triangle of `sum`, on one thread.
+void add_outer_products(arma::mat& sum, const arma::mat& b);
+
 // Replaces a positive definite matrix, of which only the lower triangle is read, by L with L L' =
 // it.
 void cholesky_in_place(const Context& context, arma::mat& matrix);

@@ -38,6 +38,13 @@ std::uint32_t checksum_of(std::string_view file) {
   throw InputError(fmt::format("the model file is damaged: {}", how));
 }
 
+// The library would convert 1e100 to an integer without a word.
+template <class Integer>
+Integer whole(const json& number) {
+  if (!number.is_number_integer()) damaged("expected a whole number in its header");
+  return number.get<Integer>();
+}
+
 json pack_array(const Array& array, std::string& arrays) {
   json entry = {arrays.size() / sizeof(double), array.rows, array.columns};
   if (!array.values.empty()) {
@@ -48,7 +55,9 @@ json pack_array(const Array& array, std::string& arrays) {
 }
 
 Array unpack_array(const json& entry, std::string_view arrays) {
-  const auto [offset, rows, columns] = entry.get<std::array<std::uint64_t, 3>>();
+  const auto offset = whole<std::uint64_t>(entry.at(0));
+  const auto rows = whole<std::uint64_t>(entry.at(1));
+  const auto columns = whole<std::uint64_t>(entry.at(2));
   const std::uint64_t stored = arrays.size() / sizeof(double);
   constexpr std::uint64_t longest_side = 1ULL << 31;
   if (offset > stored || rows > longest_side || columns > longest_side ||
@@ -96,14 +105,12 @@ json pack_state(const State& state, std::string& arrays) {
 
 // `unclaimed` counts down the stored values, so that entries cannot multiply them by overlapping.
 State unpack_state(const json& entry, std::string_view arrays, std::int64_t& unclaimed) {
-  State state{entry.at("key"),
-              entry.at("parameter"),
-              entry.at("item"),
-              entry.at("seed"),
-              entry.at("columns"),
-              {},
-              {},
-              {}};
+  State state;
+  state.key = entry.at("key");
+  state.parameter = entry.at("parameter");
+  state.item = whole<std::int64_t>(entry.at("item"));
+  state.seed = whole<std::uint64_t>(entry.at("seed"));
+  state.columns = whole<std::int64_t>(entry.at("columns"));
   const auto claim = [&](const std::vector<double>& values) {
     unclaimed -= std::ssize(values);
     if (unclaimed < 0) damaged("arrays overlap");

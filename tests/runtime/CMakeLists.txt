@@ -1,4 +1,4 @@
-propense_add_tests(runtime)
+propense_add_tests(runtime ZLIB::ZLIB)
 
 # Libraries that misbehave, each alone in a folder: build/tests/runtime/NAME/NAME.so.
 foreach(fault misbehaving no_entry newer_abi throwing_entry throwing_constructor unresolved)

@@ -1,5 +1,8 @@
 // Threads, random streams, the model container and whole-or-nothing files.
+#include <zlib.h>
+
 #include <catch2/catch.hpp>
+#include <cstring>
 #include <nlohmann/json.hpp>
 
 #include "propense/errors.hpp"
@@ -111,6 +114,19 @@ TEST_CASE("every truncation and every flipped bit of a model is refused") {
   CHECK_THROWS_WITH(unpacked(newer), Contains("use a newer one"));
   CHECK_THROWS_WITH(unpacked(""), Contains("empty"));
   CHECK_THROWS_WITH(unpacked("id,age\n1,2\n"), Contains("not a Propense model"));
+}
+
+TEST_CASE("a model with a valid checksum and a senseless header is refused") {
+  using Edit = std::pair<std::string, std::string>;
+  const auto [from, to] =
+      GENERATE(Edit{"[0,2,1]", "[1e9,2]"}, Edit{"[0,2,1]", "[0,9,9]"}, Edit{"[0,2,1]", "[0,4,1]"},
+               Edit{"18446744073709551615", "6.5221400000000e+144"});
+  std::string bytes = small_model();
+  bytes.replace(bytes.find(from), from.size(), to);
+  const std::uint32_t checksum =
+      crc32_z(0, reinterpret_cast<Bytef*>(&bytes[16]), bytes.size() - 16);
+  std::memcpy(&bytes[12], &checksum, sizeof checksum);
+  CHECK_THROWS_WITH(unpacked(bytes), Contains("damaged") && !Contains("checksum"));
 }
 
 TEST_CASE("files appear together on commit, or not at all") {

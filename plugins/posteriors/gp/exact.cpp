@@ -74,7 +74,7 @@ class Exact final : public Laplace {
 
   void factorise() override {
     roots_ = arma::sqrt(curvature_);
-    factor_.set_size(rows(), rows());
+    if (factor_.is_empty()) factor_ = numerics::square_workspace(rows());
     for_each_block([&](uword block, uword first, uword count) {
       for (uword j = first; j < first + count; ++j) {
         const uword below = rows() - j;

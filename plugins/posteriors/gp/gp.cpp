@@ -124,14 +124,18 @@ class GaussianProcess final : public LabelPosterior {
     numerics::report(context(), end, "max_iterations");
   }
 
-  std::unique_ptr<Laplace> tuned_exact(const FitInput& data, const Tuning& tuning) {
+  std::unique_ptr<Laplace> tuned_exact(const FitInput& data, Tuning tuning) {
     auto laplace = exact_laplace(context(), data);
-    if (data.x.rows() > 1000 && (tuning.variance || tuning.length_scales)) {
+    const bool is_large = data.x.rows() > 1000;
+    if (is_large && (tuning.variance || tuning.length_scales)) {
       // An approximation does most of the search for a fraction of one exact step.
-      laplace->start_from(
-          approximate_latent(data, inducing_points(context(), data.x, 256), tuning));
+      const auto cheaper =
+          inducing_laplace(context(), data, inducing_points(context(), data.x, 192));
+      tune_on(*cheaper, tuning, 2e-2);
+      if (!per_feature_) tuning.curvature = evidence_curvature(*cheaper, parameters_);
+      laplace->start_from(latent_mean(*cheaper, data.x));
     }
-    tune_on(*laplace, tuning, per_feature_ ? 1e-2 : 1e-3);
+    tune_on(*laplace, tuning, is_large || per_feature_ ? 1e-2 : 1e-3);
     return laplace;
   }
 
@@ -141,25 +145,23 @@ class GaussianProcess final : public LabelPosterior {
     if (data.x.rows() <= static_cast<uword>(tuning_rows_)) {
       tune_on(*laplace, tuning, 2e-2);
     } else {
-      laplace->start_from(approximate_latent(data, laplace->centres(), tuning));
+      Random random = context().random("tuning rows");
+      const FitInput sample =
+          rows_of(data, numerics::random_subset(data.x.rows(), tuning_rows_, random));
+      const auto cheaper = inducing_laplace(context(), sample, laplace->centres());
+      tune_on(*cheaper, tuning, 2e-2);
+      laplace->start_from(latent_mean(*cheaper, data.x));
     }
     return laplace;
   }
 
-  // Tunes on a sample of the rows, and returns that model's latent mean for all of them.
-  arma::vec approximate_latent(const FitInput& data, const arma::mat& centres,
-                               const Tuning& tuning) {
-    Random random = context().random("tuning rows");
-    const FitInput sample =
-        rows_of(data, numerics::random_subset(data.x.rows(), tuning_rows_, random));
-    const auto laplace = inducing_laplace(context(), sample, centres);
-    tune_on(*laplace, tuning, 2e-2);
-    laplace->fit(parameters_.variance, parameters_.length_scales);
-    adopt(*laplace);
-    arma::vec latent(data.x.rows(), arma::fill::none);
-    context().parallel_blocks(data.x.rows(), block_rows, [&](uword first, uword count) {
+  arma::vec latent_mean(Laplace& laplace, const Features& x) {
+    laplace.fit(parameters_.variance, parameters_.length_scales);
+    adopt(laplace);
+    arma::vec latent(x.rows(), arma::fill::none);
+    context().parallel_blocks(x.rows(), block_rows, [&](uword first, uword count) {
       latent.subvec(first, first + count - 1) =
-          kernel_(data.x.slice(first, count)).t() * posterior_.alpha;
+          kernel_(x.slice(first, count)).t() * posterior_.alpha;
     });
     return latent;
   }

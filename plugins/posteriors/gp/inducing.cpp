@@ -29,30 +29,29 @@ class Inducing final : public Laplace {
     const arma::mat factor_inverse = numerics::inverse_of_lower(context_, factor_);
     const arma::mat root = root_from(factor_inverse);
     arma::vec pull = -curvature_ % (1 - 2 * numerics::sigmoid(latent_)) / 2;
-    const arma::vec projected =
-        sum_over_blocks([&](arma::span rows, const arma::mat& k) -> arma::mat {
+    const arma::vec projected = sum_over_blocks(
+        centres_.n_cols, 1, [&](arma::span rows, const arma::mat& k, arma::mat& sum) {
           arma::mat spread = k;
           numerics::multiply_by_lower(root, spread);
           pull(rows) %= arma::sum(arma::square(spread), 0).t();
-          return k * pull(rows);
+          sum += k * pull(rows);
         });
     const arma::vec& w = coordinates_;
     const arma::vec u = numerics::solve_factored(factor_, whitener_ * projected);
     const arma::mat left = whitener_.t() * arma::join_rows(w, u);
 
-    const arma::vec through_rows =
-        sum_over_blocks([&](arma::span rows, const arma::mat& k) -> arma::mat {
-          arma::mat derivative = k;
-          numerics::multiply_by_lower(root, derivative);
-          numerics::multiply_by_lower_transposed(root, derivative);
-          const arma::vec along_w =
-              slope_(rows) + pull(rows) - curvature_(rows) % (k.t() * left.col(1));
-          for (uword i = 0; i < k.n_cols; ++i) {
-            derivative.col(i) = left.col(0) * along_w[i] + left.col(1) * slope_[rows.a + i] -
-                                derivative.col(i) * curvature_[rows.a + i];
-          }
-          return kernel_.chain(data_.x.slice(rows.a, k.n_cols), k, std::move(derivative));
-        });
+    const auto add_rows = [&](arma::span rows, const arma::mat& k, arma::mat& sum) {
+      arma::mat derivative = k;
+      numerics::multiply_by_lower(root, derivative);
+      numerics::multiply_by_lower_transposed(root, derivative);
+      const arma::vec along_w =
+          slope_(rows) + pull(rows) - curvature_(rows) % (k.t() * left.col(1));
+      for (uword i = 0; i < k.n_cols; ++i) {
+        derivative.col(i) = left.col(0) * along_w[i] + left.col(1) * slope_[rows.a + i] -
+                            derivative.col(i) * curvature_[rows.a + i];
+      }
+      sum += kernel_.chain(data_.x.slice(rows.a, k.n_cols), k, std::move(derivative));
+    };
 
     arma::mat s = numerics::gram_of_lower(context_, factor_inverse) + w * (w + u).t() + u * w.t();
     s.diag() -= 1;
@@ -60,8 +59,8 @@ class Inducing final : public Laplace {
     numerics::multiply_by_lower_transposed(whitener_, s);
     arma::inplace_trans(s);
     numerics::multiply_by_lower_transposed(whitener_, s);
-    arma::vec gradient =
-        through_rows + kernel_.chain(Features::from_samples(centres_), among_centres_, -s / 2);
+    arma::vec gradient = kernel_.chain(Features::from_samples(centres_), among_centres_, -s / 2);
+    gradient += sum_over_blocks(gradient.n_elem, 1, add_rows);
     gradient[0] = by_log_variance;
     return gradient;
   }
@@ -79,26 +78,22 @@ class Inducing final : public Laplace {
     return kernel_(data_.x.slice(first, std::min(block_rows, data_.x.rows() - first)));
   }
 
-  // Adds up part(rows, their columns of K), in an order that the thread count does not change.
-  template <class Part>
-  arma::mat sum_over_blocks(const Part& part) const {
+  // Calls add(rows, their columns of K, a sum of the given size) for each block, and adds the sums
+  // up in an order that the thread count does not change.
+  template <class Add>
+  arma::mat sum_over_blocks(uword height, uword width, const Add& add) const {
     const uword blocks = block_count();
-    std::vector<arma::mat> sums(std::clamp<uword>(blocks / 4, std::min<uword>(blocks, 2), 32));
-    context_.parallel_for(sums.size(), [&](uword task) {
-      for (uword block = blocks * task / sums.size(); block < blocks * (task + 1) / sums.size();
-           ++block) {
+    const uword tasks = std::clamp<uword>(blocks / 8 * 2, std::min<uword>(blocks, 2), 32);
+    std::vector<arma::mat> sums(tasks);
+    context_.parallel_for(tasks, [&](uword task) {
+      sums[task].zeros(height, width);
+      for (uword block = blocks * task / tasks; block < blocks * (task + 1) / tasks; ++block) {
         const arma::mat computed = kept_.empty() ? kernel_block(block) : arma::mat();
         const arma::mat& k = kept_.empty() ? computed : kept_[block];
-        arma::mat value =
-            part(arma::span(block * block_rows, block * block_rows + k.n_cols - 1), k);
-        if (sums[task].is_empty()) {
-          sums[task] = std::move(value);
-        } else {
-          sums[task] += value;
-        }
+        add(arma::span(block * block_rows, block * block_rows + k.n_cols - 1), k, sums[task]);
       }
     });
-    for (std::size_t task = 1; task < sums.size(); ++task) sums[0] += sums[task];
+    for (uword task = 1; task < tasks; ++task) sums[0] += sums[task];
     return std::move(sums[0]);
   }
 
@@ -122,9 +117,8 @@ class Inducing final : public Laplace {
   arma::vec latent_of(const arma::vec& w) const override {
     const arma::vec alpha = whitener_.t() * w;
     arma::vec latent(data_.x.rows(), arma::fill::none);
-    sum_over_blocks([&](arma::span rows, const arma::mat& k) {
+    sum_over_blocks(0, 0, [&](arma::span rows, const arma::mat& k, arma::mat& /*sum*/) {
       latent(rows) = k.t() * alpha;
-      return arma::mat();
     });
     return latent;
   }
@@ -135,10 +129,11 @@ class Inducing final : public Laplace {
 
   // Whitening comes before squaring, which would otherwise square L's condition number too.
   void factorise() override {
-    factor_ = sum_over_blocks([&](arma::span rows, const arma::mat& k) -> arma::mat {
+    const uword m = centres_.n_cols;
+    factor_ = sum_over_blocks(m, m, [&](arma::span rows, const arma::mat& k, arma::mat& sum) {
       arma::mat scaled = k.each_row() % arma::sqrt(curvature_(rows)).t();
       numerics::multiply_by_lower(whitener_, scaled);
-      return scaled * scaled.t();
+      numerics::add_outer_products(sum, scaled);
     });
     factor_.diag() += 1;
     numerics::cholesky_in_place(context_, factor_);
@@ -146,7 +141,8 @@ class Inducing final : public Laplace {
 
   arma::vec newton_step(const arma::vec& w, const arma::vec& slope) const override {
     const arma::vec projected = sum_over_blocks(
-        [&](arma::span rows, const arma::mat& k) -> arma::mat { return k * slope(rows); });
+        w.n_elem, 1,
+        [&](arma::span rows, const arma::mat& k, arma::mat& sum) { sum += k * slope(rows); });
     return numerics::solve_factored(factor_, whitener_ * projected - w);
   }
 

@@ -39,12 +39,19 @@ bool Laplace::try_step(const arma::vec& step, double& cost) {
   return false;
 }
 
-// Newton's method (algorithm 3.1). A factor costs as much as many steps, so it is kept for as long
-// as the steps shrink quickly.
 numerics::Convergence Laplace::fit(double variance, const arma::vec& length_scales) {
+  std::vector<double> parameters(length_scales.begin(), length_scales.end());
+  parameters.push_back(variance);
+  if (parameters == parameters_) return end_;
+  parameters_ = std::move(parameters);
   kernel_ = numerics::RbfKernel(centres_, variance, length_scales);
   prepare_kernel();
+  return end_ = find_mode();
+}
 
+// Newton's method (algorithm 3.1). A factor costs as much as many steps, so it is kept for as long
+// as the steps shrink quickly.
+numerics::Convergence Laplace::find_mode() {
   // The first step leaves from the previous latent values, which no coordinates may give now.
   if (latent_.is_empty()) latent_.zeros(data_.x.rows());
   likelihood_cost(latent_, slope_, curvature_);

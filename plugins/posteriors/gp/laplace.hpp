@@ -64,6 +64,10 @@ class Laplace {
  private:
   double likelihood_cost(const arma::vec& latent, arma::vec& slope, arma::vec& curvature) const;
   bool try_step(const arma::vec& step, double& cost);
+  numerics::Convergence find_mode();
+
+  std::vector<double> parameters_;  // of the latest fit, which is not done twice
+  numerics::Convergence end_;
 };
 
 // O(n^3) time and O(n^2) memory: every row is a centre.

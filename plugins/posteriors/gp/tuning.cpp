@@ -31,6 +31,7 @@ numerics::Convergence tune(const Context& context, Laplace& laplace, KernelParam
         tuning.length_scales ? arma::vec(arma::exp(logs.tail(count - 1))) : given.length_scales};
   };
   std::int64_t evaluations = 0;
+  double least = arma::datum::inf;
   const auto evaluate = [&](const arma::vec& logs, arma::vec& gradient) {
     context.progress(evaluations, evaluations + 6);  // the total is not known
     ++evaluations;
@@ -38,14 +39,38 @@ numerics::Convergence tune(const Context& context, Laplace& laplace, KernelParam
     const double evidence = laplace.fit(at.variance, at.length_scales).objective;
     const arma::vec excess = is_free % (logs - arma::min(arma::max(logs, low), high));
     gradient = wall * excess - is_free % laplace.gradient();
-    return wall / 2 * arma::dot(excess, excess) - evidence;
+    const double value = wall / 2 * arma::dot(excess, excess) - evidence;
+    if (value < least) {
+      least = value;
+      kernel = at;
+    }
+    return value;
   };
   arma::vec logs = arma::log(arma::join_cols(arma::vec{kernel.variance}, kernel.length_scales));
-  const auto end = numerics::Minimiser().minimise(
-      context, {.evaluate = evaluate}, logs,
+  numerics::Objective objective{.evaluate = evaluate, .curvature_cost = 1e9};  // asked for once
+  if (tuning.curvature.n_rows == count && arma::all(is_free)) {
+    objective.curvature = [&] { return tuning.curvature; };
+  }
+  return numerics::Minimiser().minimise(
+      context, objective, logs,
       {.max_iterations = tuning.max_iterations, .longest_step = 1.5, .enough = tuning.enough});
-  kernel = parameters_at(logs);
-  return end;
+}
+
+arma::mat evidence_curvature(Laplace& laplace, const KernelParameters& kernel) {
+  constexpr double step = 0.2;
+  const auto gradient_at = [&](double variance_step, double length_step) {
+    laplace.fit(kernel.variance * std::exp(variance_step),
+                kernel.length_scales * std::exp(length_step));
+    return laplace.gradient();
+  };
+  const arma::vec here = gradient_at(0, 0);
+  arma::mat curvature(2, 2);
+  curvature.col(0) = (here - gradient_at(step, 0)) / step;
+  curvature.col(1) = (here - gradient_at(0, step)) / step;
+  arma::vec values;
+  arma::mat vectors;
+  arma::eig_sym(values, vectors, arma::mat((curvature + curvature.t()) / 2));
+  return vectors * arma::diagmat(arma::clamp(values, 0.1, arma::datum::inf)) * vectors.t();
 }
 
 double typical_distance(const FitInput& data) {
