@@ -5,9 +5,17 @@ const styleOf = (method) => page.series(page.data.methods.indexOf(method));
 
 const spread = ({ mean, error }) => (error === null ? {} : { low: mean - error, high: mean + error });
 
+// An axis that leaves room for the whiskers.
+function reach(points) {
+  const known = points.filter(({ mean }) => mean !== null);
+  return {
+    suggestedMin: Math.max(0, Math.min(...known.map(({ mean, error }) => mean - error))),
+    suggestedMax: Math.max(...known.map(({ mean, error }) => mean + error)),
+  };
+}
+
 function bars(figure, panel) {
   const points = panel.series.map(([point]) => point);
-  const means = figure.panels.flatMap(({ series }) => series.map(([point]) => point.mean ?? 0));
   return {
     type: "bar",
     data: {
@@ -21,7 +29,7 @@ function bars(figure, panel) {
     options: {
       indexAxis: "y",
       scales: {
-        x: { min: 0, suggestedMax: Math.max(...means) },
+        x: { ...reach(figure.panels.flatMap(({ series }) => series.flat())), min: 0 },
         y: { grid: { display: false }, ticks: { autoSkip: false } },
       },
       plugins: { legend: { display: false } },
@@ -40,8 +48,11 @@ function curves(figure, panel) {
     type: "line",
     data: { datasets },
     options: {
-      scales: { x: { type: "linear", title: { display: true, text: figure.axis, padding: 0 } } },
-      plugins: { legend: { labels: { usePointStyle: true, boxWidth: 7, padding: 7 } } },
+      scales: {
+        x: { type: "linear", title: { display: true, text: figure.axis, padding: 0 } },
+        y: reach(panel.series.flat()),
+      },
+      plugins: { legend: { labels: { usePointStyle: true, boxWidth: 7, boxHeight: 7, padding: 7 } } },
     },
   };
 }

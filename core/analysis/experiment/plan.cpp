@@ -11,6 +11,7 @@
 #include "runtime/files.hpp"
 #include "runtime/text.hpp"
 #include "runtime/yaml.hpp"
+#include "table/encoder.hpp"
 
 namespace propense::analysis::experiment {
 namespace {
@@ -200,14 +201,18 @@ class Planner {
       data.identity += digest(*source.content) +
                        runtime::to_flow_yaml(without(data.spec.to_config(), "file")) + "\n";
       data.table = std::make_shared<table::Dataset>(table::read_dataset(source, engine_.pool()));
-      check_table(entry, *data.table);
+      check_table(entry, data);
       for (const auto& warning : data.table->warnings) {
         plan_.warnings.push_back(runtime::printable(title.name) + ": " + warning);
       }
     }
   }
 
-  static void check_table(const Config& entry, const table::Dataset& table) {
+  void check_table(const Config& entry, const DataEntry& data) const {
+    const table::Dataset& table = *data.table;
+    const auto trial = table::Encoder::fit(table.features, engine_.pool());
+    trial.columns_of(data.spec.class_features);
+    trial.columns_of(data.spec.propensity_features);
     const auto positives = std::ranges::count(table.truth, 1.0);
     if (positives == 0 || positives == table.rows) {
       entry.fail("experiment.data.truth", "expected both classes, but every row has the same");

@@ -85,6 +85,7 @@ std::string Runner::record_of(const Cell& cell, const Problem& problem) const {
 }
 
 std::vector<std::int64_t> Runner::resume(const fs::path& folder) {
+  const runtime::OutputFolder checked_before_any_work(folder, plan_.inputs);
   folder_ = folder;
   std::vector<std::int64_t> pending;
   for (std::int64_t index = 0; index < std::ssize(cells_); ++index) {

@@ -89,7 +89,10 @@ Settings settings_of(const Config& entry) {
   return settings;
 }
 
-std::string last_step(const std::string& path) { return path.substr(path.rfind('.') + 1); }
+// A position in a list says nothing alone, so it keeps the list's name.
+std::string last_step(const std::string& path) {
+  return path.substr(path.rfind('.', path.find_last_not_of("0123456789.")) + 1);
+}
 
 void tell_apart(const std::vector<Variant*>& family) {
   std::vector<Settings> settings;

@@ -135,6 +135,7 @@ Grid grid_of(const Comparison& table) {
     grid.foot[0].push_back({estimate(entry)});
     grid.foot[1].push_back({number(entry.rank, 2), entry.is_best, entry.is_worse()});
   }
+  if (std::ranges::none_of(table.overall, &Entry::is_best)) grid.foot.pop_back();
   return grid;
 }
 

@@ -1,0 +1,21 @@
+# Furmanczyk, Mielniczuk, Rejchel and Teisseyre (ECAI 2023), scenario 2: a logistic propensity.
+version: 1
+experiment:
+  data:
+    - {name: artif1, sampler: {use: artif, link: logistic}}
+    - {name: artif2, sampler: {use: artif, link: cauchy}}
+    - truth: y
+      file: [diabetes.csv, breast_cancer.csv, heart_c.csv, credit_a.csv, adult.csv, vote.csv,
+             wdbc.csv, spambase.csv]
+  labels: [{use: logistic_bias, g: [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1]}]
+  methods:
+    - naive
+    - tm_simple
+    - sar_em
+    - two_models
+    - joint
+    - {name: joint_l1, method: joint, propensity: {swap_rule: l1_norm}}  # the paper's swap rule
+    - lbe
+    - oracle
+  test_fraction: 0.25
+  repeats: 10

@@ -1,0 +1,22 @@
+# Furmanczyk, Mielniczuk, Rejchel and Teisseyre (ECAI 2023), scenario 3: a product of five features.
+# The paper states high = 0.6, but its rows for naive and tm_simple fit 0.8 better.
+version: 1
+experiment:
+  data:
+    - {name: artif1, sampler: {use: artif, link: logistic}}
+    - {name: artif2, sampler: {use: artif, link: cauchy}}
+    - truth: y
+      file: [diabetes.csv, breast_cancer.csv, heart_c.csv, credit_a.csv, adult.csv, vote.csv,
+             wdbc.csv, spambase.csv]
+  labels: [{use: product, k: 5, low: 0.2, high: [0.6, 0.8]}]
+  methods:
+    - naive
+    - tm_simple
+    - sar_em
+    - two_models
+    - joint
+    - {name: joint_l1, method: joint, propensity: {swap_rule: l1_norm}}  # the paper's swap rule
+    - lbe
+    - oracle
+  test_fraction: 0.25
+  repeats: 10
