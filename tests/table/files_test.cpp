@@ -157,6 +157,7 @@ TEST_CASE("a guess that drops text is announced") {
   CHECK_THAT(all(read("1.5,2\n3,4\n").warnings), Contains("--no-header"));
   CHECK_THAT(all(read(latin(plain)).warnings), Contains("Windows-1252"));
   CHECK_THAT(all(read("a,b\n1,2\n,\n3,4\n").warnings), Contains("skipped, the first on line 3"));
+  CHECK(read("a,b\n1,2\n,5\n3,4\n").warnings.empty());
   CHECK(read("a,b\n1,2\n\nNA,\n3,4\n,\n").warnings.empty());
   CHECK(read(plain, "label: s, id: id").warnings.empty());
 }

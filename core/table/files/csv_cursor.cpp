@@ -33,9 +33,9 @@ bool CsvCursor::start_record() {
       return true;
     }
     if (*cell == '\n') {
+      const bool has_several_cells = at != at_;
+      if (has_several_cells && first_empty_row_ == 0) first_empty_row_ = line_;
       end_cell(cell);
-    } else if (first_empty_row_ == 0) {
-      first_empty_row_ = line_;
     }
     at = cell + 1;
   }
