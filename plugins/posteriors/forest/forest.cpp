@@ -56,7 +56,8 @@ class Forest : public LabelPosterior {
         .integer("candidates", candidates_, {"auto"},
                  "Columns tried at each split; auto is a third of them, or the square root of "
                  "a great many")
-        .at_least(1);
+        .at_least(1)
+        .at_most(1e9);
     about
         .number("shrinkage", shrinkage_,
                 "A split of this many rows takes half its step; auto is the number of rows "

@@ -53,7 +53,9 @@ Split choose_split(const Bins& bins, const BinnedRows& x, std::span<const Member
     return true;
   };
 
-  for (std::size_t k = 0, tried = 0; k < order.size() && tried < candidates; ++k) {
+  // In a small node of sparse data hardly any column divides, and looking on is not worth it.
+  const std::size_t searched = std::min(order.size(), std::max<std::size_t>(256, 4 * candidates));
+  for (std::size_t k = 0, tried = 0; k < searched && tried < candidates; ++k) {
     std::swap(order[k], order[k + random.below(order.size() - k)]);
     const std::uint32_t column = order[k];
     const std::uint8_t* const codes = x.column(column);

@@ -154,7 +154,7 @@ arma::rowvec Scores::logits_of(arma::uword model, arma::vec h) const {
     h = h * labeled_share_ / (h * labeled_share_ + (1 - h) * (1 - labeled_share_));
   }
   // Trees give exact zeros; and how far h lies below this says little about the class.
-  const double floor = 0.02 * labeled_share_;
+  const double floor = 0.01 * labeled_share_;
   return arma::log((h + floor) / (1 - h + floor)).t();
 }
 
