@@ -1,2 +1,1 @@
 propense_add_builtin()
-target_link_libraries(auto_plugin PRIVATE plateau_model)

@@ -6,13 +6,14 @@
 #include <algorithm>
 #include <iterator>
 
-#include "model/estimator.hpp"
+#include "numerics/stacked_product.hpp"
 #include "propense/plugin.hpp"
 
-namespace propense::plateau {
+using namespace propense;
+
 namespace {
 
-class Auto : public Estimator {
+class Auto : public numerics::StackedProduct {
  public:
   void declare(Declaration& about) override {
     about.name("auto", "A propensity that varies only as far as the evidence supports");
@@ -22,7 +23,9 @@ class Auto : public Estimator {
     about.citation("Propense's own");
     about.capabilities(
         {can::class_posterior, can::sparse_input, can::known_prevalence, can::column_roles});
-    declare_parameters(about);
+    declare_stack(about,
+                  "[logistic, {use: gp, length_scale: 1, variance: 6, inducing: 128}, "
+                  "{use: gp, length_scale: 0.3, variance: 3, inducing: 128}, forest]");
   }
 
   void fit(const FitInput& data) override {
@@ -31,7 +34,7 @@ class Auto : public Estimator {
   }
 
  private:
-  static Plan plan_for(const FitInput& data) {
+  static numerics::StackPlan plan_for(const FitInput& data) {
     const auto or_all = [&](const arma::uvec& columns) -> arma::uvec {
       return columns.is_empty() ? arma::regspace<arma::uvec>(0, data.x.columns() - 1) : columns;
     };
@@ -59,6 +62,5 @@ class Auto : public Estimator {
 };
 
 }  // namespace
-}  // namespace propense::plateau
 
-PROPENSE_PLUGIN(propense::plateau::Auto)
+PROPENSE_PLUGIN(Auto)

@@ -1,11 +1,14 @@
-// A constant propensity, read off where the label posterior levels out: h = c sigma(a.z + b).
-#include "model/estimator.hpp"
+// A constant propensity, read off where the label posterior levels out: h = c sigma(a.z + b), with
+// z the out-of-sample logits of several models of h. Where they are highest y nears 1, and h nears
+// c.
+#include "numerics/stacked_product.hpp"
 #include "propense/plugin.hpp"
 
-namespace propense::plateau {
+using namespace propense;
+
 namespace {
 
-class Plateau : public Estimator {
+class Plateau : public numerics::StackedProduct {
  public:
   void declare(Declaration& about) override {
     about.name("plateau", "A constant propensity, from the level at which labeling stops rising");
@@ -14,13 +17,14 @@ class Plateau : public Estimator {
         "positive.");
     about.citation("Propense's own; the assumption is that of Elkan and Noto, KDD 2008");
     about.capabilities({can::class_posterior, can::sparse_input, can::known_prevalence});
-    declare_parameters(about);
+    declare_stack(about,
+                  "[logistic, {use: gp, length_scale: 1, variance: 6, inducing: 128}, "
+                  "{use: gp, length_scale: 0.3, variance: 3, inducing: 128}, forest]");
   }
 
-  void fit(const FitInput& data) override { fit_plan(data, {.hypotheses = {Hypothesis{}}}); }
+  void fit(const FitInput& data) override { fit_plan(data, {.hypotheses = {{.spread = 0}}}); }
 };
 
 }  // namespace
-}  // namespace propense::plateau
 
-PROPENSE_PLUGIN(propense::plateau::Plateau)
+PROPENSE_PLUGIN(Plateau)

@@ -1,18 +1,20 @@
-// The second stage: h = sigma(beta.a) sigma(gamma.b), with independent normal priors, by Laplace's
-// approximation. The first entry of a and of b is 1.
+// P(s=1) = sigma(beta.a) sigma(gamma.b) under independent normal priors: the mode, and the marginal
+// likelihood by Laplace's approximation. The first entry of a and of b is 1. Unlike in
+// LogisticProduct, each factor has its own terms, which are few, and each coefficient its own
+// prior.
 #pragma once
 
 #include <optional>
 
-#include "model/terms.hpp"
 #include "numerics/convergence.hpp"
+#include "numerics/linear_terms.hpp"
 
-namespace propense::plateau {
+namespace propense::numerics {
 
 struct ProductProblem {
   const arma::mat& a;  // one column a sample
   const Features& x;
-  const Terms& terms;  // turns x into b
+  const LinearTerms& terms;  // turns x into b
   const arma::vec& s;
   arma::vec prior_mean;  // of beta, then gamma
   arma::vec prior_deviation;
@@ -24,11 +26,11 @@ struct ProductFit {
   arma::vec gamma;
   arma::mat beta_covariance;
   double log_evidence = 0;
-  numerics::Convergence end;
+  Convergence end;
 };
 
 // `start` is beta, then gamma.
 ProductFit fit_product(const Context& context, const ProductProblem& problem,
                        const arma::vec& start);
 
-}  // namespace propense::plateau
+}  // namespace propense::numerics

@@ -1,14 +1,13 @@
-// What `plateau` and `auto` have in common. With z the out-of-sample logits of several models of
-// h(x), both fit h = sigma(a.z + b) e(x): where the scores are highest y levels off at 1, and the
-// height of that plateau is the propensity. They differ in what they let e(x) be.
+// What estimators share that fit h = sigma(a.z + b) e(x), with z the out-of-sample logits of
+// several models of h(x). Each says in a plan what e(x) may be.
 #pragma once
 
 #include <vector>
 
-#include "model/scores.hpp"
-#include "model/terms.hpp"
+#include "numerics/linear_terms.hpp"
+#include "numerics/stacked_scores.hpp"
 
-namespace propense::plateau {
+namespace propense::numerics {
 
 struct Hypothesis {
   // The prior standard deviation of logit e from row to row; 0 makes e constant.
@@ -18,36 +17,38 @@ struct Hypothesis {
   double class_power = 1;
 };
 
-struct Plan {
+struct StackPlan {
   arma::uvec scored_columns{};      // what the posteriors see; empty means all
   arma::uvec class_columns{};       // further, linear terms of logit y
   arma::uvec propensity_columns{};  // linear terms of logit e
   std::vector<Hypothesis> hypotheses{};
 };
 
-class Estimator : public PropensityEstimator {
+class StackedProduct : public PropensityEstimator {
  public:
   arma::vec class_posterior(const Features& x) const override { return predict(x).col(0); }
   arma::vec propensity(const Features& x) const override { return predict(x).col(1); }
   void state(Archive& archive) override;
 
  protected:
-  void declare_parameters(Declaration& about) { scores_.declare(about); }
+  void declare_stack(Declaration& about, const char* posteriors) {
+    scores_.declare(about, posteriors);
+  }
 
   // Fits each hypothesis, and returns their posterior probabilities, by which predictions are
   // averaged.
-  arma::vec fit_plan(const FitInput& data, const Plan& plan);
+  arma::vec fit_plan(const FitInput& data, const StackPlan& plan);
 
  private:
   arma::mat class_design(arma::mat logits, const Features& x) const;
   arma::mat predict(const Features& x) const;  // y, then e
 
-  Scores scores_;
+  StackedScores scores_;
   arma::uvec scored_columns_;
   arma::vec logit_centre_;
   double logit_scale_ = 1;
-  Terms class_terms_;
-  Terms propensity_terms_;
+  LinearTerms class_terms_;
+  LinearTerms propensity_terms_;
   // One column, or entry, a hypothesis.
   arma::mat beta_;
   arma::mat gamma_;
@@ -55,4 +56,4 @@ class Estimator : public PropensityEstimator {
   arma::vec probabilities_;
 };
 
-}  // namespace propense::plateau
+}  // namespace propense::numerics

@@ -1,8 +1,8 @@
-#include "model/terms.hpp"
+#include "numerics/linear_terms.hpp"
 
-namespace propense::plateau {
+namespace propense::numerics {
 
-Spread::Spread(const Features& x) : mean(x.columns()), variance(x.columns()) {
+ColumnMoments::ColumnMoments(const Features& x) : mean(x.columns()), variance(x.columns()) {
   for (arma::uword i = 0; i < x.rows(); ++i) {
     x.for_each_entry(i, [&](arma::uword j, double value) {
       mean[j] += value;
@@ -13,26 +13,26 @@ Spread::Spread(const Features& x) : mean(x.columns()), variance(x.columns()) {
   variance = variance / x.rows() - arma::square(mean);
 }
 
-double Spread::unit_scale(const arma::uvec& columns) const {
+double ColumnMoments::unit_scale(const arma::uvec& columns) const {
   const double total = columns.is_empty() ? arma::accu(variance) : arma::accu(variance(columns));
   return total > 1e-12 ? 1 / std::sqrt(total) : 1;
 }
 
-Terms::Terms(const Spread& spread, const arma::uvec& columns) {
+LinearTerms::LinearTerms(const ColumnMoments& moments, const arma::uvec& columns) {
   if (columns.is_empty()) return;
-  factors_.zeros(spread.mean.n_elem);
-  terms_.zeros(spread.mean.n_elem);
+  factors_.zeros(moments.mean.n_elem);
+  terms_.zeros(moments.mean.n_elem);
   centre_.zeros(std::min(columns.n_elem, most));
-  const double scale = spread.unit_scale(columns);
+  const double scale = moments.unit_scale(columns);
   for (arma::uword k = 0; k < columns.n_elem; ++k) {
     const arma::uword j = columns[k];
     factors_[j] = k >= most && mix_bits(k) % 2 == 1 ? -scale : scale;
     terms_[j] = k % most;
-    centre_[terms_[j]] += factors_[j] * spread.mean[j];
+    centre_[terms_[j]] += factors_[j] * moments.mean[j];
   }
 }
 
-arma::mat Terms::operator()(const Features& x) const {
+arma::mat LinearTerms::operator()(const Features& x) const {
   arma::mat values = arma::repmat(arma::join_cols(arma::vec{1.0}, -centre_), 1, x.rows());
   if (count() == 0) return values;
   if (x.columns() != factors_.n_elem) throw InputError("the columns are not those of the fit");
@@ -44,7 +44,7 @@ arma::mat Terms::operator()(const Features& x) const {
   return values;
 }
 
-void Terms::state(Archive& archive, const std::string& name) {
+void LinearTerms::state(Archive& archive, const std::string& name) {
   archive(name + ".factors", factors_);
   archive(name + ".terms", terms_);
   archive(name + ".centre", centre_);
@@ -52,4 +52,4 @@ void Terms::state(Archive& archive, const std::string& name) {
                   name + " do not match their columns");
 }
 
-}  // namespace propense::plateau
+}  // namespace propense::numerics

@@ -1,11 +1,11 @@
-#include "model/scores.hpp"
+#include "numerics/stacked_scores.hpp"
 
 #include <algorithm>
 #include <bit>
 
-#include "model/terms.hpp"
+#include "numerics/linear_terms.hpp"
 
-namespace propense::plateau {
+namespace propense::numerics {
 namespace {
 
 // A copy of a matrix times a factor. Sparse stays sparse.
@@ -49,7 +49,7 @@ std::uint64_t fingerprint(const Features& x, arma::uword row) {
 }
 
 // At most `most` rows, ascending. Labeled rows carry the information, so they may fill half;
-// that shifts every logit alike, and the second stage has an intercept.
+// that shifts every logit alike, which an intercept takes up.
 arma::uvec sample_rows(const arma::vec& s, arma::uword most, Random random) {
   if (s.n_elem <= most) return arma::regspace<arma::uvec>(0, s.n_elem - 1);
   arma::uvec labeled = arma::find(s > 0);
@@ -68,7 +68,7 @@ bool is_balanced(const Child<LabelPosterior>& model) {
 }
 
 // Cross-fitting is noisy where it is cheap, on few rows, so there it is repeated.
-arma::vec held_out_scores(const Child<LabelPosterior>& model, const FitInput& input) {
+arma::vec repeated_held_out(const Child<LabelPosterior>& model, const FitInput& input) {
   arma::vec sum = model.out_of_sample(input);
   if (model.can(can::out_of_sample)) return sum;
   const arma::uword repeats = std::clamp<arma::uword>(8000 / input.x.rows(), 1, 8);
@@ -78,19 +78,17 @@ arma::vec held_out_scores(const Child<LabelPosterior>& model, const FitInput& in
 
 }  // namespace
 
-void Scores::declare(Declaration& about) {
-  about.children("posteriors", models_,
-                 "[logistic, {use: gp, length_scale: 1, variance: 6, inducing: 128}, "
-                 "{use: gp, length_scale: 0.3, variance: 3, inducing: 128}, forest]",
+void StackedScores::declare(Declaration& about, const char* posteriors) {
+  about.children("posteriors", models_, posteriors,
                  "Models of the label. They see the features scaled to a total variance of 1");
   about.integer("rows", most_rows_, "Most rows that the posteriors are fitted on").at_least(100);
 }
 
-arma::mat Scores::fit(const Context& context, const Features& x, const arma::vec& s) {
+arma::mat StackedScores::fit(const Context& context, const Features& x, const arma::vec& s) {
   const arma::uvec rows = sample_rows(s, most_rows_, context.random("rows"));
   const Features sample = rows.n_elem < x.rows() ? x.select_rows(rows) : x;
   // With this scale one penalty and one length scale suit any number of columns.
-  scale_ = Spread(sample).unit_scale();
+  scale_ = ColumnMoments(sample).unit_scale();
   const Scaled scaled(sample, scale_);
   const FitInput plain{.x = scaled.features(), .target = s(rows)};
   labeled_share_ = arma::mean(plain.target);
@@ -106,18 +104,18 @@ arma::mat Scores::fit(const Context& context, const Features& x, const arma::vec
   context.parallel_for(count(), [&](arma::uword k) {
     const FitInput& input = is_balanced(models_[k]) ? balanced : plain;
     models_[k].fit(input);
-    held_out.row(k) = logits_of(k, held_out_scores(models_[k], input));
+    held_out.row(k) = logits_of(k, repeated_held_out(models_[k], input));
   });
   remember(sample, held_out);
 
   arma::mat logits(count(), x.rows());
-  context.parallel_blocks(x.rows(), block_rows, [&](arma::uword first, arma::uword size) {
+  context.parallel_blocks(x.rows(), stack_block_rows, [&](arma::uword first, arma::uword size) {
     logits.cols(first, first + size - 1) = (*this)(x.slice(first, size));
   });
   return logits;
 }
 
-arma::mat Scores::operator()(const Features& x) const {
+arma::mat StackedScores::operator()(const Features& x) const {
   arma::mat logits(count(), x.rows());
   std::vector<arma::uword> unseen;
   for (arma::uword i = 0; i < x.rows(); ++i) {
@@ -139,7 +137,7 @@ arma::mat Scores::operator()(const Features& x) const {
   return logits;
 }
 
-void Scores::state(Archive& archive) {
+void StackedScores::state(Archive& archive) {
   archive("posteriors", models_);
   archive("scale", scale_);
   archive("labeled_share", labeled_share_);
@@ -149,7 +147,7 @@ void Scores::state(Archive& archive) {
                   "the held-out logits do not match their rows");
 }
 
-arma::rowvec Scores::logits_of(arma::uword model, arma::vec h) const {
+arma::rowvec StackedScores::logits_of(arma::uword model, arma::vec h) const {
   if (is_balanced(models_[model])) {
     h = h * labeled_share_ / (h * labeled_share_ + (1 - h) * (1 - labeled_share_));
   }
@@ -159,8 +157,8 @@ arma::rowvec Scores::logits_of(arma::uword model, arma::vec h) const {
 }
 
 // Rows with the same features share their mean. Among them a held-out score is lowest where the
-// label is 1, which the second stage would learn to exploit.
-void Scores::remember(const Features& x, const arma::mat& logits) {
+// label is 1, which a model on top would learn to exploit.
+void StackedScores::remember(const Features& x, const arma::mat& logits) {
   std::vector<std::uint64_t> of_row(x.rows());
   for (arma::uword i = 0; i < x.rows(); ++i) of_row[i] = fingerprint(x, i);
   fingerprints_ = of_row;
@@ -177,4 +175,4 @@ void Scores::remember(const Features& x, const arma::mat& logits) {
   remembered_.each_row() /= copies;
 }
 
-}  // namespace propense::plateau
+}  // namespace propense::numerics

@@ -1,15 +1,15 @@
-#include "model/estimator.hpp"
+#include "numerics/stacked_product.hpp"
 
 #include <numeric>
 
-#include "model/product.hpp"
 #include "numerics/probability.hpp"
+#include "numerics/product_evidence.hpp"
 
-namespace propense::plateau {
+namespace propense::numerics {
 namespace {
 
-// Normal priors. They matter up to a few hundred labeled rows, where the height of the plateau
-// is otherwise poorly known. The class design is explained at `class_design`.
+// Normal priors. They matter up to a few hundred labeled rows, where the level of e is
+// otherwise poorly known. The class design is explained at `class_design`.
 constexpr double intercept_deviation = 1.4;
 constexpr double slope_mean = 4;
 constexpr double slope_deviation = 3.2;
@@ -21,7 +21,7 @@ arma::vec repeated(arma::uword count, double value) { return {count, arma::fill:
 
 // The variance of the mean of y: the delta method for the coefficients, plus the draw of the rows.
 double prevalence_variance(const arma::mat& design, const ProductFit& fit, double power) {
-  const arma::vec fitted = numerics::sigmoid(arma::vec(design.t() * fit.beta));
+  const arma::vec fitted = sigmoid(arma::vec(design.t() * fit.beta));
   const arma::vec y = arma::pow(fitted, power);
   const arma::vec gradient = design * (power * y % (1 - fitted)) / y.n_elem;
   return arma::dot(gradient, fit.beta_covariance * gradient) + arma::var(y) / y.n_elem;
@@ -38,15 +38,15 @@ double log_evidence_of_chance(const arma::vec& s) {
 
 }  // namespace
 
-arma::vec Estimator::fit_plan(const FitInput& data, const Plan& plan) {
+arma::vec StackedProduct::fit_plan(const FitInput& data, const StackPlan& plan) {
   scored_columns_ = plan.scored_columns;
   arma::mat logits = scores_.fit(context(), data.x.select_columns(scored_columns_), data.target);
   // One scale for all, so that a model that found little counts for little.
   logit_centre_ = arma::mean(logits, 1);
   logit_scale_ = std::max(arma::stddev(logits, 1, 1).max(), 0.02);
-  const Spread spread(data.x);
-  class_terms_ = Terms(spread, plan.class_columns);
-  propensity_terms_ = Terms(spread, plan.propensity_columns);
+  const ColumnMoments moments(data.x);
+  class_terms_ = LinearTerms(moments, plan.class_columns);
+  propensity_terms_ = LinearTerms(moments, plan.propensity_columns);
   const arma::mat design = class_design(std::move(logits), data.x);
   const arma::vec beta_deviation =
       arma::join_cols(arma::vec{intercept_deviation, slope_deviation},
@@ -59,11 +59,11 @@ arma::vec Estimator::fit_plan(const FitInput& data, const Plan& plan) {
   class_powers_.zeros(count);
   arma::vec log_evidence(count);
   arma::vec variance(count);
-  numerics::Convergence end{.stop = numerics::Stop::converged};
-  const Terms none;
+  Convergence end{.stop = Stop::converged};
+  const LinearTerms none;
   for (arma::uword k = 0; k < count; ++k) {
     const Hypothesis& hypothesis = plan.hypotheses[k];
-    const Terms& terms = hypothesis.spread > 0 ? propensity_terms_ : none;
+    const LinearTerms& terms = hypothesis.spread > 0 ? propensity_terms_ : none;
     const arma::vec deviation =
         arma::join_cols(beta_deviation, arma::vec{propensity_intercept_deviation},
                         repeated(terms.count(), hypothesis.spread));
@@ -72,7 +72,7 @@ arma::vec Estimator::fit_plan(const FitInput& data, const Plan& plan) {
     // Each starts afresh: from another's end, a column with both roles would stay on the side
     // where that one put it.
     arma::vec start = mean / 2;
-    start[design.n_rows] = numerics::logit(std::min(0.9, 2 * arma::mean(data.target)));
+    start[design.n_rows] = logit(std::min(0.9, 2 * arma::mean(data.target)));
     const ProductFit fit = fit_product(
         context(), {design, data.x, terms, data.target, mean, deviation, data.prevalence}, start);
 
@@ -87,8 +87,8 @@ arma::vec Estimator::fit_plan(const FitInput& data, const Plan& plan) {
   }
   probabilities_ = arma::normalise(arma::exp(log_evidence - log_evidence.max()), 1);
 
-  numerics::report(context(), end, nullptr);
-  if (end.stop == numerics::Stop::iteration_limit) context().warn("did not converge");
+  report(context(), end, nullptr);
+  if (end.stop == Stop::iteration_limit) context().warn("did not converge");
   if (log_evidence.max() < log_evidence_of_chance(data.target) + std::log(20.0)) {
     context().warn(
         "the columns predict the label little better than chance, so the scores are guesses");
@@ -103,7 +103,7 @@ arma::vec Estimator::fit_plan(const FitInput& data, const Plan& plan) {
   return probabilities_;
 }
 
-void Estimator::state(Archive& archive) {
+void StackedProduct::state(Archive& archive) {
   scores_.state(archive);
   archive("scored_columns", scored_columns_);
   archive("logit_centre", logit_centre_);
@@ -125,7 +125,7 @@ void Estimator::state(Archive& archive) {
 // One column a sample: 1, the models' mean logit, each one's contrast with that mean, the class
 // terms. The mean's slope is left nearly free and the contrasts' are shrunk, so the models count
 // alike until the labels say otherwise.
-arma::mat Estimator::class_design(arma::mat logits, const Features& x) const {
+arma::mat StackedProduct::class_design(arma::mat logits, const Features& x) const {
   logits.each_col() -= logit_centre_;
   logits /= logit_scale_;
   const arma::rowvec mean = arma::mean(logits, 0);
@@ -135,16 +135,16 @@ arma::mat Estimator::class_design(arma::mat logits, const Features& x) const {
   return design;
 }
 
-arma::mat Estimator::predict(const Features& x) const {
+arma::mat StackedProduct::predict(const Features& x) const {
   arma::mat result(x.rows(), 2);
-  context().parallel_blocks(x.rows(), block_rows, [&](arma::uword first, arma::uword count) {
+  context().parallel_blocks(x.rows(), stack_block_rows, [&](arma::uword first, arma::uword count) {
     const Features block = x.slice(first, count);
     const arma::mat a = class_design(scores_(block.select_columns(scored_columns_)), block);
     const arma::mat b = propensity_terms_(block);
     for (arma::uword i = 0; i < count; ++i) {
       // Not by BLAS, whose last digit depends on a row's place in the block.
       const auto factor = [i](const arma::mat& design, const double* coefficients) {
-        return numerics::sigmoid(
+        return sigmoid(
             std::inner_product(design.begin_col(i), design.end_col(i), coefficients, 0.0));
       };
       for (arma::uword k = 0; k < probabilities_.n_elem; ++k) {
@@ -159,4 +159,4 @@ arma::mat Estimator::predict(const Features& x) const {
   return arma::clamp(result, 0, 1);  // the probabilities sum to 1 only within rounding
 }
 
-}  // namespace propense::plateau
+}  // namespace propense::numerics

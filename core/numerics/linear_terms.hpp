@@ -1,15 +1,15 @@
-// Feature columns as linear terms of the second stage.
+// Feature columns as the terms of a small linear model with a normal prior.
 #pragma once
 
 #include "propense/sdk/archive.hpp"
 
-namespace propense::plateau {
+namespace propense::numerics {
 
 // Rows are handled so many at a time.
-inline constexpr arma::uword block_rows = 2048;
+inline constexpr arma::uword stack_block_rows = 2048;
 
-struct Spread {
-  explicit Spread(const Features& x);
+struct ColumnMoments {
+  explicit ColumnMoments(const Features& x);
 
   // The factor that brings the variances of the given columns (default: all) to a sum of 1.
   double unit_scale(const arma::uvec& columns = {}) const;
@@ -23,12 +23,12 @@ struct Spread {
 //
 // The fit is cubic in the number of terms, so more columns than `most` are added together with
 // random signs (feature hashing), which keeps that prior nearly as it is.
-class Terms {
+class LinearTerms {
  public:
   static constexpr arma::uword most = 192;
 
-  Terms() = default;
-  Terms(const Spread& spread, const arma::uvec& columns);
+  LinearTerms() = default;
+  LinearTerms(const ColumnMoments& moments, const arma::uvec& columns);
 
   arma::uword count() const { return centre_.n_elem; }
 
@@ -43,4 +43,4 @@ class Terms {
   arma::vec centre_;   // one a term
 };
 
-}  // namespace propense::plateau
+}  // namespace propense::numerics

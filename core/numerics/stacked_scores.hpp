@@ -1,4 +1,4 @@
-// The first stage: several models of h(x), reduced to logits that owe nothing to a row's own label.
+// Several models of one binary label, reduced to logits that owe nothing to a row's own label.
 #pragma once
 
 #include <cstdint>
@@ -6,11 +6,12 @@
 
 #include "propense/sdk/components.hpp"
 
-namespace propense::plateau {
+namespace propense::numerics {
 
-class Scores {
+class StackedScores {
  public:
-  void declare(Declaration& about);
+  // `posteriors` is the default list of children, as in a pipeline.
+  void declare(Declaration& about, const char* posteriors);
 
   // Returns the logits of the training rows: one row a model, one column a sample.
   arma::mat fit(const Context& context, const Features& x, const arma::vec& s);
@@ -36,4 +37,4 @@ class Scores {
   arma::mat remembered_;                     // their logits
 };
 
-}  // namespace propense::plateau
+}  // namespace propense::numerics

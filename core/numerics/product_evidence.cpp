@@ -1,12 +1,10 @@
-#include "model/product.hpp"
+#include "numerics/product_evidence.hpp"
 
 #include "numerics/minimiser.hpp"
 #include "numerics/probability.hpp"
 
-namespace propense::plateau {
+namespace propense::numerics {
 namespace {
-
-using numerics::sigmoid;
 
 // The negative log posterior. With a known prevalence beta's intercept is no longer free but a
 // function of the slopes, and the chain rule carries its derivatives over to them.
@@ -35,7 +33,7 @@ class Posterior {
       const arma::vec fitted = block.s % block.h + (1 - block.s) % (1 - block.h);
       return arma::mat(arma::join_cols(block.a * (residual % (1 - block.y)),
                                        block.b * (residual % (1 - block.e)),
-                                       arma::vec{-arma::accu(numerics::log_probability(fitted))}));
+                                       arma::vec{-arma::accu(log_probability(fitted))}));
     });
     const arma::vec distance = theta_ - problem_.prior_mean;
     gradient = chain_.t() * (sums.head(theta_.n_elem) + precision_ % distance);
@@ -75,11 +73,13 @@ class Posterior {
   arma::mat sum_over_blocks(arma::uword rows, arma::uword columns,
                             arma::mat (*of_block)(const Block&)) const {
     const arma::uword samples = problem_.s.n_elem;
-    const arma::uword lanes = std::min<arma::uword>(32, (samples + block_rows - 1) / block_rows);
+    const arma::uword lanes =
+        std::min<arma::uword>(32, (samples + stack_block_rows - 1) / stack_block_rows);
     std::vector<arma::mat> sums(lanes, arma::mat(rows, columns));
     context_.parallel_for(lanes, [&](arma::uword lane) {
-      for (auto first = lane * block_rows; first < samples; first += lanes * block_rows) {
-        sums[lane] += of_block(block_at(first, std::min(block_rows, samples - first)));
+      for (auto first = lane * stack_block_rows; first < samples;
+           first += lanes * stack_block_rows) {
+        sums[lane] += of_block(block_at(first, std::min(stack_block_rows, samples - first)));
       }
     });
     for (arma::uword lane = 1; lane < lanes; ++lane) sums[0] += sums[lane];
@@ -90,8 +90,8 @@ class Posterior {
   void hold_prevalence(double prevalence) {
     const arma::uword size = problem_.a.n_rows;
     const arma::vec rest = problem_.a.t() * theta_.head(size) - theta_[0];
-    double low = numerics::logit(prevalence) - rest.max();
-    double high = numerics::logit(prevalence) - rest.min();
+    double low = logit(prevalence) - rest.max();
+    double high = logit(prevalence) - rest.min();
     double& intercept = theta_[0];
     arma::vec slope;
     for (int step = 0; step < 200; ++step) {
@@ -119,18 +119,18 @@ class Posterior {
 ProductFit fit_product(const Context& context, const ProductProblem& problem,
                        const arma::vec& start) {
   Posterior posterior(context, problem, start);
-  const numerics::Objective objective{
+  const Objective objective{
       .evaluate = [&](const arma::vec& at,
                       arma::vec& slope) { return posterior.evaluate(at, slope); },
       .curvature = [&] { return posterior.information(); },
       .curvature_cost = 2 + start.n_elem / 25.0};
   arma::vec free = posterior.free();
   ProductFit fit;
-  fit.end = numerics::Minimiser().minimise(context, objective, free, {.longest_step = 4});
+  fit.end = Minimiser().minimise(context, objective, free, {.longest_step = 4});
 
   arma::vec gradient;
   const double loss = posterior.evaluate(free, gradient);
-  const arma::mat factor = numerics::cholesky_with_ridge(posterior.information());
+  const arma::mat factor = cholesky_with_ridge(posterior.information());
   fit.log_evidence =
       -loss - arma::accu(arma::log(factor.diag())) - arma::accu(arma::log(problem.prior_deviation));
 
@@ -140,9 +140,9 @@ ProductFit fit_product(const Context& context, const ProductProblem& problem,
   const arma::mat chain = posterior.chain().head_rows(size);
   fit.beta_covariance.set_size(size, size);
   for (arma::uword j = 0; j < size; ++j) {
-    fit.beta_covariance.col(j) = chain * numerics::solve_cholesky(factor, chain.row(j).t());
+    fit.beta_covariance.col(j) = chain * solve_cholesky(factor, chain.row(j).t());
   }
   return fit;
 }
 
-}  // namespace propense::plateau
+}  // namespace propense::numerics
