@@ -20,11 +20,11 @@ std::vector<std::size_t> affordable_columns(const Context& context, const Featur
   for (std::size_t j = 0; j < filled.size(); ++j) {
     if (filled[j] > 0) columns.push_back(j);
   }
-  const std::size_t bytes = std::max<std::size_t>(std::size_t{1} << 28, 8 * x.entries());
+  const std::size_t bytes = std::max<std::size_t>(std::size_t{1} << 25, 16 * x.entries());
   const std::size_t limit = bytes / std::max<std::size_t>(x.rows(), 1);
   if (columns.size() > limit) {
     context.warn("splits only on the " + std::to_string(limit) + " fullest of " +
-                 std::to_string(columns.size()) + " sparse columns, to save memory");
+                 std::to_string(columns.size()) + " sparse columns, to save time and memory");
     std::ranges::stable_sort(columns, [&](auto a, auto b) { return filled[a] > filled[b]; });
     columns.resize(limit);
     std::ranges::sort(columns);
