@@ -191,12 +191,11 @@ def bench_huge() -> None:
 
 
 def bench_sparse() -> None:
+    """Memory is the question, and it is all taken in the first iterations."""
     for method in ("logistic", "joint", "sar_em"):
-        run = ours(method, "sparse")
-        stopped = result(run, "learner.model" if method == "logistic" else "propensity", "stopped")
-        show(
-            f"sparse `{method}`, 200,000 x 100,000", run, quality=f"{stopped}; entries take 160 MB"
-        )
+        place = "learner.model" if method == "logistic" else "propensity"
+        run = ours(method, "sparse", "--set", f"{place}.max_iterations=30")
+        show(f"sparse `{method}`, 200,000 x 100,000, 30 iterations", run)
 
 
 def bench_predict() -> None:
