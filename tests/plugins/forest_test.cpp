@@ -124,3 +124,10 @@ TEST_CASE("a saved forest gives the same scores") {
   CHECK(reloaded(model).predict(test.x.view()).p_positive ==
         model.predict(test.x.view()).p_positive);
 }
+
+TEST_CASE("a saved tree with a node that is neither a leaf nor a split is refused") {
+  auto state = fitted("{use: forest, trees: 2}", reference().x, reference().s)->save();
+  state.arrays.at("tree.0").values[0] = -1e-300;
+  CHECK_THROWS_WITH(component("{use: forest, trees: 2}")->load(state),
+                    Catch::Contains("not a tree"));
+}

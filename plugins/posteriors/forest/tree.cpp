@@ -175,7 +175,8 @@ void Tree::state(Archive& archive, const std::string& key, std::size_t columns) 
   std::uint32_t linked = 1;
   bool sound = true;
   for (const double number : numbers) {
-    sound = nodes_.size() < linked && number <= 1 && number >= -1.0 * Bins::most * columns;
+    const bool is_split = number <= -1 && number >= -1.0 * Bins::most * columns;
+    sound = nodes_.size() < linked && (is_split || (number >= 0 && number <= 1));
     if (!sound) break;
     if (number >= 0) {
       nodes_.push_back({.value = static_cast<float>(number)});
