@@ -14,6 +14,26 @@ function(propense_add_tests name)
                        PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED: " TIMEOUT 900)
 endfunction()
 
+find_program(PROPENSE_PYTHON python3 DOC "The Python that runs the tests")
+
+# Runs a file of the current folder with pytest, or skips it if one of the modules after it is absent.
+function(propense_add_pytest name file)
+  set(modules pytest ${ARGN})
+  list(JOIN modules " " modules)
+  execute_process(RESULT_VARIABLE lacking COMMAND ${PROPENSE_PYTHON} -c
+    "import importlib.util as u, sys; sys.exit(not all(map(u.find_spec, '${modules}'.split())))")
+  if(lacking)
+    add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "SKIPPED: needs Python with ${modules}")
+    set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED: ")
+    return()
+  endif()
+  add_test(NAME ${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+    COMMAND ${CMAKE_COMMAND} -E env PYTHONPATH=${PROJECT_BINARY_DIR}/python
+            PROPENSE_BUILD_DIR=${PROJECT_BINARY_DIR} PROPENSE_STRICT=${PROPENSE_STRICT}
+            ${PROPENSE_PYTHON} -m pytest -q ${file})
+  set_tests_properties(${name} PROPERTIES LABELS packaging TIMEOUT 1800 COST 100)
+endfunction()
+
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(suite IN LISTS suites)
   cmake_path(GET suite PARENT_PATH folder)

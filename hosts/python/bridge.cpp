@@ -1,0 +1,187 @@
+// The client API as C functions for ctypes, so that one build serves every version of Python.
+// It is private to the package. Each function returns an object that the caller releases, or null
+// after a failure.
+#include <algorithm>
+#include <any>
+#include <vector>
+
+#include "propense/model.hpp"
+
+namespace {
+
+using propense::Fit;
+using propense::Model;
+using propense::Pipeline;
+using propense::Session;
+using propense::Table;
+using Object = std::any;
+
+struct Failure {
+  propense_status status = PROPENSE_OK;
+  std::string message;
+};
+thread_local Failure failure;
+
+template <class Make>
+Object* made(const Make& make) {
+  Object* object = nullptr;
+  failure.status = propense::detail::guard([](const char* message) { failure.message = message; },
+                                           [&] { object = new Object(make()); });
+  return object;
+}
+
+template <class Action>
+Object* done(const Action& action) {
+  return made([&] {
+    action();
+    return Object();
+  });
+}
+
+template <class Type>
+Type& as(Object* object) {
+  return std::any_cast<Type&>(*object);
+}
+
+using Texts = std::vector<std::string>;
+
+}  // namespace
+
+#pragma GCC visibility push(default)
+extern "C" {
+
+propense_status bridge_status() { return failure.status; }
+const char* bridge_message() { return failure.message.c_str(); }
+void bridge_release(Object* object) { delete object; }
+
+const char* bridge_data(Object* text) { return as<std::string>(text).data(); }
+std::size_t bridge_size(Object* text) { return as<std::string>(text).size(); }
+
+// Text i is bytes[starts[i]] up to bytes[starts[i + 1]].
+Object* bridge_texts(const char* bytes, const std::int64_t* starts, std::size_t count) {
+  return made([&] {
+    Texts texts(count);
+    for (std::size_t i = 0; i < count; ++i)
+      texts[i].assign(bytes + starts[i], bytes + starts[i + 1]);
+    return texts;
+  });
+}
+
+Object* bridge_version() {
+  return made([] { return std::string(propense::version()); });
+}
+
+Object* bridge_session(int threads, Object* folders) {
+  return made([&] {
+    const Texts& names = as<Texts>(folders);
+    return Session(threads, std::vector<std::filesystem::path>(names.begin(), names.end()));
+  });
+}
+
+Object* bridge_session_problems(Object* session) {
+  return made([&] { return as<Session>(session).problems(); });
+}
+
+Object* bridge_session_catalogue(Object* session) {
+  return made([&] { return as<Session>(session).catalogue(); });
+}
+
+Object* bridge_session_cancel(Object* session) {
+  return done([&] { as<Session>(session).cancel(); });
+}
+
+Object* bridge_session_resume(Object* session) {
+  return done([&] { as<Session>(session).resume(); });
+}
+
+Object* bridge_pipeline_from_file(const char* file) {
+  return made([&] { return Pipeline::from_file(file); });
+}
+
+Object* bridge_pipeline_from_yaml(const char* yaml) {
+  return made([&] { return Pipeline::from_yaml(yaml); });
+}
+
+Object* bridge_pipeline_set(Object* pipeline, const char* key, const char* yaml) {
+  return done([&] { as<Pipeline>(pipeline).set(key, yaml); });
+}
+
+Object* bridge_matrix(const propense_matrix* matrix, Object* names) {
+  return made([&] { return Table(*matrix, as<Texts>(names)); });
+}
+
+Object* bridge_table(std::int64_t rows) {
+  return made([&] { return Table(rows); });
+}
+
+Object* bridge_table_add_numbers(Object* table, const char* name, const double* values,
+                                 std::size_t rows) {
+  return done([&] { as<Table>(table).add_numbers(name, {values, rows}); });
+}
+
+Object* bridge_table_add_categories(Object* table, const char* name, const std::int32_t* codes,
+                                    std::size_t rows, Object* levels) {
+  return done([&] { as<Table>(table).add_categories(name, {codes, rows}, as<Texts>(levels)); });
+}
+
+Object* bridge_table_add_texts(Object* table, const char* name, const std::int32_t* codes,
+                               std::size_t rows, Object* texts) {
+  return done([&] { as<Table>(table).add_texts(name, {codes, rows}, as<Texts>(texts)); });
+}
+
+// The arrays after `s` may be null.
+Object* bridge_fit(Object* session, Object* pipeline, Object* table, std::size_t rows,
+                   const double* s, const double* weights, const double* verified,
+                   const double* probabilities) {
+  return made([&] {
+    propense::Labels labels({s, rows});
+    if (weights != nullptr) labels.set_weights({weights, rows});
+    if (verified != nullptr) {
+      labels.set_verified({verified, rows}, {probabilities, probabilities != nullptr ? rows : 0});
+    }
+    return fit(as<Session>(session), as<Pipeline>(pipeline), as<Table>(table), labels);
+  });
+}
+
+Object* bridge_fit_summary(Object* fit) {
+  return made([&] { return as<Fit>(fit).summary(); });
+}
+
+Object* bridge_fit_model(Object* fit) {
+  return made([&] { return as<Fit>(fit).model(); });
+}
+
+Object* bridge_model_load(Object* session, const char* file) {
+  return made([&] { return Model::load(as<Session>(session), file); });
+}
+
+Object* bridge_model_from_bytes(Object* session, const char* bytes, std::size_t size) {
+  return made([&] { return Model::from_bytes(as<Session>(session), {bytes, size}); });
+}
+
+Object* bridge_model_save(Object* model, const char* file) {
+  return done([&] { as<Model>(model).save(file); });
+}
+
+Object* bridge_model_bytes(Object* model) {
+  return made([&] { return as<Model>(model).bytes(); });
+}
+
+Object* bridge_model_describe(Object* model) {
+  return made([&] { return as<Model>(model).describe(); });
+}
+
+// Returns the warnings, and leaves `propensity` alone if the method has none.
+Object* bridge_model_predict(Object* model, Object* table, double* p_positive, double* propensity,
+                             double* p_hidden) {
+  return made([&] {
+    const auto scores = as<Model>(model).predict(as<Table>(table));
+    std::ranges::copy(scores.p_positive(), p_positive);
+    std::ranges::copy(scores.propensity(), propensity);
+    std::ranges::copy(scores.p_hidden(), p_hidden);
+    return scores.warnings();
+  });
+}
+
+}  // extern "C"
+#pragma GCC visibility pop

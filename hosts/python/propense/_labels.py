@@ -1,0 +1,84 @@
+"""Which rows are labeled, however the labels are spelt."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.utils import column_or_1d
+from sklearn.utils.multiclass import check_classification_targets
+
+from ._bridge import Floats, InputError, warn
+
+_YES = {"1", "1.0", "yes", "y", "true", "positive"}
+_NO = {"0", "0.0", "-1", "-1.0", "no", "n", "false", "negative", "unlabeled", ""}
+
+
+def _word(value: object) -> str:
+    return str(value).strip().lower()
+
+
+def _missing(values: NDArray[Any]) -> NDArray[np.bool_]:
+    if values.dtype.kind == "O":
+        return np.array([str(value) in {"None", "nan", "<NA>"} for value in values], dtype=bool)
+    return np.asarray(values != values)
+
+
+class Labels(NamedTuple):
+    labeled: Floats  # 1 or 0 for each row
+    classes: NDArray[Any]  # the two spellings, sorted
+    positive: int  # the place in `classes` of the one that means labeled
+
+
+def read_labels(y: ArrayLike, pos_label: object) -> Labels:
+    """A missing value is unlabeled, as a blank is in a file."""
+    values = column_or_1d(np.asarray(y), warn=True)
+    missing = _missing(values)
+    if missing.all():
+        raise InputError("Input y contains NaN only; expected labeled and unlabeled rows")
+    present = values[~missing]
+    if present.dtype.kind == "O" and missing.any():
+        present = np.array(present.tolist())
+    check_classification_targets(present)
+    classes = np.unique(present)
+    if len(classes) > 2:
+        raise InputError(
+            f"Only binary classification is supported. Expected labeled and unlabeled rows, and y "
+            f"has {len(classes)} values, such as {classes[:3].tolist()}"
+        )
+    if len(classes) == 1:
+        if not missing.any() or _word(classes[0]) in _NO:
+            raise InputError("y has one class only; expected both labeled and unlabeled rows")
+        pos_label = classes[0] if pos_label is None else pos_label
+        blank = "" if classes.dtype.kind == "U" else classes.dtype.type(0)
+        classes = np.unique([classes[0], blank])
+
+    positive = _positive_place(classes.tolist(), pos_label)
+    labeled = np.zeros(len(values))
+    labeled[~missing] = present == classes[positive]
+    return Labels(labeled, classes, positive)
+
+
+def _positive_place(classes: list[object], pos_label: object) -> int:
+    if pos_label is not None:
+        if pos_label not in classes:
+            raise InputError(f"pos_label={pos_label!r} is not among the values of y, {classes}")
+        return classes.index(pos_label)
+    for place in (1, 0):
+        if _word(classes[place]) in _YES and _word(classes[1 - place]) in _NO:
+            return place
+    # scikit-learn's convention, but which class is the labeled one matters here.
+    warn([f"of {classes}, {classes[1]!r} is taken to mark the labeled rows; set pos_label"], 4)
+    return 1
+
+
+def per_row(values: ArrayLike | None, rows: int, name: str) -> Floats | None:
+    if values is None:
+        return None
+    column = np.asarray(values)
+    if column.shape != (rows,):
+        raise InputError(f"{name} has the shape {column.shape}; expected ({rows},)")
+    if column.dtype.kind == "O":
+        column = np.where(_missing(column), np.nan, column)
+    return np.ascontiguousarray(column, np.float64)

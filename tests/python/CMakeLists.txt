@@ -1,0 +1,2 @@
+propense_add_pytest("python: estimator" test_estimator.py sklearn pandas polars)
+propense_add_pytest("python: scikit-learn" test_scikit_learn.py sklearn pandas polars)
