@@ -13,6 +13,7 @@ include(cmake/PropensePlugin.cmake)
 add_subdirectory(core)
 add_subdirectory(plugins)
 add_subdirectory(hosts)
+include(cmake/Install.cmake)
 
 if(PROPENSE_TESTS)
   enable_testing()

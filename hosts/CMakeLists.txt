@@ -1,1 +1,2 @@
+set(CMAKE_INSTALL_RPATH $ORIGIN/../lib)
 propense_add_folders(*)

@@ -1,0 +1,19 @@
+# find_package(propense) gives:
+#   propense::propense    the client API, for programs
+#   propense::sdk         the plugin SDK, with Armadillo and OpenBLAS
+#   propense_add_plugin   a function that builds a plugin
+if(TARGET propense::propense)
+  return()
+endif()
+include(${CMAKE_CURRENT_LIST_DIR}/propense-targets.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/PropensePlugin.cmake)
+
+# A program, or a plugin in C, can do without these two.
+find_path(PROPENSE_ARMADILLO_INCLUDE armadillo)
+find_library(PROPENSE_OPENBLAS openblas)
+if(PROPENSE_ARMADILLO_INCLUDE AND PROPENSE_OPENBLAS)
+  target_include_directories(propense::sdk INTERFACE ${PROPENSE_ARMADILLO_INCLUDE})
+  target_link_libraries(propense::sdk INTERFACE ${PROPENSE_OPENBLAS})
+elseif(NOT propense_FIND_QUIETLY)
+  message(STATUS "Propense: plugins in C++ need Armadillo and OpenBLAS, which were not found")
+endif()
