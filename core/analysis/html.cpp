@@ -31,6 +31,7 @@ constexpr std::string_view shell = R"(<!DOCTYPE html>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'; base-uri 'none'; form-action 'none'">
+<meta name="generator" content="Propense">
 <link rel="icon" href="data:,">
 <title>{}</title>
 <style>
@@ -61,6 +62,10 @@ std::string script_json(const nlohmann::ordered_json& value) {
   // These occur only inside strings, where \uXXXX means the same.
   return escaped(value.dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace),
                  {{'<', "\\u003c"}, {'>', "\\u003e"}, {'&', "\\u0026"}});
+}
+
+bool is_own_page(std::string_view html) {
+  return html.find(R"(<meta name="generator" content="Propense">)") != std::string_view::npos;
 }
 
 std::string render_page(const Page& page, const nlohmann::ordered_json& data) {

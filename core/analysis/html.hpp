@@ -23,6 +23,9 @@ struct Page {
   std::string_view script{};  // follows Chart.js and assets/page.js, and finds `data` in page.data
 };
 
+// Whether the text, or its first kilobyte, is that of a page from render_page.
+bool is_own_page(std::string_view html);
+
 // The page forbids itself every request to the network.
 std::string render_page(const Page& page, const nlohmann::ordered_json& data);
 

@@ -2,7 +2,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include "analysis/findings.hpp"
 #include "analysis/metrics.hpp"
+#include "pipeline/regression.hpp"
 #include "pipeline/scores_csv.hpp"
 
 namespace propense::analysis {
@@ -38,11 +40,71 @@ Json against_truth(const pipeline::Fit& fit) {
           {"auc", auc(fit.scores.p_positive, truth)}};
 }
 
+Json pair_of(const Interval& interval) { return Json::array({interval.low, interval.high}); }
+
+void add_prevalence(Json& prevalence, const Findings& findings) {
+  if (findings.own) {
+    prevalence["interval"] = pair_of(findings.own->interval);
+    prevalence["interval_basis"] = findings.own->basis;
+  }
+  if (findings.range) {
+    prevalence["range"] = pair_of(findings.range->ends);
+    prevalence["range_ends"] = Json::array({findings.range->low, findings.range->high});
+  }
+  Json& assumptions = prevalence["assumptions"] = Json::array();
+  for (const Reading& reading : findings.readings) {
+    assumptions.push_back({{"name", reading.name},
+                           {"meaning", reading.meaning},
+                           {"estimate", reading.estimate},
+                           {"interval", pair_of(reading.interval)}});
+  }
+}
+
+Json described(const Driver::Effect& effect) {
+  return {{"effect", effect.size}, {"from", effect.from}, {"to", effect.to}};
+}
+
+void add_findings(Json& summary, const Findings& findings) {
+  add_prevalence(summary["prevalence"], findings);
+  if (const auto& test = findings.bias_test) {
+    summary["bias_test"] = {{"p_value", test->p_value},
+                            {"test", test->name},
+                            {"statistic", test->statistic},
+                            {"degrees_of_freedom", test->degrees_of_freedom}};
+  }
+  for (const auto& warning : findings.warnings) summary["warnings"].push_back(warning);
+  summary["groups"] = Json::array();
+  for (const GroupFigures& group : findings.groups) {
+    summary["groups"].push_back(
+        {{"column", group.column},
+         {"group", group.group},
+         {"rows", group.rows},
+         {"labeled", group.labeled},
+         {"positives", static_cast<double>(group.labeled) + group.missed},
+         {"missed", group.missed},
+         {"propensity", std::isnan(group.propensity) ? Json() : Json(group.propensity)},
+         {"interval", group.interval ? pair_of(*group.interval) : Json()}});
+  }
+  summary["drivers"] = Json::array();
+  for (const Driver& driver : findings.drivers) {
+    summary["drivers"].push_back(
+        {{"column", driver.column},
+         {"class", described(driver.on_class)},
+         {"propensity", driver.on_propensity ? described(*driver.on_propensity) : Json()}});
+  }
+}
+
+double labeled_share(const runtime::Evidence& evidence) {
+  const auto& [labels, weights] = std::tie(evidence.labels, evidence.weights);
+  if (weights.empty()) return mean(labels);
+  return pipeline::dot(labels, weights) / mean(weights) / static_cast<double>(weights.size());
+}
+
 }  // namespace
 
-Json summarise(const pipeline::Fit& fit) {
+Json summarise(runtime::Engine& engine, const pipeline::Fit& fit) {
   const auto labeled = std::ranges::count(fit.data.label, 1.0);
-  const double share = mean(fit.data.label);
+  const double share = labeled_share(fit.evidence);
   const double prevalence = fit.model.prevalence;
   Json summary = {
       {"rows", fit.data.rows},
@@ -52,8 +114,14 @@ Json summarise(const pipeline::Fit& fit) {
       {"hidden_positives", (prevalence - share) * static_cast<double>(fit.data.rows)},
       {"label_frequency", share / prevalence},
       {"bias_test", {{"p_value", nullptr}}}};
+  if (const auto& verified = fit.verified) {
+    summary["verified"] = {{"rows", verified->rows},
+                           {"positives", verified->positives},
+                           {"model_prevalence", verified->model_prevalence}};
+  }
   if (!fit.data.truth.empty()) summary["truth"] = against_truth(fit);
   summary["warnings"] = fit.warnings;
+  if (fit.model.spec.report) add_findings(summary, investigate(engine, fit));
   if (fit.x.columns <= static_cast<std::int64_t>(longest_list)) {
     summary["encoded_columns"] = fit.model.encoder.names();
   }

@@ -6,7 +6,8 @@
 
 namespace propense::analysis {
 
-// The content of summary.json, less the timing.
-nlohmann::ordered_json summarise(const pipeline::Fit& fit);
+// The content of summary.json, less the timing. Unless the pipeline turns `report` off, this takes
+// further fits, for the intervals and tests.
+nlohmann::ordered_json summarise(runtime::Engine& engine, const pipeline::Fit& fit);
 
 }  // namespace propense::analysis

@@ -12,14 +12,30 @@ void check_standard_output(bool succeeded) {
   throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
 }
 
+std::filesystem::path located(const std::string& name, const runtime::Config& entry,
+                              const PipelineState& settings) {
+  const bool is_from_file = entry.origin.starts_with(settings.file.string() + ":");
+  return pipeline::locate_data(name, is_from_file ? settings.folder() : "");
+}
+
 }  // namespace
 
 std::filesystem::path data_file(const PipelineState& settings) {
   const runtime::Config* data = settings.config.find("data");
   const runtime::Config* file = data != nullptr ? data->find("file") : nullptr;
   if (file == nullptr) settings.config.fail("data.file", "expected the table to read");
-  const bool is_from_file = file->origin.starts_with(settings.file.string() + ":");
-  return pipeline::locate_data(file->as_text("data.file"), is_from_file ? settings.folder() : "");
+  return located(file->as_text("data.file"), *file, settings);
+}
+
+std::vector<std::filesystem::path> sheet_files(const PipelineState& settings) {
+  const runtime::Config* data = settings.config.find("data");
+  const runtime::Config* sheets = data != nullptr ? data->find("verified_sheets") : nullptr;
+  std::vector<std::filesystem::path> files;
+  if (sheets == nullptr) return files;
+  for (const auto& name : sheets->as_texts("data.verified_sheets")) {
+    files.push_back(located(name, *sheets, settings));
+  }
+  return files;
 }
 
 table::DataSpec scoring_spec(const pipeline::Model& model, const PipelineState& settings) {

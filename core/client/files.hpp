@@ -13,6 +13,9 @@ namespace propense::detail {
 // the working directory.
 std::filesystem::path data_file(const PipelineState& settings);
 
+// The files that `data.verified_sheets` names, found likewise.
+std::vector<std::filesystem::path> sheet_files(const PipelineState& settings);
+
 // How to read a new file for `model`: as its training file, but for the `data` in `settings`.
 table::DataSpec scoring_spec(const pipeline::Model& model, const PipelineState& settings);
 

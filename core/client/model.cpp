@@ -103,7 +103,7 @@ Scores Fit::scores() const { return wrapped({state_->fit.scores, state_->fit.war
 
 std::string Fit::summary() const {
   const std::lock_guard lock(*state_->saving);
-  return detail::to_text(analysis::summarise(state_->fit));
+  return detail::to_text(analysis::summarise(Access::engine(state_->session), state_->fit));
 }
 
 Fit fit(const Session& session, const Pipeline& pipeline, const Table& table,
@@ -115,6 +115,9 @@ Fit fit(const Session& session, const Pipeline& pipeline, const Table& table,
   }
   auto spec = pipeline::PipelineSpec::resolve(engine.registry(), config);
   spec.data.file = "the table";
+  if (!spec.verified_sheets.empty()) {
+    throw InputError("data.verified_sheets: are for a file; give the answers with the labels");
+  }
   const detail::LabelsState& known = Access::state(labels);
   auto data = detail::training_data(Access::state(table), known, spec.data, engine.pool());
   auto fitted = pipeline::fit(engine, spec, std::move(data), known.weights);

@@ -28,6 +28,26 @@ void check_labels(const table::DataSpec& spec, const table::Dataset& data) {
       data.rows));
 }
 
+// Corrects the model and its scores by the `checked` rows.
+void overrule(Fit& fit, const std::vector<std::int64_t>& checked) {
+  if (checked.empty()) {
+    fit.warnings.emplace_back("no unlabeled row is verified as yes or no, so nothing is corrected");
+    return;
+  }
+  if (fit.evidence.prevalence || fit.evidence.label_frequency) {
+    fit.warnings.emplace_back("the verified rows overrule the given prevalence or label frequency");
+  }
+  auto [of_hidden, sample] = calibrate(fit.data, fit.x, fit.scores, fit.warnings);
+  Calibration calibration{std::move(of_hidden),
+                          calibrate_labels(fit.data.label, fit.x, fit.scores, fit.model.spec.seed)};
+  calibration.apply(fit.x, fit.scores);
+  for (const auto row : checked) fit.scores.p_hidden[row] = fit.data.verified[row];
+  sample.model_prevalence = fit.model.prevalence;
+  fit.model.prevalence = sample.prevalence(sample.hidden_share);
+  fit.model.calibration = std::move(calibration);
+  fit.verified = sample;
+}
+
 }  // namespace
 
 HiddenLabels hide_labels(runtime::Engine& engine, std::shared_ptr<const runtime::Spec> generator,
@@ -68,21 +88,27 @@ Fit fit(runtime::Engine& engine, const PipelineSpec& spec, table::Dataset data,
       .prevalence = spec.prevalence,
       .label_frequency = spec.label_frequency};
 
+  const auto checked = verified_rows(data);
+  if (!checked.empty() && !evidence.weights.empty()) {
+    throw InputError("verified rows cannot be combined with row weights");
+  }
+
   const Stopwatch fitting;
   model.method.fit(x.view(), evidence);
   runtime::Prediction scores = model.predict(x);
-  const double fit_seconds = fitting.seconds();
-
   // Every labeled row is positive, whatever the model says.
   model.prevalence = std::max(mean(scores.p_positive, weights), mean(data.label, weights));
   std::ranges::move(model.method.warnings(), std::back_inserter(warnings));
-  if (std::ranges::all_of(scores.p_positive, [](double y) { return y > 0.5; })) {
-    warnings.emplace_back(
+
+  Fit fitted{std::move(data),  std::move(x),      std::move(evidence), std::move(hidden.propensity),
+             std::move(model), std::move(scores), std::move(warnings), encode_seconds};
+  if (!fitted.data.verified.empty()) overrule(fitted, checked);
+  fitted.fit_seconds = fitting.seconds();
+  if (std::ranges::all_of(fitted.scores.p_positive, [](double y) { return y > 0.5; })) {
+    fitted.warnings.emplace_back(
         "the model calls every row positive, so it tells nothing apart; do not rely on it");
   }
-  return {std::move(data),  std::move(x),      std::move(evidence), std::move(hidden.propensity),
-          std::move(model), std::move(scores), std::move(warnings), encode_seconds,
-          fit_seconds};
+  return fitted;
 }
 
 }  // namespace propense::pipeline

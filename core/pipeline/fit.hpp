@@ -20,6 +20,8 @@ struct Fit {
   std::vector<std::string> warnings;
   double encode_seconds = 0;
   double fit_seconds = 0;  // all the fitting and scoring
+  // With verified rows. Their own p_hidden in `scores` is their answer.
+  std::optional<VerifiedSample> verified{};
 };
 
 // `data` has labels, or true classes if the spec has a label generator. The method never sees the

@@ -9,9 +9,20 @@
 #include "runtime/yaml.hpp"
 
 namespace propense::pipeline {
+namespace {
+
+std::vector<double> stored_coefficients(const nlohmann::json& stored, std::size_t width) {
+  const std::size_t terms = Calibration::score_terms;
+  if (stored.size() == terms || stored.size() == terms + width) return stored;
+  throw InputError("the model file is damaged: its calibration does not match its columns");
+}
+
+}  // namespace
 
 runtime::Prediction Model::predict(const runtime::Matrix& x) const {
-  return method.predict(x.view());
+  runtime::Prediction scores = method.predict(x.view());
+  if (calibration) calibration->apply(x, scores);
+  return scores;
 }
 
 std::string Model::to_bytes() const {
@@ -20,9 +31,14 @@ std::string Model::to_bytes() const {
   kept.data.file.clear();
   kept.data.dialect = {};
   kept.labels = nullptr;
-  const nlohmann::json content = {{"pipeline", runtime::to_yaml(kept.to_config())},
-                                  {"encoder", encoder.to_json()},
-                                  {"prevalence", prevalence}};
+  kept.verified_sheets.clear();
+  kept.analysis = {};
+  nlohmann::json content = {{"pipeline", runtime::to_yaml(kept.to_config())},
+                            {"encoder", encoder.to_json()},
+                            {"prevalence", prevalence}};
+  if (calibration) {
+    content["calibration"] = {{"hidden", calibration->of_hidden}, {"label", calibration->of_label}};
+  }
   return runtime::pack_model(content, method.save());
 }
 
@@ -36,6 +52,11 @@ Model Model::from_bytes(runtime::Engine& engine, std::string_view bytes,
     Model model{spec, table::Encoder::from_json(content.at("encoder")),
                 runtime::Method(engine, spec.method, spec.seed), content.at("prevalence")};
     model.method.load(state);
+    if (content.contains("calibration")) {
+      const nlohmann::json& stored = content.at("calibration");
+      model.calibration = {stored_coefficients(stored.at("hidden"), model.encoder.width()),
+                           stored_coefficients(stored.at("label"), model.encoder.width())};
+    }
     return model;
   } catch (const InputError& error) {
     throw InputError(source + ": " + error.what());

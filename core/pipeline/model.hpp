@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "pipeline/calibration.hpp"
 #include "pipeline/pipeline_spec.hpp"
 #include "table/encoder.hpp"
 
@@ -14,7 +15,8 @@ struct Model {
   PipelineSpec spec;
   table::Encoder encoder;
   runtime::Method method;
-  double prevalence = 0;  // of the training rows
+  double prevalence = 0;                     // of the training rows
+  std::optional<Calibration> calibration{};  // if any rows were verified
 
   runtime::Prediction predict(const runtime::Matrix& x) const;
 

@@ -38,14 +38,19 @@ std::uint64_t version_checked_seed(const Config& config) {
 PipelineSpec PipelineSpec::resolve(const runtime::Registry& registry, const Config& config) {
   PipelineSpec spec;
   spec.seed = version_checked_seed(config);
-  std::vector<std::string> keys{"version", "seed", "data", "labels", "report"};
+  std::vector<std::string> keys{"version", "seed", "data", "labels", "report", "analysis"};
   std::ranges::copy(runtime::MethodSpec::keys(), std::back_inserter(keys));
   config.expect_keys("", keys);
 
   if (const Config* data = config.find("data")) {
-    spec.data = table::DataSpec::from_config(*data, "data", {"prevalence", "label_frequency"});
+    spec.data = table::DataSpec::from_config(*data, "data",
+                                             {"prevalence", "label_frequency", "verified_sheets"});
     spec.prevalence = known_share(*data, "prevalence");
     spec.label_frequency = known_share(*data, "label_frequency");
+    if (const Config* sheets = data->find("verified_sheets")) {
+      const auto names = sheets->as_texts("data.verified_sheets");
+      spec.verified_sheets.assign(names.begin(), names.end());
+    }
   }
   if (const Config* labels = config.find("labels")) {
     spec.labels = runtime::resolve(registry, *labels, PROPENSE_KIND_LABELER, "labels");
@@ -56,6 +61,7 @@ PipelineSpec PipelineSpec::resolve(const runtime::Registry& registry, const Conf
     }
   }
   if (const Config* report = config.find("report")) spec.report = report->as_boolean("report");
+  if (const Config* analysis = config.find("analysis")) spec.analysis = *analysis;
   spec.method = runtime::resolve_method(registry, config);
   runtime::check_known_share(spec.method, spec.prevalence, spec.label_frequency);
   return spec;
@@ -68,9 +74,15 @@ Config PipelineSpec::to_config() const {
   Config& section = config.set("data", data.to_config());
   if (prevalence) section.set("prevalence", Config::number(*prevalence));
   if (label_frequency) section.set("label_frequency", Config::number(*label_frequency));
+  if (!verified_sheets.empty()) {
+    Config& sheets = section.set("verified_sheets", Config::list());
+    for (const auto& sheet : verified_sheets)
+      sheets.items.push_back(Config::scalar(sheet.string()));
+  }
   if (labels) config.set("labels", labels->to_config());
   for (const auto& stage : method.to_config().items) config.set(stage.key, stage);
   config.set("report", Config::scalar(report ? "true" : "false"));
+  if (!analysis.is_null()) config.set("analysis", analysis);
   return config;
 }
 

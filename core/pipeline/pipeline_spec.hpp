@@ -18,9 +18,11 @@ struct PipelineSpec {
   table::DataSpec data{};
   std::optional<double> prevalence{};
   std::optional<double> label_frequency{};
+  std::vector<std::filesystem::path> verified_sheets{};
   std::shared_ptr<const runtime::Spec> labels{};  // hides labels of the truth column
   runtime::MethodSpec method{};
   bool report = true;
+  runtime::Config analysis{};  // as given: the layer above reads it
 
   // Touches no data file.
   static PipelineSpec resolve(const runtime::Registry& registry, const runtime::Config& config);

@@ -6,15 +6,10 @@ using Takes = Option::Takes;
 
 const std::vector<Command>& commands() {
   static const std::vector<Command> all{
-      fit_command(),
-      predict_command(),
-      run_command(),
-      simulate_command(),
-      inspect_command(),
-      plugins_list_command(),
-      plugins_describe_command(),
-      plugins_check_command(),
-      plugins_new_command(),
+      fit_command(),           predict_command(),      run_command(),
+      evaluate_command(),      audit_command(),        simulate_command(),
+      inspect_command(),       plugins_list_command(), plugins_describe_command(),
+      plugins_check_command(), plugins_new_command(),
   };
   return all;
 }
@@ -27,6 +22,15 @@ Options column_options() {
       {"--id", "COL", "A column that names the rows; copied to the scores", "data.id"},
       {"--ignore", "A,B", "Columns to leave out", "data.ignore", Takes::list},
       {"--truth", "COL", "The true classes, for evaluation only; never fitted", "data.truth"},
+  };
+}
+
+Options verified_options() {
+  return {
+      {"--verified", "COL", "The checked class of some unlabeled rows: yes, no or blank",
+       "data.verified"},
+      {"--verified-sheets", "A,B", "Sheets from 'propense audit', filled in",
+       "data.verified_sheets", Takes::list},
   };
 }
 

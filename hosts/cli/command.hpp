@@ -54,6 +54,8 @@ Command fit_command();
 Command predict_command();
 Command run_command();
 Command simulate_command();
+Command evaluate_command();
+Command audit_command();
 Command inspect_command();
 Command plugins_list_command();
 Command plugins_describe_command();
@@ -61,7 +63,8 @@ Command plugins_check_command();
 Command plugins_new_command();
 
 // Options that several commands have.
-Options column_options();   // which column is what
+Options column_options();  // which column is what
+Options verified_options();
 Options reading_options();  // overrides for the reader's guesses
 Options method_options();
 Options session_options();  // --threads, --plugin-dir, --quiet

@@ -16,6 +16,35 @@ using nlohmann::json;
 
 std::string percent(double share) { return fmt::format("{:.1f}%", 100 * share); }
 
+std::string between(const json& ends) { return percent(ends.at(0)) + " to " + percent(ends.at(1)); }
+
+std::string prevalence_lines(const json& summary) {
+  const json& prevalence = summary.at("prevalence");
+  std::string text = "  Prevalence        " + percent(prevalence.at("estimate"));
+  if (!prevalence.at("interval").is_null()) {
+    text += " (95% interval " + between(prevalence.at("interval")) + ")";
+  }
+  if (summary.contains("verified")) {
+    const json& verified = summary.at("verified");
+    text +=
+        fmt::format("\n  Verified          {} rows, {} of them positive; the model alone said {}",
+                    with_thousands(verified.at("rows")), with_thousands(verified.at("positives")),
+                    percent(verified.at("model_prevalence")));
+  } else if (const json& range = prevalence.at("range"); !range.is_null()) {
+    const std::vector<std::string> ends = prevalence.at("range_ends");
+    text += fmt::format("\n  Range             {} ({}) to {} ({})", percent(range.at(0)), ends[0],
+                        percent(range.at(1)), ends[1]);
+  }
+  return text + "\n";
+}
+
+std::string bias_line(const json& test) {
+  if (test.at("p_value").is_null()) return "";
+  const double p = test.at("p_value");
+  return fmt::format("  Labeling          {} ({})\n", p < 0.05 ? "biased" : "no sign of bias",
+                     p < 0.001 ? "p < 0.001" : fmt::format("p = {:.3f}", p));
+}
+
 std::string truth_lines(const json& truth) {
   std::string text = fmt::format(
       "\nAgainst the true classes, which the method never saw:\n"
@@ -37,13 +66,17 @@ std::string readable(const json& summary, const std::string& folder) {
                                  summary.at("method").get<std::string>(), with_thousands(rows),
                                  with_thousands(labeled), percent(labeled / rows),
                                  summary.at("timing").at("total").get<double>());
-  text += fmt::format("  Prevalence        {}\n", percent(summary.at("prevalence").at("estimate")));
+  text += prevalence_lines(summary);
   text +=
       fmt::format("  Hidden positives  about {}\n", with_thousands(summary.at("hidden_positives")));
   text += fmt::format("  Label frequency   {} of the positives are labeled\n",
                       percent(summary.at("label_frequency")));
+  text += bias_line(summary.at("bias_test"));
   if (summary.contains("truth")) text += truth_lines(summary.at("truth"));
-  return text + fmt::format("\nThe scores, the model and the summary are in {}\n", folder);
+  text += fmt::format("\nThe scores, the model and the summary are in {}\n", folder);
+  const auto report = std::filesystem::path(folder) / "report.html";
+  const bool has_report = summary.contains("groups") && std::filesystem::exists(report);
+  return has_report ? text + fmt::format("Open {} for the full answer\n", report.string()) : text;
 }
 
 int fit(const Arguments& arguments, const Session& session, const Pipeline& pipeline) {
@@ -70,6 +103,7 @@ Options fitting_options(const Option& input) {
   const Option out{"--out", "DIR", "The folder for the results (default: propense-out)"};
   return concatenated({{input},
                        column_options(),
+                       verified_options(),
                        method_options(),
                        {out, set_option(), json_option()},
                        session_options(),

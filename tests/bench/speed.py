@@ -122,6 +122,17 @@ def bench_gp() -> None:
         show(f"{name} `gp`, 2,000 rows of Adult", run, theirs, f"held-out log loss {losses}")
 
 
+def bench_report() -> None:
+    """The whole default command, reading and report included."""
+    rows = WORK / "adult-20000.csv"
+    rows.write_text("".join(table("adult-all").read_text().splitlines(keepends=True)[:20_001]))
+    run, theirs = in_turn(
+        lambda: execute(PROGRAM, "fit", rows, "--label", "s", "--json", "--out", MODEL.parent),
+        lambda: peer("gp", "adult-train", table("adult-test")),
+    )
+    show("default `fit` and report, 20,000 rows of Adult", run, theirs, "their GP on 2,000 rows")
+
+
 def bench_em() -> None:
     single = in_turn(lambda: peer("logistic", "adult-all", "lbfgs:1e-4"), repeats=3)[0].seconds
     for method in ("sar_em", "two_models"):
@@ -219,7 +230,7 @@ def main() -> None:
     has_adult = any(folder and (Path(folder) / "adult.csv").exists() for folder in folders)
     print("| Work | First | Second | Second / first | Quality |\n| --- | --- | --- | ---: | --- |")
     for name in names:
-        if name in ("gp", "em") and not has_adult:
+        if name in ("gp", "report", "em") and not has_adult:
             print(f"SKIPPED: {name} needs adult.csv in PROPENSE_DATA", file=sys.stderr)
         else:
             benches[name]()

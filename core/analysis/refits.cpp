@@ -1,0 +1,118 @@
+#include "analysis/refits.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/metrics.hpp"
+#include "pipeline/regression.hpp"
+#include "propense/errors.hpp"
+#include "propense/random.hpp"
+#include "runtime/yaml.hpp"
+
+namespace propense::analysis {
+namespace {
+
+// The same for two methods that differ only in name.
+std::string identity(const runtime::MethodSpec& method) {
+  runtime::Config config = method.to_config();
+  config.erase("name");
+  return runtime::to_flow_yaml(config);
+}
+
+}  // namespace
+
+std::optional<double> reported_standard_error(const runtime::Method& method) {
+  const runtime::State state = method.save();
+  const runtime::Results& results = state.children.back().results;
+  const auto found = results.find("prevalence_standard_error");
+  const double* error = found != results.end() ? std::get_if<double>(&found->second) : nullptr;
+  return error != nullptr && std::isfinite(*error) && *error >= 0 ? std::optional(*error)
+                                                                  : std::nullopt;
+}
+
+Refitter::Refitter(runtime::Engine& engine, const pipeline::Fit& fit, const Settings& settings)
+    : engine_(engine),
+      fit_(fit),
+      settings_(settings),
+      sample_(draw(affordable_rows(settings.rows), derive_seed(fit.model.spec.seed, "sample"))) {}
+
+bool Refitter::has_roles() const {
+  return !fit_.evidence.class_columns.empty() || !fit_.evidence.propensity_columns.empty();
+}
+
+runtime::MethodSpec Refitter::resolve(const runtime::Config& method) const {
+  return runtime::resolve_method(engine_.registry(), method);
+}
+
+bool Refitter::is_own(const runtime::MethodSpec& method) const {
+  const pipeline::PipelineSpec& spec = fit_.model.spec;
+  return !fit_.verified && !spec.prevalence && !spec.label_frequency &&
+         identity(method) == identity(spec.method);
+}
+
+const Refit& Refitter::refit(const runtime::MethodSpec& method) {
+  const std::string key = identity(method);
+  if (const auto found = done_.find(key); found != done_.end()) return found->second;
+  if (is_own(method) && sample_.x.rows == fit_.x.rows) {
+    return done_[key] = {sample_.rows, fit_.scores, fit_.model.prevalence,
+                         reported_standard_error(fit_.model.method)};
+  }
+  return done_[key] = fit_on(sample_, method, fit_.model.spec.seed);
+}
+
+Resamples Refitter::resample(const runtime::MethodSpec& method, std::int64_t rows) const {
+  const std::int64_t size = std::min(fit_.x.rows / 2, affordable_rows(settings_.resample_rows));
+  std::vector<Refit> fits(settings_.resamples);
+  std::vector<std::string> refusals(fits.size());
+  const runtime::Engine::Task task(engine_, "resampling " + method.name);
+  std::atomic<std::int64_t> finished = 0;
+  task.report(0, settings_.resamples);
+  engine_.pool().parallel_for(settings_.resamples, [&](std::int64_t k) {
+    const std::uint64_t seed = derive_seed(fit_.model.spec.seed, "resample", k);
+    try {
+      fits[k] = fit_on(draw(size, seed), method, seed);
+    } catch (const InputError& error) {
+      refusals[k] = error.what();  // such as too few labels in this subset
+    }
+    task.report(++finished, settings_.resamples);
+  });
+  std::erase_if(fits, [](const Refit& fit) { return fit.rows.empty(); });
+  if (4 * std::ssize(fits) < 3 * settings_.resamples) {
+    throw InputError(
+        fmt::format("subsets of {} rows cannot be fitted: {}", size, std::ranges::max(refusals)));
+  }
+  // Subsets of m of the n rows vary by 1/m - 1/n, where a fit on `rows` rows varies by 1/rows.
+  const auto inverse = [](std::int64_t count) { return 1 / static_cast<double>(count); };
+  return {std::move(fits), std::sqrt(inverse(rows) / (inverse(size) - inverse(fit_.x.rows)))};
+}
+
+// Up to four times more where labels are rare, and up to four times fewer where rows are long.
+std::int64_t Refitter::affordable_rows(std::int64_t wanted) const {
+  const double entries =
+      static_cast<double>(fit_.x.values.size()) / static_cast<double>(fit_.x.rows);
+  const double for_rare_labels = std::clamp(0.05 / mean(fit_.data.label), 1.0, 4.0);
+  const double for_long_rows = std::clamp(entries / 100, 1.0, 4.0);
+  return std::llround(static_cast<double>(wanted) * for_rare_labels / for_long_rows);
+}
+
+Sample Refitter::draw(std::int64_t count, std::uint64_t seed) const {
+  const auto rows = pipeline::random_rows(fit_.x.rows, count, seed);
+  return {rows,
+          runtime::select_rows(fit_.x.view(), rows),
+          {.labels = runtime::select_rows(fit_.data.label, rows),
+           .class_columns = fit_.evidence.class_columns,
+           .propensity_columns = fit_.evidence.propensity_columns}};
+}
+
+Refit Refitter::fit_on(const Sample& sample, const runtime::MethodSpec& method,
+                       std::uint64_t seed) const {
+  runtime::Method model(engine_, method, seed);
+  model.fit(sample.x.view(), sample.evidence);
+  runtime::Prediction scores = model.predict(sample.x.view());
+  const double prevalence = std::max(mean(scores.p_positive), mean(sample.evidence.labels));
+  return {sample.rows, std::move(scores), prevalence, reported_standard_error(model)};
+}
+
+}  // namespace propense::analysis

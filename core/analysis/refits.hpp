@@ -1,0 +1,70 @@
+// Fits of any method to a fit's own rows. Their sizes follow from the settings and the table's
+// shape, never from the clock, so every run gives the same figures.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/settings.hpp"
+#include "pipeline/fit.hpp"
+
+namespace propense::analysis {
+
+// Some of the rows, with their labels and the column roles. Nothing else is known about them.
+struct Sample {
+  std::vector<std::int64_t> rows;
+  runtime::Matrix x;
+  runtime::Evidence evidence;
+};
+
+struct Refit {
+  std::vector<std::int64_t> rows;
+  runtime::Prediction scores;  // of those rows
+  double prevalence = 0;       // of those rows, and no less than their labeled share
+  std::optional<double> standard_error{};
+};
+
+// Fits to random subsets of one size, drawn without replacement: a bootstrap's repeated rows would
+// leak between the folds of a method that cross-fits.
+struct Resamples {
+  std::vector<Refit> fits{};
+  double scale = 0;  // from their standard deviation to that of one fit on all the rows
+};
+
+// Of the prevalence, if the stage that gives p_positive reports one.
+std::optional<double> reported_standard_error(const runtime::Method& method);
+
+class Refitter {
+ public:
+  // Keeps references to all three.
+  Refitter(runtime::Engine& engine, const pipeline::Fit& fit, const Settings& settings);
+
+  // All rows, unless the table is large.
+  const Sample& sample() const { return sample_; }
+  bool has_roles() const;
+
+  runtime::MethodSpec resolve(const runtime::Config& method) const;
+  // Whether the fit is that method's, with nothing but labels and roles to go on.
+  bool is_own(const runtime::MethodSpec& method) const;
+
+  // On the sample. Each method is fitted once.
+  const Refit& refit(const runtime::MethodSpec& method);
+  // `rows` is the size of the fit whose error is sought.
+  Resamples resample(const runtime::MethodSpec& method, std::int64_t rows) const;
+
+ private:
+  std::int64_t affordable_rows(std::int64_t wanted) const;
+  Sample draw(std::int64_t count, std::uint64_t seed) const;
+  Refit fit_on(const Sample& sample, const runtime::MethodSpec& method, std::uint64_t seed) const;
+
+  runtime::Engine& engine_;
+  const pipeline::Fit& fit_;
+  const Settings& settings_;
+  Sample sample_;
+  std::map<std::string, Refit> done_;
+};
+
+}  // namespace propense::analysis

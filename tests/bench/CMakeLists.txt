@@ -1,0 +1,3 @@
+add_executable(honesty_bench EXCLUDE_FROM_ALL honesty_bench.cpp)
+target_link_libraries(honesty_bench PRIVATE propense_analysis)
+add_dependencies(honesty_bench propense_plugins)

@@ -1,0 +1,289 @@
+// Measures whether intervals, ranges and tests keep their promises. docs/analysis.md has the
+// results.
+//
+//   honesty_bench range | verified | coverage | bias | real_bias  [REPEATS [WORD]]
+//
+// With a WORD, only the cases whose name contains it are run. `range`, `verified` and `real_bias`
+// read public data sets from PROPENSE_DATA.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <limits>
+#include <map>
+
+#include "analysis/audit.hpp"
+#include "analysis/findings.hpp"
+#include "analysis/metrics.hpp"
+#include "pipeline/regression.hpp"
+#include "pipeline/scores_csv.hpp"
+#include "propense/random.hpp"
+#include "runtime/yaml.hpp"
+
+namespace {
+
+using namespace propense;
+using analysis::mean;
+using pipeline::sigmoid;
+using Column = std::vector<double>;
+
+runtime::Engine& engine() {
+  static runtime::Engine shared(1);
+  return shared;
+}
+
+pipeline::Fit fitted(const std::string& yaml, const std::string& csv = {}) {
+  auto spec =
+      pipeline::PipelineSpec::resolve(engine().registry(), runtime::parse_yaml(yaml, "bench"));
+  if (csv.empty()) {
+    spec.data.file = pipeline::locate_data(spec.data.file, "");
+  } else {
+    spec.data.content = std::make_shared<std::string>(csv);
+  }
+  return pipeline::fit(engine(), spec, table::read_dataset(spec.data, engine().pool()));
+}
+
+double covers(const analysis::Interval& interval, double truth) {
+  return interval.low <= truth && truth <= interval.high ? 1 : 0;
+}
+
+struct Run {
+  int repeats;
+  std::string word;
+
+  bool wants(std::string_view name) const { return name.find(word) != std::string_view::npos; }
+
+  // Prints the mean, over the repeats, of each figure that `measure` gives.
+  void average(const std::string& name,
+               const std::function<std::map<std::string, double>(int repeat)>& measure) const {
+    if (!wants(name)) return;
+    std::map<std::string, Column> figures;
+    for (int repeat = 0; repeat < repeats; ++repeat) {
+      for (const auto& [key, value] : measure(repeat)) figures[key].push_back(value);
+    }
+    fmt::print("{:<44}", name);
+    for (const auto& [key, values] : figures) fmt::print("  {} {:.4f}", key, mean(values));
+    fmt::print("\n");
+    std::fflush(stdout);
+  }
+};
+
+const std::vector<std::string> surveys{"nhanes_diabetes", "nhanes_diabetes_2011_2018",
+                                       "nhanes_kidney"};
+
+pipeline::Fit survey_fit(const std::string& name) {
+  return fitted(fmt::format("data: {{file: {}.csv, label: diagnosed, id: id, truth: y}}", name));
+}
+
+void range(const Run& run) {
+  for (const auto& name : surveys) {
+    if (!run.wants(name)) continue;
+    const auto fit = survey_fit(name);
+    const auto findings = analysis::investigate(engine(), fit);
+    const auto ends = findings.range.value().ends;
+    fmt::print("{}: truth {:.3f}, range {:.3f} to {:.3f}, bias p {:.3g}\n", name,
+               mean(fit.data.truth), ends.low, ends.high, findings.bias_test.value().p_value);
+    for (const auto& reading : findings.readings) {
+      fmt::print("  {:<22} {:.3f} ({:.3f} to {:.3f})\n", reading.name, reading.estimate,
+                 reading.interval.low, reading.interval.high);
+    }
+  }
+}
+
+// One model is corrected by many draws of 500 rows.
+std::map<std::string, double> verified_draw(const pipeline::Fit& fit, bool by_audit, int repeat) {
+  const table::Dataset& all = fit.data;
+  const auto unlabeled = pipeline::hidden_ranking(all.label, fit.scores.p_hidden);
+  const Column scores = runtime::select_rows(fit.scores.p_hidden, unlabeled);
+  table::Dataset data{.rows = all.rows, .label = all.label};
+  data.verified.assign(all.rows, std::numeric_limits<double>::quiet_NaN());
+  if (by_audit) {
+    data.verified_probability = data.verified;
+    for (const auto& [index, probability] : analysis::pick_for_audit(scores, 500, repeat)) {
+      data.verified[unlabeled[index]] = all.truth[unlabeled[index]];
+      data.verified_probability[unlabeled[index]] = probability;
+    }
+  } else {
+    for (const auto index : pipeline::random_rows(std::ssize(unlabeled), 500, repeat)) {
+      data.verified[unlabeled[index]] = all.truth[unlabeled[index]];
+    }
+  }
+  std::vector<std::string> warnings;
+  const auto [of_hidden, sample] = pipeline::calibrate(data, fit.x, fit.scores, warnings);
+  runtime::Prediction corrected = fit.scores;
+  pipeline::Calibration{of_hidden}.apply(fit.x, corrected);
+
+  auto unchecked = unlabeled;
+  std::erase_if(unchecked, [&](std::int64_t row) { return !std::isnan(data.verified[row]); });
+  const auto auc = [&](const runtime::Prediction& of) {
+    return analysis::auc(runtime::select_rows(of.p_hidden, unchecked),
+                         runtime::select_rows(all.truth, unchecked));
+  };
+  const double error = sample.prevalence(sample.hidden_share) - mean(all.truth);
+  const auto interval = analysis::verified_interval(sample);
+  return {{"error", std::abs(error)},
+          {"bias", error},
+          {"coverage", covers(interval, mean(all.truth))},
+          {"width", interval.high - interval.low},
+          {"auc_gain", auc(corrected) - auc(fit.scores)}};
+}
+
+void verified(const Run& run) {
+  for (const auto& name : surveys) {
+    if (!run.wants(name)) continue;
+    const auto fit = survey_fit(name);
+    run.average(name + ", at random",
+                [&](int repeat) { return verified_draw(fit, false, repeat); });
+    run.average(name + ", by audit", [&](int repeat) { return verified_draw(fit, true, repeat); });
+  }
+}
+
+// Of the standard normal columns a, b, c and d.
+using Formula = std::function<double(const std::array<double, 4>& x)>;
+
+const std::map<std::string, Formula> classes{
+    {"steep", [](const auto& x) { return sigmoid(4 * x[0] + 3 * x[1] - 2); }},
+    {"gentle", [](const auto& x) { return sigmoid(1.6 * x[0] + 1.2 * x[1] - 1); }},
+    {"ring", [](const auto& x) { return sigmoid(4 * (x[0] * x[0] + x[1] * x[1] - 2)); }}};
+
+Formula propensity(const std::string& name, const Formula& y) {
+  const std::map<std::string, Formula> formulas{
+      {"constant", [](const auto&) { return 0.5; }},
+      {"weak", [](const auto& x) { return sigmoid(0.3 * x[2]); }},
+      {"strong", [](const auto& x) { return sigmoid(x[2]); }},
+      {"shared", [](const auto& x) { return sigmoid(x[0] - 0.7); }},
+      {"gap", [y](const auto& x) { return 0.6 * y(x); }}};
+  return formulas.at(name);
+}
+
+// Every class formula reads only a and b, so a fine grid over those gives its mean.
+double population_prevalence(const Formula& y) {
+  double sum = 0;
+  double total = 0;
+  for (int i = -100; i <= 100; ++i) {
+    for (int j = -100; j <= 100; ++j) {
+      const std::array x{i / 20.0, j / 20.0, 0.0, 0.0};
+      const double density = std::exp(-(x[0] * x[0] + x[1] * x[1]) / 2);
+      sum += density * y(x);
+      total += density;
+    }
+  }
+  return sum / total;
+}
+
+struct Scenario {
+  std::string method, classes, propensity;
+  bool roles = false;
+
+  std::string name() const {
+    return fmt::format("{}{}, {}, {}", method, roles ? " with roles" : "", classes, propensity);
+  }
+};
+
+std::map<std::string, double> simulated_draw(const Scenario& scenario, int repeat) {
+  constexpr int rows = 2000;
+  const Formula& y = classes.at(scenario.classes);
+  const Formula e = propensity(scenario.propensity, y);
+  Random random(derive_seed(repeat, scenario.name()));
+  std::string csv = "a,b,c,d,s,y\n";
+  Column true_e;
+  for (int row = 0; row < rows; ++row) {
+    const std::array x{random.normal(), random.normal(), random.normal(), random.normal()};
+    const bool positive = random.bernoulli(y(x));
+    const bool labeled = random.bernoulli(true_e.emplace_back(e(x))) && positive;
+    csv += fmt::format("{},{},{},{},{:d},{:d}\n", x[0], x[1], x[2], x[3], labeled, positive);
+  }
+  const auto fit = fitted(
+      fmt::format("{{seed: {}, method: {}, analysis: {{assumptions: []}}, "
+                  "data: {{file: simulated, label: s, truth: y{}}}}}",
+                  repeat, scenario.method,
+                  scenario.roles ? ", class_features: [a, b], propensity_features: [c, d]" : ""),
+      csv);
+  const auto findings = analysis::investigate(engine(), fit);
+
+  Column groups_covered;
+  for (std::int64_t column = 0; column < fit.data.features.width(); ++column) {
+    const auto grouping = analysis::group_by(fit.data.features, column);
+    std::map<std::string, Column> of_positives;
+    for (int row = 0; row < rows; ++row) {
+      if (fit.data.truth[row] == 0) continue;
+      of_positives[grouping.groups[grouping.group_of(row)].name].push_back(true_e[row]);
+    }
+    for (const auto& group : findings.groups) {
+      if (group.column != fit.data.features.name(column) || !of_positives.contains(group.group))
+        continue;
+      groups_covered.push_back(covers(group.interval.value(), mean(of_positives[group.group])));
+    }
+  }
+  const auto interval = findings.own.value().interval;
+  const double prevalence = population_prevalence(y);
+  return {{"coverage", covers(interval, prevalence)},
+          {"bias", fit.model.prevalence - prevalence},
+          {"width", interval.high - interval.low},
+          {"group_coverage", mean(groups_covered)},
+          {"alarms", findings.bias_test.value().p_value < 0.05 ? 1 : 0}};
+}
+
+void simulate(const Run& run, const std::vector<Scenario>& scenarios) {
+  for (const auto& scenario : scenarios) {
+    run.average(scenario.name(), [&](int repeat) { return simulated_draw(scenario, repeat); });
+  }
+}
+
+void coverage(const Run& run) {
+  simulate(run, {{"auto", "steep", "constant"},
+                 {"auto", "gentle", "constant"},
+                 {"auto", "steep", "strong", true},
+                 {"joint", "steep", "strong", true},
+                 {"joint", "gentle", "strong", true}});
+}
+
+void bias(const Run& run) {
+  for (const bool roles : {false, true}) {
+    // The method has no part in the test. These cost least.
+    const std::string method = roles ? "joint" : "plateau";
+    for (const char* name : {"steep", "gentle", "ring"}) {
+      simulate(run, {{method, name, "constant", roles}});
+    }
+    for (const char* name : {"weak", "strong", "shared", "gap"}) {
+      simulate(run, {{method, "steep", name, roles}});
+    }
+  }
+}
+
+void real_bias(const Run& run) {
+  for (const char* name : {"banknote", "wdbc", "diabetes", "yeast", "credit_a"}) {
+    for (const char* labels : {"{use: constant, c: 0.5}", "{use: logistic_bias, g: 1}"}) {
+      run.average(fmt::format("{}, {}", name, labels), [&](int repeat) {
+        const auto fit = fitted(
+            fmt::format("{{seed: {}, method: plateau, analysis: {{assumptions: []}}, labels: {}, "
+                        "data: {{file: {}.csv, truth: y}}}}",
+                        repeat, labels, name));
+        const double p = analysis::investigate(engine(), fit).bias_test.value().p_value;
+        return std::map<std::string, double>{{"alarms", p < 0.05 ? 1 : 0}};
+      });
+    }
+  }
+}
+
+}  // namespace
+
+int main(int count, char** words) {
+  const std::map<std::string, void (*)(const Run&)> benchmarks{{"range", range},
+                                                               {"verified", verified},
+                                                               {"coverage", coverage},
+                                                               {"bias", bias},
+                                                               {"real_bias", real_bias}};
+  if (count < 2 || !benchmarks.contains(words[1])) {
+    fmt::print(stderr,
+               "usage: honesty_bench range|verified|coverage|bias|real_bias [REPEATS [WORD]]\n");
+    return 2;
+  }
+  try {
+    benchmarks.at(words[1])({count > 2 ? std::stoi(words[2]) : 100, count > 3 ? words[3] : ""});
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "error: {}\n", error.what());
+    return 1;
+  }
+}
