@@ -49,7 +49,7 @@ class PropensityWeightedScorer:
     propensity : fitted PUClassifier or a Pipeline that ends in one, callable, or float
         The source of e. It is the same for every candidate, so that none is judged by its own.
     metric : {"accuracy", "precision", "recall", "f1", "roc_auc", "neg_brier_score"}
-    floor : float, default=0.05
+    floor : float, default=0.01
         Smaller propensities are raised to this, to bound the weights.
     pos_label : optional
         As for `PUClassifier`.
@@ -57,7 +57,7 @@ class PropensityWeightedScorer:
 
     propensity: Any | Callable[[Any], ArrayLike] | float
     metric: Metric = "accuracy"
-    floor: float = 0.05
+    floor: float = 0.01
     pos_label: object = None
 
     def __post_init__(self) -> None:
