@@ -49,7 +49,7 @@ double shift_to(double share, const Column& z, const Column& weights = {}) {
   double high = level - std::ranges::min(z);
   double shift = 0;
   for (int step = 0; step < 100; ++step) {
-    if (!(shift >= low && shift <= high)) shift = (low + high) / 2;
+    if (std::isnan(shift) || shift < low || shift > high) shift = (low + high) / 2;
     double excess = -target;
     double slope = 0;
     for (std::size_t i = 0; i < z.size(); ++i) {

@@ -142,8 +142,7 @@ class Report {
                                               : "If the method’s assumption holds, the share is " +
                                                     between(interval) + " (95% interval).";
     if (range.is_null()) return sentence;
-    return sentence + " Other assumptions, which the labels cannot rule out, allow " +
-           strong(between(range)) + ".";
+    return sentence + " Under other assumptions it could be " + strong(between(range)) + ".";
   }
 
   std::string bias_sentence() const {
@@ -157,7 +156,7 @@ class Report {
           "would not show in them.",
           shown);
     }
-    const std::string sentence =
+    std::string sentence =
         fmt::format("{}: some kinds of positive are labeled more often than others ({}).",
                     strong("Labeling looks biased"), shown);
     if (!has_laggard()) return sentence;
