@@ -4,7 +4,7 @@
 version: 1
 experiment:
   data:
-    - file: [banknote.csv, digits.csv, occupancy.csv]
+    - file: [banknote.csv, wine.csv, digits.csv, occupancy.csv]
       truth: y
       sampler: {use: borderline_smote, overlap: 0.3}
   labels: [{use: scaled, model: [logistic, gp]}]
