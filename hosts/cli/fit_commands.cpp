@@ -41,7 +41,7 @@ std::string prevalence_lines(const json& summary) {
 std::string bias_line(const json& test) {
   if (test.at("p_value").is_null()) return "";
   const double p = test.at("p_value");
-  return fmt::format("  Labeling          {} ({})\n", p < 0.05 ? "biased" : "no sign of bias",
+  return fmt::format("  Labeling          {} ({})\n", p < 0.05 ? "looks biased" : "no sign of bias",
                      p < 0.001 ? "p < 0.001" : fmt::format("p = {:.3f}", p));
 }
 

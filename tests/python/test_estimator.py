@@ -214,3 +214,17 @@ def test_the_examples_in_the_docs_run(tmp_path, monkeypatch):
     examples = re.findall(r"^```python\n(.*?)^```$", page, re.M | re.S)
     assert examples
     exec("".join(examples), {})
+
+
+def test_verified_rows_give_the_prevalence_of_the_command_line(patients, command):
+    X, s, y = patients
+    verified = np.where((s == 0) & (np.arange(len(s)) % 3 == 0), y, np.nan)
+    X.assign(s=s, v=verified).to_csv("t.csv", index=False)
+    summary = json.loads(command("fit t.csv --label s --verified v --method sar_em --json"))
+
+    model = PUClassifier("sar_em", report=True).fit(X, s, verified=verified)
+    assert model.prevalence_ == pytest.approx(summary["prevalence"]["estimate"])
+    assert model.summary_["prevalence"]["interval"] == pytest.approx(
+        summary["prevalence"]["interval"]
+    )
+    assert model.prevalence_ != PUClassifier("sar_em").fit(X, s).prevalence_

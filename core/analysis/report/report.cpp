@@ -159,6 +159,9 @@ class Report {
     std::string sentence =
         fmt::format("{}: some kinds of positive are labeled more often than others ({}).",
                     strong("Labeling looks biased"), shown);
+    if (summary_.at("bias_test").at("test") == "score") {
+      sentence += " Without column roles, a class that the model fits badly can look the same.";
+    }
     if (!has_laggard()) return sentence;
     return sentence + fmt::format(" The lowest rate, {}, is in the group “{}”.",
                                   whole_percent(groups_[0].at("propensity")),
