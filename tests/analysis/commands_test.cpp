@@ -139,7 +139,7 @@ TEST_CASE_METHOD(Patients, "tiny and sparse tables get a report") {
   CHECK_THAT(summary["warnings"].dump(), !Contains("skipped"));
 }
 
-TEST_CASE_METHOD(Patients, "--no-report removes an earlier report, but no one else's page") {
+TEST_CASE_METHOD(Patients, "a fit without a report removes the earlier one, but no other page") {
   const std::string quick = fit + "--ignore y --method naive ";
   run(quick + "--set analysis.assumptions=[]");
   REQUIRE(std::filesystem::exists(path() / "propense-out/report.html"));
