@@ -1,0 +1,140 @@
+// Fitting and scoring tables that are in a program's memory. The same table gives the same scores
+// and the same model file as on the command line.
+//
+//   const Fit fitted = fit(session, pipeline, Table(matrix), Labels(s));
+//   const Scores scores = fitted.model().predict(Table(new_rows));
+//
+// Copies of these classes are cheap. Const methods may be called from several threads at once.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "propense/client.hpp"
+
+namespace propense {
+
+namespace detail {
+struct TableState;
+struct LabelsState;
+struct ScoresState;
+struct ModelState;
+struct FitState;
+}  // namespace detail
+
+// Features, with a row for each sample. They are typed and encoded as those of a file are.
+class PROPENSE_EXPORT Table {
+ public:
+  // Borrows a dense matrix, in which NaN is missing, or a sparse one. Its values must outlive the
+  // table, as they do if `owner` holds them. Without `names` the columns go by position, and are
+  // called column1, column2 and so on.
+  explicit Table(const propense_matrix& matrix, std::span<const std::string> names = {},
+                 std::shared_ptr<const void> owner = {});
+
+  // A table to add columns to. Each is copied.
+  explicit Table(std::int64_t rows);
+
+  // NaN is missing.
+  Table& add_numbers(std::string_view name, std::span<const double> values);
+  // Each code is a place in `levels`, or negative if missing.
+  Table& add_categories(std::string_view name, std::span<const std::int32_t> codes,
+                        std::span<const std::string> levels);
+  // The same, but the type is guessed as in a file: the texts may be numbers, dates or ids.
+  Table& add_texts(std::string_view name, std::span<const std::int32_t> codes,
+                   std::span<const std::string> texts);
+
+  std::int64_t rows() const;
+
+ private:
+  friend struct detail::Access;
+  std::shared_ptr<detail::TableState> state_;
+};
+
+// What is known about each training row. The values are copied.
+class PROPENSE_EXPORT Labels {
+ public:
+  // 1 is a known positive; 0, -1 and NaN are unlabeled.
+  explicit Labels(std::span<const double> labels);
+
+  // How many rows each stands for. The method must have the capability `weights`.
+  Labels& set_weights(std::span<const double> weights);
+  // The true class, 1 or 0, of rows that were checked, and NaN for the rest. Unless they were drawn
+  // uniformly, `probabilities` gives the chance that each had of being checked.
+  Labels& set_verified(std::span<const double> classes, std::span<const double> probabilities = {});
+
+ private:
+  friend struct detail::Access;
+  std::shared_ptr<detail::LabelsState> state_;
+};
+
+// One value for each row of a table. The spans last as long as this object or a copy of it.
+class PROPENSE_EXPORT Scores {
+ public:
+  // P(positive | x).
+  std::span<const double> p_positive() const;
+  // P(labeled | positive, x). Empty if the method has no propensity estimator.
+  std::span<const double> propensity() const;
+  // P(positive | unlabeled, x).
+  std::span<const double> p_hidden() const;
+  // A line for each.
+  std::string warnings() const;
+
+ private:
+  friend struct detail::Access;
+  Scores() = default;
+  std::shared_ptr<const detail::ScoresState> state_;
+};
+
+class PROPENSE_EXPORT Model {
+ public:
+  // `file` is a model file, or the folder that `propense fit` wrote.
+  static Model load(const Session& session, const std::filesystem::path& file);
+  static Model from_bytes(const Session& session, std::string_view bytes);
+
+  // The file appears whole or not at all.
+  void save(const std::filesystem::path& file) const;
+  std::string bytes() const;
+
+  // Matches columns by name, and passes over the others. A table without names must have the
+  // model's columns, in order.
+  Scores predict(const Table& table) const;
+
+  // The estimated share of positives among the training rows.
+  double prevalence() const;
+  // JSON: the `method`, the `prevalence`, the resolved `pipeline` in YAML, the `width` of a table
+  // without names, and the names of the `columns` that are read (null if the training table had
+  // none).
+  std::string describe() const;
+
+ private:
+  friend struct detail::Access;
+  Model() = default;
+  std::shared_ptr<const detail::ModelState> state_;
+};
+
+// A model together with the rows that it learned from. Keep only the model to free those.
+class PROPENSE_EXPORT Fit {
+ public:
+  Model model() const;
+  // Of the training rows, with the fit's warnings.
+  Scores scores() const;
+  // JSON: the content of summary.json, less the timing. Its intervals and tests take further fits,
+  // unless the pipeline says `report: false`.
+  std::string summary() const;
+
+ private:
+  friend struct detail::Access;
+  Fit() = default;
+  std::shared_ptr<const detail::FitState> state_;
+};
+
+// The table stands in for the pipeline's `data.file`, and the rest of that section applies to it.
+// A column that it names as the label, the id, the truth or the verified class is not a feature.
+PROPENSE_EXPORT Fit fit(const Session& session, const Pipeline& pipeline, const Table& table,
+                        const Labels& labels);
+
+}  // namespace propense

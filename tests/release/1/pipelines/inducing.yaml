@@ -1,0 +1,20 @@
+version: 1
+seed: 0
+data:
+  file: ../train.csv
+  label: s
+  id: id
+  truth: y
+  ignore: [checked]
+name: naive
+learner:
+  use: naive
+  model:
+    use: gp
+    variance: auto
+    length_scale: auto
+    per_feature: false
+    inducing: 9
+    tuning_rows: 10000
+    max_iterations: 200
+report: false

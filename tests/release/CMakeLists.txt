@@ -1,0 +1,23 @@
+# Each numbered folder holds what one release promised. Its plugin and its client program are built
+# twice: from the headers kept there, to prove the binary promise, and from today's, the source one.
+propense_add_tests(release)
+target_sources(release_tests PRIVATE abi_layout.c)
+add_dependencies(release_tests propense_cli propense_plugins)
+
+file(GLOB releases RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} [0-9]*)
+foreach(release IN LISTS releases)
+  foreach(headers kept current)
+    set(name release_${release}_${headers})
+    set(PROPENSE_PLUGIN_FOLDER ${CMAKE_CURRENT_BINARY_DIR}/${release}/${headers})
+    propense_add_plugin(${name} ${release}/plugin.cpp)
+    add_executable(${name}_client ${release}/client.cpp)
+    target_link_libraries(${name}_client PRIVATE propense)
+    foreach(target ${name}_plugin ${name}_client)
+      if(headers STREQUAL kept)
+        target_include_directories(${target} BEFORE PRIVATE ${release}/include)
+      endif()
+      target_compile_options(${target} PRIVATE -O0)
+      add_dependencies(release_tests ${target})
+    endforeach()
+  endforeach()
+endforeach()

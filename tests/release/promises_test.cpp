@@ -1,0 +1,146 @@
+// What each release promised still works.
+#include <catch2/catch.hpp>
+#include <nlohmann/json.hpp>
+#include <set>
+#include <sstream>
+
+#include "runtime/files.hpp"
+#include "support/components.hpp"
+#include "support/program.hpp"
+#include "support/samples.hpp"
+
+using namespace propense;
+using namespace propense::testing;
+using Catch::Contains;
+namespace fs = std::filesystem;
+
+namespace {
+
+std::vector<fs::path> entries(const fs::path& folder) {
+  const std::set<fs::path> sorted(fs::directory_iterator(folder), {});
+  return {sorted.begin(), sorted.end()};
+}
+
+std::vector<fs::path> releases() {
+  auto folders = entries(source_dir() / "tests/release");
+  std::erase_if(folders, [](const fs::path& entry) { return !fs::is_directory(entry); });
+  return folders;
+}
+
+std::string word(const fs::path& path) { return " '" + path.string() + "' "; }
+
+// XGBoost is optional at build time.
+bool is_built(const fs::path& file) {
+  return file.stem() != "boosted" || engine().registry().find("boosted") != nullptr;
+}
+
+// Every kept column is there. Numbers may differ in the digits that another processor rounds
+// otherwise.
+void check_columns(const TextColumns& now, const TextColumns& kept, double tolerance) {
+  for (const auto& [name, cells] : kept) {
+    CAPTURE(name);
+    REQUIRE(now.at(name).size() == cells.size());
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      const auto number = runtime::parse_number(cells[i]);
+      if (number && name != "id") {
+        CHECK(std::stod(now.at(name)[i]) == Approx(*number).margin(tolerance));
+      } else {
+        CHECK(now.at(name)[i] == cells[i]);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+TEST_CASE("released models give their predictions") {
+  const fs::path release = GENERATE(from_range(releases()));
+  for (const auto& model : entries(release / "models")) {
+    if (!is_built(model)) continue;
+    CAPTURE(model);
+    const auto table = release / (model.stem() == "sparse" ? "new.svm" : "new.csv");
+    const auto kept = (release / "predictions" / model.stem()).concat(".csv");
+    check_columns(columns_of(succeed(Scratch(), "propense predict" + word(model) + word(table))),
+                  columns_of(runtime::read_file(kept)), 1e-7);
+  }
+}
+
+TEST_CASE("released pipelines run, and write the released files") {
+  const fs::path release = GENERATE(from_range(releases()));
+  for (const auto& pipeline : entries(release / "pipelines")) {
+    if (!is_built(pipeline)) continue;
+    CAPTURE(pipeline);
+    const Scratch folder;
+    const auto summary =
+        nlohmann::json::parse(succeed(folder, "propense run --json" + word(pipeline)));
+    for (const char* key :
+         {"/rows", "/labeled", "/method", "/prevalence/estimate", "/prevalence/interval",
+          "/prevalence/range", "/label_frequency", "/bias_test/p_value", "/warnings",
+          "/timing/read", "/timing/fit", "/timing/total"}) {
+      CHECK(summary.contains(nlohmann::json::json_pointer(key)));
+    }
+    CHECK_THAT(folder.read("propense-out/scores.csv"),
+               Contains(",labeled,p_positive,propensity,p_hidden,rank"));
+  }
+}
+
+TEST_CASE("a released experiment's folder can be run again, and keeps its cells") {
+  const fs::path release = GENERATE(from_range(releases()));
+  const Scratch folder;
+  fs::copy(release / "experiment", folder / "out", fs::copy_options::recursive);
+  succeed(folder, "propense run --out out" + word(release / "experiment.yaml"));
+  const auto untimed = [&](const fs::path& results) {
+    return columns_of(succeed(folder, "grep -v ,seconds," + word(results)));
+  };
+  check_columns(untimed("out/results.csv"), untimed(release / "experiment/results.csv"), 1e-4);
+  for (const auto& cell : entries(release / "experiment/cells")) {
+    CHECK(runtime::read_file(folder / "out/cells" / cell.filename()) == runtime::read_file(cell));
+  }
+}
+
+TEST_CASE("a released plugin and client program work, as built then and as built now") {
+  const fs::path release = GENERATE(from_range(releases()));
+  const std::string headers = GENERATE("kept", "current");
+  const Scratch folder;
+  succeed(folder,
+          "release_" + release.filename().string() + "_" + headers + "_client" + word(release));
+
+  const std::string plugin =
+      "--plugin-dir" + word(build_dir() / "tests/release" / release.filename() / headers);
+  folder.write("own.yaml",
+               "experiment: {data: [{name: line, sampler: line}], labels: [coin], repeats: 1,\n"
+               "  methods: [{name: own, propensity: {use: mean_score, posterior: halves},\n"
+               "             learner: mean_ratio}]}\n");
+  CHECK_THAT(
+      succeed(folder, "propense run own.yaml --quiet " + plugin + "\ncat propense-out/results.csv"),
+      Contains("line,coin,own,") && Contains("propensity_mae"));
+
+  // Two labels in three rows on one side and none in two on the other, with one row of prior each.
+  folder.write("five.csv", "x,s\n1,1\n1,1\n1,0\n-1,0\n-1,0\n");
+  const auto scores = columns_of(
+      succeed(folder,
+              "propense fit five.csv --label s --method naive --set learner.model=halves --quiet "
+              "--no-report --out five " +
+                  plugin + "\npropense predict five five.csv " + plugin));
+  CHECK(max_difference(numbers_of(scores.at("p_positive")),
+                       {2.5 / 4, 2.5 / 4, 2.5 / 4, 0.5 / 3, 0.5 / 3}) < 1e-8);
+}
+
+TEST_CASE("released flags and exported functions are still there") {
+  const fs::path release = GENERATE(from_range(releases()));
+  const Scratch folder;
+  std::istringstream commands(runtime::read_file(release / "commands.txt"));
+  for (std::string words, flags;
+       std::getline(commands, words, ':') && std::getline(commands, flags);) {
+    const std::string help = succeed(folder, "propense " + words + " --help");
+    std::istringstream each(flags);
+    for (std::string flag; each >> flag;) CHECK_THAT(help, Contains("  " + flag + " "));
+  }
+  const std::string exported =
+      succeed(folder, "nm -D --defined-only" + word(build_dir() / "lib/libpropense.so"));
+  std::istringstream symbols(runtime::read_file(release / "symbols.txt"));
+  for (std::string symbol; symbols >> symbol;) {
+    CAPTURE(symbol);
+    CHECK(exported.find(symbol + "\n") != std::string::npos);
+  }
+}
