@@ -1,3 +1,7 @@
 add_executable(honesty_bench EXCLUDE_FROM_ALL honesty_bench.cpp)
 target_link_libraries(honesty_bench PRIVATE propense_analysis)
 add_dependencies(honesty_bench propense_plugins)
+
+add_executable(kernel_bench EXCLUDE_FROM_ALL kernel_bench.cpp)
+target_link_libraries(kernel_bench PRIVATE propense_numerics propense_runtime)
+add_dependencies(kernel_bench logistic_plugin)
