@@ -30,7 +30,6 @@ class Registry {
   const std::vector<std::string>& problems() const { return problems_; }
 
  private:
-  void search(const std::filesystem::path& folder);
   void add_library(const std::filesystem::path& file);
 
   std::map<std::string, Component, std::less<>> components_;
