@@ -85,13 +85,4 @@ arma::mat kmeans(const Context& context, const arma::mat& samples, uword count, 
   return centres;
 }
 
-// Knuth's selection sampling.
-arma::uvec random_subset(uword total, uword count, Random& random) {
-  arma::uvec chosen(std::min(count, total));
-  for (uword i = 0, taken = 0; taken < chosen.n_elem; ++i) {
-    if (random.below(total - i) < chosen.n_elem - taken) chosen[taken++] = i;
-  }
-  return chosen;
-}
-
 }  // namespace propense::numerics

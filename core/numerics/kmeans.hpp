@@ -19,7 +19,4 @@ arma::uvec nearest_centres(const Context& context, const arma::mat& samples,
 arma::mat kmeans(const Context& context, const arma::mat& samples, arma::uword count,
                  Random& random, int max_rounds = 100);
 
-// `count` of 0..total-1, without replacement, in ascending order. All of them if count >= total.
-arma::uvec random_subset(arma::uword total, arma::uword count, Random& random);
-
 }  // namespace propense::numerics

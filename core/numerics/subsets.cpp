@@ -85,6 +85,15 @@ Split hold_out(const FitInput& data, double share, Random random) {
   return {arma::sort(arma::uvec(kept)), arma::sort(arma::uvec(held_out))};
 }
 
+// Knuth's selection sampling.
+arma::uvec random_subset(uword total, uword count, Random& random) {
+  arma::uvec chosen(std::min(count, total));
+  for (uword i = 0, taken = 0; taken < chosen.n_elem; ++i) {
+    if (random.below(total - i) < chosen.n_elem - taken) chosen[taken++] = i;
+  }
+  return chosen;
+}
+
 arma::uvec systematic_sample(const arma::vec& weight, uword count, Random random) {
   const arma::uvec rows = arma::find(weight > 0);
   if (rows.is_empty()) throw std::logic_error("a sample of no rows");

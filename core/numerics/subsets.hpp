@@ -32,6 +32,9 @@ arma::vec scores_by_fold(const Features& x, const arma::uvec& fold_of,
 // a value that works, unless both parts get a target above 0.
 Split hold_out(const FitInput& data, double share, Random random);
 
+// `count` of 0..total-1, without replacement, in ascending order. All of them if count >= total.
+arma::uvec random_subset(arma::uword total, arma::uword count, Random& random);
+
 // `count` rows in ascending order, each as often as its share of the weight says, give or take one.
 arma::uvec systematic_sample(const arma::vec& weight, arma::uword count, Random random);
 

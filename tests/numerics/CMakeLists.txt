@@ -1,1 +1,1 @@
-propense_add_tests(numerics propense_numerics)
+propense_add_tests(numerics propense_common)

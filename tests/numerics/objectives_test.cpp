@@ -1,14 +1,15 @@
 // Derivatives against finite differences, and the mathematics of hidden factors.
 #include <catch2/catch.hpp>
 
-#include "numerics/latent_product.hpp"
-#include "numerics/logistic_product.hpp"
+#include "common/latent_product.hpp"
+#include "common/logistic_product.hpp"
 #include "numerics/weighted_quantile.hpp"
 #include "runtime/host.hpp"
 #include "support/components.hpp"
 #include "support/samples.hpp"
 
 using namespace propense;
+using namespace propense::common;
 using namespace propense::numerics;
 
 namespace {

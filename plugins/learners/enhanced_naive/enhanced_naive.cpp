@@ -1,7 +1,7 @@
 // Platek and Mielniczuk (2023). Under a constant e, a logistic fit to s points the same way as one
 // to y, so only its intercept needs mending. It is moved to maximise recall^2 / P(called positive),
 // which is precision times recall over the prevalence, and needs no true classes.
-#include "numerics/mixture.hpp"
+#include "common/mixture.hpp"
 #include "numerics/probability.hpp"
 #include "numerics/subsets.hpp"
 #include "propense/plugin.hpp"
@@ -58,8 +58,8 @@ class EnhancedNaive final : public Learner {
   }
 
   double best_threshold(const arma::vec& z, const FitInput& data) const {
-    const auto tails = numerics::upper_tails(z, data.target, data.weight);
-    const auto best = std::ranges::max_element(tails, {}, [](const numerics::Tail& called) {
+    const auto tails = common::upper_tails(z, data.target, data.weight);
+    const auto best = std::ranges::max_element(tails, {}, [](const common::Tail& called) {
       return called.component * called.component / (called.component + called.mixture);
     });
     if (best + 1 != tails.end()) return (best->score + (best + 1)->score) / 2;

@@ -2,7 +2,7 @@
 //   pi mean_P loss+ + max(0, mean loss- - pi mean_P loss-).
 // The second term estimates the risk on the negative class, which cannot be below 0. A model that
 // drives it there has learned which positives happen to be labeled.
-#include "numerics/clipped_risk.hpp"
+#include "common/clipped_risk.hpp"
 #include "numerics/probability.hpp"
 #include "propense/plugin.hpp"
 
@@ -30,7 +30,7 @@ class NonNegativeRisk final : public Learner {
     const double prevalence = data.prevalence ? *data.prevalence : implied_prevalence(data);
     const arma::vec as_positive = data.weight % data.target * (prevalence / labeled_share);
     const double multiplier =
-        numerics::fit_clipped_risk(model_, data.x, as_positive, data.weight - as_positive);
+        common::fit_clipped_risk(model_, data.x, as_positive, data.weight - as_positive);
     context().report("prevalence", prevalence);
     context().report("negative_risk_multiplier", multiplier);
   }

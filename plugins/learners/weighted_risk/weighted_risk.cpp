@@ -3,7 +3,7 @@
 // Since E[s/e | x] = y(x) it is unbiased for the true risk, and with log loss it is a fit to s/e.
 #include <fmt/core.h>
 
-#include "numerics/clipped_risk.hpp"
+#include "common/clipped_risk.hpp"
 #include "propense/plugin.hpp"
 
 namespace propense {
@@ -35,8 +35,8 @@ class WeightedRisk final : public Learner {
       // weight is negative, and there is nothing for `non_negative` to correct.
       model_.fit({.x = data.x, .target = ratio / (1 + ratio), .weight = data.weight % (1 + ratio)});
     } else if (non_negative_) {
-      const double multiplier = numerics::fit_clipped_risk(model_, data.x, data.weight % ratio,
-                                                           data.weight % (1 - ratio));
+      const double multiplier =
+          common::fit_clipped_risk(model_, data.x, data.weight % ratio, data.weight % (1 - ratio));
       context().report("negative_risk_multiplier", multiplier);
     } else {
       model_.fit({.x = data.x, .target = ratio, .weight = data.weight});

@@ -1,8 +1,8 @@
 // Gaussian process classification: P(target | x) is the mean of sigmoid(f(x)), where f has a
 // zero-mean prior with the kernel variance exp(-|x - x'|^2 / (2 length_scale^2)).
 #include "laplace.hpp"
-#include "numerics/kmeans.hpp"
 #include "numerics/probability.hpp"
+#include "numerics/subsets.hpp"
 #include "numerics/triangular.hpp"
 #include "propense/plugin.hpp"
 #include "tuning.hpp"
@@ -11,12 +11,6 @@ namespace propense::gp {
 namespace {
 
 using arma::uword;
-
-FitInput rows_of(const FitInput& data, const arma::uvec& rows) {
-  if (rows.n_elem == data.x.rows())
-    return {.x = data.x, .target = data.target, .weight = data.weight};
-  return {.x = data.x.select_rows(rows), .target = data.target(rows), .weight = data.weight(rows)};
-}
 
 struct Latent {
   arma::vec mean, variance;
@@ -53,7 +47,8 @@ class GaussianProcess final : public LabelPosterior {
     if (per_feature_ && length_scale_) {
       throw InputError("per_feature tunes the length scales, so length_scale must be auto");
     }
-    const FitInput data = rows_of(all, arma::find(all.weight));
+    const FitInput data = arma::all(all.weight) ? numerics::examples(all)
+                                                : numerics::examples(all, arma::find(all.weight));
     const uword points = point_count(data.x);
     const Tuning tuning{!variance_, !length_scale_, typical_distance(data), 0, max_iterations_};
     parameters_ = {variance_.value_or(16), {length_scale_.value_or(1.5 * tuning.typical_distance)}};
@@ -147,7 +142,7 @@ class GaussianProcess final : public LabelPosterior {
     } else {
       Random random = context().random("tuning rows");
       const FitInput sample =
-          rows_of(data, numerics::random_subset(data.x.rows(), tuning_rows_, random));
+          numerics::examples(data, numerics::random_subset(data.x.rows(), tuning_rows_, random));
       const auto cheaper = inducing_laplace(context(), sample, laplace->centres());
       tune_on(*cheaper, tuning, 2e-2);
       laplace->start_from(latent_mean(*cheaper, data.x));

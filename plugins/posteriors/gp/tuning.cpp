@@ -4,6 +4,7 @@
 
 #include "numerics/kmeans.hpp"
 #include "numerics/minimiser.hpp"
+#include "numerics/subsets.hpp"
 
 namespace propense::gp {
 

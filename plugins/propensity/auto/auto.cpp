@@ -6,14 +6,15 @@
 #include <algorithm>
 #include <iterator>
 
-#include "numerics/stacked_product.hpp"
+#include "common/column_roles.hpp"
+#include "common/stacked_product.hpp"
 #include "propense/plugin.hpp"
 
 using namespace propense;
 
 namespace {
 
-class Auto : public numerics::StackedProduct {
+class Auto : public common::StackedProduct {
  public:
   void declare(Declaration& about) override {
     about.name("auto", "A propensity that varies only as far as the evidence supports");
@@ -23,9 +24,7 @@ class Auto : public numerics::StackedProduct {
     about.citation("Propense's own");
     about.capabilities(
         {can::class_posterior, can::sparse_input, can::known_prevalence, can::column_roles});
-    declare_stack(about,
-                  "[logistic, {use: gp, length_scale: 1, variance: 6, inducing: 128}, "
-                  "{use: gp, length_scale: 0.3, variance: 3, inducing: 128}, forest]");
+    declare_stack(about);
   }
 
   void fit(const FitInput& data) override {
@@ -34,12 +33,9 @@ class Auto : public numerics::StackedProduct {
   }
 
  private:
-  static numerics::StackPlan plan_for(const FitInput& data) {
-    const auto or_all = [&](const arma::uvec& columns) -> arma::uvec {
-      return columns.is_empty() ? arma::regspace<arma::uvec>(0, data.x.columns() - 1) : columns;
-    };
-    const arma::uvec for_class = or_all(data.class_columns);
-    const arma::uvec for_propensity = or_all(data.propensity_columns);
+  static common::StackPlan plan_for(const FitInput& data) {
+    const arma::uvec for_class = common::columns_or_all(data.x, data.class_columns);
+    const arma::uvec for_propensity = common::columns_or_all(data.x, data.propensity_columns);
     std::vector<arma::uword> class_only;
     std::ranges::set_difference(for_class, for_propensity, std::back_inserter(class_only));
 

@@ -1,6 +1,6 @@
 // Best Bin Estimation (Garg et al. 2021). If the top scores belong to positives alone, the share of
 // unlabeled rows up there, over the share of labeled rows, is the positive share of the unlabeled.
-#include "numerics/mixture.hpp"
+#include "common/mixture.hpp"
 #include "numerics/subsets.hpp"
 #include "propense/plugin.hpp"
 
@@ -42,13 +42,13 @@ class BestBin final : public PropensityEstimator {
  private:
   double estimate(const FitInput& data) {
     const arma::vec scores = numerics::held_out_scores(h_, data);
-    const auto tails = numerics::upper_tails(scores, data.target, data.weight);
-    const double share = numerics::least_tail_ratio(tails, delta_, gamma_);
+    const auto tails = common::upper_tails(scores, data.target, data.weight);
+    const double share = common::least_tail_ratio(tails, delta_, gamma_);
     if (share >= 1) {
       context().warn(
           "the scores do not set the labeled rows apart, so every row is taken to be positive");
     }
-    return numerics::observed_part(tails.back(), share);
+    return common::observed_part(tails.back(), share);
   }
 
   Child<LabelPosterior> h_;

@@ -152,10 +152,10 @@ class Cluster final : public PropensityEstimator {
     if (arma::all(members.target)) return 1;
     auto h = h_.fresh(cluster);
     const arma::vec scores = numerics::held_out_scores(h, members);
-    const auto tails = numerics::upper_tails(scores, members.target, members.weight);
+    const auto tails = common::upper_tails(scores, members.target, members.weight);
     const double a =
-        share_ == "bbe" ? numerics::least_tail_ratio(tails) : alphamax::positive_share(tails);
-    return numerics::observed_part(tails.back(), a);
+        share_ == "bbe" ? common::least_tail_ratio(tails) : alphamax::positive_share(tails);
+    return common::observed_part(tails.back(), a);
   }
 
   Child<LabelPosterior> h_;

@@ -3,10 +3,9 @@
 // and it cannot tell y from e, hence a rule for which is which.
 #include <fmt/core.h>
 
-#include <numeric>
-
+#include "common/column_roles.hpp"
+#include "common/logistic_product.hpp"
 #include "numerics/linear.hpp"
-#include "numerics/logistic_product.hpp"
 #include "numerics/probability.hpp"
 #include "propense/plugin.hpp"
 
@@ -60,16 +59,17 @@ class Joint final : public PropensityEstimator {
   }
 
   void fit(const FitInput& data) override {
-    const Roles roles{
-        columns_or_all(data, data.class_columns),
-        constant_propensity_ ? arma::uvec() : columns_or_all(data, data.propensity_columns)};
+    const Roles roles{common::columns_or_all(data.x, data.class_columns),
+                      constant_propensity_
+                          ? arma::uvec()
+                          : common::columns_or_all(data.x, data.propensity_columns)};
     const bool is_symmetric = std::ranges::equal(roles[0], roles[1]);
     if (swap_ && !is_symmetric) {
       throw InputError(
           "swap has no second reading to take: column roles or a constant propensity already say "
           "which factor is the class");
     }
-    FitInput pilot = numerics::pilot_sample(context(), data);
+    FitInput pilot = common::pilot_sample(context(), data);
     if (is_symmetric) pilot.prevalence.reset();  // or it would favour one reading too early
     const arma::mat start =
         product(pilot, roles).best_start(starting_points(pilot, roles), options_);
@@ -106,14 +106,7 @@ class Joint final : public PropensityEstimator {
   }
 
  private:
-  static arma::uvec columns_or_all(const FitInput& data, arma::uvec columns) {
-    if (!columns.is_empty()) return columns;
-    columns.set_size(data.x.columns());
-    std::iota(columns.begin(), columns.end(), 0);
-    return columns;
-  }
-
-  numerics::LogisticProduct product(const FitInput& data, const Roles& roles) const {
+  common::LogisticProduct product(const FitInput& data, const Roles& roles) const {
     return {context(), data, roles, penalty_};
   }
 

@@ -2,13 +2,13 @@
 // missing value, from the naive classifier and e = 1/2, with a few gradient steps for an M-step.
 //   E: w = P(y=1 | s, x) = s + (1 - s) y (1 - e) / (1 - y e).
 //   M: move y towards the soft target w, and e towards s on rows weighted by w.
-#include "numerics/factor_pair.hpp"
+#include "common/factor_pair.hpp"
 #include "propense/plugin.hpp"
 
 namespace propense {
 namespace {
 
-class LabelingBiasEstimation final : public numerics::FactorPair {
+class LabelingBiasEstimation final : public common::FactorPair {
  public:
   void declare(Declaration& about) override {
     about.name("lbe", "Labeling Bias Estimation: EM from the naive classifier, linear or neural.");
@@ -26,13 +26,13 @@ class LabelingBiasEstimation final : public numerics::FactorPair {
   }
 
  private:
-  void fit_factors(const FitInput& data, numerics::Refitted& y, numerics::Refitted& e) override {
+  void fit_factors(const FitInput& data, common::Refitted& y, common::Refitted& e) override {
     y.fit(data.target);
     const arma::vec one_half(data.x.rows(), arma::fill::value(0.5));
     // The naive classifier is h = y e. As y it would be so low that e often learns the class.
     const arma::vec first_y = arma::clamp(y.scores() / one_half, 0, 1);
-    const auto end = numerics::expectation_maximisation(
-        context(), numerics::impute_first_coin(context(), data, first_y, one_half, y.penalty()),
+    const auto end = common::expectation_maximisation(
+        context(), common::impute_first_coin(context(), data, first_y, one_half, y.penalty()),
         [&](const arma::vec& w, bool /*exact*/) {
           return em_round(context(), data, y, e, w, steps_);
         },
@@ -41,7 +41,7 @@ class LabelingBiasEstimation final : public numerics::FactorPair {
   }
 
   std::int64_t steps_ = 100;
-  numerics::EmOptions options_{.tolerance = 1e-6};
+  common::EmOptions options_{.tolerance = 1e-6};
 };
 
 }  // namespace

@@ -1,14 +1,14 @@
 // A constant propensity, read off where the label posterior levels out: h = c sigma(a.z + b), with
 // z the out-of-sample logits of several models of h. Where they are highest y nears 1, and h nears
 // c.
-#include "numerics/stacked_product.hpp"
+#include "common/stacked_product.hpp"
 #include "propense/plugin.hpp"
 
 using namespace propense;
 
 namespace {
 
-class Plateau : public numerics::StackedProduct {
+class Plateau : public common::StackedProduct {
  public:
   void declare(Declaration& about) override {
     about.name("plateau", "A constant propensity, from the level at which labeling stops rising");
@@ -17,9 +17,7 @@ class Plateau : public numerics::StackedProduct {
         "positive.");
     about.citation("Propense's own; the assumption is that of Elkan and Noto, KDD 2008");
     about.capabilities({can::class_posterior, can::sparse_input, can::known_prevalence});
-    declare_stack(about,
-                  "[logistic, {use: gp, length_scale: 1, variance: 6, inducing: 128}, "
-                  "{use: gp, length_scale: 0.3, variance: 3, inducing: 128}, forest]");
+    declare_stack(about);
   }
 
   void fit(const FitInput& data) override { fit_plan(data, {.hypotheses = {{.spread = 0}}}); }

@@ -2,14 +2,14 @@
 // missing value.
 //   E: w = P(y=1 | s, x) = s + (1 - s) y (1 - e) / (1 - y e).
 //   M: fit y to the soft target w, and fit e to s with the weights w.
-#include "numerics/factor_pair.hpp"
+#include "common/factor_pair.hpp"
 #include "numerics/probability.hpp"
 #include "propense/plugin.hpp"
 
 namespace propense {
 namespace {
 
-class SarEm final : public numerics::FactorPair {
+class SarEm final : public common::FactorPair {
  public:
   void declare(Declaration& about) override {
     about.name("sar_em", "SAR-EM: learns the class and the propensity by turns, with any models.");
@@ -31,7 +31,7 @@ class SarEm final : public numerics::FactorPair {
   }
 
  private:
-  void fit_factors(const FitInput& data, numerics::Refitted& y, numerics::Refitted& e) override {
+  void fit_factors(const FitInput& data, common::Refitted& y, common::Refitted& e) override {
     const arma::vec& s = data.target;
     const double labeled = numerics::weighted_mean(s, data.weight);
     y.fit(s, s * (1 - labeled) + (1 - s) * labeled);
@@ -43,15 +43,15 @@ class SarEm final : public numerics::FactorPair {
     const auto round = [&](const arma::vec& w, bool exact) {
       return em_round(context(), data, y, e, w, exact || !options.accelerate ? 0 : partial_steps);
     };
-    auto start = numerics::impute_first_coin(context(), data, y.scores(), e.scores(),
-                                             y.penalty() + e.penalty());
+    auto start = common::impute_first_coin(context(), data, y.scores(), e.scores(),
+                                           y.penalty() + e.penalty());
     const auto end = expectation_maximisation(context(), std::move(start), round, options);
     report_em(context(), end, y, e);
   }
 
   static constexpr std::int64_t partial_steps = 3;
 
-  numerics::EmOptions options_{.accelerate = true};
+  common::EmOptions options_{.accelerate = true};
 };
 
 }  // namespace

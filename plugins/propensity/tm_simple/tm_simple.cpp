@@ -1,13 +1,13 @@
 // TM SIMPLE (Furmanczyk et al. 2023). Since h = y e, the propensity lies between h and 1: take the
 // middle. Then fit y to w = P(y=1 | s, x) = s + (1 - s) (1 - e)/e h/(1 - h).
-#include "numerics/factor_pair.hpp"
+#include "common/factor_pair.hpp"
 #include "numerics/probability.hpp"
 #include "propense/plugin.hpp"
 
 namespace propense {
 namespace {
 
-class TwoModelsSimple final : public numerics::FactorPair {
+class TwoModelsSimple final : public common::FactorPair {
  public:
   void declare(Declaration& about) override {
     about.name("tm_simple", "One step of Two Models, with the propensity guessed as (1 + h) / 2.");
@@ -19,12 +19,12 @@ class TwoModelsSimple final : public numerics::FactorPair {
   }
 
  private:
-  void fit_factors(const FitInput& data, numerics::Refitted& y, numerics::Refitted& h) override {
+  void fit_factors(const FitInput& data, common::Refitted& y, common::Refitted& h) override {
     h.fit(data.target);
     const arma::vec e = to_propensity(h.scores());
     const arma::vec full_h = data.propensity_columns.is_empty() ? h.scores() : on_both_roles(data);
     const arma::vec implied_y = arma::clamp(full_h / e, 0, 1);
-    y.fit(numerics::impute_first_coin(context(), data, implied_y, e).posterior);
+    y.fit(common::impute_first_coin(context(), data, implied_y, e).posterior);
   }
 
   arma::vec to_propensity(const arma::vec& h) const override { return (1 + h) / 2; }
@@ -36,7 +36,7 @@ class TwoModelsSimple final : public numerics::FactorPair {
       columns = arma::unique(arma::join_cols(data.class_columns, data.propensity_columns));
     }
     auto model = propensity_model().fresh(0);
-    numerics::Refitted h(model, data, columns);
+    common::Refitted h(model, data, columns);
     h.fit(data.target);
     return h.scores();
   }

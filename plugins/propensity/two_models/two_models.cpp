@@ -2,14 +2,14 @@
 // w = P(y=1 | s, x), and e from the rows that y takes to be positive.
 #include <fmt/core.h>
 
-#include "numerics/factor_pair.hpp"
+#include "common/factor_pair.hpp"
 #include "numerics/weighted_quantile.hpp"
 #include "propense/plugin.hpp"
 
 namespace propense {
 namespace {
 
-class TwoModels final : public numerics::FactorPair {
+class TwoModels final : public common::FactorPair {
  public:
   void declare(Declaration& about) override {
     about.name("two_models", "Two Models: learns the propensity from the likely positives.");
@@ -29,12 +29,12 @@ class TwoModels final : public numerics::FactorPair {
   }
 
  private:
-  void fit_factors(const FitInput& data, numerics::Refitted& y, numerics::Refitted& e) override {
+  void fit_factors(const FitInput& data, common::Refitted& y, common::Refitted& e) override {
     const arma::vec& s = data.target;
     y.fit(s);
     arma::vec h = y.scores();
     arma::vec raised_e = (1 + h) / 2;
-    auto w = numerics::impute_first_coin(context(), data, h / raised_e, raised_e);
+    auto w = common::impute_first_coin(context(), data, h / raised_e, raised_e);
 
     const bool is_partial = accelerate_ && !y.overfits() && !e.overfits();
     numerics::Convergence end;
@@ -47,7 +47,7 @@ class TwoModels final : public numerics::FactorPair {
       positives = likely_positives(data, y.scores());
       e.fit(s, positives, steps);
       raised_e = arma::max(e.scores(), h);  // h = y e cannot exceed e
-      w = numerics::impute_first_coin(context(), data, y.scores(), raised_e);
+      w = common::impute_first_coin(context(), data, y.scores(), raised_e);
       const arma::vec previous_h = std::exchange(h, raised_e % y.scores());
       change = arma::abs(h - previous_h).max();
       if (change < tolerance_) end.stop = numerics::Stop::converged;

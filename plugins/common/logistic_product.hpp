@@ -8,27 +8,27 @@
 #include "numerics/logistic.hpp"
 #include "propense/sdk/fit_input.hpp"
 
-namespace propense::numerics {
+namespace propense::common {
 
 class LogisticProduct {
  public:
   // Borrows `data`, whose target is binary; a known prevalence is the mean of the first factor.
   // Each factor has an intercept, and slopes on just its `columns`.
   LogisticProduct(const Context& context, const FitInput& data,
-                  const std::array<arma::uvec, 2>& columns, const Penalty& penalty);
+                  const std::array<arma::uvec, 2>& columns, const numerics::Penalty& penalty);
 
   // Fisher scoring with secant corrections and bounded steps, to the nearest minimum.
-  Convergence fit(arma::mat& coefficients, MinimiserOptions options) const;
+  numerics::Convergence fit(arma::mat& coefficients, numerics::MinimiserOptions options) const;
 
   // The start that leads lowest, moved most of the way there.
-  arma::mat best_start(std::vector<arma::mat> starts, MinimiserOptions options) const;
+  arma::mat best_start(std::vector<arma::mat> starts, numerics::MinimiserOptions options) const;
 
   // From the observed information with the ridge, and 0 for a coefficient that is held at 0.
   // Empty where there are too many columns, or the point is not a strict minimum.
   arma::mat standard_errors(const arma::mat& coefficients) const;
 
   // What `fit` minimises, over the coefficients that are not held at 0. It borrows this object.
-  Objective objective() const;
+  numerics::Objective objective() const;
 
  private:
   // The second derivatives of each row's loss in its two scores.
@@ -45,7 +45,7 @@ class LogisticProduct {
 
   Context context_;
   const FitInput& data_;
-  Penalty penalty_;
+  numerics::Penalty penalty_;
   arma::uvec free_;     // positions in the matrix of coefficients
   arma::vec is_slope_;  // for each of those
 };
@@ -54,4 +54,4 @@ class LogisticProduct {
 // represented. Data that is small for its columns comes back whole.
 FitInput pilot_sample(const Context& context, const FitInput& data);
 
-}  // namespace propense::numerics
+}  // namespace propense::common

@@ -1,6 +1,6 @@
-#include "numerics/linear_terms.hpp"
+#include "common/linear_terms.hpp"
 
-namespace propense::numerics {
+namespace propense::common {
 
 ColumnMoments::ColumnMoments(const Features& x) : mean(x.columns()), variance(x.columns()) {
   for (arma::uword i = 0; i < x.rows(); ++i) {
@@ -52,4 +52,4 @@ void LinearTerms::state(Archive& archive, const std::string& name) {
                   name + " do not match their columns");
 }
 
-}  // namespace propense::numerics
+}  // namespace propense::common

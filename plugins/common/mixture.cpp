@@ -1,9 +1,9 @@
-#include "numerics/mixture.hpp"
+#include "common/mixture.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-namespace propense::numerics {
+namespace propense::common {
 
 std::vector<Tail> upper_tails(const arma::vec& scores, const arma::vec& target,
                               const arma::vec& weight) {
@@ -37,4 +37,4 @@ double least_tail_ratio(const std::vector<Tail>& tails, double delta, double gam
   return ratio;
 }
 
-}  // namespace propense::numerics
+}  // namespace propense::common

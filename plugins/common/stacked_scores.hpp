@@ -6,12 +6,11 @@
 
 #include "propense/sdk/components.hpp"
 
-namespace propense::numerics {
+namespace propense::common {
 
 class StackedScores {
  public:
-  // `posteriors` is the default list of children, as in a pipeline.
-  void declare(Declaration& about, const char* posteriors);
+  void declare(Declaration& about);
 
   // Returns the logits of the training rows: one row a model, one column a sample.
   arma::mat fit(const Context& context, const Features& x, const arma::vec& s);
@@ -37,4 +36,4 @@ class StackedScores {
   arma::mat remembered_;                     // their logits
 };
 
-}  // namespace propense::numerics
+}  // namespace propense::common

@@ -1,11 +1,11 @@
-#include "numerics/stacked_product.hpp"
+#include "common/stacked_product.hpp"
 
 #include <numeric>
 
+#include "common/product_evidence.hpp"
 #include "numerics/probability.hpp"
-#include "numerics/product_evidence.hpp"
 
-namespace propense::numerics {
+namespace propense::common {
 namespace {
 
 // Normal priors. They matter up to a few hundred labeled rows, where the level of e is
@@ -21,7 +21,7 @@ arma::vec repeated(arma::uword count, double value) { return {count, arma::fill:
 
 // The variance of the mean of y: the delta method for the coefficients, plus the draw of the rows.
 double prevalence_variance(const arma::mat& design, const ProductFit& fit, double power) {
-  const arma::vec fitted = sigmoid(arma::vec(design.t() * fit.beta));
+  const arma::vec fitted = numerics::sigmoid(arma::vec(design.t() * fit.beta));
   const arma::vec y = arma::pow(fitted, power);
   const arma::vec gradient = design * (power * y % (1 - fitted)) / y.n_elem;
   return arma::dot(gradient, fit.beta_covariance * gradient) + arma::var(y) / y.n_elem;
@@ -59,7 +59,7 @@ arma::vec StackedProduct::fit_plan(const FitInput& data, const StackPlan& plan) 
   class_powers_.zeros(count);
   arma::vec log_evidence(count);
   arma::vec variance(count);
-  Convergence end{.stop = Stop::converged};
+  numerics::Convergence end{.stop = numerics::Stop::converged};
   const LinearTerms none;
   for (arma::uword k = 0; k < count; ++k) {
     const Hypothesis& hypothesis = plan.hypotheses[k];
@@ -72,7 +72,7 @@ arma::vec StackedProduct::fit_plan(const FitInput& data, const StackPlan& plan) 
     // Each starts afresh: from another's end, a column with both roles would stay on the side
     // where that one put it.
     arma::vec start = mean / 2;
-    start[design.n_rows] = logit(std::min(0.9, 2 * arma::mean(data.target)));
+    start[design.n_rows] = numerics::logit(std::min(0.9, 2 * arma::mean(data.target)));
     const ProductFit fit = fit_product(
         context(), {design, data.x, terms, data.target, mean, deviation, data.prevalence}, start);
 
@@ -87,8 +87,8 @@ arma::vec StackedProduct::fit_plan(const FitInput& data, const StackPlan& plan) 
   }
   probabilities_ = arma::normalise(arma::exp(log_evidence - log_evidence.max()), 1);
 
-  report(context(), end, nullptr);
-  if (end.stop == Stop::iteration_limit) context().warn("did not converge");
+  numerics::report(context(), end, nullptr);
+  if (end.stop == numerics::Stop::iteration_limit) context().warn("did not converge");
   if (log_evidence.max() < log_evidence_of_chance(data.target) + std::log(20.0)) {
     context().warn(
         "the columns predict the label little better than chance, so the scores are guesses");
@@ -144,7 +144,7 @@ arma::mat StackedProduct::predict(const Features& x) const {
     for (arma::uword i = 0; i < count; ++i) {
       // Not by BLAS, whose last digit depends on a row's place in the block.
       const auto factor = [i](const arma::mat& design, const double* coefficients) {
-        return sigmoid(
+        return numerics::sigmoid(
             std::inner_product(design.begin_col(i), design.end_col(i), coefficients, 0.0));
       };
       for (arma::uword k = 0; k < probabilities_.n_elem; ++k) {
@@ -159,4 +159,4 @@ arma::mat StackedProduct::predict(const Features& x) const {
   return arma::clamp(result, 0, 1);  // the probabilities sum to 1 only within rounding
 }
 
-}  // namespace propense::numerics
+}  // namespace propense::common

@@ -6,10 +6,10 @@
 
 #include <optional>
 
+#include "common/linear_terms.hpp"
 #include "numerics/convergence.hpp"
-#include "numerics/linear_terms.hpp"
 
-namespace propense::numerics {
+namespace propense::common {
 
 struct ProductProblem {
   const arma::mat& a;  // one column a sample
@@ -26,11 +26,11 @@ struct ProductFit {
   arma::vec gamma;
   arma::mat beta_covariance;
   double log_evidence = 0;
-  Convergence end;
+  numerics::Convergence end;
 };
 
 // `start` is beta, then gamma.
 ProductFit fit_product(const Context& context, const ProductProblem& problem,
                        const arma::vec& start);
 
-}  // namespace propense::numerics
+}  // namespace propense::common

@@ -1,8 +1,8 @@
-#include "numerics/clipped_risk.hpp"
+#include "common/clipped_risk.hpp"
 
 #include "numerics/probability.hpp"
 
-namespace propense::numerics {
+namespace propense::common {
 
 double fit_clipped_risk(Child<LabelPosterior>& model, const Features& x,
                         const arma::vec& positive_weight, const arma::vec& negative_weight) {
@@ -11,7 +11,7 @@ double fit_clipped_risk(Child<LabelPosterior>& model, const Features& x,
     arma::vec target = positive_weight / weight;
     target.replace(arma::datum::nan, 0);  // rows of weight zero
     model.fit({.x = x, .target = target, .weight = weight, .warm_start = warm_start});
-    return -arma::dot(negative_weight, log_probability(1 - model.predict(x)));
+    return -arma::dot(negative_weight, numerics::log_probability(1 - model.predict(x)));
   };
   if (negative_risk_at(1, false) >= 0) return 1;
   double low = 0;
@@ -25,4 +25,4 @@ double fit_clipped_risk(Child<LabelPosterior>& model, const Features& x,
   return multiplier;
 }
 
-}  // namespace propense::numerics
+}  // namespace propense::common

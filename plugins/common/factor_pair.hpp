@@ -3,10 +3,10 @@
 
 #include <string>
 
-#include "numerics/latent_product.hpp"
+#include "common/latent_product.hpp"
 #include "propense/sdk/components.hpp"
 
-namespace propense::numerics {
+namespace propense::common {
 
 // One child through the many fits of one run, each of which goes on from the last.
 class Refitted {
@@ -56,11 +56,11 @@ inline Imputation em_round(const Context& context, const FitInput& data, Refitte
 
 // Adds `log_likelihood` to the usual report. Out-of-sample scores are expected to stop improving,
 // and others are not.
-inline void report_em(const Context& context, const Convergence& end, const Refitted& first,
-                      const Refitted& second) {
-  report(context, end, "max_iterations");
+inline void report_em(const Context& context, const numerics::Convergence& end,
+                      const Refitted& first, const Refitted& second) {
+  numerics::report(context, end, "max_iterations");
   context.report("log_likelihood", first.penalty() + second.penalty() - end.objective);
-  if (end.stop != Stop::stalled || first.overfits() || second.overfits()) return;
+  if (end.stop != numerics::Stop::stalled || first.overfits() || second.overfits()) return;
   context.warn("did not converge: after " + std::to_string(end.iterations) +
                " iterations the children's fits no longer raised the likelihood");
 }
@@ -114,4 +114,4 @@ class FactorPair : public PropensityEstimator {
   arma::vec training_scores_;
 };
 
-}  // namespace propense::numerics
+}  // namespace propense::common

@@ -1,8 +1,8 @@
-#include "numerics/latent_product.hpp"
+#include "common/latent_product.hpp"
 
 #include "numerics/probability.hpp"
 
-namespace propense::numerics {
+namespace propense::common {
 namespace {
 
 using arma::uword;
@@ -10,8 +10,9 @@ using arma::uword;
 // The two ways to a target of 0.
 struct Doubt {
   Doubt(double first, double second, double odds_factor)
-      : first_down(std::max(1 - first, probability_margin)),
-        only_second_down(odds_factor * first * std::max(1 - second, probability_margin)) {}
+      : first_down(std::max(1 - first, numerics::probability_margin)),
+        only_second_down(odds_factor * first * std::max(1 - second, numerics::probability_margin)) {
+  }
 
   double likelihood() const { return first_down + only_second_down; }
   double posterior() const { return only_second_down / likelihood(); }
@@ -30,11 +31,11 @@ class Squarem {
 
   // Two rounds, a leap along their path, and a round from there. Never ends above the two rounds.
   Imputation cycle(const Imputation& start) {
-    const arma::vec origin = logit(start.posterior);
+    const arma::vec origin = numerics::logit(start.posterior);
     Imputation plain = round_(start.posterior, false);
-    const arma::vec velocity = logit(plain.posterior) - origin;
+    const arma::vec velocity = numerics::logit(plain.posterior) - origin;
     plain = round_(plain.posterior, false);
-    const arma::vec bend = logit(plain.posterior) - origin - 2 * velocity;
+    const arma::vec bend = numerics::logit(plain.posterior) - origin - 2 * velocity;
 
     // Rows that are all but certain move far in log odds and matter little.
     const arma::vec doubt = plain.posterior % (1 - plain.posterior);
@@ -42,8 +43,9 @@ class Squarem {
         arma::accu(doubt % arma::square(velocity)) / arma::accu(doubt % arma::square(bend));
     if (!(ratio > 1)) return plain;
     const double length = std::min(std::sqrt(ratio), longest_);
-    Imputation leapt =
-        round_(sigmoid(arma::vec(origin + 2 * length * velocity + length * length * bend)), true);
+    Imputation leapt = round_(
+        numerics::sigmoid(arma::vec(origin + 2 * length * velocity + length * length * bend)),
+        true);
     if (leapt.objective <= plain.objective) {
       if (length == longest_) longest_ *= growth;
       return leapt;
@@ -106,16 +108,16 @@ Imputation impute_first_coin(const Context& context, const FitInput& data, const
       likelihood[i - begin] = shown * first[i] * second[i] + (1 - shown) * doubt.likelihood();
     }
     log_likelihoods[begin / block] = arma::dot(data.weight.subvec(begin, begin + count - 1),
-                                               log_probability(std::move(likelihood)));
+                                               numerics::log_probability(std::move(likelihood)));
   });
   return {std::move(posterior), penalty + tilt.loss - arma::accu(log_likelihoods)};
 }
 
-Convergence expectation_maximisation(const Context& context, Imputation start, const EmRound& round,
-                                     const EmOptions& options) {
+numerics::Convergence expectation_maximisation(const Context& context, Imputation start,
+                                               const EmRound& round, const EmOptions& options) {
   // Models that do not maximise a likelihood, such as trees, only climb it by and large.
   constexpr int patience = 3;
-  Convergence end;
+  numerics::Convergence end;
   const EmRound counted = [&](const arma::vec& posterior, bool exact) {
     context.progress(end.iterations++, options.max_iterations);
     return round(posterior, exact);
@@ -124,20 +126,20 @@ Convergence expectation_maximisation(const Context& context, Imputation start, c
   Imputation at = std::move(start);
   double best = arma::datum::inf;
   int setbacks = 0;
-  while (end.stop == Stop::iteration_limit && end.iterations < options.max_iterations) {
+  while (end.stop == numerics::Stop::iteration_limit && end.iterations < options.max_iterations) {
     const double before = at.objective;
     const bool leaps = options.accelerate && end.iterations > 0 &&
                        end.iterations + Squarem::most_rounds <= options.max_iterations;
     at = leaps ? squarem.cycle(at) : counted(at.posterior, end.iterations == 0);
     setbacks = at.objective < best ? 0 : setbacks + 1;
     best = std::min(best, at.objective);
-    if (setbacks == patience) end.stop = Stop::stalled;
+    if (setbacks == patience) end.stop = numerics::Stop::stalled;
     if (std::abs(before - at.objective) <= options.tolerance * std::max(1.0, std::abs(before))) {
-      end.stop = Stop::converged;
+      end.stop = numerics::Stop::converged;
     }
   }
   end.objective = at.objective;
   return end;
 }
 
-}  // namespace propense::numerics
+}  // namespace propense::common

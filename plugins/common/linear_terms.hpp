@@ -3,7 +3,7 @@
 
 #include "propense/sdk/archive.hpp"
 
-namespace propense::numerics {
+namespace propense::common {
 
 // Rows are handled so many at a time.
 inline constexpr arma::uword stack_block_rows = 2048;
@@ -43,4 +43,4 @@ class LinearTerms {
   arma::vec centre_;   // one a term
 };
 
-}  // namespace propense::numerics
+}  // namespace propense::common

@@ -1,11 +1,11 @@
-#include "numerics/stacked_scores.hpp"
+#include "common/stacked_scores.hpp"
 
 #include <algorithm>
 #include <bit>
 
-#include "numerics/linear_terms.hpp"
+#include "common/linear_terms.hpp"
 
-namespace propense::numerics {
+namespace propense::common {
 namespace {
 
 // A copy of a matrix times a factor. Sparse stays sparse.
@@ -78,8 +78,10 @@ arma::vec repeated_held_out(const Child<LabelPosterior>& model, const FitInput& 
 
 }  // namespace
 
-void StackedScores::declare(Declaration& about, const char* posteriors) {
-  about.children("posteriors", models_, posteriors,
+void StackedScores::declare(Declaration& about) {
+  about.children("posteriors", models_,
+                 "[logistic, {use: gp, length_scale: 1, variance: 6, inducing: 128}, "
+                 "{use: gp, length_scale: 0.3, variance: 3, inducing: 128}, forest]",
                  "Models of the label. They see the features scaled to a total variance of 1");
   about.integer("rows", most_rows_, "Most rows that the posteriors are fitted on").at_least(100);
 }
@@ -175,4 +177,4 @@ void StackedScores::remember(const Features& x, const arma::mat& logits) {
   remembered_.each_row() /= copies;
 }
 
-}  // namespace propense::numerics
+}  // namespace propense::common

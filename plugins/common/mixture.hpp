@@ -5,7 +5,7 @@
 #include <armadillo>
 #include <vector>
 
-namespace propense::numerics {
+namespace propense::common {
 
 // The weight of each sample that scores at least `score`.
 struct Tail {
@@ -29,4 +29,4 @@ inline double observed_part(const Tail& totals, double share_of_mixture) {
   return totals.component / (totals.component + share_of_mixture * totals.mixture);
 }
 
-}  // namespace propense::numerics
+}  // namespace propense::common

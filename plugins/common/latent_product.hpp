@@ -7,7 +7,7 @@
 #include "numerics/convergence.hpp"
 #include "propense/sdk/fit_input.hpp"
 
-namespace propense::numerics {
+namespace propense::common {
 
 // Where the first coin's mean is known, as FitInput::prevalence, the odds of every doubtful coin
 // are multiplied by the one factor that makes the posterior agree. This is the nearest posterior
@@ -37,7 +37,7 @@ struct EmOptions {
 };
 
 // Repeats `round` while the objective falls. The result describes the round that ran last.
-Convergence expectation_maximisation(const Context& context, Imputation start, const EmRound& round,
-                                     const EmOptions& options);
+numerics::Convergence expectation_maximisation(const Context& context, Imputation start,
+                                               const EmRound& round, const EmOptions& options);
 
-}  // namespace propense::numerics
+}  // namespace propense::common

@@ -4,10 +4,10 @@
 
 #include <vector>
 
-#include "numerics/linear_terms.hpp"
-#include "numerics/stacked_scores.hpp"
+#include "common/linear_terms.hpp"
+#include "common/stacked_scores.hpp"
 
-namespace propense::numerics {
+namespace propense::common {
 
 struct Hypothesis {
   // The prior standard deviation of logit e from row to row; 0 makes e constant.
@@ -31,9 +31,7 @@ class StackedProduct : public PropensityEstimator {
   void state(Archive& archive) override;
 
  protected:
-  void declare_stack(Declaration& about, const char* posteriors) {
-    scores_.declare(about, posteriors);
-  }
+  void declare_stack(Declaration& about) { scores_.declare(about); }
 
   // Fits each hypothesis, and returns their posterior probabilities, by which predictions are
   // averaged.
@@ -56,4 +54,4 @@ class StackedProduct : public PropensityEstimator {
   arma::vec probabilities_;
 };
 
-}  // namespace propense::numerics
+}  // namespace propense::common

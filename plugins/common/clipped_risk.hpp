@@ -2,7 +2,7 @@
 
 #include "propense/sdk/components.hpp"
 
-namespace propense::numerics {
+namespace propense::common {
 
 // Fits `model` to minimise R+ + max(0, R-), where R+ = sum positive_weight (-log y) and
 // R- = sum negative_weight (-log(1 - y)), and negative weights may be below zero.
@@ -13,4 +13,4 @@ namespace propense::numerics {
 double fit_clipped_risk(Child<LabelPosterior>& model, const Features& x,
                         const arma::vec& positive_weight, const arma::vec& negative_weight);
 
-}  // namespace propense::numerics
+}  // namespace propense::common

@@ -1,12 +1,12 @@
-#include "numerics/logistic_product.hpp"
+#include "common/logistic_product.hpp"
 
 #include <memory>
 
-#include "numerics/latent_product.hpp"
+#include "common/latent_product.hpp"
 #include "numerics/linear.hpp"
 #include "numerics/probability.hpp"
 
-namespace propense::numerics {
+namespace propense::common {
 namespace {
 
 using arma::uword;
@@ -16,7 +16,7 @@ using arma::uword;
 double block_loss(arma::mat& scores, const double* target, const double* weight,
                   double odds_factor) {
   for (double& score : scores) score = std::clamp(-score, -200.0, 200.0);
-  kernels::exp_in_place(scores.memptr(), scores.n_elem);
+  numerics::kernels::exp_in_place(scores.memptr(), scores.n_elem);
   double* first = scores.colptr(0);
   double* second = scores.colptr(1);
   arma::vec likelihood(scores.n_rows, arma::fill::none);
@@ -30,14 +30,15 @@ double block_loss(arma::mat& scores, const double* target, const double* weight,
     first[i] = weight[i] * (up - posterior);
     second[i] = weight[i] * posterior * (second_up - shown);
   }
-  kernels::log_in_place(likelihood.memptr(), likelihood.n_elem);
+  numerics::kernels::log_in_place(likelihood.memptr(), likelihood.n_elem);
   return -arma::dot(likelihood, detail::borrowed(weight, likelihood.n_elem));
 }
 
 }  // namespace
 
 LogisticProduct::LogisticProduct(const Context& context, const FitInput& data,
-                                 const std::array<arma::uvec, 2>& columns, const Penalty& penalty)
+                                 const std::array<arma::uvec, 2>& columns,
+                                 const numerics::Penalty& penalty)
     : context_(context), data_(data), penalty_(penalty) {
   const uword ones = data.x.columns();
   const arma::uvec intercept{ones};
@@ -58,20 +59,22 @@ double LogisticProduct::loss(const arma::mat& coefficients, arma::mat& gradient)
   // The tilt maximises the loss, so its own change adds nothing to the gradient.
   Tilt tilt;
   if (data_.prevalence) {
-    tilt = tilt_to_known_mean(data_, linear_probabilities(context_, data_.x, coefficients.col(0)),
-                              linear_probabilities(context_, data_.x, coefficients.col(1)));
+    tilt = tilt_to_known_mean(
+        data_, numerics::linear_probabilities(context_, data_.x, coefficients.col(0)),
+        numerics::linear_probabilities(context_, data_.x, coefficients.col(1)));
   }
   const auto of_block = [&](uword first, arma::mat& scores) {
     return block_loss(scores, &data_.target[first], &data_.weight[first], tilt.odds_factor);
   };
-  return tilt.loss + loss_and_gradient(context_, data_.x, coefficients, of_block, gradient);
+  return tilt.loss +
+         numerics::loss_and_gradient(context_, data_.x, coefficients, of_block, gradient);
 }
 
 arma::mat LogisticProduct::information(const RowCurvature& rows) const {
-  const arma::mat mixed = weighted_gram(context_, data_.x, rows.mixed);
-  const arma::mat whole =
-      arma::join_cols(arma::join_rows(weighted_gram(context_, data_.x, rows.first), mixed),
-                      arma::join_rows(mixed, weighted_gram(context_, data_.x, rows.second)));
+  const arma::mat mixed = numerics::weighted_gram(context_, data_.x, rows.mixed);
+  const arma::mat whole = arma::join_cols(
+      arma::join_rows(numerics::weighted_gram(context_, data_.x, rows.first), mixed),
+      arma::join_rows(mixed, numerics::weighted_gram(context_, data_.x, rows.second)));
   arma::mat matrix = whole.submat(free_, free_);
   matrix.diag() += penalty_.l2 * is_slope_;
   return matrix;
@@ -90,8 +93,9 @@ arma::mat LogisticProduct::known_mean_information(const arma::vec& first,
     return arma::accu(variance(rows));
   };
   arma::mat gradient;
-  const double sum = loss_and_gradient(context_, data_.x, unpacked(0 * is_slope_), total, gradient);
-  const arma::vec g = gradient.elem(free_) / std::sqrt(std::max(sum, probability_margin));
+  const double sum =
+      numerics::loss_and_gradient(context_, data_.x, unpacked(0 * is_slope_), total, gradient);
+  const arma::vec g = gradient.elem(free_) / std::sqrt(std::max(sum, numerics::probability_margin));
   return g * g.t();
 }
 
@@ -99,16 +103,18 @@ arma::mat LogisticProduct::known_mean_information(const arma::vec& first,
 // gradient of log h.
 arma::mat LogisticProduct::expected_information(const arma::mat& coefficients,
                                                 bool diagonal_only) const {
-  const arma::vec first = linear_probabilities(context_, data_.x, coefficients.col(0));
-  const arma::vec second = linear_probabilities(context_, data_.x, coefficients.col(1));
-  arma::vec odds = data_.weight % first % second / (1 - first % second + probability_margin);
-  odds %= GramPlan(data_.x).thinning(odds % (arma::square(1 - first) + arma::square(1 - second)));
+  const arma::vec first = numerics::linear_probabilities(context_, data_.x, coefficients.col(0));
+  const arma::vec second = numerics::linear_probabilities(context_, data_.x, coefficients.col(1));
+  arma::vec odds =
+      data_.weight % first % second / (1 - first % second + numerics::probability_margin);
+  odds %= numerics::GramPlan(data_.x).thinning(
+      odds % (arma::square(1 - first) + arma::square(1 - second)));
   const RowCurvature rows{odds % arma::square(1 - first), odds % (1 - first) % (1 - second),
                           odds % arma::square(1 - second)};
   if (diagonal_only) {
     const arma::vec diagonal =
-        arma::join_cols(weighted_gram_diagonal(context_, data_.x, rows.first),
-                        weighted_gram_diagonal(context_, data_.x, rows.second));
+        arma::join_cols(numerics::weighted_gram_diagonal(context_, data_.x, rows.first),
+                        numerics::weighted_gram_diagonal(context_, data_.x, rows.second));
     return diagonal.elem(free_) + penalty_.l2 * is_slope_;
   }
   arma::mat matrix = information(rows);
@@ -116,11 +122,11 @@ arma::mat LogisticProduct::expected_information(const arma::mat& coefficients,
   return matrix;
 }
 
-Objective LogisticProduct::objective() const {
+numerics::Objective LogisticProduct::objective() const {
   const auto latest = std::make_shared<arma::mat>();
-  const GramPlan plan(data_.x);
+  const numerics::GramPlan plan(data_.x);
   const bool diagonal_only = plan.diagonal_only() || is_wide() || penalty_.l1 > 0;
-  Objective objective;
+  numerics::Objective objective;
   objective.evaluate = [this, latest](const arma::vec& theta, arma::vec& gradient) {
     *latest = unpacked(theta);
     arma::mat whole;
@@ -138,17 +144,19 @@ Objective LogisticProduct::objective() const {
   return objective;
 }
 
-Convergence LogisticProduct::fit(arma::mat& coefficients, MinimiserOptions options) const {
+numerics::Convergence LogisticProduct::fit(arma::mat& coefficients,
+                                           numerics::MinimiserOptions options) const {
   // A longer step can land where a factor is 1 on every row, and no gradient leads back.
   options.longest_step = 2;
   arma::vec theta = coefficients.elem(free_);
-  const Convergence end = Minimiser().minimise(context_, objective(), theta, options);
+  const numerics::Convergence end =
+      numerics::Minimiser().minimise(context_, objective(), theta, options);
   coefficients = unpacked(theta);
   return end;
 }
 
 arma::mat LogisticProduct::best_start(std::vector<arma::mat> starts,
-                                      MinimiserOptions options) const {
+                                      numerics::MinimiserOptions options) const {
   if (starts.size() == 1) return starts[0];
   options.tolerance = std::max(options.tolerance, 1e-7);
   options.max_iterations = std::min<std::int64_t>(options.max_iterations, 100);
@@ -161,8 +169,8 @@ arma::mat LogisticProduct::best_start(std::vector<arma::mat> starts,
 // The information of the complete data less that which is missing (Louis 1982).
 arma::mat LogisticProduct::standard_errors(const arma::mat& coefficients) const {
   if (is_wide()) return {};
-  const arma::vec first = linear_probabilities(context_, data_.x, coefficients.col(0));
-  const arma::vec second = linear_probabilities(context_, data_.x, coefficients.col(1));
+  const arma::vec first = numerics::linear_probabilities(context_, data_.x, coefficients.col(0));
+  const arma::vec second = numerics::linear_probabilities(context_, data_.x, coefficients.col(1));
   const arma::vec posterior = impute_first_coin(context_, data_, first, second).posterior;
   const arma::vec missing = data_.weight % posterior % (1 - posterior);
   arma::mat hessian = information(
@@ -202,4 +210,4 @@ FitInput pilot_sample(const Context& context, const FitInput& data) {
           .prevalence = data.prevalence};
 }
 
-}  // namespace propense::numerics
+}  // namespace propense::common

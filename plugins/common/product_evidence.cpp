@@ -1,9 +1,9 @@
-#include "numerics/product_evidence.hpp"
+#include "common/product_evidence.hpp"
 
 #include "numerics/minimiser.hpp"
 #include "numerics/probability.hpp"
 
-namespace propense::numerics {
+namespace propense::common {
 namespace {
 
 // The negative log posterior. With a known prevalence beta's intercept is no longer free but a
@@ -33,7 +33,7 @@ class Posterior {
       const arma::vec fitted = block.s % block.h + (1 - block.s) % (1 - block.h);
       return arma::mat(arma::join_cols(block.a * (residual % (1 - block.y)),
                                        block.b * (residual % (1 - block.e)),
-                                       arma::vec{-arma::accu(log_probability(fitted))}));
+                                       arma::vec{-arma::accu(numerics::log_probability(fitted))}));
     });
     const arma::vec distance = theta_ - problem_.prior_mean;
     gradient = chain_.t() * (sums.head(theta_.n_elem) + precision_ % distance);
@@ -63,8 +63,8 @@ class Posterior {
     block.a = problem_.a.cols(first, first + count - 1);
     block.b = problem_.terms(problem_.x.slice(first, count));
     block.s = problem_.s.subvec(first, first + count - 1);
-    block.y = sigmoid(arma::vec(block.a.t() * theta_.head(block.a.n_rows)));
-    block.e = sigmoid(arma::vec(block.b.t() * theta_.tail(block.b.n_rows)));
+    block.y = numerics::sigmoid(arma::vec(block.a.t() * theta_.head(block.a.n_rows)));
+    block.e = numerics::sigmoid(arma::vec(block.b.t() * theta_.tail(block.b.n_rows)));
     block.h = arma::clamp(block.y % block.e, 0, 1 - 1e-12);
     return block;
   }
@@ -90,13 +90,13 @@ class Posterior {
   void hold_prevalence(double prevalence) {
     const arma::uword size = problem_.a.n_rows;
     const arma::vec rest = problem_.a.t() * theta_.head(size) - theta_[0];
-    double low = logit(prevalence) - rest.max();
-    double high = logit(prevalence) - rest.min();
+    double low = numerics::logit(prevalence) - rest.max();
+    double high = numerics::logit(prevalence) - rest.min();
     double& intercept = theta_[0];
     arma::vec slope;
     for (int step = 0; step < 200; ++step) {
       if (intercept < low || intercept > high) intercept = (low + high) / 2;
-      const arma::vec y = sigmoid(arma::vec(rest + intercept));
+      const arma::vec y = numerics::sigmoid(arma::vec(rest + intercept));
       slope = y % (1 - y) + 1e-100;
       const double excess = arma::mean(y) - prevalence;
       if (std::abs(excess) < 1e-13) break;
@@ -119,18 +119,18 @@ class Posterior {
 ProductFit fit_product(const Context& context, const ProductProblem& problem,
                        const arma::vec& start) {
   Posterior posterior(context, problem, start);
-  const Objective objective{
+  const numerics::Objective objective{
       .evaluate = [&](const arma::vec& at,
                       arma::vec& slope) { return posterior.evaluate(at, slope); },
       .curvature = [&] { return posterior.information(); },
       .curvature_cost = 2 + start.n_elem / 25.0};
   arma::vec free = posterior.free();
   ProductFit fit;
-  fit.end = Minimiser().minimise(context, objective, free, {.longest_step = 4});
+  fit.end = numerics::Minimiser().minimise(context, objective, free, {.longest_step = 4});
 
   arma::vec gradient;
   const double loss = posterior.evaluate(free, gradient);
-  const arma::mat factor = cholesky_with_ridge(posterior.information());
+  const arma::mat factor = numerics::cholesky_with_ridge(posterior.information());
   fit.log_evidence =
       -loss - arma::accu(arma::log(factor.diag())) - arma::accu(arma::log(problem.prior_deviation));
 
@@ -140,9 +140,9 @@ ProductFit fit_product(const Context& context, const ProductProblem& problem,
   const arma::mat chain = posterior.chain().head_rows(size);
   fit.beta_covariance.set_size(size, size);
   for (arma::uword j = 0; j < size; ++j) {
-    fit.beta_covariance.col(j) = chain * solve_cholesky(factor, chain.row(j).t());
+    fit.beta_covariance.col(j) = chain * numerics::solve_cholesky(factor, chain.row(j).t());
   }
   return fit;
 }
 
-}  // namespace propense::numerics
+}  // namespace propense::common
