@@ -63,6 +63,12 @@ PROPENSE_VECTORISED void exp_in_place(double* values, std::size_t count) {
   transform(values, values, count, [](double z) { return bounded_exp(z); });
 }
 
+PROPENSE_VECTORISED void capped_exp_in_place(double* values, std::size_t count,
+                                             double highest_exponent) {
+  transform(values, values, count,
+            [=](double z) { return bounded_exp(z < highest_exponent ? z : highest_exponent); });
+}
+
 PROPENSE_VECTORISED void log_in_place(double* values, std::size_t count) {
   transform(values, values, count, [](double value) { return log(value); });
 }

@@ -10,6 +10,7 @@ namespace propense::numerics::kernels {
 
 // Results below 1e-300 are not told apart.
 void exp_in_place(double* values, std::size_t count);
+void capped_exp_in_place(double* values, std::size_t count, double highest_exponent);
 void log_in_place(double* values, std::size_t count);
 void sigmoid_in_place(double* values, std::size_t count);
 

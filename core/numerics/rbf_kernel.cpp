@@ -7,8 +7,29 @@
 #include "numerics/kernels.hpp"
 
 namespace propense::numerics {
+namespace {
 
 using arma::uword;
+
+// sum += a x'.
+void add_product(const arma::mat& a, const Features& x, arma::mat& sum) {
+  if (x.is_sparse()) {
+    for (uword i = 0; i < x.rows(); ++i) {
+      x.for_each_entry(i, [&](uword j, double value) {
+        cblas_daxpy(a.n_rows, value, a.colptr(j), 1, sum.colptr(i), 1);
+      });
+    }
+    return;
+  }
+  if (sum.is_empty()) return;
+  const bool readable = x.view().column_stride == 1 && x.view().row_stride >= x.view().columns;
+  const Features rows = readable ? x : Features::from_samples(x.samples(0, x.rows()));
+  cblas_dgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, a.n_rows, x.rows(), a.n_cols, 1,
+              a.memptr(), a.n_rows, rows.view().values, rows.view().row_stride, 1, sum.memptr(),
+              sum.n_rows);
+}
+
+}  // namespace
 
 RbfKernel::RbfKernel(const arma::mat& centres, double variance, const arma::vec& length_scales)
     : variance_(variance), shares_length_scale_(length_scales.n_elem == 1), weighted_(centres.t()) {
@@ -23,25 +44,15 @@ RbfKernel::RbfKernel(const arma::mat& centres, double variance, const arma::vec&
 arma::mat RbfKernel::operator()(const Features& x) const {
   if (x.columns() != weighted_.n_cols) throw std::logic_error("a kernel of unlike widths");
   const uword centres = weighted_.n_rows;
-  const double log_variance = std::log(variance_);
   arma::mat k(centres, x.rows(), arma::fill::none);
-  if (!x.is_sparse()) k = weighted_ * x.samples(0, x.rows());
   for (uword i = 0; i < x.rows(); ++i) {
-    double* column = k.colptr(i);
-    if (x.is_sparse()) std::fill_n(column, centres, 0);
     double norm = 0;
-    x.for_each_entry(i, [&](uword j, double value) {
-      norm += precisions_[j] * value * value;
-      if (x.is_sparse()) cblas_daxpy(centres, value, weighted_.colptr(j), 1, column, 1);
-    });
-    const double* offsets = offsets_.memptr();
-    for (uword c = 0; c < centres; ++c) {
-      // Rounding must not make a distance negative.
-      const double exponent = column[c] + offsets[c] - norm / 2;
-      column[c] = exponent < log_variance ? exponent : log_variance;
-    }
+    x.for_each_entry(i, [&](uword j, double value) { norm += precisions_[j] * value * value; });
+    k.col(i) = offsets_ - norm / 2;
   }
-  kernels::exp_in_place(k.memptr(), k.n_elem);
+  add_product(weighted_, x, k);
+  // Rounding must not make a distance negative.
+  kernels::capped_exp_in_place(k.memptr(), k.n_elem, std::log(variance_));
   return k;
 }
 
