@@ -94,17 +94,11 @@ void add_findings(Json& summary, const Findings& findings) {
   }
 }
 
-double labeled_share(const runtime::Evidence& evidence) {
-  const auto& [labels, weights] = std::tie(evidence.labels, evidence.weights);
-  if (weights.empty()) return mean(labels);
-  return pipeline::dot(labels, weights) / mean(weights) / static_cast<double>(weights.size());
-}
-
 }  // namespace
 
 Json summarise(runtime::Engine& engine, const pipeline::Fit& fit) {
   const auto labeled = std::ranges::count(fit.data.label, 1.0);
-  const double share = labeled_share(fit.evidence);
+  const double share = runtime::labeled_share(fit.evidence);
   const double prevalence = fit.model.prevalence;
   Json summary = {
       {"rows", fit.data.rows},

@@ -8,6 +8,20 @@
 namespace propense::runtime {
 namespace {
 
+// The prevalence, from whichever of it and the label frequency the user knows; else 0.
+double known_prevalence(const Evidence& evidence, double share) {
+  if (!evidence.prevalence && !evidence.label_frequency) return 0;
+  const char* given = evidence.prevalence ? "prevalence" : "label frequency";
+  const double value = evidence.prevalence ? *evidence.prevalence : *evidence.label_frequency;
+  if (value >= share && value <= 1) return evidence.prevalence ? value : share / value;
+  throw InputError(
+      fmt::format("a {} of {} is impossible: it must lie between the labeled share, "
+                  "{:.4g}, and 1",
+                  given, value, share));
+}
+
+}  // namespace
+
 double labeled_share(const Evidence& evidence) {
   double labeled = 0;
   double total = 0;
@@ -25,20 +39,6 @@ double labeled_share(const Evidence& evidence) {
   }
   return labeled / total;
 }
-
-// The prevalence, from whichever of it and the label frequency the user knows; else 0.
-double known_prevalence(const Evidence& evidence, double share) {
-  if (!evidence.prevalence && !evidence.label_frequency) return 0;
-  const char* given = evidence.prevalence ? "prevalence" : "label frequency";
-  const double value = evidence.prevalence ? *evidence.prevalence : *evidence.label_frequency;
-  if (value >= share && value <= 1) return evidence.prevalence ? value : share / value;
-  throw InputError(
-      fmt::format("a {} of {} is impossible: it must lie between the labeled share, "
-                  "{:.4g}, and 1",
-                  given, value, share));
-}
-
-}  // namespace
 
 void check_known_share(const MethodSpec& method, std::optional<double> prevalence,
                        std::optional<double> label_frequency) {

@@ -44,6 +44,9 @@ struct Evidence {
   std::optional<double> label_frequency{};
 };
 
+// By weight. Throws InputError unless there are both labeled and unlabeled rows.
+double labeled_share(const Evidence& evidence);
+
 struct Prediction {
   std::vector<double> p_positive;
   std::vector<double> propensity;  // empty without an estimator
