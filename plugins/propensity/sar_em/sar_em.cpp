@@ -40,8 +40,9 @@ class SarEm final : public common::FactorPair {
     // Out-of-sample scores are too noisy to extrapolate.
     auto options = options_;
     options.accelerate = options_.accelerate && !y.overfits() && !e.overfits();
-    const auto round = [&](const arma::vec& w, bool exact) {
-      return em_round(context(), data, y, e, w, exact || !options.accelerate ? 0 : partial_steps);
+    const auto round = [&](const arma::vec& w, bool thorough) {
+      const std::int64_t steps = thorough ? thorough_steps : partial_steps;
+      return em_round(context(), data, y, e, w, options.accelerate ? steps : 0);
     };
     auto start = common::impute_first_coin(context(), data, y.scores(), e.scores(),
                                            y.penalty() + e.penalty());
@@ -50,6 +51,9 @@ class SarEm final : public common::FactorPair {
   }
 
   static constexpr std::int64_t partial_steps = 3;
+  // More than Newton's method needs. On wide data, where there is no Hessian, an exact M-step would
+  // take hundreds.
+  static constexpr std::int64_t thorough_steps = 30;
 
   common::EmOptions options_{.accelerate = true};
 };
