@@ -195,15 +195,26 @@ Config parse(const std::string& text, const std::string& source, bool with_lines
   }
 }
 
-// YAML forbids tabs in indentation, and yaml-cpp's messages for them point elsewhere.
-void refuse_tab_indents(const std::string& text, const std::string& source) {
+// What an editor or a web page may leave in a line, and for which yaml-cpp's messages point
+// elsewhere; or nothing.
+std::string_view stray_mark(std::string_view line) {
+  const auto content = line.find_first_not_of(" \t");
+  if (content == std::string_view::npos || line[content] == '#') return "";
+  if (line.find('\t') < content) return "indented with a tab; YAML needs spaces";
+  if (line.starts_with("```")) return "a Markdown fence is not YAML; delete the line";
+  // Within quotes or a comment it is just text.
+  const auto syntax = line.substr(content, line.find_first_of("\"'#", content) - content);
+  const bool misplaced = syntax.starts_with("\u00a0") || syntax.starts_with("-\u00a0") ||
+                         syntax.find(":\u00a0") != std::string_view::npos;
+  return misplaced ? "a non-breaking space stands where YAML needs an ordinary one" : "";
+}
+
+void refuse_stray_marks(const std::string& text, const std::string& source) {
   std::istringstream lines(text);
   std::string line;
   for (int number = 1; std::getline(lines, line); ++number) {
-    const auto content = line.find_first_not_of(" \t");
-    if (content != std::string::npos && line[content] != '#' && line.find('\t') < content) {
-      throw InputError(
-          fmt::format("{}:{}: indented with a tab; YAML needs spaces", source, number));
+    if (const auto problem = stray_mark(line); !problem.empty()) {
+      throw InputError(fmt::format("{}:{}: {}", source, number, problem));
     }
   }
 }
@@ -236,7 +247,7 @@ Config parse_yaml(std::string_view bytes, const std::string& source) {
                                  yaml_byte_limit >> 20));
   }
   const std::string text = plain_text(bytes, source);
-  refuse_tab_indents(text, source);
+  refuse_stray_marks(text, source);
   return parse(text, source, true);
 }
 

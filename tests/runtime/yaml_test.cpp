@@ -53,6 +53,14 @@ TEST_CASE("faults that yaml-cpp lets through are refused") {
   CHECK_THROWS_AS(parsed(","), propense::InputError);
 }
 
+TEST_CASE("what a web page leaves in pasted YAML is named") {
+  CHECK_THROWS_WITH(parsed("```yaml\na: 1\n```"), Contains("job.yaml:1: a Markdown fence"));
+  for (const std::string line : {"\u00a0\u00a0b: 2", "  b:\u00a02", "-\u00a0b"}) {
+    CHECK_THROWS_WITH(parsed("a:\n" + line), Contains("job.yaml:2: a non-breaking space"));
+  }
+  CHECK(parsed("a: 'x:\u00a0y' # note:\u00a0z").items.at(0).text == "x:\u00a0y");
+}
+
 TEST_CASE("YAML past a limit is refused") {
   std::string bomb = "k0: &k0 [x, x, x, x, x, x, x, x]\n";
   for (int level = 1; level < 30; ++level) {
