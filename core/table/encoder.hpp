@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <span>
@@ -22,6 +23,7 @@ class Encoder {
     std::string name{};
     ColumnKind kind = ColumnKind::number;
     DateOrder date_order = DateOrder::guess;
+    std::optional<std::string> unit{};
     double median = 0;
     double mean = 0;
     double deviation = 0;  // 0 for a constant column, which becomes zeros
@@ -41,6 +43,7 @@ class Encoder {
   struct Surprises {
     std::vector<std::int64_t> counts{};
     std::vector<std::string> examples{};
+    std::map<std::int64_t, std::string> other_units{};
     std::int64_t entries_beyond = 0;  // past the last column of a sparse table
   };
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "table/table.hpp"
+#include "table/text_list.hpp"
 
 namespace propense::table {
 
@@ -17,6 +18,9 @@ std::string reason_to_leave_out(const Column& column, bool declared, bool index 
 
 // Adds the column to the table's features, or with a warning to those left out.
 void place_column(Table& table, Column column, std::vector<std::string>& warnings);
+
+// A warning if some rows share an id, or nothing. Blank ids are not compared.
+std::string doubt_about_ids(const TextList& ids, std::string_view column);
 
 // The place of the column that is called "column7" or "7" in a sparse table without names.
 std::int64_t numbered_column(std::string_view name, std::int64_t first_index, std::int64_t width,

@@ -25,7 +25,8 @@ struct Column {
   std::vector<std::int32_t> codes{};        // of a category, one a row: a place in `levels`
   std::vector<std::string> levels{};        // sorted, whatever the order of the rows
   DateOrder date_order = DateOrder::guess;  // if the dates were written as 31/01/2024
-  std::string why_left_out{};               // empty for a feature
+  std::optional<std::string> unit{};  // "%", "$" or ""; unset if no cell shows one way or the other
+  std::string why_left_out{};         // empty for a feature
 };
 
 // Numbers that are mostly zero. They are never made dense or centred.

@@ -9,6 +9,7 @@
 #include "runtime/memory.hpp"
 #include "runtime/text.hpp"
 #include "table/cells/labels.hpp"
+#include "table/cells/words.hpp"
 #include "table/files/libsvm.hpp"
 #include "table/limits.hpp"
 #include "table/screening.hpp"
@@ -68,15 +69,28 @@ TableReader::TableReader(DataSpec spec, const Encoder* encoder, runtime::ThreadP
   fetch(next_wave_, 1);
 }
 
-Dataset TableReader::read_all() {
+RawRows TableReader::read_remaining_rows() {
   RawRows raw{.columns = std::vector<RawColumn>(roles_.kept)};
-  while (read_wave(raw, chunks_in_wave)) {
-    discard_free_text(raw);
-    const auto cells = raw.rows * roles_.kept + 2 * std::ssize(raw.entries.values);
-    runtime::require_memory(8.0 * static_cast<double>(cells), source_ + ": the table");
+  try {
+    while (read_wave(raw, chunks_in_wave)) {
+      discard_free_text(raw);
+      const auto cells = raw.rows * roles_.kept + 2 * std::ssize(raw.entries.values);
+      runtime::require_memory(8.0 * static_cast<double>(cells), source_ + ": the table");
+    }
+  } catch (const std::bad_alloc&) {
+    // Columns reserve room ahead, which can meet a cap on address space before the limit.
+    raw.columns.clear();
+    throw InputError(fmt::format("{}: the table does not fit in memory, which ran out after {}",
+                                 source_, counted(raw.rows, "row")));
   }
-  Dataset data = finish(std::move(raw));
+  return raw;
+}
+
+Dataset TableReader::read_all() {
+  Dataset data = finish(read_remaining_rows());
   warn(leak_warnings(data.features, data.label.empty() ? data.truth : data.label, pool_));
+  if (auto doubt = doubt_about_ids(data.ids, data.id_name); !doubt.empty())
+    warn({std::move(doubt)});
   data.warnings = warnings();
   return data;
 }

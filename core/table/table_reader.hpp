@@ -26,6 +26,7 @@ class TableReader {
   std::vector<std::string> warnings() const;
 
  private:
+  RawRows read_remaining_rows();
   bool read_wave(RawRows& raw, std::int64_t chunks);
   void fetch(std::vector<Chunk>& chunks, std::int64_t count);
   void guess_decimal(RawRows& raw);

@@ -45,6 +45,26 @@ TEST_CASE("numbers are read as people write them") {
   CHECK_THROWS_WITH(read("a\n$1\n€1\n"), Contains("t.csv:3") && Contains("unit"));
 }
 
+TEST_CASE("a column that is scored in another unit than it was trained in is pointed out") {
+  const auto warnings = [](const std::string& trained, const std::string& now) {
+    const auto stored = fitted(read("a\n0\n" + trained + "\n").features).to_json();
+    return scored(table::Encoder::from_json(stored), "a\n" + now + "\n").warnings;
+  };
+  CHECK_THAT(warnings("12", "12%"),
+             Contains("'a' has numbers with '%', and in training had plain"));
+  CHECK_THAT(warnings("12%", "12"), Contains("12% is read as 0.12"));
+  CHECK_THAT(warnings("$12", "€12"), Contains("'€', and in training had numbers with '$'"));
+  CHECK(warnings("12%", "15%").empty());
+  CHECK(warnings("12%", "0").empty());
+  CHECK(warnings("$12", "12").empty());
+}
+
+TEST_CASE("rows that share an id are counted in a warning") {
+  CHECK_THAT(all(read("k,a\nx,1\ny,2\ny,3\nx,4\nx,5\n", "id: k").warnings),
+             Contains("column 'k': 3 rows had the id of an earlier row, such as 'y'"));
+  CHECK(read("k,a\n1,1\n01,2\n,3\n,4\n", "id: k").warnings.empty());
+}
+
 TEST_CASE("a stray word among numbers is named by its line") {
   for (const std::string word : {"about 5", "inf", "1e999", "#DIV/0!", "1.2.3", "2024-01-01"}) {
     CHECK_THROWS_WITH(read("a\n1\n\n2\n" + word + "\n4\n"),
@@ -72,7 +92,10 @@ TEST_CASE("dates become days since 1970, unless day and month are ambiguous") {
                     Contains("t.csv:3") && Contains("--date-order dmy"));
   CHECK_THROWS_WITH(read("a\n13/01/1970\n01/13/1970\n"),
                     Contains("t.csv:3") && Contains("order dmy"));
-  CHECK_THROWS_WITH(read("a\n1/31/55\n"), Contains("no century"));
+  for (const std::string date : {"1/31/55", "31.01.55", "31-01-55", "31 Jan 55"}) {
+    CHECK_THROWS_WITH(read("a\n" + date + "\n"), Contains("t.csv:2") && Contains("no century"));
+  }
+  CHECK(cells("a\n1.2.10\n") == "a: 1.2.10");
   CHECK_THROWS_WITH(read("a\n2023-02-28\n2023-03-01\n2023-02-29\n"),
                     Contains("t.csv:4: column 'a': expected a date"));
 

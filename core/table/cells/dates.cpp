@@ -138,8 +138,10 @@ std::optional<Date> parse_date(std::string_view text) {
   const bool named = first->digits == 0 || second->digits == 0;
   const bool regular = separator == second_separator && separator.find_first_of("-/.") == 0;
   if (!named && !regular) return std::nullopt;
-  // 1.2.10 and 10-11-12 are more often versions and codes than dates.
-  const bool short_year = first->digits < 4 && third->digits == 2 && (named || separator == "/");
+  // 1.2.10 is more often a version than a date.
+  const bool padded = first->digits == 2 && second->digits == 2;
+  const bool short_year =
+      first->digits < 4 && third->digits == 2 && (named || padded || separator == "/");
   if (first->digits != 4 && third->digits != 4 && !short_year) return std::nullopt;
 
   Date date{.short_year = short_year};

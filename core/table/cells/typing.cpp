@@ -51,6 +51,12 @@ Word understood(std::string_view text, const CellRules& rules) {
   return {is_any_number(word) ? Meaning::unclear_number : Meaning::other};
 }
 
+// A zero is the same in every unit.
+std::optional<std::string> unit_of_plain_numbers(const std::vector<double>& cells) {
+  const auto is_not_zero = [](double cell) { return !std::isnan(cell) && cell != 0; };
+  return std::ranges::any_of(cells, is_not_zero) ? std::optional<std::string>("") : std::nullopt;
+}
+
 // Reads one column as numbers or dates, if that is what it holds.
 class QuantityReader {
  public:
@@ -104,12 +110,14 @@ class QuantityReader {
   }
 
   Column numbers() {
-    check_units();
-    return converted(ColumnKind::number, [&](const Word& word, std::string_view text) {
+    auto unit = common_unit();
+    Column column = converted(ColumnKind::number, [&](const Word& word, std::string_view text) {
       if (word.meaning == Meaning::unclear_number) fail_on_mark(word, text);
       if (word.meaning != Meaning::number) fail_on_stray(word.first_row, text, "a number");
       return word.number.value;
     });
+    column.unit = std::move(unit);
+    return column;
   }
 
   Column dates(std::vector<std::string>& warnings) {
@@ -153,19 +161,18 @@ class QuantityReader {
   }
 
   // 12 beside 12%, or $5 beside €5, cannot be put on one scale.
-  void check_units() const {
-    std::optional<std::string_view> unit;
-    const auto is_not_zero = [](double cell) { return !std::isnan(cell) && cell != 0; };
-    if (std::ranges::any_of(raw_.cells, is_not_zero)) unit = "";
+  std::optional<std::string> common_unit() const {
+    auto unit = unit_of_plain_numbers(raw_.cells);
     for (std::int64_t code = 0; code < std::ssize(words_); ++code) {
       const Word& word = words_[code];
       if (word.meaning != Meaning::number || word.count == 0 || word.number.value == 0) continue;
-      if (unit.value_or(word.number.unit) != word.number.unit) {
+      if (unit && *unit != word.number.unit) {
         fail(word.first_row, in_quotes(raw_.words[code]) +
                                  " is not in the unit of the other cells; write them all alike");
       }
       unit = word.number.unit;
     }
+    return unit;
   }
 
   DateOrder date_order(std::vector<std::string>& warnings) const {
@@ -212,7 +219,7 @@ class QuantityReader {
     const std::string date = in_quotes(text);
     if (word.date.short_year) {
       fail(word.first_row, "the date " + date + " has no century; save years with four digits, " +
-                               "or name the column in --ignore");
+                               "or name the column in --categorical or --ignore");
     }
     if (order == DateOrder::guess) {
       fail(word.first_row, "the date " + date + " may have its day or its month first; give " +
@@ -269,7 +276,8 @@ Column typed_column(RawColumn raw, const Expectation& expected, const CellRules&
   }
   blank_missing_numbers(raw.cells, rules);
   if (raw.words.size() == 0 && expected.kind != ColumnKind::date) {
-    return {.name = expected.name, .numbers = std::move(raw.cells)};
+    auto unit = unit_of_plain_numbers(raw.cells);
+    return {.name = expected.name, .numbers = std::move(raw.cells), .unit = std::move(unit)};
   }
   QuantityReader reader(raw, expected, rules);
   const ColumnKind kind = expected.kind ? *expected.kind : reader.likeliest_kind();

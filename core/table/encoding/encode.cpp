@@ -52,6 +52,18 @@ void for_each_part(const std::vector<Source>& sources, const Visit& visit) {
                   in_quotes(name), value));
 }
 
+// A currency sign that comes or goes leaves the numbers alone. A percent sign, or another currency,
+// may not.
+bool may_differ_in_scale(const Source& source, const Column& column) {
+  if (!source.unit || !column.unit || source.unit == column.unit) return false;
+  return source.unit == "%" || column.unit == "%" ||
+         (!source.unit->empty() && !column.unit->empty());
+}
+
+std::string described_unit(const std::string& unit) {
+  return unit.empty() ? "plain numbers" : "numbers with " + in_quotes(unit);
+}
+
 class RowEncoder {
  public:
   RowEncoder(const std::vector<Source>& sources, const MatchedColumns& columns, RowChoice rows,
@@ -102,6 +114,10 @@ class RowEncoder {
       }
       surprises.counts[k] += count;
     });
+    for (std::int64_t k = 0; k < std::ssize(sources_); ++k) {
+      if (may_differ_in_scale(sources_[k], columns_[k]))
+        surprises.other_units[k] = columns_[k].unit.value_or("");
+    }
   }
 
  private:
@@ -230,6 +246,13 @@ std::vector<std::string> Encoder::warnings(const Surprises& surprises) const {
           fmt::format("{} had a new category, such as {}; it counts as none of the known ones",
                       start, in_quotes(surprises.examples[k])));
     }
+  }
+  for (const auto& [k, unit] : surprises.other_units) {
+    const std::string trained = sources_[k].unit.value_or("");
+    found.push_back(
+        fmt::format("column {} has {}, and in training had {}; check that the scale is the same{}",
+                    in_quotes(names[k]), described_unit(unit), described_unit(trained),
+                    unit == "%" || trained == "%" ? " (12% is read as 0.12)" : ""));
   }
   if (surprises.entries_beyond > 0) {
     found.push_back(fmt::format("{} past the {} of training had no effect",

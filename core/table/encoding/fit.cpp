@@ -127,7 +127,10 @@ std::int64_t learn_levels(const Column& column, std::span<const std::int32_t> co
 
 std::int64_t learn(const Column& column, Rows rows, const Weights& weights, bool scaled,
                    Encoder::Source& source) {
-  source = {.name = column.name, .kind = column.kind, .date_order = column.date_order};
+  source = {.name = column.name,
+            .kind = column.kind,
+            .date_order = column.date_order,
+            .unit = column.unit};
   if (column.kind == ColumnKind::category) {
     if (rows.empty()) return learn_levels(column, column.codes, weights, scaled, source);
     return learn_levels(column, runtime::select_rows(column.codes, rows), weights, scaled, source);

@@ -44,6 +44,7 @@ json stored(const Encoder::Source& source) {
   entry["median"] = source.median;
   entry["mean"] = source.mean;
   entry["deviation"] = source.deviation;
+  if (source.unit) entry["unit"] = *source.unit;
   if (source.kind == ColumnKind::date) entry["date_order"] = name_of(source.date_order);
   return entry;
 }
@@ -63,6 +64,7 @@ Encoder::Source loaded_source(const json& entry) {
   entry.at("median").get_to(source.median);
   entry.at("mean").get_to(source.mean);
   entry.at("deviation").get_to(source.deviation);
+  if (entry.contains("unit")) source.unit = entry["unit"].get<std::string>();
   require(source.indicators.size() <= 1 && std::isfinite(source.median) &&
           std::isfinite(source.mean) && are_sizes({source.deviation}));
   if (source.kind == ColumnKind::date) {
