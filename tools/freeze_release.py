@@ -1,6 +1,6 @@
 """Record what the current build promises, in tests/release/N. Usage: freeze_release.py N
 
-The folder's plugin.cpp and client.cpp are written by hand, to use all that the release exposes.
+The folder's plugin.cpp and client.cpp are not generated: they use all that the release exposes.
 """
 
 from __future__ import annotations
