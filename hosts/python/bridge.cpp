@@ -102,6 +102,12 @@ Object* bridge_pipeline_from_yaml(const char* yaml) {
   return made([&] { return Pipeline::from_yaml(yaml); });
 }
 
+Object* bridge_pipeline_set_default(Object* pipeline, const char* key, const char* yaml) {
+  return done([&] {
+    if (!as<Pipeline>(pipeline).has(key)) as<Pipeline>(pipeline).set(key, yaml);
+  });
+}
+
 Object* bridge_pipeline_set(Object* pipeline, const char* key, const char* yaml) {
   return done([&] { as<Pipeline>(pipeline).set(key, yaml); });
 }

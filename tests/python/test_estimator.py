@@ -102,6 +102,7 @@ def test_a_sparse_matrix_need_not_be_canonical_and_is_left_alone():
         (True, False, None),
         (1.0, np.nan, None),
         ("yes", None, None),
+        ("1", "NA", None),
         ("positive", "unlabeled", None),
         ("case", "unknown", "case"),
     ],
@@ -115,6 +116,34 @@ def test_any_spelling_of_the_labels_gives_the_same_model(patients, yes, no, pos_
     column = list(model.classes_).index(yes)
     assert_array_equal(model.predict_proba(X)[:, column], expected.predict_proba(X)[:, 1])
     assert_array_equal(model.predict(X) == yes, expected.predict(X) == 1)
+
+
+def test_zero_and_minus_one_may_both_mean_unlabeled(patients):
+    X, s, _ = patients
+    mixed = np.where(s == 1, 1, -(np.arange(len(s)) % 2))
+    model = PUClassifier("naive").fit(X, mixed)
+    assert_array_equal(model.classes_, [0, 1])
+    assert_array_equal(model.predict_proba(X), PUClassifier("naive").fit(X, s).predict_proba(X))
+    with pytest.raises(InputError, match="continuous"):
+        model.fit(X, s / 3)
+
+
+def test_a_parameter_overrides_a_pipeline_only_when_it_is_given(patients):
+    X, s, _ = patients
+    saved = PUClassifier("sar_em").fit(X, s).pipeline_
+    assert PUClassifier("naive", pipeline=saved).fit(X, s).summary_["method"] == "naive"
+    asks = {"method": "naive", "report": True}
+    assert PUClassifier(pipeline=asks).fit(X, s).summary_["prevalence"]["interval"]
+    assert (
+        not PUClassifier(pipeline=asks, report=False).fit(X, s).summary_["prevalence"]["interval"]
+    )
+
+
+@pytest.mark.parametrize("key", ["truth", "positive"])
+def test_a_data_key_without_effect_is_pointed_out(patients, key):
+    X, s, _ = patients
+    with pytest.warns(PropenseWarning, match=f"data.{key}"):
+        PUClassifier("naive", settings={f"data.{key}": "absent"}).fit(X, s)
 
 
 def test_doubts_are_warnings(patients):

@@ -63,6 +63,16 @@ def test_the_scorer_estimates_the_metric_on_the_true_classes(biased, metric):
     assert get_scorer(metric)(model, X, s) != pytest.approx(true_value, abs=0.01)
 
 
+def test_the_scorer_takes_the_estimators_pos_label():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(500, 2))
+    s = (X[:, 0] > 0) & (rng.random(500) < 0.7)
+    words = np.where(s, "fraud", "ok")
+    scorer = PropensityWeightedScorer(0.7, "recall")
+    worded = make_pipeline(StandardScaler(), PUClassifier("naive", pos_label="fraud")).fit(X, words)
+    assert scorer(worded, X, words) == pytest.approx(scorer(PUClassifier("naive").fit(X, s), X, s))
+
+
 def test_the_scorer_refuses_nonsense(biased):
     X, s, y, _ = biased
     with pytest.raises(InputError, match="metric"):

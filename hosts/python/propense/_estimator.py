@@ -33,7 +33,8 @@ class PUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     Parameters
     ----------
     method : str, optional
-        A preset, as for ``propense fit --method``. The default is the command line's.
+        A preset, as for ``propense fit --method``. The default is the pipeline's, or else the
+        command line's.
     pipeline : path, YAML text of several lines, or mapping, optional
         A whole pipeline. The other parameters override its keys.
     settings : mapping, optional
@@ -45,8 +46,9 @@ class PUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         The columns that bear on the class, and on being labeled. The default is all.
     pos_label : optional
         The value of `y` that marks a labeled row, if it is not 1, True, "yes" or the like.
-    report : bool, default=False
-        Whether `summary_` gets intervals and tests, which take further fits.
+    report : bool, optional
+        Whether `summary_` gets intervals and tests, which take further fits. The default is the
+        pipeline's, or else False.
     random_state : int, optional
         The seed. The default is the pipeline's, or else 0, so fits are always repeatable.
     n_jobs : int, optional
@@ -85,7 +87,7 @@ class PUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         class_features: Sequence[str | int] | None = None,
         propensity_features: Sequence[str | int] | None = None,
         pos_label: object = None,
-        report: bool = False,
+        report: bool | None = None,
         random_state: int | np.random.RandomState | None = None,
         n_jobs: int | None = None,
         plugin_dirs: FilePath | Iterable[FilePath] = (),
@@ -264,6 +266,7 @@ class PUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         else:
             pipeline = Handle("pipeline_from_file", os.fspath(source))
 
+        Handle("pipeline_set_default", pipeline, "report", "false")
         seed = self.random_state
         own = {
             "method": self.method,

@@ -14,14 +14,16 @@ from ._bridge import Floats, InputError, warn
 _YES = {"1", "1.0", "yes", "y", "true", "positive"}
 _NO = {"0", "0.0", "-1", "-1.0", "no", "n", "false", "negative", "unlabeled", ""}
 
+_MISSING = {"na", "n/a", "n.a.", "#n/a", "#na", "<na>", "nan", "null", "\\n", "?", "none"}
+
 
 def _word(value: object) -> str:
     return str(value).strip().lower()
 
 
 def _missing(values: NDArray[Any]) -> NDArray[np.bool_]:
-    if values.dtype.kind == "O":
-        return np.array([str(value) in {"None", "nan", "<NA>"} for value in values], dtype=bool)
+    if values.dtype.kind in "OU":
+        return np.array([_word(value) in _MISSING for value in values], dtype=bool)
     return np.asarray(values != values)
 
 
@@ -40,8 +42,15 @@ def read_labels(y: ArrayLike, pos_label: object) -> Labels:
     present = values[~missing]
     if present.dtype.kind == "O" and missing.any():
         present = np.array(present.tolist())
-    check_classification_targets(present)
+    try:
+        check_classification_targets(present)
+    except ValueError as error:
+        raise InputError(str(error)) from error
     classes = np.unique(present)
+    says_no = np.array([_word(value) in _NO for value in classes])
+    others = classes[~says_no]
+    if len(classes) > 2 and len(others) == 1 and _word(others[0]) in _YES:  # such as 1, 0 and -1
+        classes = np.sort(np.append(others, classes[says_no][-1:]))
     if len(classes) > 2:
         raise InputError(
             f"Only binary classification is supported. Expected labeled and unlabeled rows, and y "

@@ -37,6 +37,13 @@ def _estimate(metric: Metric, p: Floats, positive: Floats) -> float:
     return float(positive[called].sum() / total) if total > 0 else 0.0
 
 
+def _pos_label_of(estimator: Any) -> object:
+    estimator = getattr(estimator, "best_estimator_", estimator)
+    if isinstance(estimator, Pipeline):
+        return _pos_label_of(estimator[-1])
+    return getattr(estimator, "pos_label", None)
+
+
 @dataclass(frozen=True)
 class PropensityWeightedScorer:
     """Estimates a metric on the true classes from PU labels. Pass it as `scoring`.
@@ -52,7 +59,7 @@ class PropensityWeightedScorer:
     floor : float, default=0.01
         Smaller propensities are raised to this, to bound the weights.
     pos_label : optional
-        As for `PUClassifier`.
+        As for `PUClassifier`. The default is that of the scored estimator, or else of `propensity`.
     """
 
     propensity: Any | Callable[[Any], ArrayLike] | float
@@ -67,7 +74,8 @@ class PropensityWeightedScorer:
             raise InputError(f"floor: expected a number above 0 and at most 1, not {self.floor}")
 
     def __call__(self, estimator: Any, X: Any, y: ArrayLike) -> float:
-        labels = read_labels(y, self.pos_label)
+        named = (self.pos_label, _pos_label_of(estimator), _pos_label_of(self.propensity))
+        labels = read_labels(y, next((label for label in named if label is not None), None))
         e = per_row(self._propensities(X, len(labels.labeled)), len(labels.labeled), "propensity")
         if e is None or not np.all((e >= 0) & (e <= 1)):
             raise InputError("propensity: expected a probability for each row")
