@@ -33,13 +33,20 @@ Quality judge(std::span<const double> scores, std::span<const double> positive) 
     hits += positive[i];
   }
   // Weights may by chance put more positives among the called rows than there are rows.
-  const auto share = [](double value) { return std::clamp(value, 0.0, 1.0); };
+  bool was_clipped = false;
+  const auto share = [&](double value) {
+    was_clipped = was_clipped || value < -1e-9 || value > 1 + 1e-9;
+    return std::clamp(value, 0.0, 1.0);
+  };
   const double errors = called + positives - 2 * hits;
   const double precision = share(hits / called);
   const double recall = hits / positives;
-  return {share(1 - errors / static_cast<double>(scores.size())), precision, recall,
+  return {share(1 - errors / static_cast<double>(scores.size())),
+          precision,
+          recall,
           hits > 0 ? 2 / (1 / precision + 1 / recall) : hits / (called + positives),
-          share(auc(scores, positive))};
+          share(auc(scores, positive)),
+          was_clipped};
 }
 
 }  // namespace propense::analysis

@@ -20,6 +20,7 @@ double effective_sample_size(std::span<const double> weights);
 // Each is in [0, 1], or NaN where it is undefined.
 struct Quality {
   double accuracy, precision, recall, f1, auc;
+  bool was_clipped;  // to that range
 };
 
 // A score above one half calls a row positive. `positive` holds true classes or label weights.

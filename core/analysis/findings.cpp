@@ -34,7 +34,7 @@ void find_range(const pipeline::Fit& fit, const Settings& settings, Refitter& re
   if (findings.own) readings.push_back(*findings.own);
   bool has_alternative = false;
   for (const auto& assumption : settings.assumptions) {
-    if (assumption.needs_roles && !refitter.has_roles()) continue;
+    if (assumption.needs_roles && !fit.evidence.has_roles()) continue;
     attempt("the assumption " + runtime::in_quotes(assumption.name), findings, [&] {
       if (findings.own && refitter.is_own(refitter.resolve(assumption.method))) {
         readings[0].name = assumption.name;
@@ -42,6 +42,10 @@ void find_range(const pipeline::Fit& fit, const Settings& settings, Refitter& re
       } else {
         readings.push_back(reading_under(assumption, fit, refitter));
         has_alternative = true;
+        for (const auto& warning : refitter.refit(refitter.resolve(assumption.method)).warnings) {
+          findings.warnings.push_back(fmt::format("under the assumption {}: {}",
+                                                  runtime::in_quotes(assumption.name), warning));
+        }
       }
     });
   }
@@ -59,7 +63,7 @@ void test_bias(const Settings& settings, Refitter& refitter, Findings& findings)
   const auto scores = [&](const runtime::Config& method) -> const runtime::Prediction& {
     return refitter.refit(refitter.resolve(method)).scores;
   };
-  if (refitter.has_roles()) {
+  if (refitter.sample().evidence.has_roles()) {
     attempt("the bias test by column roles", findings, [&] {
       const auto& constant = scores(settings.constant_with_roles);
       findings.bias_test =

@@ -26,7 +26,7 @@ std::string identity(const runtime::MethodSpec& method) {
 std::optional<double> reported_standard_error(const runtime::Method& method) {
   const runtime::State state = method.save();
   const runtime::Results& results = state.children.back().results;
-  const auto found = results.find("prevalence_standard_error");
+  const auto found = results.find(PROPENSE_RESULT_PREVALENCE_ERROR);
   const double* error = found != results.end() ? std::get_if<double>(&found->second) : nullptr;
   return error != nullptr && std::isfinite(*error) && *error >= 0 ? std::optional(*error)
                                                                   : std::nullopt;
@@ -37,10 +37,6 @@ Refitter::Refitter(runtime::Engine& engine, const pipeline::Fit& fit, const Sett
       fit_(fit),
       settings_(settings),
       sample_(draw(affordable_rows(settings.rows), derive_seed(fit.model.spec.seed, "sample"))) {}
-
-bool Refitter::has_roles() const {
-  return !fit_.evidence.class_columns.empty() || !fit_.evidence.propensity_columns.empty();
-}
 
 runtime::MethodSpec Refitter::resolve(const runtime::Config& method) const {
   return runtime::resolve_method(engine_.registry(), method);
@@ -109,10 +105,14 @@ Sample Refitter::draw(std::int64_t count, std::uint64_t seed) const {
 Refit Refitter::fit_on(const Sample& sample, const runtime::MethodSpec& method,
                        std::uint64_t seed) const {
   runtime::Method model(engine_, method, seed);
-  model.fit(sample.x.view(), sample.evidence);
+  // An assumption that has no use for roles is no cause for a warning.
+  const bool takes_roles = method.can(PROPENSE_CAN_COLUMN_ROLES);
+  model.fit(sample.x.view(),
+            takes_roles ? sample.evidence : runtime::Evidence{sample.evidence.labels});
   runtime::Prediction scores = model.predict(sample.x.view());
   const double prevalence = std::max(mean(scores.p_positive), mean(sample.evidence.labels));
-  return {sample.rows, std::move(scores), prevalence, reported_standard_error(model)};
+  return {sample.rows, std::move(scores), prevalence, reported_standard_error(model),
+          model.warnings()};
 }
 
 }  // namespace propense::analysis

@@ -25,6 +25,7 @@ struct Refit {
   runtime::Prediction scores;  // of those rows
   double prevalence = 0;       // of those rows, and no less than their labeled share
   std::optional<double> standard_error{};
+  std::vector<std::string> warnings{};  // none for the fit's own method, which has given them
 };
 
 // Fits to random subsets of one size, drawn without replacement: a bootstrap's repeated rows would
@@ -44,7 +45,6 @@ class Refitter {
 
   // All rows, unless the table is large.
   const Sample& sample() const { return sample_; }
-  bool has_roles() const;
 
   runtime::MethodSpec resolve(const runtime::Config& method) const;
   // Whether the fit is that method's, with nothing but labels and roles to go on.

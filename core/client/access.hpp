@@ -13,9 +13,9 @@ namespace propense::detail {
 struct PipelineState {
   runtime::Config config = runtime::Config::map();
   std::filesystem::path file{};  // that it was read from, if any
-
-  // Where the data files that it names are looked for first.
-  std::filesystem::path folder() const { return file.parent_path(); }
+  // `config` is the document as it was read, with the changes made in this order.
+  runtime::Config document = runtime::Config::map();
+  std::vector<std::pair<std::string, runtime::Config>> changes{};
 };
 
 struct Access {

@@ -4,7 +4,7 @@
 
 #include "analysis/experiment/digest.hpp"
 #include "analysis/experiment/results.hpp"
-#include "client/access.hpp"
+#include "client/files.hpp"
 
 namespace propense {
 namespace {
@@ -67,8 +67,7 @@ std::string Experiment::finish() {
   std::string summary = experiment::write_results(runner, state_->reused, out);
   state_->engine().pool().throw_if_cancelled();
   out.commit();
-  // An earlier run's page would contradict the tables beside it.
-  if (!runner.plan().report) fs::remove(state_->folder / "results.html");
+  if (!runner.plan().report) detail::remove_own_page(state_->folder / "results.html");
   return summary;
 }
 

@@ -4,6 +4,9 @@
 #include <cstdio>
 #include <system_error>
 
+#include "analysis/html.hpp"
+#include "table/cells/words.hpp"
+
 namespace propense::detail {
 namespace {
 
@@ -12,10 +15,23 @@ void check_standard_output(bool succeeded) {
   throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
 }
 
-std::filesystem::path located(const std::string& name, const runtime::Config& entry,
-                              const PipelineState& settings) {
-  const bool is_from_file = entry.origin.starts_with(settings.file.string() + ":");
-  return pipeline::locate_data(name, is_from_file ? settings.folder() : "");
+// A script may pass the fit's own flags again, but scoring cannot honour other ones.
+void refuse_changes_to_the_fit(const runtime::Config& changes, const pipeline::Model& model,
+                               const table::DataSpec& now) {
+  const auto refuse_if = [&](bool differs, const char* key) {
+    if (!differs) return;
+    changes.find(key)->fail(runtime::child_path("data", key),
+                            "the model was fitted otherwise, and only a new fit can change that");
+  };
+  const table::DataSpec& then = model.spec.data;
+  refuse_if(now.match_case != then.match_case, "match_case");
+  refuse_if(now.scale_indicators != then.scale_indicators, "scale_indicators");
+  refuse_if(now.class_features != then.class_features, "class_features");
+  refuse_if(now.propensity_features != then.propensity_features, "propensity_features");
+  const auto is_newly_ignored = [&](const table::Encoder::Source& feature) {
+    return table::lists(now.ignore, feature.name) && !table::lists(then.ignore, feature.name);
+  };
+  refuse_if(std::ranges::any_of(model.encoder.sources(), is_newly_ignored), "ignore");
 }
 
 }  // namespace
@@ -24,7 +40,7 @@ std::filesystem::path data_file(const PipelineState& settings) {
   const runtime::Config* data = settings.config.find("data");
   const runtime::Config* file = data != nullptr ? data->find("file") : nullptr;
   if (file == nullptr) settings.config.fail("data.file", "expected the table to read");
-  return located(file->as_text("data.file"), *file, settings);
+  return pipeline::locate_data(file->as_text("data.file"), *file, settings.file);
 }
 
 std::vector<std::filesystem::path> sheet_files(const PipelineState& settings) {
@@ -33,7 +49,7 @@ std::vector<std::filesystem::path> sheet_files(const PipelineState& settings) {
   std::vector<std::filesystem::path> files;
   if (sheets == nullptr) return files;
   for (const auto& name : sheets->as_texts("data.verified_sheets")) {
-    files.push_back(located(name, *sheets, settings));
+    files.push_back(pipeline::locate_data(name, *sheets, settings.file));
   }
   return files;
 }
@@ -42,10 +58,21 @@ table::DataSpec scoring_spec(const pipeline::Model& model, const PipelineState& 
   settings.config.expect_keys("", {"data"});
   const auto file = data_file(settings);
   runtime::Config section = model.spec.data.to_config();
-  for (const auto& change : settings.config.find("data")->items) section.set(change.key, change);
+  const runtime::Config& changes = *settings.config.find("data");
+  for (const auto& change : changes.items) section.set(change.key, change);
   table::DataSpec spec = table::DataSpec::from_config(section, "data");
+  refuse_changes_to_the_fit(changes, model, spec);
+  for (const char* role : {"label", "id", "truth", "verified"}) {
+    if (changes.find(role) != nullptr) spec.required_roles.emplace_back(role);
+  }
   spec.file = file;
   return spec;
+}
+
+void remove_own_page(const std::filesystem::path& file) {
+  std::error_code absent;
+  if (!std::filesystem::is_regular_file(file, absent)) return;
+  if (analysis::is_own_page(runtime::read_file(file, 1024))) std::filesystem::remove(file);
 }
 
 Output::Output(const std::filesystem::path& path,

@@ -16,8 +16,12 @@ std::filesystem::path data_file(const PipelineState& settings);
 // The files that `data.verified_sheets` names, found likewise.
 std::vector<std::filesystem::path> sheet_files(const PipelineState& settings);
 
-// How to read a new file for `model`: as its training file, but for the `data` in `settings`.
+// How to read a new file for `model`: with its columns' roles, and the `data` in `settings`. A
+// column that is named there must be in the file.
 table::DataSpec scoring_spec(const pipeline::Model& model, const PipelineState& settings);
+
+// An earlier run's page would be taken for this one's. A page that is not ours is left alone.
+void remove_own_page(const std::filesystem::path& file);
 
 // Standard output if the path is "-", else a file that appears whole or not at all.
 class Output {

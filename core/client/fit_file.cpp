@@ -1,6 +1,7 @@
+#include <fmt/core.h>
+
 #include <nlohmann/json.hpp>
 
-#include "analysis/html.hpp"
 #include "analysis/report.hpp"
 #include "analysis/settings.hpp"
 #include "analysis/summary.hpp"
@@ -8,7 +9,9 @@
 #include "pipeline/scores_csv.hpp"
 #include "pipeline/sheet.hpp"
 #include "propense/jobs.hpp"
+#include "runtime/text.hpp"
 #include "runtime/yaml.hpp"
+#include "table/cells/words.hpp"
 
 namespace propense {
 namespace fs = std::filesystem;
@@ -28,12 +31,32 @@ bool add_report(runtime::OutputFolder& out, const pipeline::Fit& fit,
   return true;
 }
 
-// An earlier fit's report would be taken for this one's. A page that is not ours is left alone.
-void remove_stale_report(const fs::path& file) {
-  std::error_code absent;
-  if (fs::is_regular_file(file, absent) && analysis::is_own_page(runtime::read_file(file, 1024))) {
-    fs::remove(file);
+// A list that is set from outside replaces the file's. Losing an entry of these two, unnoticed,
+// would let the truth in or throw answers away.
+std::vector<std::string> dropped_entries(const detail::PipelineState& settings,
+                                         const pipeline::PipelineSpec& spec) {
+  const auto listed = [&](const char* key) {
+    const runtime::Config* data = settings.document.find("data");
+    const runtime::Config* list = data != nullptr ? data->find(key) : nullptr;
+    return list != nullptr ? list->as_texts(runtime::child_path("data", key))
+                           : std::vector<std::string>();
+  };
+  std::vector<std::string> warnings;
+  const auto warn = [&](const char* key, const std::string& entry) {
+    warnings.push_back(
+        fmt::format("{} is no longer in data.{}: a list that is given replaces the pipeline's own",
+                    runtime::in_quotes(entry), key));
+  };
+  for (const auto& column : listed("ignore")) {
+    if (!table::lists(spec.data.ignore, column)) warn("ignore", column);
   }
+  for (const auto& sheet : listed("verified_sheets")) {
+    const auto is_it = [&](const fs::path& kept) {
+      return kept.filename() == fs::path(sheet).filename();
+    };
+    if (std::ranges::none_of(spec.verified_sheets, is_it)) warn("verified_sheets", sheet);
+  }
+  return warnings;
 }
 
 }  // namespace
@@ -65,6 +88,7 @@ std::string fit_file(const Session& session, const Pipeline& pipeline, const fs:
   const pipeline::Stopwatch reading;
   table::Dataset data = table::read_dataset(spec.data, engine.pool());
   pipeline::add_sheets(data, spec.verified_sheets, engine.pool());
+  std::ranges::move(dropped_entries(settings, spec), std::back_inserter(data.warnings));
   const double read_seconds = reading.seconds();
   const pipeline::Fit fit = pipeline::fit(engine, spec, std::move(data));
   const pipeline::Stopwatch analysing;
@@ -87,7 +111,7 @@ std::string fit_file(const Session& session, const Pipeline& pipeline, const fs:
   out.add("summary.json").write(text);
   engine.pool().throw_if_cancelled();
   out.commit();
-  if (!has_report) remove_stale_report(folder / "report.html");
+  if (!has_report) detail::remove_own_page(folder / "report.html");
   return text;
 }
 

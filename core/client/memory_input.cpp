@@ -6,6 +6,7 @@
 
 #include "runtime/text.hpp"
 #include "table/cells/words.hpp"
+#include "table/screening.hpp"
 #include "table/table_builder.hpp"
 
 namespace propense {
@@ -141,9 +142,13 @@ table::Dataset detail::training_data(const TableState& given, const LabelsState&
                                  table::counted(std::ssize(known.labels), "label"),
                                  table::counted(given.rows, "row")));
   }
-  if (!spec.verified.empty() && known.verified.empty()) {
-    throw InputError("data.verified: names a column of a file; give its values with the labels");
-  }
+  const auto require_values = [](const char* key, const std::string& column, const auto& values) {
+    if (column.empty() || !values.empty()) return;
+    throw InputError(
+        fmt::format("data.{}: names a column of a file; give its values with the labels", key));
+  };
+  require_values("verified", spec.verified, known.verified);
+  require_values("verified_probability", spec.verified_probability, known.verified_probability);
   for (const auto* role :
        {&spec.label, &spec.id, &spec.truth, &spec.verified, &spec.verified_probability}) {
     if (!role->empty() && table::lists(given.names, *role)) spec.ignore.push_back(*role);
@@ -152,6 +157,17 @@ table::Dataset detail::training_data(const TableState& given, const LabelsState&
                       .label = known.labels,
                       .verified = known.verified,
                       .verified_probability = known.verified_probability};
+  if (!spec.truth.empty() && !table::lists(given.names, spec.truth)) {
+    data.warnings.push_back(
+        fmt::format("data.truth: the table has no column {}; if it has the true classes under "
+                    "another name, they are a feature",
+                    runtime::in_quotes(spec.truth)));
+  }
+  if (spec.positive) {
+    data.warnings.emplace_back(
+        "data.positive: applies to files that the model scores, not to the labels that came with "
+        "this table");
+  }
   data.features = typed(given, spec, data.warnings);
   std::ranges::move(table::leak_warnings(data.features, data.label, pool),
                     std::back_inserter(data.warnings));
@@ -182,9 +198,8 @@ table::Table detail::scoring_features(const TableState& given, const pipeline::M
   }
   table::Table features = typed(given, spec, warnings);
   // Scoring reads a column even if a fit would have left it out.
-  std::erase_if(warnings, [](const std::string& text) {
-    return text.find(" was left out: ") != std::string::npos;
-  });
+  for (const auto& column : features.left_out)
+    std::erase(warnings, table::left_out_warning(column));
   return features;
 }
 

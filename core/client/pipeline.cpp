@@ -1,4 +1,5 @@
 #include "client/access.hpp"
+#include "runtime/method.hpp"
 #include "runtime/text.hpp"
 #include "runtime/yaml.hpp"
 
@@ -14,13 +15,27 @@ std::shared_ptr<const PipelineState> state_of(Config config, std::filesystem::pa
   if (!config.is_map()) {
     config.fail("", "expected lines of the form 'key: value', not " + config.described());
   }
-  return std::make_shared<PipelineState>(PipelineState{std::move(config), std::move(file)});
+  return std::make_shared<PipelineState>(PipelineState{config, std::move(file), config});
+}
+
+// A saved pipeline spells its method out, and those stages would overrule a new preset. Its name
+// no longer fits once a stage is replaced.
+void remove_outdated(Config& document, const std::string& changed_key) {
+  if (changed_key == "method") document.erase("name");
+  for (const std::string stage : {"propensity", "learner"}) {
+    if (changed_key == stage || changed_key == stage + ".use") document.erase("name");
+    if (changed_key == "method" && runtime::names_component(document.find(stage)))
+      document.erase(stage);
+  }
 }
 
 // Copies of a Pipeline share their state, so a change makes a new one.
 std::shared_ptr<const PipelineState> changed(PipelineState state, std::string_view key,
                                              Config value) {
-  state.config.set_path(key, std::move(value));
+  remove_outdated(state.document, runtime::lower_case(key));
+  state.changes.emplace_back(key, std::move(value));
+  state.config = state.document;
+  for (const auto& [path, given] : state.changes) state.config.set_path(path, given);
   return std::make_shared<PipelineState>(std::move(state));
 }
 

@@ -24,7 +24,9 @@ std::string predict_file(const Session& session, const std::filesystem::path& mo
   }
   engine.pool().throw_if_cancelled();
   out.commit();
-  return detail::to_text({{"rows", rows}, {"warnings", reader.warnings()}});
+  auto warnings = reader.warnings();
+  std::ranges::move(model.method.warnings(), std::back_inserter(warnings));
+  return detail::to_text({{"rows", rows}, {"warnings", warnings}});
 }
 
 }  // namespace propense

@@ -67,6 +67,12 @@ std::string simulate_file(const Session& session, const Pipeline& settings,
   auto spec = table::DataSpec::from_config(*config.find("data"), "data");
   spec.file = file;
   if (spec.truth.empty()) config.fail("data.truth", "expected the true classes' column (--truth)");
+  for (const char* key : {"class_features", "propensity_features"}) {
+    if (const runtime::Config* role = config.find("data")->find(key)) {
+      role->fail(runtime::child_path("data", key),
+                 "a label generator takes no column roles; --ignore keeps columns from it");
+    }
+  }
   const runtime::Config* labels = config.find("labels");
   if (labels == nullptr) config.fail("labels", "expected a label generator (--labels)");
   const auto generator =

@@ -74,10 +74,8 @@ Fit fit(runtime::Engine& engine, const PipelineSpec& spec, table::Dataset data,
   runtime::Matrix x = model.encoder.encode(data.features, engine.pool(), warnings);
   const double encode_seconds = encoding.seconds();
 
-  HiddenLabels hidden;
   if (spec.labels) {
-    hidden = hide_labels(engine, spec.labels, x, data.truth, spec.seed, warnings);
-    data.label = std::move(hidden.labels);
+    data.label = hide_labels(engine, spec.labels, x, data.truth, spec.seed, warnings).labels;
   }
   runtime::Evidence evidence{
       .labels = data.label,
@@ -100,8 +98,8 @@ Fit fit(runtime::Engine& engine, const PipelineSpec& spec, table::Dataset data,
   model.prevalence = std::max(mean(scores.p_positive, weights), mean(data.label, weights));
   std::ranges::move(model.method.warnings(), std::back_inserter(warnings));
 
-  Fit fitted{std::move(data),  std::move(x),      std::move(evidence), std::move(hidden.propensity),
-             std::move(model), std::move(scores), std::move(warnings), encode_seconds};
+  Fit fitted{std::move(data),   std::move(x),        std::move(evidence), std::move(model),
+             std::move(scores), std::move(warnings), encode_seconds};
   if (!fitted.data.verified.empty()) overrule(fitted, checked);
   fitted.fit_seconds = fitting.seconds();
   if (std::ranges::all_of(fitted.scores.p_positive, [](double y) { return y > 0.5; })) {

@@ -14,7 +14,6 @@ struct Fit {
   table::Dataset data;
   runtime::Matrix x;
   runtime::Evidence evidence;
-  std::vector<double> true_propensity;  // only where a generator made the labels
   Model model;
   runtime::Prediction scores;  // of the training rows
   std::vector<std::string> warnings;

@@ -86,8 +86,10 @@ Config PipelineSpec::to_config() const {
   return config;
 }
 
-fs::path locate_data(const fs::path& file, const fs::path& folder) {
+fs::path locate_data(const fs::path& file, const Config& entry, const fs::path& pipeline_file) {
   if (file == "-") return file;
+  const bool is_from_file = entry.origin.starts_with(pipeline_file.string() + ":");
+  const fs::path folder = is_from_file ? pipeline_file.parent_path() : "";
   std::vector<fs::path> places{folder};
   if (file.is_relative()) {
     std::ranges::copy(runtime::folders_in("PROPENSE_DATA"), std::back_inserter(places));

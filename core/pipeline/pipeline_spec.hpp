@@ -32,9 +32,10 @@ struct PipelineSpec {
 // Checks a file's `version`, and returns its `seed`.
 std::uint64_t version_checked_seed(const runtime::Config& config);
 
-// A data file that a YAML file in `folder` names: relative to that, then to PROPENSE_DATA.
-// Returns an absolute path, or "-" for standard input.
-std::filesystem::path locate_data(const std::filesystem::path& file,
-                                  const std::filesystem::path& folder);
+// The data file that `entry` names: relative to the pipeline's file if the entry stands there, else
+// to the working directory; then to PROPENSE_DATA. Returns an absolute path, or "-" for standard
+// input.
+std::filesystem::path locate_data(const std::filesystem::path& file, const runtime::Config& entry,
+                                  const std::filesystem::path& pipeline_file);
 
 }  // namespace propense::pipeline

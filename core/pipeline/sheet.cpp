@@ -9,6 +9,7 @@
 
 #include "propense/errors.hpp"
 #include "runtime/text.hpp"
+#include "table/cells/words.hpp"
 #include "table/record_reader.hpp"
 
 namespace propense::pipeline {
@@ -82,6 +83,24 @@ std::vector<std::vector<std::int64_t>> rows_with(const table::TextList& ids,
     matches.push_back(exact.empty() ? candidates : exact);
   }
   return matches;
+}
+
+bool holds_answers(const std::filesystem::path& file, runtime::ThreadPool& pool) {
+  std::error_code absent;
+  if (!std::filesystem::is_regular_file(file, absent)) return false;
+  bool is_sheet = false;
+  try {
+    table::RecordReader reader({.file = file}, pool);
+    const auto place = table::NameIndex(reader.header(), "the sheet").find(sheet_answer_column);
+    if (!place) return false;
+    is_sheet = true;
+    for (std::vector<std::string> cells; reader.next(cells);) {
+      if (!cells[*place].empty()) return true;
+    }
+    return false;
+  } catch (const InputError&) {
+    return is_sheet;  // only an edit can have broken it
+  }
 }
 
 void add_sheets(table::Dataset& data, const std::vector<std::filesystem::path>& sheets,

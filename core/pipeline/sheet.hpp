@@ -16,6 +16,9 @@ inline constexpr const char* sheet_probability_column = "verified_probability";
 void add_sheets(table::Dataset& data, const std::vector<std::filesystem::path>& sheets,
                 runtime::ThreadPool& pool);
 
+// Whether the file is a sheet in which someone has written.
+bool holds_answers(const std::filesystem::path& file, runtime::ThreadPool& pool);
+
 // For each id, the rows of `data` that have it. An id fits as written or, failing that, as a
 // spreadsheet may have left it: without leading zeros, or behind an apostrophe.
 std::vector<std::vector<std::int64_t>> rows_with(const table::TextList& ids,

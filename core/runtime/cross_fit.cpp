@@ -17,15 +17,33 @@ bool is_counted(const propense_fit_input& input, std::int64_t row) {
   return input.weight == nullptr || input.weight[row] > 0;
 }
 
-// Depends on the row's values, rounded so that a change of units does not show, and not on where
-// the row or its columns stand: folds then survive a reordering of the file.
-std::uint64_t fingerprint(const propense_matrix& x, std::int64_t row, std::uint64_t seed) {
+// Coarse enough that a change of units does not show.
+std::uint64_t rounded(double value) {
+  return static_cast<std::uint64_t>(std::llrint(std::clamp(value, -1e12, 1e12) * 1024));
+}
+
+// Depends on the row's values and on `key_of` their columns, and not on where the row or its
+// columns stand: folds then survive a reordering of the file.
+template <class KeyOf>
+std::uint64_t fingerprint(const propense_matrix& x, std::int64_t row, std::uint64_t seed,
+                          const KeyOf& key_of) {
   std::uint64_t sum = 0;
-  for_each_entry(x, row, [&](std::int64_t /*column*/, double value) {
-    const auto rounded = std::llrint(std::clamp(value, -1e12, 1e12) * 1024);
-    if (rounded != 0) sum += mix_bits(seed ^ static_cast<std::uint64_t>(rounded));
+  for_each_entry(x, row, [&](std::int64_t column, double value) {
+    if (const auto bits = rounded(value); bits != 0) sum += mix_bits(seed ^ bits ^ key_of(column));
   });
   return mix_bits(sum ^ seed);
+}
+
+// Tells columns apart by their values and by the targets of those, whatever the order of the rows.
+std::vector<std::uint64_t> column_keys(const propense_fit_input& input) {
+  std::vector<std::uint64_t> keys(input.x->columns);
+  for (std::int64_t row = 0; row < input.x->rows; ++row) {
+    const std::uint64_t side = input.target[row] > 0.5 ? 1 : 0;
+    for_each_entry(*input.x, row, [&](std::int64_t column, double value) {
+      if (const auto bits = rounded(value); bits != 0) keys[column] += mix_bits(2 * bits + side);
+    });
+  }
+  return keys;
 }
 
 void fit_without(Instance& model, propense_fit_input input, const std::vector<std::int64_t>& kept) {
@@ -58,16 +76,20 @@ const char* main_output(const Component& component) {
 }  // namespace
 
 std::vector<int> stratified_folds(const propense_fit_input& input, int folds, std::uint64_t seed) {
-  std::vector<std::tuple<int, std::uint64_t, std::int64_t>> order;
+  const auto keys = column_keys(input);
+  std::vector<std::tuple<int, std::uint64_t, std::uint64_t, std::int64_t>> order;
   order.reserve(input.x->rows);
   for (std::int64_t row = 0; row < input.x->rows; ++row) {
     const int stratum = !is_counted(input, row) ? 2 : input.target[row] > 0.5 ? 0 : 1;
-    order.emplace_back(stratum, fingerprint(*input.x, row, seed), row);
+    // Rows of indicators have the same values, and differ only in the columns that hold them.
+    order.emplace_back(stratum, fingerprint(*input.x, row, seed, [](auto) { return 0U; }),
+                       fingerprint(*input.x, row, seed, [&](auto column) { return keys[column]; }),
+                       row);
   }
   std::ranges::sort(order);
   std::vector<int> fold_of(order.size());
   for (std::size_t k = 0; k < order.size(); ++k) {
-    fold_of[std::get<2>(order[k])] = static_cast<int>(k % folds);
+    fold_of[std::get<3>(order[k])] = static_cast<int>(k % folds);
   }
   return fold_of;
 }

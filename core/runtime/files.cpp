@@ -31,6 +31,12 @@ fs::path folder_of(const fs::path& file) {
   return file.has_parent_path() ? file.parent_path() : ".";
 }
 
+// These lead to whatever the shell opened, such as a log that is being added to.
+bool names_a_descriptor(const fs::path& file) {
+  return file == "/dev/stdout" || file == "/dev/stderr" || file.parent_path() == "/dev/fd" ||
+         file.parent_path() == "/proc/self/fd";
+}
+
 }  // namespace
 
 std::string read_file(const fs::path& file, std::size_t limit) {
@@ -73,9 +79,9 @@ void check_output(const fs::path& output, const std::vector<fs::path>& inputs) {
 AtomicFile::AtomicFile(const fs::path& target) : target_(target) {
   struct stat earlier {};
   const bool exists = stat(target.c_str(), &earlier) == 0;
-  in_place_ = exists && !S_ISREG(earlier.st_mode);
+  in_place_ = exists && (!S_ISREG(earlier.st_mode) || names_a_descriptor(target));
   if (in_place_) {
-    descriptor_ = open(target.c_str(), O_WRONLY | O_CLOEXEC);
+    descriptor_ = open(target.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
   } else {
     if (exists && fs::is_symlink(target)) target_ = fs::canonical(target);
     static std::atomic<int> serial = 0;

@@ -21,8 +21,8 @@ std::vector<std::filesystem::path> folders_in(const char* variable);
 void check_output(const std::filesystem::path& output,
                   const std::vector<std::filesystem::path>& inputs);
 
-// A file that appears whole or not at all. It has no name until commit(), where the file system
-// allows that, so even a kill leaves nothing behind. A device or a pipe is written in place.
+// A file that appears whole or not at all. Where the file system allows, it has no name until
+// prepare(), so a kill before then leaves nothing behind. A device or a pipe is written in place.
 class AtomicFile {
  public:
   explicit AtomicFile(const std::filesystem::path& target);

@@ -77,8 +77,7 @@ void Method::fit(const propense_matrix& x, const Evidence& evidence) {
   const double share = labeled_share(evidence);
   const double prevalence = known_prevalence(evidence, share);
   warnings_.clear();
-  const bool has_roles = !evidence.class_columns.empty() || !evidence.propensity_columns.empty();
-  if (has_roles && !spec_.can(PROPENSE_CAN_COLUMN_ROLES)) {
+  if (evidence.has_roles() && !spec_.can(PROPENSE_CAN_COLUMN_ROLES)) {
     warnings_.push_back(fmt::format(
         "the method '{}' has no separate class and propensity models, so it fits on all columns "
         "whatever their roles",

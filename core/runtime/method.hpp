@@ -33,6 +33,9 @@ MethodSpec resolve_method(const Registry& registry, const Config& pipeline);
 void check_known_share(const MethodSpec& method, std::optional<double> prevalence,
                        std::optional<double> label_frequency);
 
+// Whether a stage, which may be null, chooses a component and does not just set parameters.
+bool names_component(const Config* stage);
+
 // What is known about the training rows. Only `labels` is required.
 struct Evidence {
   std::vector<double> labels{};
@@ -42,6 +45,8 @@ struct Evidence {
   std::vector<std::int64_t> propensity_columns{};
   std::optional<double> prevalence{};  // at most one of these two
   std::optional<double> label_frequency{};
+
+  bool has_roles() const { return !class_columns.empty() || !propensity_columns.empty(); }
 };
 
 // By weight. Throws InputError unless there are both labeled and unlabeled rows.

@@ -11,11 +11,6 @@ bool is_removed(const Config& stage) {
   return stage.is_null() || (stage.is_scalar() && lower_case(stage.text) == "none");
 }
 
-bool names_component(const Config* stage) {
-  return stage != nullptr && !is_removed(*stage) &&
-         (!stage->is_map() || stage->find("use") != nullptr);
-}
-
 Config read_preset(const Registry& registry, const Config& choice) {
   const std::string name = lower_case(choice.as_text("method"));
   if (const auto found = registry.presets().find(name); found != registry.presets().end()) {
@@ -36,11 +31,13 @@ Config read_preset(const Registry& registry, const Config& choice) {
   choice.fail("method", "there is no method " + in_quotes(choice.text) + suggestion(name, names));
 }
 
+bool names_a_stage(const Config& pipeline) {
+  return names_component(pipeline.find("propensity")) || names_component(pipeline.find("learner"));
+}
+
 std::optional<Config> chosen_preset(const Config& pipeline) {
   if (const Config* method = pipeline.find("method")) return *method;
-  if (names_component(pipeline.find("propensity")) || names_component(pipeline.find("learner"))) {
-    return std::nullopt;
-  }
+  if (names_a_stage(pipeline)) return std::nullopt;
   const Config defaults = read_yaml(Registry::config_file("defaults.yaml"));
   if (const Config* method = defaults.find("method")) return *method;
   defaults.fail("", "expected the key 'method'");
@@ -60,6 +57,11 @@ void check_stages(const Registry& registry, const MethodSpec& method, const Conf
 }
 
 }  // namespace
+
+bool names_component(const Config* stage) {
+  return stage != nullptr && !is_removed(*stage) &&
+         (!stage->is_map() || stage->find("use") != nullptr);
+}
 
 const std::vector<std::string>& MethodSpec::keys() {
   static const std::vector<std::string> known{"method", "name", "propensity", "learner"};
@@ -93,8 +95,7 @@ MethodSpec resolve_method(const Registry& registry, const Config& pipeline) {
   check_stages(registry, method, pipeline);
 
   method.name = (method.propensity ? method.propensity : method.learner)->component->name;
-  const bool keeps_preset = !names_component(pipeline.find("propensity"));
-  if (choice && keeps_preset) method.name = lower_case(choice->text);
+  if (choice && !names_a_stage(pipeline)) method.name = lower_case(choice->text);
   if (const Config* name = pipeline.find("name")) method.name = name->as_text("name");
   return method;
 }

@@ -41,7 +41,11 @@ Registry::Registry(const std::vector<fs::path>& first) {
   add_files(config_file("methods"), files, problems_);
 
   for (const auto& file : files) {
-    if (file.extension() == ".yaml") presets_.emplace(lower_case(file.stem().string()), file);
+    if (file.extension() != ".yaml") continue;
+    const auto [kept, is_new] = presets_.emplace(lower_case(file.stem().string()), file);
+    if (is_new || fs::equivalent(kept->second, file, absent)) continue;
+    problems_.push_back(fmt::format("{}: the preset is hidden by {}", printable(file.string()),
+                                    printable(kept->second.string())));
   }
   std::erase_if(files, [](const fs::path& file) { return file.extension() != ".so"; });
   const auto fatal = fatal_libraries(files);

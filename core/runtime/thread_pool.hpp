@@ -31,7 +31,6 @@ class ThreadPool {
 
   // Safe in a signal handler.
   void set_cancelled(bool cancelled) noexcept { cancelled_ = cancelled; }
-  bool cancelled() const noexcept { return cancelled_; }
   void throw_if_cancelled() const;
 
  private:

@@ -43,6 +43,9 @@ struct DataSpec {
   bool match_case = false;                            // of categories
   bool scale_indicators = false;
 
+  // Keys, such as "id", whose column even a file to be scored must have.
+  std::vector<std::string> required_roles{};
+
   // Read in place of `file`, which then only names it in messages.
   std::shared_ptr<const std::string> content{};
 

@@ -80,6 +80,8 @@ class Encoder {
     return is_named() ? std::ssize(sources_) : unnamed_width_;
   }
 
+  bool commas_did_both() const { return commas_did_both_; }  // see Table
+
   nlohmann::json to_json() const;
   static Encoder from_json(const nlohmann::json& stored);
 
@@ -88,6 +90,7 @@ class Encoder {
   std::optional<SparseSource> sparse_source_;
   bool sparse_output_ = false;
   bool match_case_ = false;
+  bool commas_did_both_ = false;
   std::int64_t unnamed_width_ = 0;  // of a training matrix without names
 };
 

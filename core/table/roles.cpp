@@ -131,16 +131,18 @@ class RoleFinder {
     roles_.features.push_back(std::move(feature));
   }
 
-  void find_special_columns(bool required) {
-    const auto find = [&](const std::string& name, std::string_view purpose) {
+  void find_special_columns(bool is_training) {
+    const auto find = [&](const std::string& name, const std::string& role) {
       if (name.empty()) return std::optional<std::int64_t>();
-      return required ? require(name, purpose) : index_.find(name);
+      const bool required = is_training || lists(spec_.required_roles, role);
+      const bool has_flag = role != "verified_probability";
+      return required ? require(name, (has_flag ? "for --" : "for ") + role) : index_.find(name);
     };
-    roles_.label = find(spec_.label, "for --label");
-    roles_.id = find(spec_.id, "for --id");
-    roles_.truth = find(spec_.truth, "for --truth");
-    roles_.verified = find(spec_.verified, "for --verified");
-    roles_.verified_probability = find(spec_.verified_probability, "for verified_probability");
+    roles_.label = find(spec_.label, "label");
+    roles_.id = find(spec_.id, "id");
+    roles_.truth = find(spec_.truth, "truth");
+    roles_.verified = find(spec_.verified, "verified");
+    roles_.verified_probability = find(spec_.verified_probability, "verified_probability");
     if (spec_.verified_probability.empty() && roles_.verified) {
       roles_.verified_probability = index_.find("verified_probability");
     }

@@ -130,19 +130,20 @@ std::string reason_to_leave_out(const Column& column, bool declared, bool index)
   return index ? "it has no name, and looks like a row index" : "it looks like an id";
 }
 
-void place_column(Table& table, Column column, std::vector<std::string>& warnings) {
-  if (column.why_left_out.empty()) {
-    table.columns.push_back(std::move(column));
-    return;
-  }
+std::string left_out_warning(const Column& column) {
   std::string warning =
       fmt::format("column {} was left out: {}", in_quotes(column.name), column.why_left_out);
   if (column.why_left_out.find("looks like") != std::string::npos) {
     warning += fmt::format(" (name it in --id or --ignore, or in --{} to use it)",
                            column.kind == ColumnKind::category ? "categorical" : "numeric");
   }
-  warnings.push_back(std::move(warning));
-  table.left_out.push_back(std::move(column));
+  return warning;
+}
+
+void place_column(Table& table, Column column, std::vector<std::string>& warnings) {
+  const bool is_feature = column.why_left_out.empty();
+  if (!is_feature) warnings.push_back(left_out_warning(column));
+  (is_feature ? table.columns : table.left_out).push_back(std::move(column));
 }
 
 std::string doubt_about_ids(const TextList& ids, std::string_view column) {

@@ -16,6 +16,8 @@ namespace propense::table {
 // type; `index` that it is a first column without a name.
 std::string reason_to_leave_out(const Column& column, bool declared, bool index = false);
 
+std::string left_out_warning(const Column& column);
+
 // Adds the column to the table's features, or with a warning to those left out.
 void place_column(Table& table, Column column, std::vector<std::string>& warnings);
 

@@ -45,6 +45,8 @@ struct Table {
   bool named = true;               // if not, columns are matched by position
   bool match_case = false;         // these two come from the DataSpec, for Encoder::fit
   bool scale_indicators = false;
+  // Commas both separated the cells and marked the decimals, so 1.234 was a thousand and more.
+  bool commas_did_both = false;
 
   std::int64_t width() const { return sparse ? sparse->matrix.columns : std::ssize(columns); }
   std::string name(std::int64_t column) const;

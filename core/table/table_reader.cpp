@@ -153,10 +153,12 @@ double TableReader::expected_growth() const {
 }
 
 void TableReader::guess_decimal(RawRows& raw) {
+  const bool point_is_usual =
+      file_.layout().delimiter == ',' && (encoder_ == nullptr || !encoder_->commas_did_both());
   MarkVotes votes;
   for (const Field& field : roles_.fields) {
     if (field.keep != Field::Keep::numbers_and_words) continue;
-    add_mark_votes(raw.columns[field.column], file_.layout().delimiter == ',', votes);
+    add_mark_votes(raw.columns[field.column], point_is_usual, votes);
   }
   decimal_ = votes.winner();
 }
@@ -236,8 +238,10 @@ Table TableReader::dense_features(RawRows& raw, const CellRules& rules) {
     if (encoder_ != nullptr) return;
     columns[k].why_left_out = reason_to_leave_out(columns[k], declared, field == 0 && unnamed[0]);
   });
-  Table table{
-      .rows = raw.rows, .match_case = spec_.match_case, .scale_indicators = spec_.scale_indicators};
+  Table table{.rows = raw.rows,
+              .match_case = spec_.match_case,
+              .scale_indicators = spec_.scale_indicators,
+              .commas_did_both = file_.layout().delimiter == ',' && decimal_ == DecimalMark::comma};
   for (std::size_t k = 0; k < columns.size(); ++k) {
     if (encoder_ == nullptr && unnamed[roles_.features[k].field] &&
         columns[k].why_left_out.empty()) {

@@ -83,9 +83,8 @@ Options session_options() {
   };
 }
 
-Option set_option() {
-  return {"--set", "KEY=VALUE", "Set any YAML key, such as propensity.posterior.variance=2", "",
-          Takes::many};
+Option set_option(const std::string& example) {
+  return {"--set", "KEY=VALUE", "Set a YAML key, such as " + example, "", Takes::many};
 }
 
 Option json_option() { return {"--json", "", "Print the result as JSON", "", Takes::nothing}; }

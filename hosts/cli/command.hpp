@@ -68,7 +68,7 @@ Options verified_options();
 Options reading_options();  // overrides for the reader's guesses
 Options method_options();
 Options session_options();  // --threads, --plugin-dir, --quiet
-Option set_option();
+Option set_option(const std::string& example = "data.delimiter=tab");
 Option json_option();
 Options concatenated(std::initializer_list<Options> groups);
 

@@ -105,7 +105,7 @@ Options fitting_options(const Option& input) {
                        column_options(),
                        verified_options(),
                        method_options(),
-                       {out, set_option(), json_option()},
+                       {out, set_option("propensity.posterior.variance=2"), json_option()},
                        session_options(),
                        reading_options()});
 }

@@ -1,4 +1,3 @@
-#include <charconv>
 #include <cstdlib>
 #include <sstream>
 
@@ -8,14 +7,6 @@
 namespace propense::cli {
 namespace {
 
-int thread_count(const Arguments& arguments) {
-  const std::string text = arguments.text("--threads", "0");
-  int threads = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), threads);
-  if (error == std::errc() && end == text.data() + text.size()) return threads;
-  throw InputError("--threads: expected a whole number, not '" + text + "'");
-}
-
 int run(int count, const char* const* words) {
   const Arguments arguments = parse_arguments(count, words);
   if (arguments.command == nullptr) return 0;
@@ -24,7 +15,7 @@ int run(int count, const char* const* words) {
   setenv("OPENBLAS_NUM_THREADS", "1", 1);
   const auto named = arguments.texts("--plugin-dir");
   const std::vector<std::filesystem::path> folders(named.begin(), named.end());
-  Session session(thread_count(arguments), folders);
+  Session session(thread_count(arguments.text("--threads", "0")), folders);
   std::istringstream problems(session.problems());
   for (std::string problem; std::getline(problems, problem);) print_warning("skipped " + problem);
 

@@ -62,12 +62,14 @@ int audit(const Arguments& arguments, const Session& session) {
       json::parse(audit_file(session, arguments.text("MODEL"), arguments.settings(), rows, sheet));
   print_warnings(result);
   if (sheet == "-" || arguments.has("--quiet")) return 0;
+  std::string sheets;
+  for (const auto& earlier : arguments.texts("--verified-sheets")) sheets += earlier + ",";
   print(fmt::format(
       "Picked {} of the {} rows that could be verified; the model expects about {} positives.\n"
       "Write yes or no under 'verified' in {}, from the top down.\n"
       "Then fit again with --verified-sheets {}\n",
       with_thousands(result.at("rows")), with_thousands(result.at("candidates")),
-      with_thousands(result.at("expected_positives")), sheet, sheet));
+      with_thousands(result.at("expected_positives")), sheet, sheets + sheet));
   return 0;
 }
 

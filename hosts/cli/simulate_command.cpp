@@ -24,7 +24,7 @@ Command simulate_command() {
                     {"--out", "FILE", "The file to write (default: standard output)"}};
   return {"simulate", "Hide labels in a table whose classes are known: adds s and true_propensity",
           "propense simulate wdbc.csv --truth y --labels constant --set labels.c=0.3 --out pu.csv",
-          concatenated({own, {set_option()}, session_options(), reading_options()}),
+          concatenated({own, {set_option("labels.c=0.3")}, session_options(), reading_options()}),
           [](const Arguments& arguments, const Session& session) {
             const std::string output = arguments.text("--out", "-");
             const json summary = json::parse(simulate_file(session, arguments.settings(), output));

@@ -5,6 +5,7 @@
 
 #include <atomic>
 #include <cerrno>
+#include <charconv>
 #include <csignal>
 #include <cstdio>
 #include <nlohmann/json.hpp>
@@ -84,6 +85,13 @@ std::string with_thousands(double count) {
   std::string digits = fmt::format("{:.0f}", count);
   for (auto at = std::ssize(digits) - 3; at > (count < 0 ? 1 : 0); at -= 3) digits.insert(at, ",");
   return digits;
+}
+
+int thread_count(const std::string& text) {
+  int threads = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), threads);
+  if (error == std::errc() && end == text.data() + text.size()) return threads;
+  throw InputError("--threads: expected a whole number, not '" + text + "'");
 }
 
 }  // namespace propense::cli

@@ -32,4 +32,7 @@ void print_warnings(const nlohmann::json& result);
 // 19739 as "19,739".
 std::string with_thousands(double count);
 
+// The value of --threads.
+int thread_count(const std::string& text);
+
 }  // namespace propense::cli

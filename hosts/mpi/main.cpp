@@ -1,8 +1,8 @@
 // propense-mpi: `propense run` on an experiment, with its cells spread over MPI ranks.
 #include <getopt.h>
 
+#include <algorithm>
 #include <array>
-#include <charconv>
 #include <cstdlib>
 #include <optional>
 #include <sstream>
@@ -36,11 +36,12 @@ struct Options {
   cli::Shown shown = cli::Shown::tables;
 };
 
-int thread_count(const std::string& text) {
-  int threads = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), threads);
-  if (error == std::errc() && end == text.data() + text.size()) return threads;
-  throw InputError("--threads: expected a whole number, not '" + text + "'");
+// getopt takes any unique prefix of a name, so a new flag could break a script that relied on that.
+bool is_spelt_out(std::string_view word, std::span<const option> known) {
+  if (!word.starts_with("--") || word == "--") return true;
+  const auto name = word.substr(2, word.find('=') - 2);
+  return std::ranges::any_of(
+      known, [&](const option& one) { return one.name != nullptr && name == one.name; });
 }
 
 Options parse_options(int count, char** words) {
@@ -58,6 +59,9 @@ Options parse_options(int count, char** words) {
   const auto refuse = [](const std::string& problem) {
     throw InputError(problem + "; see 'propense-mpi --help'");
   };
+  for (const std::string word : std::span(words, count).subspan(1)) {
+    if (!is_spelt_out(word, known)) refuse("unexpected argument '" + word + "'");
+  }
   Options options;
   std::vector<std::string> assignments;
   for (int found = 0; (found = getopt_long(count, words, ":h", known.data(), nullptr)) != -1;) {
@@ -65,7 +69,7 @@ Options parse_options(int count, char** words) {
     if (found == 's') assignments.emplace_back(optarg);
     if (found == 'r') assignments.push_back(std::string("seed=") + optarg);
     if (found == 'n') assignments.emplace_back("report=false");
-    if (found == 't') options.threads = thread_count(optarg);
+    if (found == 't') options.threads = cli::thread_count(optarg);
     if (found == 'p') options.plugin_folders.emplace_back(optarg);
     if (found == 'j') options.shown = cli::Shown::json;
     if (found == 'q' && options.shown != cli::Shown::json)

@@ -32,7 +32,9 @@ class Refitted {
   // Of the training rows; out of sample if the child overfits.
   const arma::vec& scores() const { return scores_; }
   // Out-of-sample scores have paid for the child's freedom already.
-  double penalty() const { return overfits() ? 0 : arma::accu(model_.result("penalty")); }
+  double penalty() const {
+    return overfits() ? 0 : arma::accu(model_.result(PROPENSE_RESULT_PENALTY));
+  }
   bool overfits() const { return model_.can(can::overfits); }
 
  private:

@@ -93,7 +93,7 @@ arma::vec StackedProduct::fit_plan(const FitInput& data, const StackPlan& plan) 
     context().warn(
         "the columns predict the label little better than chance, so the scores are guesses");
   }
-  context().report("prevalence_standard_error",
+  context().report(PROPENSE_RESULT_PREVALENCE_ERROR,
                    data.prevalence ? 0 : std::sqrt(arma::dot(probabilities_, variance)));
   const arma::vec beta = beta_ * probabilities_;
   const arma::vec contrasts = beta.subvec(2, scores_.count() + 1);

@@ -151,6 +151,52 @@ TEST_CASE_METHOD(Patients, "a fit without a report removes the earlier one, but 
   CHECK(read("propense-out/report.html") == "mine");
 }
 
+TEST_CASE_METHOD(Patients, "a warning from the fit behind an assumption is passed on") {
+  const json summary = run(fit + "--ignore y --method naive --set analysis.assumptions=" +
+                           "'[{name: hasty, propensity: {use: sar_em, max_iterations: 1}}]'");
+  CHECK_THAT(summary["warnings"].dump(),
+             Contains("under the assumption 'hasty'") && Contains("did not converge"));
+}
+
+TEST_CASE_METHOD(Patients, "answers are neither overwritten nor dropped unnoticed") {
+  run(fit + "--ignore y --no-report --method naive");
+  succeed(*this, audit + "--rows 20 --out one.csv");
+  succeed(*this, audit + "--rows 30 --out one.csv");
+  fill_in("one.csv", 25);
+  const std::string answered = read("one.csv");
+  refuses(audit + "--rows 30 --out one.csv", "one.csv: this sheet holds answers");
+  CHECK(read("one.csv") == answered);
+
+  run("propense run propense-out/pipeline.yaml --verified-sheets one.csv --out checked");
+  CHECK_THAT(
+      succeed(*this,
+              "propense audit checked data.csv --rows 30 --verified-sheets one.csv --out two.csv"),
+      Contains("--verified-sheets one.csv,two.csv"));
+  fill_in("two.csv");
+  const std::string again = "propense run checked/pipeline.yaml --out twice --verified-sheets ";
+  CHECK_THAT(run(again + "two.csv")["warnings"].dump(), Contains("one.csv' is no longer in"));
+  CHECK_THAT(run(again + "one.csv,two.csv")["warnings"].dump(), !Contains("no longer"));
+}
+
+TEST_CASE_METHOD(Patients, "a model that lends its propensity reads the table in its own way") {
+  succeed(*this, "awk -F, -v OFS=, '$3 == \"\" {$3 = -999} 1' data.csv > coded.csv");
+  const std::string start =
+      "propense fit coded.csv --label diagnosed --id id --ignore y --no-report ";
+  run(start + "--method naive --out judged");
+  run(start + "--method joint --missing=-999 --out lender");
+  const auto size = [&](const std::string& models) {
+    return run("propense evaluate " + models + " coded.csv")["weighted"]["effective_sample_size"];
+  };
+  CHECK(size("--propensity-model lender judged") == size("lender"));
+}
+
+TEST_CASE_METHOD(Patients, "evaluate warns of a weighted figure that is out of range") {
+  run(fit + "--ignore y --no-report --method joint " + roles);
+  succeed(*this, "awk -F, 'NR == 1 || $5 == 1 || NR % 10 == 0' data.csv > enriched.csv");
+  CHECK_THAT(run("propense evaluate propense-out enriched.csv")["warnings"].dump(),
+             Contains("outside 0 to 1"));
+}
+
 TEST_CASE_METHOD(Patients, "an audit's sheet, filled in and fed back, overrules any method") {
   const std::string method =
       GENERATE("--method naive", "--method lc --set propensity.posterior=logistic");

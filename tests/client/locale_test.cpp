@@ -1,4 +1,5 @@
 #include <catch2/catch.hpp>
+#include <clocale>
 #include <cstdlib>
 #include <iostream>
 #include <locale>
@@ -11,22 +12,25 @@ using namespace propense::testing;
 
 namespace {
 
-// Makes German the locale of both the C and the C++ library, as a desktop program would.
+struct GermanMarks : std::numpunct<char> {
+  char do_decimal_point() const override { return ','; }
+  char do_thousands_sep() const override { return '.'; }
+  std::string do_grouping() const override { return "\3"; }
+};
+
+// Makes German the locale of both the C and the C++ library, as a desktop program would. The second
+// is put together here because glibc's newlocale leaks under LOCPATH.
 class GermanLocale {
  public:
   explicit GermanLocale(const Scratch& compiled) {
     setenv("LOCPATH", compiled.path().c_str(), 1);
-    previous_ = std::locale::global(std::locale("de_DE.UTF-8"));
-  }
-  ~GermanLocale() {
-    std::locale::global(previous_);
+    std::locale::global(std::locale(std::locale::classic(), new GermanMarks));
+    std::setlocale(LC_ALL, "de_DE.UTF-8");
     unsetenv("LOCPATH");
   }
+  ~GermanLocale() { std::locale::global(std::locale::classic()); }
   GermanLocale(const GermanLocale&) = delete;
   GermanLocale& operator=(const GermanLocale&) = delete;
-
- private:
-  std::locale previous_;
 };
 
 }  // namespace

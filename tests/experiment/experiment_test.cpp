@@ -17,8 +17,10 @@ using Names = std::set<std::string>;
 namespace {
 
 // Two cores must do for three ranks, as root if need be, and they talk only through memory.
+// Open MPI leaks from modules that it has unloaded by the end, so no suppression can name them.
 const std::string mpirun =
-    "mpirun --allow-run-as-root --oversubscribe --bind-to none --mca btl self,vader ";
+    "ASAN_OPTIONS=detect_leaks=0 mpirun --allow-run-as-root --oversubscribe --bind-to none --mca "
+    "btl self,vader ";
 
 bool lacks_mpi() {
   if (std::filesystem::exists(build_dir() / "bin/propense-mpi")) return false;
@@ -214,6 +216,24 @@ TEST_CASE_METHOD(Study, "MPI ranks report bad input once, and refuse to mix sett
   CHECK(mixed.status == 2);
   CHECK_THAT(mixed.err, Contains("every process needs the same"));
   CHECK(!std::filesystem::exists(*this / "propense-out/results.csv"));
+}
+
+TEST_CASE_METHOD(Study, "propense-mpi takes no abbreviated flag") {
+  if (lacks_mpi()) return;
+  const Outcome outcome = shell(*this, mpirun + "-n 1 propense-mpi study.yaml --qui");
+  CHECK(outcome.status == 2);
+  CHECK_THAT(outcome.err, Contains("unexpected argument '--qui'"));
+}
+
+TEST_CASE_METHOD(Study, "a run without a page removes the earlier one, but no other") {
+  const std::string quick = command({"methods=[naive]"});
+  succeed(*this, quick);
+  REQUIRE(std::filesystem::exists(*this / "out/results.html"));
+  succeed(*this, quick + " --no-report");
+  CHECK_FALSE(std::filesystem::exists(*this / "out/results.html"));
+  write("out/results.html", "mine");
+  succeed(*this, quick + " --no-report");
+  CHECK(read("out/results.html") == "mine");
 }
 
 TEST_CASE_METHOD(Study, "a failed cell is recorded and shown, and stops no other") {

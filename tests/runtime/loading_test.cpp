@@ -2,6 +2,7 @@
 #include <catch2/catch.hpp>
 
 #include "propense/errors.hpp"
+#include "propense/random.hpp"
 #include "runtime/cross_fit.hpp"
 #include "runtime/files.hpp"
 #include "runtime/yaml.hpp"
@@ -44,6 +45,14 @@ TEST_CASE("a library that cannot serve is named, and the others still work") {
   CHECK_THAT(registry.problems()[0], Contains(std::string(name) + ".so") && Contains(cause));
   CHECK(registry.find("misbehaving") == nullptr);
   CHECK(registry.find("logistic") != nullptr);
+}
+
+TEST_CASE("a component refuses an output that it does not know") {
+  const auto& data = reference();
+  CHECK_THROWS_WITH(fitted("logistic", data.x, data.s)->predict("variance", data.x.view()),
+                    Contains("has no output 'variance'"));
+  CHECK_THROWS_WITH(fitted("joint", data.x, data.s)->predict("variance", data.x.view()),
+                    Contains("has no output 'variance'"));
 }
 
 TEST_CASE("a library that would kill the program as it loads is passed over") {
@@ -144,6 +153,34 @@ TEST_CASE("cross-fitting stratifies its folds, or refuses with the counts") {
   const auto folds = runtime::stratified_folds(input, 5, 3);
   CHECK(std::set(folds.begin() + 7, folds.begin() + 12).size() == 5);
   CHECK(std::ranges::count(folds, 0) == 80);
+}
+
+TEST_CASE("rows of indicators get the same folds in any order") {
+  constexpr int rows = 200;
+  Random random(5);
+  auto x = runtime::Matrix::dense(rows, 8);
+  std::ranges::fill(x.values, 0);
+  Column s(rows);
+  for (int i = 0; i < rows; ++i) {
+    x.values[8 * i + random.below(3)] = x.values[8 * i + 3 + random.below(5)] = 1;
+    s[i] = random.bernoulli(0.3) ? 1 : 0;
+  }
+  // Equal rows may trade places, so compare what each fold holds.
+  const auto contents = [&](const std::vector<std::int64_t>& order) {
+    const auto moved = runtime::select_rows(x.view(), order);
+    const auto view = moved.view();
+    const auto labels = runtime::select_rows(s, order);
+    const auto folds = runtime::stratified_folds(runtime::fit_input(view, labels), 5, 3);
+    std::multiset<std::tuple<int, double, Column>> all;
+    for (int i = 0; i < rows; ++i) {
+      all.emplace(folds[i], labels[i], Column(&moved.values[8 * i], &moved.values[8 * i] + 8));
+    }
+    return all;
+  };
+  auto order = runtime::all_rows(rows);
+  const auto expected = contents(order);
+  random.shuffle(order);
+  CHECK((contents(order) == expected));
 }
 
 TEST_CASE("cross-fitted scores do not know their own labels") {

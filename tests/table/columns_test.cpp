@@ -59,6 +59,15 @@ TEST_CASE("a column that is scored in another unit than it was trained in is poi
   CHECK(warnings("$12", "12").empty());
 }
 
+TEST_CASE("scoring does not take 1.234 for a fraction where training took it for thousands") {
+  const std::string text = "a,b\n1.234,1\n6.288,2\n";
+  const auto encoder =
+      table::Encoder::from_json(fitted(read(text, "decimal: comma").features).to_json());
+  CHECK_THROWS_WITH(scored(encoder, text), Contains("give --decimal"));
+  CHECK(scored(encoder, text, "decimal: comma").x == Numbers{-1, -1, 1, 1});
+  CHECK(scored(encoder, "a,b\n1234.0,1\n").x == Numbers{-1, -1});
+}
+
 TEST_CASE("rows that share an id are counted in a warning") {
   CHECK_THAT(all(read("k,a\nx,1\ny,2\ny,3\nx,4\nx,5\n", "id: k").warnings),
              Contains("column 'k': 3 rows had the id of an earlier row, such as 'y'"));

@@ -6,13 +6,14 @@
 #include <limits>
 #include <numeric>
 
+#include "pipeline/regression.hpp"
 #include "propense/errors.hpp"
 #include "propense/random.hpp"
 
 namespace propense::analysis::conformance {
 namespace {
 
-double sigmoid(double z) { return 1 / (1 + std::exp(-z)); }
+using pipeline::sigmoid;
 
 // A copy of a dense matrix in any layout.
 class Arranged {
@@ -116,9 +117,8 @@ std::unique_ptr<runtime::Instance> Subject::create(std::uint64_t seed, Threads t
   return std::make_unique<runtime::Instance>(engine, spec, seed);
 }
 
-std::unique_ptr<runtime::Instance> Subject::fitted(const Problem& problem,
-                                                   std::uint64_t seed) const {
-  auto instance = create(seed);
+std::unique_ptr<runtime::Instance> Subject::fitted(const Problem& problem) const {
+  auto instance = create(0);
   fit(*instance, problem);
   return instance;
 }

@@ -54,7 +54,7 @@ class Subject {
   enum class Threads { one, several };
   std::unique_ptr<runtime::Instance> create(std::uint64_t seed = 0,
                                             Threads threads = Threads::one) const;
-  std::unique_ptr<runtime::Instance> fitted(const Problem& problem, std::uint64_t seed = 0) const;
+  std::unique_ptr<runtime::Instance> fitted(const Problem& problem) const;
 
   // Each of these also fails if the component wrote to its input.
   void fit(runtime::Instance& instance, const Problem& problem) const;

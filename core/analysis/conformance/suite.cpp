@@ -25,6 +25,7 @@ bool applies(const Check& check, const runtime::Component& component) {
 
 std::vector<Examined> examine(runtime::Engine& engine, const std::filesystem::path& library,
                               const Announce& announce) {
+  if (announce) announce(library.filename().string(), "loading");
   const auto components = runtime::load_library(library);
   // The library comes first, so that it is examined even where another has the same names.
   std::vector<std::filesystem::path> libraries{library};

@@ -120,9 +120,8 @@ class Planner {
 
   // The digest is of the very bytes that are then parsed.
   table::DataSpec loaded(table::DataSpec spec, const Config& file, const std::string& name) {
-    const bool is_from_file = file.origin.starts_with(file_.string() + ":");
     if (name == "-") file.fail("file", "an experiment cannot read standard input");
-    spec.file = pipeline::locate_data(name, is_from_file ? file_.parent_path() : "");
+    spec.file = pipeline::locate_data(name, file, file_);
     spec.content = std::make_shared<const std::string>(runtime::read_file(spec.file));
     plan_.inputs.push_back(spec.file);
     return spec;

@@ -108,10 +108,6 @@ class Report {
     return fit_.verified || fit_.evidence.prevalence || fit_.evidence.label_frequency;
   }
 
-  bool has_roles() const {
-    return !fit_.evidence.class_columns.empty() || !fit_.evidence.propensity_columns.empty();
-  }
-
   std::string header(const std::string& title) const {
     const std::string& label = fit_.model.spec.data.label;
     const std::size_t warned = summary_.at("warnings").size();
@@ -234,7 +230,7 @@ class Report {
       html +=
           "The model finds it much the same in every group. These hold the most missed positives.";
     }
-    if (!fit_.verified && !has_roles()) {
+    if (!fit_.verified && !fit_.evidence.has_roles()) {
       html +=
           " Without verified rows or column roles, only the method’s assumption tells a group that "
           "is seldom labeled from one that is seldom positive.";

@@ -43,6 +43,11 @@ enum {
 #define PROPENSE_OUTPUT_PROPENSITY "propensity" /* estimators: e(x) */
 #define PROPENSE_OUTPUT_CLASS "class"           /* learners, and estimators that have it: y(x) */
 
+/* Named results that others read. Each is optional. */
+#define PROPENSE_RESULT_PENALTY \
+  "penalty" /* posteriors: what the fit added to its summed log loss */
+#define PROPENSE_RESULT_PREVALENCE_ERROR "prevalence_standard_error" /* of the mean of y(x) */
+
 /* What `generate` hands over. */
 #define PROPENSE_PRODUCT_LABELS "labels"         /* labelers: s, one column */
 #define PROPENSE_PRODUCT_PROPENSITY "propensity" /* labelers: the true e, one column */

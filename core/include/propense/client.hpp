@@ -65,7 +65,8 @@ class PROPENSE_EXPORT Pipeline {
   static Pipeline from_yaml(std::string_view yaml);
 
   // `key` is such as "method" or "propensity.posterior.variance". The value is YAML, plain text, or
-  // a list of plain texts. `origin` says in messages where it came from.
+  // a list of plain texts. `origin` says in messages where it came from. A "method" replaces
+  // the stages that the file or text chose.
   Pipeline& set(std::string_view key, std::string_view yaml, std::string_view origin = {});
   Pipeline& set_text(std::string_view key, std::string_view text, std::string_view origin = {});
   Pipeline& set_list(std::string_view key, std::span<const std::string> texts,

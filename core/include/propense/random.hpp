@@ -1,4 +1,4 @@
-// Random streams that are the same on every platform, which std:: distributions are not.
+// Random streams that do not depend on the standard library, as std:: distributions do.
 #pragma once
 
 #include <array>

@@ -193,6 +193,7 @@ Encoder Encoder::fit(const Table& features, runtime::ThreadPool& pool, Rows rows
                                     : std::accumulate(weights.begin(), weights.end(), 0.0)};
   Encoder encoder;
   encoder.match_case_ = features.match_case;
+  encoder.commas_did_both_ = features.commas_did_both;
   if (const auto& sparse = features.sparse) {
     encoder.sparse_source_ = {sparse_deviations(sparse->matrix, rows, counts), sparse->names,
                               sparse->first_index};

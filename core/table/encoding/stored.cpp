@@ -89,6 +89,7 @@ Encoder::SparseSource loaded_sparse_source(const json& entry) {
 json Encoder::to_json() const {
   json result = {{"sparse_output", sparse_output_},
                  {"match_case", match_case_},
+                 {"commas_did_both", commas_did_both_},
                  {"unnamed_width", unnamed_width_}};
   if (sparse_source_) {
     result["sparse"] = {{"deviations", sparse_source_->deviations},
@@ -104,6 +105,7 @@ Encoder Encoder::from_json(const json& stored) {
   try {
     stored.at("sparse_output").get_to(encoder.sparse_output_);
     stored.at("match_case").get_to(encoder.match_case_);
+    stored.at("commas_did_both").get_to(encoder.commas_did_both_);
     encoder.unnamed_width_ = count_up_to(stored.at("unnamed_width"), limits::columns);
     if (stored.contains("sparse")) {
       encoder.sparse_source_ = loaded_sparse_source(stored["sparse"]);

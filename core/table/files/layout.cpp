@@ -241,7 +241,10 @@ Layout guess_csv_layout(std::string_view start, const DataSpec& spec,
   }
   const auto delimiter = spec.dialect.delimiter ? spec.dialect.delimiter : declared;
   const Reading reading = best_reading(start, first_line, delimiter, spec, names);
-  if (reading.records.empty()) throw InputError(source + ": the file holds no table: it is empty");
+  if (reading.records.empty()) {
+    throw InputError(source + ": the file holds no table: " +
+                     (spec.dialect.skip > 0 ? "nothing is left after --skip" : "it is empty"));
+  }
   const Record& header = reading.records[reading.header];
   if (!header.fault.empty()) throw InputError(header.fault);
   if (std::ssize(header.cells) > limits::columns) {

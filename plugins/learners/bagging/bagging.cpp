@@ -49,6 +49,9 @@ class Bagging final : public Learner {
     if (labeled.is_empty() || unlabeled.is_empty()) {
       throw InputError("needs both labeled and unlabeled rows");
     }
+    context().warn(
+        "its scores only rank the rows, so the prevalence and the hidden positives are not "
+        "estimates");
     const arma::vec running_weight = arma::cumsum(data.weight(unlabeled));
     const double draw_weight = arma::mean(data.weight(labeled));
 

@@ -36,7 +36,7 @@ class Logistic final : public LabelPosterior {
     const auto end = model_.fit(context(), data.x, data.target, data.weight, penalty_, options);
 
     numerics::report(context(), end, data.step_limit > 0 ? nullptr : "max_iterations");
-    context().report("penalty", penalty_(model_.coefficients));
+    context().report(PROPENSE_RESULT_PENALTY, penalty_(model_.coefficients));
     context().report_numbers("coefficients", model_.coefficients.head(data.x.columns()));
     context().report("intercept", model_.coefficients.back());
     if (numerics::weighted_mean(data.target, data.weight) > 1) {

@@ -82,7 +82,7 @@ class Mlp final : public LabelPosterior {
                      is_partial ? nullptr : "max_iterations");
     double penalties = 0;
     for (const Member& member : members_) penalties += penalty(member);
-    context().report("penalty", penalties / members_.size());
+    context().report(PROPENSE_RESULT_PENALTY, penalties / members_.size());
   }
 
   arma::vec predict(const Features& x) const override {

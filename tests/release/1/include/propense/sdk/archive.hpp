@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
+#include <stdexcept>
 #include <string>
 #include <type_traits>
 #include <vector>
@@ -10,7 +12,7 @@
 namespace propense {
 
 // Saves or loads, so that one `state` method serves both: archive("beta", beta_).
-// Everything is stored as doubles, which hold integers up to 2^53.
+// Everything is stored as doubles, which hold integers below 2^53.
 class Archive {
  public:
   Archive(const Context& context, propense_archive* archive)
@@ -93,6 +95,14 @@ class Archive {
     const propense_host& host = context_.host();
     if (!loading()) {
       const std::vector<double> wide(values.begin(), values.end());
+      using Number = std::remove_cvref_t<decltype(*values.begin())>;
+      if constexpr (std::is_integral_v<Number>) {
+        const auto is_exact = [](double value) { return std::abs(value) < 0x1p53; };
+        if (!std::ranges::all_of(wide, is_exact)) {
+          throw std::logic_error(key +
+                                 " holds a whole number of 2^53 or more, which cannot be saved");
+        }
+      }
       context_.check(host.save_array(archive_, key.c_str(), wide.data(), rows, columns));
       return;
     }

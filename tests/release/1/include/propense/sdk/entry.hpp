@@ -57,6 +57,12 @@ class Entry {
     std::copy(values.begin(), values.end(), scores);
   }
 
+  // A later host may ask for an output that this SDK does not know.
+  static void expect_output(const char* asked, const char* known) {
+    if (std::strcmp(asked, known) == 0) return;
+    throw std::runtime_error(std::string("has no output '") + asked + "'");
+  }
+
   static propense_status create(const propense_host* host, propense_node* node, void** instance) {
     return guard(host->set_error, [&] {
       auto created = std::make_unique<Class>();
@@ -78,12 +84,15 @@ class Entry {
       return call<PropensityEstimator>(instance, [&](auto& self, auto&) {
         const Features rows(*x);
         const bool wants_class = std::strcmp(output, PROPENSE_OUTPUT_CLASS) == 0;
+        if (!wants_class) expect_output(output, PROPENSE_OUTPUT_PROPENSITY);
         deliver(wants_class ? self.class_posterior(rows) : self.propensity(rows), x->rows, scores);
       });
     } else {
       return call<std::conditional_t<is<Learner>, Learner, LabelPosterior>>(
-          instance,
-          [&](auto& self, auto&) { deliver(self.predict(Features(*x)), x->rows, scores); });
+          instance, [&](auto& self, auto&) {
+            expect_output(output, is<Learner> ? PROPENSE_OUTPUT_CLASS : PROPENSE_OUTPUT_TARGET);
+            deliver(self.predict(Features(*x)), x->rows, scores);
+          });
     }
   }
 

@@ -1,0 +1,84 @@
+// Flags given over a saved pipeline or model take effect, or are refused.
+#include <catch2/catch.hpp>
+#include <nlohmann/json.hpp>
+
+#include "support/program.hpp"
+
+using namespace propense::testing;
+using Catch::Contains;
+using nlohmann::json;
+
+namespace {
+
+const std::string fit = "propense fit data.csv --label diagnosed --id id --ignore y --no-report ";
+const std::string rerun = "propense run first/pipeline.yaml ";
+
+struct Saved : Scratch {
+  Saved() {
+    write("data.csv", patients_csv(400));
+    succeed(*this, fit + "--method pg --set propensity.posterior=logistic --out first");
+  }
+
+  json run(const std::string& line) const { return json::parse(succeed(*this, line + " --json")); }
+
+  void refuses(const std::string& line, const std::string& message) const {
+    const Outcome outcome = shell(*this, line);
+    CAPTURE(line);
+    CHECK(outcome.status == 2);
+    CHECK_THAT(outcome.err, Contains(message));
+  }
+};
+
+}  // namespace
+
+TEST_CASE_METHOD(Saved, "a method replaces the stages of a saved pipeline") {
+  const std::string method =
+      GENERATE("--method naive", "--method sar_em", "--set propensity.l2=5 --set method=joint");
+  CHECK(run(rerun + method + " --out again")["method"] ==
+        run(fit + method + " --out fresh")["method"]);
+  CHECK(read("again/scores.csv") == read("fresh/scores.csv"));
+  CHECK(read("again/scores.csv") != read("first/scores.csv"));
+}
+
+TEST_CASE_METHOD(Saved, "the summary names the method that ran") {
+  CHECK(run(rerun + "--set learner.floor=0.2")["method"] == "pg");
+  CHECK(run(rerun + "--set propensity=joint")["method"] == "joint");
+  CHECK(run(fit + "--method naive --set learner=enhanced_naive")["method"] == "enhanced_naive");
+}
+
+TEST_CASE_METHOD(Saved, "a list that drops a saved pipeline's entry says so") {
+  CHECK_THAT(run(rerun + "--ignore dose")["warnings"].dump(),
+             Contains("'y' is no longer in data.ignore"));
+  CHECK(run(rerun + "--ignore dose,y")["warnings"].empty());
+}
+
+TEST_CASE_METHOD(Saved, "scoring refuses a column that is absent, and a change to the fit") {
+  const std::string predict = "propense predict first data.csv ";
+  for (const std::string role : {"--id", "--label", "--truth"}) {
+    refuses(predict + role + " absent", "no column 'absent' for " + role);
+  }
+  refuses("propense audit first data.csv --rows 5 --truth absent", "no column 'absent'");
+  for (const std::string change : {"--ignore age", "--match-case", "--set data.class_features=age",
+                                   "--set data.scale_indicators=true"}) {
+    refuses(predict + change, "only a new fit can change that");
+  }
+  CHECK(succeed(*this, predict + "--label diagnosed --id id --ignore y") ==
+        succeed(*this, predict));
+}
+
+TEST_CASE_METHOD(Saved, "a preset that hides a built-in one is pointed out") {
+  succeed(*this, "mkdir mine; echo 'learner: naive' > mine/lbe.yaml");
+  CHECK_THAT(shell(*this, "propense plugins list --plugin-dir mine").err,
+             Contains("lbe.yaml: the preset is hidden by mine/lbe.yaml"));
+}
+
+TEST_CASE_METHOD(Saved, "simulate refuses column roles") {
+  refuses(
+      "propense simulate data.csv --truth y --labels constant --set data.propensity_features=age",
+      "takes no column roles");
+}
+
+TEST_CASE_METHOD(Saved, "writing to /dev/stdout adds to a log") {
+  succeed(*this, "echo earlier > log; propense predict first data.csv --out /dev/stdout >> log");
+  CHECK(read("log") == "earlier\n" + succeed(*this, "propense predict first data.csv"));
+}
