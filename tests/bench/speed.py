@@ -202,11 +202,11 @@ def bench_huge() -> None:
 
 
 def bench_sparse() -> None:
-    """Memory is the question, and it is all taken in the first iterations."""
     for method in ("logistic", "joint", "sar_em"):
         place = "learner.model" if method == "logistic" else "propensity"
-        run = ours(method, "sparse", "--set", f"{place}.max_iterations=30")
-        show(f"sparse `{method}`, 200,000 x 100,000, 30 iterations", run)
+        run = ours(method, "sparse")
+        end = f"{result(run, place, 'stopped')} after {result(run, place, 'iterations'):.0f}"
+        show(f"sparse `{method}`, 200,000 x 100,000", run, quality=end)
 
 
 def bench_predict() -> None:
