@@ -202,9 +202,11 @@ def bench_huge() -> None:
 
 
 def bench_sparse() -> None:
+    """Memory is the question, and EM has taken all of it long before it converges."""
     for method in ("logistic", "joint", "sar_em"):
         place = "learner.model" if method == "logistic" else "propensity"
-        run = ours(method, "sparse")
+        rounds = ["--set", "propensity.max_iterations=30"] if method == "sar_em" else []
+        run = ours(method, "sparse", *rounds)
         end = f"{result(run, place, 'stopped')} after {result(run, place, 'iterations'):.0f}"
         show(f"sparse `{method}`, 200,000 x 100,000", run, quality=end)
 
