@@ -37,7 +37,7 @@ pipeline::Fit fitted(const std::string& yaml, const std::string& csv = {}) {
   auto spec =
       pipeline::PipelineSpec::resolve(engine().registry(), runtime::parse_yaml(yaml, "bench"));
   if (csv.empty()) {
-    spec.data.file = pipeline::locate_data(spec.data.file, "");
+    spec.data.file = pipeline::locate_data(spec.data.file, {}, {});
   } else {
     spec.data.content = std::make_shared<std::string>(csv);
   }
