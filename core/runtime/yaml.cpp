@@ -204,8 +204,9 @@ std::string_view stray_mark(std::string_view line) {
   if (line.starts_with("```")) return "a Markdown fence is not YAML; delete the line";
   // Within quotes or a comment it is just text.
   const auto syntax = line.substr(content, line.find_first_of("\"'#", content) - content);
+  const auto after_key = syntax.substr(std::min(syntax.find(':'), syntax.size()));
   const bool misplaced = syntax.starts_with("\u00a0") || syntax.starts_with("-\u00a0") ||
-                         syntax.find(":\u00a0") != std::string_view::npos;
+                         after_key.starts_with(":\u00a0");
   return misplaced ? "a non-breaking space stands where YAML needs an ordinary one" : "";
 }
 
@@ -219,11 +220,17 @@ void refuse_stray_marks(const std::string& text, const std::string& source) {
   }
 }
 
+// Unquoted, a non-breaking space could be taken for a stray one when the file is read again.
+void emit_text(YAML::Emitter& out, const std::string& text) {
+  if (text.find("\u00a0") != std::string::npos) out << YAML::DoubleQuoted;
+  out << text;
+}
+
 void emit(YAML::Emitter& out, const Config& node) {
   if (node.is_null()) {
     out << YAML::Null;
   } else if (node.is_scalar()) {
-    out << node.text;
+    emit_text(out, node.text);
   } else if (node.is_list()) {
     if (std::ranges::all_of(node.items, &Config::is_scalar)) out << YAML::Flow;
     out << YAML::BeginSeq;
@@ -232,7 +239,8 @@ void emit(YAML::Emitter& out, const Config& node) {
   } else {
     out << YAML::BeginMap;
     for (const auto& item : node.items) {
-      out << YAML::Key << item.key << YAML::Value;
+      emit_text(out << YAML::Key, item.key);
+      out << YAML::Value;
       emit(out, item);
     }
     out << YAML::EndMap;

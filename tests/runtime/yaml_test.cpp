@@ -59,6 +59,10 @@ TEST_CASE("what a web page leaves in pasted YAML is named") {
     CHECK_THROWS_WITH(parsed("a:\n" + line), Contains("job.yaml:2: a non-breaking space"));
   }
   CHECK(parsed("a: 'x:\u00a0y' # note:\u00a0z").items.at(0).text == "x:\u00a0y");
+  CHECK(parsed("a: prix:\u00a0net").items.at(0).text == "prix:\u00a0net");
+  const auto again = parsed(to_yaml(parsed("'k:\u00a0': ['\u00a0x', {b: c}]")));
+  CHECK(again.items.at(0).key == "k:\u00a0");
+  CHECK(again.items.at(0).items.at(0).text == "\u00a0x");
 }
 
 TEST_CASE("YAML past a limit is refused") {
