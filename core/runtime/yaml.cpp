@@ -151,6 +151,11 @@ class TreeBuilder final : public YAML::EventHandler {
   }
 
   static void add_entry(Open& map, const Config& key, Config value) {
+    // Even with every byte escaped, a key must fit YAML's 1,024 characters when it is written.
+    constexpr std::size_t longest_key = 200;
+    if (key.text.size() > longest_key) {
+      key.fail("", fmt::format("a key is longer than the limit of {} bytes", longest_key));
+    }
     value.key = lower_case(key.text);
     value.origin = key.origin;
     if (!map.keys.insert(value.key).second) {

@@ -66,6 +66,7 @@ TEST_CASE("what a web page leaves in pasted YAML is named") {
 }
 
 TEST_CASE("YAML past a limit is refused") {
+  CHECK_THROWS_WITH(parsed(std::string(201, 'k') + ": 1"), Contains("a key is longer"));
   std::string bomb = "k0: &k0 [x, x, x, x, x, x, x, x]\n";
   for (int level = 1; level < 30; ++level) {
     const std::string name = "k" + std::to_string(level);
