@@ -9,7 +9,7 @@ namespace {
 using detail::PipelineState;
 using runtime::Config;
 
-std::shared_ptr<const PipelineState> state_of(Config config, std::filesystem::path file,
+std::shared_ptr<const PipelineState> state_of(const Config& config, std::filesystem::path file,
                                               const std::string& source) {
   if (config.is_null()) throw InputError(source + ": is empty; expected a pipeline in YAML");
   if (!config.is_map()) {
