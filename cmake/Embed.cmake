@@ -1,4 +1,4 @@
-# cmake -DOUTPUT=assets.cpp -DFILES=a;b -P Embed.cmake writes the definition of analysis::asset.
+# cmake -DOUTPUT=assets.cpp -DFILES=a;b -P Embed.cmake writes the definition of report::asset.
 set(arrays "")
 set(cases "")
 foreach(file IN LISTS FILES)
@@ -11,10 +11,10 @@ foreach(file IN LISTS FILES)
     "  if (name == \"${name}\") return {reinterpret_cast<const char*>(${array}), sizeof ${array}};\n")
 endforeach()
 file(WRITE ${OUTPUT} "#include <stdexcept>
-#include \"analysis/html.hpp\"
+#include \"report/html.hpp\"
 namespace {
 ${arrays}}
-std::string_view propense::analysis::asset(std::string_view name) {
+std::string_view propense::report::asset(std::string_view name) {
 ${cases}  throw std::logic_error(\"no asset is called \" + std::string(name));
 }
 ")

@@ -1,9 +1,10 @@
-# propense_add_plugin(NAME SOURCE...) builds the loadable library NAME.so as the target NAME_plugin,
-# in PROPENSE_PLUGIN_FOLDER if that is set.
+# propense_add_plugin(NAME SOURCE... [LINK LIBRARY...]) builds the loadable library NAME.so as the
+# target NAME_plugin, in PROPENSE_PLUGIN_FOLDER if that is set.
 function(propense_add_plugin name)
   set(target ${name}_plugin)
-  add_library(${target} MODULE ${ARGN})
-  target_link_libraries(${target} PRIVATE propense::sdk)
+  cmake_parse_arguments(plugin "" "" LINK ${ARGN})
+  add_library(${target} MODULE ${plugin_UNPARSED_ARGUMENTS})
+  target_link_libraries(${target} PRIVATE propense::sdk ${plugin_LINK})
   set_target_properties(${target} PROPERTIES
     PREFIX "" OUTPUT_NAME ${name}
     C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)

@@ -18,6 +18,9 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  add_compile_options(--param=ggc-min-heapsize=1000000)  # in kB; collecting less saves a tenth
+endif()
 if(PROPENSE_STRICT)
   add_compile_options(-Werror)
 endif()
@@ -52,9 +55,32 @@ function(propense_add_folders pattern)
   endforeach()
 endfunction()
 
-# A static library of every source in the current folder and below.
+# Compiles a target's sources as one file: most of the time goes to the libraries' templates, which
+# they then share. CMake's own unity builds name absolute paths, so ccache could not serve a second
+# checkout. A source with options of its own stays apart.
+function(propense_compile_together target)
+  get_target_property(sources ${target} SOURCES)
+  get_target_property(from ${target} SOURCE_DIR)
+  get_target_property(to ${target} BINARY_DIR)
+  foreach(source IN LISTS sources)
+    cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY ${from})
+    get_property(options SOURCE ${source} TARGET_DIRECTORY ${target} PROPERTY COMPILE_OPTIONS)
+    if(options)
+      list(APPEND apart ${source})
+    else()
+      cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${to})
+      string(APPEND lines "#include \"${source}\"\n")
+    endif()
+  endforeach()
+  file(CONFIGURE OUTPUT ${to}/${target}.together.cpp CONTENT "${lines}")
+  set_property(TARGET ${target} PROPERTY SOURCES ${to}/${target}.together.cpp ${apart})
+endfunction()
+
+# A static library of every source in the folder `name`, which uses the libraries after it.
 function(propense_add_layer name)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
   add_library(propense_${name} STATIC ${sources})
-  target_include_directories(propense_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/core>)
+  target_include_directories(propense_${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(propense_${name} PUBLIC ${ARGN})
+  propense_compile_together(propense_${name})
 endfunction()

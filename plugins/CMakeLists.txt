@@ -1,14 +1,22 @@
-# Builds the current folder's sources into one library, named after the folder.
-function(propense_add_builtin)
-  cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME name)
-  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-  propense_add_plugin(${name} ${sources})
-  target_link_libraries(${name}_plugin PRIVATE propense_common)
-  target_precompile_headers(${name}_plugin REUSE_FROM propense_numerics)
-  add_dependencies(propense_plugins ${name}_plugin)
-  install(TARGETS ${name}_plugin LIBRARY DESTINATION lib/propense/plugins)
-endfunction()
-
-add_subdirectory(common)
-add_custom_target(propense_plugins)
+# Each folder is a project of its own, as a third party's is, and builds against an installed
+# Propense too. Here they find this build.
+set(propense_DIR ${PROJECT_SOURCE_DIR}/cmake)
 propense_add_folders(*/*)
+
+add_custom_target(propense_plugins)
+target_precompile_headers(propense_numerics PRIVATE <propense/plugin.hpp> <fmt/core.h>)
+target_link_libraries(propense_numerics PUBLIC fmt::fmt)
+propense_compile_together(propense_numerics)
+get_directory_property(folders SUBDIRECTORIES)
+foreach(folder IN LISTS folders)
+  get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
+  foreach(target IN LISTS targets)
+    target_link_libraries(${target} PRIVATE fmt::fmt)  # the precompiled header needs equal flags
+    target_precompile_headers(${target} REUSE_FROM propense_numerics)
+    propense_compile_together(${target})
+    if(target MATCHES "_plugin$")
+      add_dependencies(propense_plugins ${target})
+      install(TARGETS ${target} LIBRARY DESTINATION lib/propense/plugins)
+    endif()
+  endforeach()
+endforeach()

@@ -1,6 +1,7 @@
 """Record what the current build promises, in tests/release/N. Usage: freeze_release.py N
 
 The folder's plugin.cpp and client.cpp are not generated: they use all that the release exposes.
+Nor are its pickle, which needs the Python package, and its filled-in sheet.
 """
 
 from __future__ import annotations
@@ -83,8 +84,9 @@ def write_models(folder: Path, catalogue: dict[str, Any]) -> None:
             # The resolved form spells out every parameter of the release.
             resolved = (Path(out) / "pipeline.yaml").read_text()
         pipeline.write_text(resolved.replace(f"{pipeline.parent}/", ""))
-        table = folder / ("new.svm" if name == "sparse" else "new.csv")
-        (folder / "predictions" / f"{name}.csv").write_text(propense("predict", model, table))
+        for part, rows in (("predictions", "new"), ("training_scores", "train")):
+            table = folder / f"{rows}.{'svm' if name == 'sparse' else 'csv'}"
+            (folder / part / f"{name}.csv").write_text(propense("predict", model, table))
 
 
 def commands(words: tuple[str, ...] = ()) -> list[str]:
@@ -97,9 +99,10 @@ def commands(words: tuple[str, ...] = ()) -> list[str]:
 
 
 def main(folder: Path) -> None:
-    for part in ("pipelines", "models", "predictions"):
+    for part in ("pipelines", "models", "predictions", "training_scores"):
         (folder / part).mkdir(parents=True)
-    shutil.copytree(ROOT / "core" / "include", folder / "include")
+    for headers in ("core/include", "hosts/library/include"):
+        shutil.copytree(ROOT / headers, folder / "include", dirs_exist_ok=True)
     write_tables(folder)
     write_models(folder, json.loads(propense("plugins", "list", "--json")))
     (folder / "commands.txt").write_text("\n".join(commands()) + "\n")

@@ -49,6 +49,14 @@ def project_files(source: Path, flags: list[str]) -> set[Path]:
     return found
 
 
+def sources_in(file: Path, build: Path) -> list[Path]:
+    """The file, or if the build made it, those of ours that it compiles together."""
+    if not file.is_relative_to(build):
+        return [file]
+    named = INCLUDE.findall(file.read_text()) if file.name.endswith(".together.cpp") else []
+    return [(file.parent / name).resolve() for name in named]
+
+
 def scope_module(version: bytes) -> Path:
     """own_code_only.cpp, compiled for this clang-tidy."""
     source = ROOT / "tools" / "own_code_only.cpp"
@@ -84,8 +92,8 @@ def main() -> int:
     sources = {
         source: portable_flags(entry["command"])
         for entry in json.loads((build / "compile_commands.json").read_text())
-        if not (source := Path(entry["file"])).is_relative_to(build)
-        and any(source.is_relative_to(path) for path in wanted)
+        for source in sources_in(Path(entry["file"]), build)
+        if any(source.is_relative_to(path) for path in wanted)
     }
     CACHE.mkdir(parents=True, exist_ok=True)
     version = subprocess.check_output([TIDY, "--version"])

@@ -1,4 +1,4 @@
-#include "numerics/kernels.hpp"
+#include "propense/numerics/kernels.hpp"
 
 #include <algorithm>
 #include <array>

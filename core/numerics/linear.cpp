@@ -1,8 +1,8 @@
-#include "numerics/linear.hpp"
+#include "propense/numerics/linear.hpp"
 
 #include <vector>
 
-#include "numerics/kernels.hpp"
+#include "propense/numerics/kernels.hpp"
 
 namespace propense::numerics {
 namespace {

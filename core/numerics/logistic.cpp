@@ -1,9 +1,9 @@
-#include "numerics/logistic.hpp"
+#include "propense/numerics/logistic.hpp"
 
 #include <memory>
 
-#include "numerics/linear.hpp"
-#include "numerics/probability.hpp"
+#include "propense/numerics/linear.hpp"
+#include "propense/numerics/probability.hpp"
 
 namespace propense::numerics {
 namespace {

@@ -1,4 +1,4 @@
-#include "numerics/minimiser.hpp"
+#include "propense/numerics/minimiser.hpp"
 
 #include <optional>
 #include <ranges>

@@ -98,6 +98,10 @@ Component::Component(const propense_component& descriptor, std::filesystem::path
 }
 
 bool Component::can(std::string_view capability) const {
+  constexpr std::string_view either = " or ";
+  if (const auto at = capability.find(either); at != std::string_view::npos) {
+    return can(capability.substr(0, at)) || can(capability.substr(at + either.size()));
+  }
   return std::ranges::find(capabilities, capability) != capabilities.end();
 }
 

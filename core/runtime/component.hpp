@@ -31,6 +31,7 @@ struct Component {
   // Throws std::runtime_error, with the cause, if the descriptor is not usable.
   Component(const propense_component& descriptor, std::filesystem::path library_file);
 
+  // Also takes alternatives, as in "a or b".
   bool can(std::string_view capability) const;
 
   std::string kind, name, summary, assumption, citation;

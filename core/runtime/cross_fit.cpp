@@ -38,7 +38,8 @@ std::uint64_t fingerprint(const propense_matrix& x, std::int64_t row, std::uint6
 std::vector<std::uint64_t> column_keys(const propense_fit_input& input) {
   std::vector<std::uint64_t> keys(input.x->columns);
   for (std::int64_t row = 0; row < input.x->rows; ++row) {
-    const std::uint64_t side = input.target[row] > 0.5 ? 1 : 0;
+    if (!is_counted(input, row)) continue;
+    const std::uint64_t side = input.target[row] >= 1 ? 1 : 0;
     for_each_entry(*input.x, row, [&](std::int64_t column, double value) {
       if (const auto bits = rounded(value); bits != 0) keys[column] += mix_bits(2 * bits + side);
     });
@@ -75,22 +76,26 @@ const char* main_output(const Component& component) {
 
 }  // namespace
 
-std::vector<int> stratified_folds(const propense_fit_input& input, int folds, std::uint64_t seed) {
+std::vector<std::int64_t> stratified_folds(const propense_fit_input& input, std::int64_t folds,
+                                           std::uint64_t seed) {
   const auto keys = column_keys(input);
   std::vector<std::tuple<int, std::uint64_t, std::uint64_t, std::int64_t>> order;
   order.reserve(input.x->rows);
+  std::int64_t counted = 0;
   for (std::int64_t row = 0; row < input.x->rows; ++row) {
-    const int stratum = !is_counted(input, row) ? 2 : input.target[row] > 0.5 ? 0 : 1;
+    // Soft targets are one stratum, so the folds hold still while an EM algorithm moves them.
+    const double target = input.target[row];
+    const int stratum = !is_counted(input, row) ? 3 : target >= 1 ? 0 : target > 0 ? 1 : 2;
+    counted += is_counted(input, row) ? 1 : 0;
     // Rows of indicators have the same values, and differ only in the columns that hold them.
     order.emplace_back(stratum, fingerprint(*input.x, row, seed, [](auto) { return 0U; }),
                        fingerprint(*input.x, row, seed, [&](auto column) { return keys[column]; }),
                        row);
   }
   std::ranges::sort(order);
-  std::vector<int> fold_of(order.size());
-  for (std::size_t k = 0; k < order.size(); ++k) {
-    fold_of[std::get<3>(order[k])] = static_cast<int>(k % folds);
-  }
+  folds = std::clamp<std::int64_t>(counted, 1, folds);
+  std::vector<std::int64_t> fold_of(order.size());
+  for (std::int64_t k = 0; k < std::ssize(order); ++k) fold_of[std::get<3>(order[k])] = k % folds;
   return fold_of;
 }
 
@@ -106,7 +111,7 @@ void cross_fit(const Instance& model, const propense_fit_input& input, double* s
         fmt::format("{}: out-of-sample scores need at least 2 labeled rows, and there are {} of {}",
                     model.spec().label(), nonzero, counted));
   }
-  const auto folds = static_cast<int>(std::min(most_folds, nonzero));
+  const auto folds = std::min(most_folds, nonzero);
   const auto fold_of = stratified_folds(input, folds, derive_seed(model.seed(), "folds"));
   const auto run_fold = [&](std::int64_t fold) {
     std::vector<std::int64_t> kept;

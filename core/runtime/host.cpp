@@ -2,6 +2,7 @@
 
 #include "propense/errors.hpp"
 #include "propense/random.hpp"
+#include "runtime/cross_fit.hpp"
 #include "runtime/memory.hpp"
 #include "runtime/text.hpp"
 
@@ -68,6 +69,16 @@ propense_status report_numbers(propense_node* self, const char* name, const doub
                                std::int64_t count) {
   return guarded(
       [&] { instance(self).report(printable(name), std::vector(numbers, numbers + count)); });
+}
+
+propense_status folds(propense_node* self, const propense_fit_input* input, std::int64_t count,
+                      std::int64_t* fold_of) {
+  return guarded([&] {
+    if (count < 1 || input->target == nullptr)
+      throw std::logic_error("folds need targets and a count");
+    const auto root = derive_seed(instance(self).seed(), "folds");
+    std::ranges::copy(stratified_folds(widened(*input), count, root), fold_of);
+  });
 }
 
 // ---- Children ----
@@ -207,7 +218,8 @@ const propense_host& host() {
                                            .load_array = load_array,
                                            .save_child = save_child,
                                            .load_child = load_child,
-                                           .put = put};
+                                           .put = put,
+                                           .folds = folds};
   return functions;
 }
 

@@ -7,6 +7,7 @@
 
 #include "propense/errors.hpp"
 #include "propense/random.hpp"
+#include "runtime/call.hpp"
 #include "runtime/cross_fit.hpp"
 #include "runtime/host.hpp"
 #include "runtime/library.hpp"
@@ -16,6 +17,7 @@ namespace propense::runtime {
 namespace {
 
 constexpr double largest = std::numeric_limits<double>::max();
+constexpr double unwritten = std::numeric_limits<double>::quiet_NaN();
 
 // The first position whose value is NaN or outside [0, high], else `count`.
 std::int64_t first_outside(const double* values, std::int64_t count, double high) {
@@ -44,8 +46,8 @@ void Instance::fail(std::string_view problem) const {
   throw Error(fmt::format("{}: {}", spec_->label(), printable(problem, true)));
 }
 
-template <class Call>
-void Instance::call(const Call& into_plugin) const {
+template <class Body>
+void Instance::call(const Body& into_plugin) const {
   const SerialBlas serial_blas;
   host().set_error("failed without saying why");
   propense_status status = PROPENSE_OK;
@@ -169,18 +171,38 @@ void Instance::fit(const propense_fit_input& input) {
   columns_ = input.x->columns;
 }
 
-void Instance::predict(const char* output, const propense_matrix& x, double* scores) const {
+template <class Score>
+void Instance::score(const propense_matrix& x, const Score& into_plugin) const {
   if (columns_ < 0) fail<InputError>("was asked to predict before it was fitted");
   if (x.columns != columns_) {
     fail<InputError>(fmt::format("was fitted on {} columns, but given {}", columns_, x.columns));
   }
   if (x.rows == 0) return;
-  std::fill_n(scores, x.rows, std::numeric_limits<double>::quiet_NaN());
   with_usable_layout(widened(x), [&](const propense_matrix& usable) {
-    call([&] { return spec_->component->functions.predict(object_, output, &usable, scores); });
+    call([&] { return into_plugin(spec_->component->functions, &usable); });
   });
   task_.finish();
+}
+
+void Instance::predict(const char* output, const propense_matrix& x, double* scores) const {
+  std::fill_n(scores, x.rows, unwritten);
+  score(x, [&](auto& plugin, auto* rows) { return plugin.predict(object_, output, rows, scores); });
   check_probabilities(scores, x.rows, output);
+}
+
+std::pair<std::vector<double>, std::vector<double>> Instance::predict_both(
+    const propense_matrix& x) const {
+  if (spec_->component->functions.predict_both == nullptr) {
+    return {predict(PROPENSE_OUTPUT_CLASS, x), predict(PROPENSE_OUTPUT_PROPENSITY, x)};
+  }
+  std::vector<double> y(x.rows, unwritten);
+  std::vector<double> e = y;
+  score(x, [&](auto& plugin, auto* rows) {
+    return plugin.predict_both(object_, rows, y.data(), e.data());
+  });
+  check_probabilities(y.data(), x.rows, PROPENSE_OUTPUT_CLASS);
+  check_probabilities(e.data(), x.rows, PROPENSE_OUTPUT_PROPENSITY);
+  return {std::move(y), std::move(e)};
 }
 
 std::vector<double> Instance::predict(const char* output, const propense_matrix& x) const {
@@ -270,8 +292,10 @@ std::vector<std::string> Instance::warnings() const {
 }
 
 void Instance::warn(std::string_view message) {
+  std::string line = fmt::format("{}: {}", spec_->label(), printable(message));
+  if (Call::take_warning(line)) return;
   const std::lock_guard lock(mutex_);
-  warnings_.insert(fmt::format("{}: {}", spec_->label(), printable(message)));
+  warnings_.insert(std::move(line));
 }
 
 void Instance::report(const std::string& name, Result result) {

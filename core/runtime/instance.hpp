@@ -39,6 +39,8 @@ class Instance : public propense_node {
   void fit(const propense_fit_input& input);
   void predict(const char* output, const propense_matrix& x, double* scores) const;
   std::vector<double> predict(const char* output, const propense_matrix& x) const;
+  // An estimator's y and e.
+  std::pair<std::vector<double>, std::vector<double>> predict_both(const propense_matrix& x) const;
   // See propense_host::out_of_sample.
   void out_of_sample(const propense_fit_input& input, double* scores) const;
   Products generate(const propense_fit_input& input);
@@ -65,8 +67,10 @@ class Instance : public propense_node {
   Instance(Engine& engine, std::shared_ptr<const Spec> spec, std::uint64_t seed,
            const Instance* parent);
 
-  template <class Call>
-  void call(const Call& into_plugin) const;
+  template <class Body>
+  void call(const Body& into_plugin) const;
+  template <class Score>
+  void score(const propense_matrix& x, const Score& into_plugin) const;
   template <class Error>
   [[noreturn]] void fail(std::string_view problem) const;
   propense_fit_input admitted(const propense_fit_input& input) const;

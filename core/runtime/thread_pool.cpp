@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "propense/errors.hpp"
+#include "runtime/call.hpp"
 
 namespace propense::runtime {
 namespace {
@@ -23,6 +24,7 @@ struct ThreadPool::Loop {
   const std::function<void(std::int64_t)>& task;
   std::int64_t count;
   const Loop* parent;
+  Call* call = Call::current;
   std::atomic<std::int64_t> next = 0;
   // Guarded by the pool's mutex.
   int helpers = 0;
@@ -59,7 +61,7 @@ ThreadPool::~ThreadPool() {
 }
 
 void ThreadPool::throw_if_cancelled() const {
-  if (cancelled_) throw Cancelled();
+  if (cancelled_ || Call::is_cancelled()) throw Cancelled();
 }
 
 void ThreadPool::parallel_for(std::int64_t count, const std::function<void(std::int64_t)>& task) {
@@ -94,6 +96,7 @@ void ThreadPool::work() {
 
 void ThreadPool::drain(Loop& loop) {
   const void* outer = std::exchange(running_loop, &loop);
+  Call* const own_call = std::exchange(Call::current, loop.call);
   for (std::int64_t index = loop.next++; index < loop.count; index = loop.next++) {
     try {
       throw_if_cancelled();
@@ -108,6 +111,7 @@ void ThreadPool::drain(Loop& loop) {
     }
   }
   running_loop = outer;
+  Call::current = own_call;
 }
 
 bool ThreadPool::help(std::unique_lock<std::mutex>& lock, const Loop* within) {

@@ -4,7 +4,8 @@ add_library(propense_commands OBJECT ${sources})
 target_link_libraries(propense_commands PUBLIC
   propense CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 # Nothing here is hot, and the libraries' templates take long to optimise.
-target_compile_options(propense_commands PUBLIC -O1)
+target_compile_options(propense_commands PUBLIC -O0)
+propense_compile_together(propense_commands)
 
 add_executable(propense_cli main.cpp)
 set_target_properties(propense_cli PROPERTIES OUTPUT_NAME propense)

@@ -14,66 +14,11 @@ namespace {
 
 using nlohmann::json;
 
-std::string percent(double share) { return fmt::format("{:.1f}%", 100 * share); }
-
-std::string between(const json& ends) { return percent(ends.at(0)) + " to " + percent(ends.at(1)); }
-
-std::string prevalence_lines(const json& summary) {
-  const json& prevalence = summary.at("prevalence");
-  std::string text = "  Prevalence        " + percent(prevalence.at("estimate"));
-  if (!prevalence.at("interval").is_null()) {
-    text += " (95% interval " + between(prevalence.at("interval")) + ")";
-  }
-  if (summary.contains("verified")) {
-    const json& verified = summary.at("verified");
-    text +=
-        fmt::format("\n  Verified          {} rows, {} of them positive; the model alone said {}",
-                    with_thousands(verified.at("rows")), with_thousands(verified.at("positives")),
-                    percent(verified.at("model_prevalence")));
-  } else if (const json& range = prevalence.at("range"); !range.is_null()) {
-    const std::vector<std::string> ends = prevalence.at("range_ends");
-    text += fmt::format("\n  Range             {} ({}) to {} ({})", percent(range.at(0)), ends[0],
-                        percent(range.at(1)), ends[1]);
-  }
-  return text + "\n";
-}
-
-std::string bias_line(const json& test) {
-  if (test.at("p_value").is_null()) return "";
-  const double p = test.at("p_value");
-  return fmt::format("  Labeling          {} ({})\n", p < 0.05 ? "looks biased" : "no sign of bias",
-                     p < 0.001 ? "p < 0.001" : fmt::format("p = {:.3f}", p));
-}
-
-std::string truth_lines(const json& truth) {
-  std::string text = fmt::format(
-      "\nAgainst the true classes, which the method never saw:\n"
-      "  Prevalence        {}\n",
-      percent(truth.at("prevalence")));
-  if (truth.at("hidden_auc").is_null()) return text;
-  const std::string hidden = with_thousands(truth.at("hidden_positives"));
-  return text +
-         fmt::format(
-             "  Hidden positives  {0}, and {1} of them are among the top {0} (AUC {2:.3f})\n",
-             hidden, with_thousands(truth.at("hidden_found")),
-             truth.at("hidden_auc").get<double>());
-}
-
 std::string readable(const json& summary, const std::string& folder) {
-  const double rows = summary.at("rows");
-  const double labeled = summary.at("labeled");
-  std::string text = fmt::format("Fitted {} to {} rows, {} of them labeled ({}), in {:.1f} s.\n\n",
-                                 summary.at("method").get<std::string>(), with_thousands(rows),
-                                 with_thousands(labeled), percent(labeled / rows),
-                                 summary.at("timing").at("total").get<double>());
-  text += prevalence_lines(summary);
-  text +=
-      fmt::format("  Hidden positives  about {}\n", with_thousands(summary.at("hidden_positives")));
-  text += fmt::format("  Label frequency   {} of the positives are labeled\n",
-                      percent(summary.at("label_frequency")));
-  text += bias_line(summary.at("bias_test"));
-  if (summary.contains("truth")) text += truth_lines(summary.at("truth"));
-  text += fmt::format("\nThe scores, the model and the summary are in {}\n", folder);
+  const std::string text =
+      fmt::format("{}\nDone in {:.1f} s. The scores, the model and the summary are in {}\n",
+                  summary.at("overview").get<std::string>(),
+                  summary.at("timing").at("total").get<double>(), folder);
   const auto report = std::filesystem::path(folder) / "report.html";
   const bool has_report = summary.contains("groups") && std::filesystem::exists(report);
   return has_report ? text + fmt::format("Open {} for the full answer\n", report.string()) : text;

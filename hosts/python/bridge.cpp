@@ -21,12 +21,14 @@ struct Failure {
   std::string message;
 };
 thread_local Failure failure;
+thread_local propense::Cancellation watcher;
 
 template <class Make>
 Object* made(const Make& make) {
   Object* object = nullptr;
-  failure.status = propense::detail::guard([](const char* message) { failure.message = message; },
-                                           [&] { object = new Object(make()); });
+  failure.status =
+      propense::detail::guard([](const char* message) { failure.message = message; },
+                              [&] { watcher.watch([&] { object = new Object(make()); }); });
   return object;
 }
 
@@ -86,12 +88,13 @@ Object* bridge_session_catalogue(Object* session) {
   return made([&] { return as<Session>(session).catalogue(); });
 }
 
-Object* bridge_session_cancel(Object* session) {
-  return done([&] { as<Session>(session).cancel(); });
+// It stops the later calls of this thread.
+Object* bridge_cancellation() {
+  return made([] { return watcher; });
 }
 
-Object* bridge_session_resume(Object* session) {
-  return done([&] { as<Session>(session).resume(); });
+Object* bridge_cancel(Object* cancellation) {
+  return done([&] { as<propense::Cancellation>(cancellation).cancel(); });
 }
 
 Object* bridge_pipeline_from_file(const char* file) {

@@ -1,6 +1,6 @@
 #include "common/clipped_risk.hpp"
 
-#include "numerics/probability.hpp"
+#include "propense/numerics/probability.hpp"
 
 namespace propense::common {
 

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "common/latent_product.hpp"
+#include "common/em.hpp"
 #include "propense/sdk/components.hpp"
 
 namespace propense::common {
@@ -13,24 +13,22 @@ class Refitted {
  public:
   // Borrows its arguments. Empty `columns` are all.
   Refitted(Child<LabelPosterior>& model, const FitInput& data, const arma::uvec& columns)
-      : model_(model), x_(data.x.select_columns(columns)), row_weight_(data.weight) {}
+      : model_(model), input_{.x = data.x.select_columns(columns)}, row_weight_(data.weight) {}
 
   // `emphasis` multiplies the rows' own weights. See FitInput for `step_limit`.
   void fit(const arma::vec& target, const arma::vec& emphasis = {}, std::int64_t step_limit = 0) {
-    const auto rows = static_cast<std::int64_t>(x_.rows());
-    const FitInput input{.x = x_,
-                         .target = detail::borrowed(target.memptr(), rows),
-                         .weight = emphasis.is_empty()
-                                       ? detail::borrowed(row_weight_.memptr(), rows)
-                                       : arma::vec(row_weight_ % emphasis),
-                         .warm_start = !scores_.is_empty(),
-                         .step_limit = step_limit};
-    model_.fit(input);
-    scores_ = model_.training_scores(input);
+    input_.target = target;
+    input_.weight = emphasis.is_empty() ? row_weight_ : arma::vec(row_weight_ % emphasis);
+    input_.warm_start = !scores_.is_empty();
+    input_.step_limit = step_limit;
+    model_.fit(input_);
+    scores_ = model_.training_scores(input_);
   }
 
   // Of the training rows; out of sample if the child overfits.
   const arma::vec& scores() const { return scores_; }
+  // Of the latest fit.
+  const arma::vec& weight() const { return input_.weight; }
   // Out-of-sample scores have paid for the child's freedom already.
   double penalty() const {
     return overfits() ? 0 : arma::accu(model_.result(PROPENSE_RESULT_PENALTY));
@@ -39,30 +37,28 @@ class Refitted {
 
  private:
   Child<LabelPosterior>& model_;
-  Features x_;
+  FitInput input_;
   const arma::vec& row_weight_;
   arma::vec scores_;
 };
 
-// One round of EM for target = first coin x second coin. The first model learns the posterior, and
-// the second learns the target from the rows whose first coin is up, as far as that is known.
-inline Imputation em_round(const Context& context, const FitInput& data, Refitted& first,
-                           Refitted& second, const arma::vec& posterior, std::int64_t step_limit) {
+// One round of EM. M: y learns the posterior, and e learns s from rows that are weighted by it.
+inline Expectation em_round(const Context& context, const FitInput& data, Refitted& y, Refitted& e,
+                            const arma::vec& posterior, std::int64_t step_limit) {
   context.parallel_for(2, [&](arma::uword which) {
-    if (which == 0) first.fit(posterior, {}, step_limit);
-    if (which == 1) second.fit(data.target, posterior, step_limit);
+    if (which == 0) y.fit(posterior, {}, step_limit);
+    if (which == 1) e.fit(data.target, posterior, step_limit);
   });
-  return impute_first_coin(context, data, first.scores(), second.scores(),
-                           first.penalty() + second.penalty());
+  return numerics::e_step(context, data, y.scores(), e.scores(), y.penalty() + e.penalty());
 }
 
 // Adds `log_likelihood` to the usual report. Out-of-sample scores are expected to stop improving,
 // and others are not.
-inline void report_em(const Context& context, const numerics::Convergence& end,
-                      const Refitted& first, const Refitted& second) {
+inline void report_em(const Context& context, const numerics::Convergence& end, const Refitted& y,
+                      const Refitted& e) {
   numerics::report(context, end, "max_iterations");
-  context.report("log_likelihood", first.penalty() + second.penalty() - end.objective);
-  if (end.stop != numerics::Stop::stalled || first.overfits() || second.overfits()) return;
+  context.report("log_likelihood", y.penalty() + e.penalty() - end.objective);
+  if (end.stop != numerics::Stop::stalled || y.overfits() || e.overfits()) return;
   context.warn("did not converge: after " + std::to_string(end.iterations) +
                " iterations the children's fits no longer raised the likelihood");
 }
@@ -75,7 +71,7 @@ class FactorPair : public PropensityEstimator {
     Refitted y(classifier_, data, class_columns_);
     Refitted e(propensity_, data, propensity_columns_);
     fit_factors(data, y, e);
-    training_scores_ = e.scores();
+    propensity_weight_ = e.weight();
   }
 
   arma::vec class_posterior(const Features& x) const final {
@@ -84,8 +80,10 @@ class FactorPair : public PropensityEstimator {
   arma::vec propensity(const Features& x) const final {
     return to_propensity(propensity_.predict(x.select_columns(propensity_columns_)));
   }
-  arma::vec out_of_sample(const FitInput& /*data*/) const final {
-    return to_propensity(training_scores_);
+  arma::vec out_of_sample(const FitInput& data) const final {
+    return to_propensity(propensity_.out_of_sample({.x = data.x.select_columns(propensity_columns_),
+                                                    .target = data.target,
+                                                    .weight = propensity_weight_}));
   }
 
   void state(Archive& archive) final {
@@ -113,7 +111,7 @@ class FactorPair : public PropensityEstimator {
 
   Child<LabelPosterior> classifier_, propensity_;
   arma::uvec class_columns_, propensity_columns_;
-  arma::vec training_scores_;
+  arma::vec propensity_weight_;  // of the rows, in the last fit of e
 };
 
 }  // namespace propense::common

@@ -13,19 +13,19 @@
 #include <limits>
 #include <map>
 
-#include "analysis/audit.hpp"
-#include "analysis/findings.hpp"
-#include "analysis/metrics.hpp"
-#include "pipeline/regression.hpp"
-#include "pipeline/scores_csv.hpp"
+#include "fitting/scores_csv.hpp"
+#include "inference/findings.hpp"
 #include "propense/random.hpp"
+#include "review/audit.hpp"
 #include "runtime/yaml.hpp"
+#include "statistics/metrics.hpp"
+#include "statistics/regression.hpp"
 
 namespace {
 
 using namespace propense;
-using analysis::mean;
-using pipeline::sigmoid;
+using statistics::mean;
+using statistics::sigmoid;
 using Column = std::vector<double>;
 
 runtime::Engine& engine() {
@@ -33,18 +33,18 @@ runtime::Engine& engine() {
   return shared;
 }
 
-pipeline::Fit fitted(const std::string& yaml, const std::string& csv = {}) {
+fitting::Fit fitted(const std::string& yaml, const std::string& csv = {}) {
   auto spec =
-      pipeline::PipelineSpec::resolve(engine().registry(), runtime::parse_yaml(yaml, "bench"));
+      fitting::PipelineSpec::resolve(engine().registry(), runtime::parse_yaml(yaml, "bench"));
   if (csv.empty()) {
-    spec.data.file = pipeline::locate_data(spec.data.file, {}, {});
+    spec.data.file = fitting::locate_data(spec.data.file, {}, {});
   } else {
     spec.data.content = std::make_shared<std::string>(csv);
   }
-  return pipeline::fit(engine(), spec, table::read_dataset(spec.data, engine().pool()));
+  return fitting::fit(engine(), spec, tables::read_dataset(spec.data, engine().pool()));
 }
 
-double covers(const analysis::Interval& interval, double truth) {
+double covers(const statistics::Interval& interval, double truth) {
   return interval.low <= truth && truth <= interval.high ? 1 : 0;
 }
 
@@ -72,7 +72,7 @@ struct Run {
 const std::vector<std::string> surveys{"nhanes_diabetes", "nhanes_diabetes_2011_2018",
                                        "nhanes_kidney"};
 
-pipeline::Fit survey_fit(const std::string& name) {
+fitting::Fit survey_fit(const std::string& name) {
   return fitted(fmt::format("data: {{file: {}.csv, label: diagnosed, id: id, truth: y}}", name));
 }
 
@@ -80,10 +80,10 @@ void range(const Run& run) {
   for (const auto& name : surveys) {
     if (!run.wants(name)) continue;
     const auto fit = survey_fit(name);
-    const auto findings = analysis::investigate(engine(), fit);
+    const auto findings = inference::investigate(engine(), fit);
     const auto ends = findings.range.value().ends;
     fmt::print("{}: truth {:.3f}, range {:.3f} to {:.3f}, bias p {:.3g}\n", name,
-               mean(fit.data.truth), ends.low, ends.high, findings.bias_test.value().p_value);
+               mean(fit.data.facts.truth), ends.low, ends.high, findings.bias_test.value().p_value);
     for (const auto& reading : findings.readings) {
       fmt::print("  {:<22} {:.3f} ({:.3f} to {:.3f})\n", reading.name, reading.estimate,
                  reading.interval.low, reading.interval.high);
@@ -92,39 +92,39 @@ void range(const Run& run) {
 }
 
 // One model is corrected by many draws of 500 rows.
-std::map<std::string, double> verified_draw(const pipeline::Fit& fit, bool by_audit, int repeat) {
-  const table::Dataset& all = fit.data;
-  const auto unlabeled = pipeline::hidden_ranking(all.label, fit.scores.p_hidden);
+std::map<std::string, double> verified_draw(const fitting::Fit& fit, bool by_audit, int repeat) {
+  const tables::Dataset& all = fit.data;
+  const auto unlabeled = fitting::hidden_ranking(all.facts.label, fit.scores.p_hidden);
   const Column scores = runtime::select_rows(fit.scores.p_hidden, unlabeled);
-  table::Dataset data{.rows = all.rows, .label = all.label};
-  data.verified.assign(all.rows, std::numeric_limits<double>::quiet_NaN());
+  tables::Dataset data{.rows = all.rows, .facts = {.label = all.facts.label}};
+  data.facts.verified.assign(all.rows, std::numeric_limits<double>::quiet_NaN());
   if (by_audit) {
-    data.verified_probability = data.verified;
-    for (const auto& [index, probability] : analysis::pick_for_audit(scores, 500, repeat)) {
-      data.verified[unlabeled[index]] = all.truth[unlabeled[index]];
-      data.verified_probability[unlabeled[index]] = probability;
+    data.facts.verified_probability = data.facts.verified;
+    for (const auto& [index, probability] : review::pick_for_audit(scores, 500, repeat)) {
+      data.facts.verified[unlabeled[index]] = all.facts.truth[unlabeled[index]];
+      data.facts.verified_probability[unlabeled[index]] = probability;
     }
   } else {
-    for (const auto index : pipeline::random_rows(std::ssize(unlabeled), 500, repeat)) {
-      data.verified[unlabeled[index]] = all.truth[unlabeled[index]];
+    for (const auto index : statistics::random_rows(std::ssize(unlabeled), 500, repeat)) {
+      data.facts.verified[unlabeled[index]] = all.facts.truth[unlabeled[index]];
     }
   }
   std::vector<std::string> warnings;
-  const auto [of_hidden, sample] = pipeline::calibrate(data, fit.x, fit.scores, warnings);
-  runtime::Prediction corrected = fit.scores;
-  pipeline::Calibration{of_hidden}.apply(fit.x, corrected);
+  const auto [of_hidden, sample] = fitting::calibrate(data, fit.x, fit.scores, warnings);
+  fitting::Prediction corrected = fit.scores;
+  fitting::Calibration{of_hidden}.apply(fit.x, corrected);
 
   auto unchecked = unlabeled;
-  std::erase_if(unchecked, [&](std::int64_t row) { return !std::isnan(data.verified[row]); });
-  const auto auc = [&](const runtime::Prediction& of) {
-    return analysis::auc(runtime::select_rows(of.p_hidden, unchecked),
-                         runtime::select_rows(all.truth, unchecked));
+  std::erase_if(unchecked, [&](std::int64_t row) { return !std::isnan(data.facts.verified[row]); });
+  const auto auc = [&](const fitting::Prediction& of) {
+    return statistics::auc(runtime::select_rows(of.p_hidden, unchecked),
+                           runtime::select_rows(all.facts.truth, unchecked));
   };
-  const double error = sample.prevalence(sample.hidden_share) - mean(all.truth);
-  const auto interval = analysis::verified_interval(sample);
+  const double error = sample.prevalence(sample.hidden_share) - mean(all.facts.truth);
+  const auto interval = inference::verified_interval(sample);
   return {{"error", std::abs(error)},
           {"bias", error},
-          {"coverage", covers(interval, mean(all.truth))},
+          {"coverage", covers(interval, mean(all.facts.truth))},
           {"width", interval.high - interval.low},
           {"auc_gain", auc(corrected) - auc(fit.scores)}};
 }
@@ -200,14 +200,14 @@ std::map<std::string, double> simulated_draw(const Scenario& scenario, int repea
                   repeat, scenario.method,
                   scenario.roles ? ", class_features: [a, b], propensity_features: [c, d]" : ""),
       csv);
-  const auto findings = analysis::investigate(engine(), fit);
+  const auto findings = inference::investigate(engine(), fit);
 
   Column groups_covered;
   for (std::int64_t column = 0; column < fit.data.features.width(); ++column) {
-    const auto grouping = analysis::group_by(fit.data.features, column);
+    const auto grouping = inference::group_by(fit.data.features, column);
     std::map<std::string, Column> of_positives;
     for (int row = 0; row < rows; ++row) {
-      if (fit.data.truth[row] == 0) continue;
+      if (fit.data.facts.truth[row] == 0) continue;
       of_positives[grouping.groups[grouping.group_of(row)].name].push_back(true_e[row]);
     }
     for (const auto& group : findings.groups) {
@@ -260,7 +260,7 @@ void real_bias(const Run& run) {
             fmt::format("{{seed: {}, method: plateau, analysis: {{assumptions: []}}, labels: {}, "
                         "data: {{file: {}.csv, truth: y}}}}",
                         repeat, labels, name));
-        const double p = analysis::investigate(engine(), fit).bias_test.value().p_value;
+        const double p = inference::investigate(engine(), fit).bias_test.value().p_value;
         return std::map<std::string, double>{{"alarms", p < 0.05 ? 1 : 0}};
       });
     }

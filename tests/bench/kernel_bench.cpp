@@ -3,8 +3,8 @@
 
 #include <chrono>
 
-#include "numerics/logistic.hpp"
-#include "numerics/triangular.hpp"
+#include "posteriors/gp/triangular.hpp"
+#include "propense/numerics/logistic.hpp"
 #include "runtime/host.hpp"
 #include "runtime/library.hpp"
 
@@ -60,10 +60,9 @@ void bench_cholesky(const Context& context, arma::uword threads) {
     context.parallel_for(threads,
                          [&](arma::uword /*thread*/) { const arma::mat square = matrix * matrix; });
   });
-  arma::mat factor = numerics::square_workspace(2000);
+  arma::mat factor = gp::square_workspace(2000);
   const double copying = best_seconds([&] { factor = matrix; });
-  const double factoring =
-      best_seconds([&] { numerics::cholesky_in_place(context, factor = matrix); });
+  const double factoring = best_seconds([&] { gp::cholesky_in_place(context, factor = matrix); });
   show("Cholesky factor, 2,000 x 2,000", n * n * n / 3 / (factoring - copying),
        2 * n * n * n * static_cast<double>(threads) / products, "GFLOP/s");
 }

@@ -1,2 +1,2 @@
-propense_add_tests(cli propense_analysis)
+propense_add_tests(cli propense_experiments)
 add_dependencies(cli_tests propense_cli propense_plugins)

@@ -11,7 +11,7 @@ namespace fs = std::filesystem;
 
 TEST_CASE("the component reference is what the plugins declare") {
   if (engine().registry().find("boosted") == nullptr) {
-    std::puts("SKIPPED: this build lacks the optional plugin boosted");
+    skip("this build lacks the optional plugin boosted");
     return;
   }
   const std::string root = "'" + source_dir().string() + "'";

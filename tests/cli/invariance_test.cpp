@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include <catch2/catch.hpp>
-#include <set>
 
 #include "propense/random.hpp"
 #include "runtime/matrix.hpp"
@@ -43,9 +42,6 @@ Column fitted_scores(const std::string& preset, const std::string& csv) {
 }  // namespace
 
 TEST_CASE("scores do not depend on units, row order or column order") {
-  // These draw rows or columns at random by their position, so an order acts as a seed does.
-  const std::set<std::string> samples_rows{"auto", "bagging", "cluster", "plateau", "tice"};
-  const std::set<std::string> samples_columns{"auto", "plateau"};
   const std::vector<std::string> names{"id", "age", "dose", "region", "diagnosed"};
   const auto in_order = runtime::all_rows(rows);
 
@@ -66,9 +62,18 @@ TEST_CASE("scores do not depend on units, row order or column order") {
 
     auto shuffled = in_order;
     random.shuffle(shuffled);
-    if (!samples_rows.contains(preset)) CHECK(change(as_csv(table, names, shuffled)) < 1e-4);
-    if (!samples_columns.contains(preset)) {
-      CHECK(change(as_csv(table, {names.rbegin(), names.rend()}, in_order)) < 1e-4);
-    }
+    // Where a method declares that an order acts as a seed does, it may matter about as much.
+    const auto limit = [&, &name = preset](const char* capability) {
+      if (!method("method: " + name).spec().can(capability)) return 1e-4;
+      double by_seed = 0;
+      for (const char* seed : {" --seed 1", " --seed 2", " --seed 3"}) {
+        const Column other = fitted_scores(name + seed, as_csv(table, names, in_order));
+        by_seed = std::max(by_seed, max_difference(other, expected));
+      }
+      return 1e-4 + 3 * by_seed;
+    };
+    CHECK(change(as_csv(table, names, shuffled)) < limit(PROPENSE_CAN_SAMPLES_ROWS));
+    CHECK(change(as_csv(table, {names.rbegin(), names.rend()}, in_order)) <
+          limit(PROPENSE_CAN_SAMPLES_COLUMNS));
   }
 }

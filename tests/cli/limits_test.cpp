@@ -31,7 +31,7 @@ const std::string alias_bomb =
 
 TEST_CASE("input past a limit is refused within 1 GB of address space") {
   if (!can_cap_memory) {
-    std::cout << "SKIPPED: a sanitizer needs more address space than the cap\n";
+    skip("a sanitizer needs more address space than the cap");
     return;
   }
   const auto [input, command, message] = GENERATE(values<Excess>({

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "analysis/metrics.hpp"
+#include "statistics/metrics.hpp"
 #include "support/program.hpp"
 #include "support/samples.hpp"
 
@@ -226,7 +226,7 @@ TEST_CASE("the examples run, and the demo finds most hidden positives") {
 }
 
 TEST_CASE("the AUC counts ties as half, and weighted rows by their shares") {
-  CHECK(analysis::auc(Column{1, 2, 2, 3}, Column{0, 0, 1, 1}) == Approx(3.5 / 4));
+  CHECK(statistics::auc(Column{1, 2, 2, 3}, Column{0, 0, 1, 1}) == Approx(3.5 / 4));
   // Pair (i, j) weighs w_i (1 - w_j). Those of weight 2, 0.5 and -0.5 are won; one of 1 is lost.
-  CHECK(analysis::auc(Column{1, 2, 3}, Column{0, 2, 0.5}) == Approx((2 + 0.5 - 0.5) / 3));
+  CHECK(statistics::auc(Column{1, 2, 3}, Column{0, 2, 0.5}) == Approx((2 + 0.5 - 0.5) / 3));
 }

@@ -13,19 +13,10 @@ namespace {
 const std::string fit = "propense fit data.csv --label diagnosed --id id --ignore y --no-report ";
 const std::string rerun = "propense run first/pipeline.yaml ";
 
-struct Saved : Scratch {
+struct Saved : Workplace {
   Saved() {
     write("data.csv", patients_csv(400));
     succeed(*this, fit + "--method pg --set propensity.posterior=logistic --out first");
-  }
-
-  json run(const std::string& line) const { return json::parse(succeed(*this, line + " --json")); }
-
-  void refuses(const std::string& line, const std::string& message) const {
-    const Outcome outcome = shell(*this, line);
-    CAPTURE(line);
-    CHECK(outcome.status == 2);
-    CHECK_THAT(outcome.err, Contains(message));
   }
 };
 

@@ -2,7 +2,7 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "pipeline/pipeline_spec.hpp"
+#include "fitting/pipeline_spec.hpp"
 #include "propense/errors.hpp"
 #include "runtime/yaml.hpp"
 
@@ -13,12 +13,12 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   std::string resolved;
   try {
     const auto config = runtime::parse_yaml({reinterpret_cast<const char*>(data), size}, "fuzz");
-    resolved = to_yaml(pipeline::PipelineSpec::resolve(registry, config).to_config());
+    resolved = to_yaml(fitting::PipelineSpec::resolve(registry, config).to_config());
   } catch (const InputError&) {
     return 0;
   }
   const auto again =
-      pipeline::PipelineSpec::resolve(registry, runtime::parse_yaml(resolved, "again"));
+      fitting::PipelineSpec::resolve(registry, runtime::parse_yaml(resolved, "again"));
   if (to_yaml(again.to_config()) != resolved) std::abort();
   return 0;
 }

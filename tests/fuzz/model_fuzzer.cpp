@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <cstring>
 
-#include "pipeline/model.hpp"
+#include "fitting/model.hpp"
 #include "propense/errors.hpp"
 
 using namespace propense;
@@ -34,11 +34,12 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   bool is_loaded = false;
   try {
     const auto bytes = with_valid_preamble({reinterpret_cast<const char*>(data), size});
-    const auto model = pipeline::Model::from_bytes(engine, bytes, "fuzz");
+    const auto model = fitting::Model::from_bytes(engine, bytes, "fuzz");
     is_loaded = true;
     auto x = runtime::Matrix::dense(3, model.encoder.width());
     for (std::size_t k = 0; k < x.values.size(); ++k) x.values[k] = static_cast<double>(k % 5) - 2;
-    model.predict(x);
+    std::set<std::string> warnings;
+    model.predict(x, warnings);
   } catch (const InputError&) {
     return 0;
   } catch (const std::runtime_error&) {

@@ -6,8 +6,8 @@
 #include <nlohmann/json.hpp>
 
 #include "propense/errors.hpp"
-#include "table/batch_reader.hpp"
-#include "table/record_reader.hpp"
+#include "tables/batch_reader.hpp"
+#include "tables/record_reader.hpp"
 
 namespace {
 
@@ -18,32 +18,32 @@ void require(bool holds) {
 }
 
 // The size picks the options, so that any table can serve as a seed as it is.
-table::DataSpec spec_for(const std::uint8_t* bytes, std::size_t size) {
-  table::DataSpec spec{.file = "fuzz"};
+tables::DataSpec spec_for(const std::uint8_t* bytes, std::size_t size) {
+  tables::DataSpec spec{.file = "fuzz"};
   spec.content = std::make_shared<const std::string>(bytes, bytes + size);
   if (size % 2 == 0) spec.label = "y";
   if (size % 5 == 0) spec.id = "id";
   if (size % 7 == 0) spec.dialect.header = false;
-  if (size % 11 == 0) spec.dialect.totals = table::TotalsRow::drop;
+  if (size % 11 == 0) spec.dialect.totals = tables::TotalsRow::drop;
   if (size % 13 == 0) spec.dialect.skip = 1;
   return spec;
 }
 
-void exercise(const table::DataSpec& spec, runtime::ThreadPool& pool) {
-  table::Dataset data = table::read_dataset(spec, pool);
+void exercise(const tables::DataSpec& spec, runtime::ThreadPool& pool) {
+  tables::Dataset data = tables::read_dataset(spec, pool);
   std::int64_t records = 0;
-  table::RecordReader copier(spec, pool);
+  tables::RecordReader copier(spec, pool);
   for (std::vector<std::string> cells; copier.next(cells);) ++records;
   require(records == data.rows);
 
   constexpr std::int64_t quick_width = 100'000;
   if (data.features.width() > quick_width) return;
-  const auto stored = table::Encoder::fit(data.features, pool).to_json().dump();
-  const auto encoder = table::Encoder::from_json(nlohmann::json::parse(stored));
+  const auto stored = tables::Encoder::fit(data.features, pool).to_json().dump();
+  const auto encoder = tables::Encoder::from_json(nlohmann::json::parse(stored));
   const auto x = encoder.encode(data.features, pool, data.warnings);
   require(std::ranges::all_of(x.values, [](double value) { return std::isfinite(value); }));
 
-  table::BatchReader reader(spec, encoder, pool);
+  tables::BatchReader reader(spec, encoder, pool);
   while (const auto batch = reader.next()) require(batch->x.columns == x.columns);
 }
 

@@ -1,4 +1,4 @@
-#include "numerics/network.hpp"
+#include "posteriors/mlp/network.hpp"
 
 #include <catch2/catch.hpp>
 
@@ -19,7 +19,7 @@ TEST_CASE("the network's gradient matches finite differences") {
   const arma::vec target(data.true_y);
   const arma::vec weight(data.true_e);
 
-  const numerics::Network network(4, 5, hidden_layers);
+  const mlp::Network network(4, 5, hidden_layers);
   Random random(1);
   arma::vec theta(network.size());
   for (double& value : theta) value = 0.7 * random.normal();
@@ -42,7 +42,7 @@ TEST_CASE("the network's gradient matches finite differences") {
 }
 
 TEST_CASE("Adam's first two steps are those of its formula") {
-  numerics::Adam adam;
+  mlp::Adam adam;
   arma::vec theta{1.0};
   adam.step(theta, arma::vec{4.0}, 0.1);
   CHECK(theta[0] == Approx(0.9));

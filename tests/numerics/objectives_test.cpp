@@ -1,15 +1,17 @@
 // Derivatives against finite differences, and the mathematics of hidden factors.
 #include <catch2/catch.hpp>
 
-#include "common/latent_product.hpp"
-#include "common/logistic_product.hpp"
-#include "numerics/weighted_quantile.hpp"
+#include "common/em.hpp"
+#include "propense/numerics/probability.hpp"
+#include "propense/numerics/quantile.hpp"
+#include "propensity/joint/logistic_product.hpp"
 #include "runtime/host.hpp"
 #include "support/components.hpp"
 #include "support/samples.hpp"
 
 using namespace propense;
 using namespace propense::common;
+using namespace propense::joint;
 using namespace propense::numerics;
 
 namespace {
@@ -104,13 +106,13 @@ TEST_CASE("the E-step is Bayes' rule, and meets a known mean") {
   const arma::vec first = uniform(s.n_elem, 0, 1, 5);
   const arma::vec second = uniform(s.n_elem, 0, 1, 6);
   const arma::vec product = first % second;
-  const auto plain = impute_first_coin(problem.context, problem.data, first, second);
+  const auto plain = numerics::e_step(problem.context, problem.data, first, second);
   CHECK(relative_error(plain.posterior, s + (1 - s) % (first - product) / (1 - product)) < 1e-14);
   CHECK(plain.objective ==
         Approx(-arma::dot(weight, arma::log(s % product + (1 - s) % (1 - product)))));
 
   problem.data.prevalence = 0.9;
-  const auto tilted = impute_first_coin(problem.context, problem.data, first, second);
+  const auto tilted = numerics::e_step(problem.context, problem.data, first, second);
   CHECK(weighted_mean(tilted.posterior, weight) == Approx(0.9).margin(1e-10));
   CHECK(tilted.objective > plain.objective);
 }

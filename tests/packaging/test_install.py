@@ -50,6 +50,20 @@ def test_the_plugin_tutorial_runs_against_a_moved_prefix(release, tmp_path):
     assert compared >= {"naive", "sar_em", "mine", "sar_em_centroids"}
 
 
+@pytest.mark.parametrize("name", ["pg", "joint", "bbe"])
+def test_a_built_in_plugin_builds_from_its_own_folder_alone(release, tmp_path, name):
+    shutil.copytree(ROOT / "plugins/propensity" / name, tmp_path / name)
+    script = f"cmake -B build; cmake --build build; propense plugins check build/{name}.so"
+    output = run(script, tmp_path / name, release / "moved/bin", CXXFLAGS="-DARMA_32BIT_WORD")
+    assert f"{name} (propensity)" in output
+
+
+def test_what_dev_builds_can_be_installed(repository, tmp_path):
+    run(f"git clone -q '{repository}' source", tmp_path)
+    run("./dev build; cmake --install build --prefix ../prefix", tmp_path / "source")
+    check_main_job(tmp_path / "prefix/bin", tmp_path / "prefix", tmp_path)
+
+
 def test_a_project_in_c_alone_finds_the_package(release, tmp_path):
     source = next(text for language, text in code_blocks("plugins.md") if language == "c")
     (tmp_path / "fixed.c").write_text(source)

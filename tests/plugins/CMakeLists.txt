@@ -1,1 +1,1 @@
-propense_add_tests(plugins propense_table)
+propense_add_tests(plugins propense_tables)

@@ -16,15 +16,15 @@ double quadrant_class(std::span<const double> x) { return x[0] * x[1] > 0 ? 1 : 
 double constant(std::span<const double> /*x*/) { return 0.4; }
 
 struct Fit {
-  runtime::Method model;
-  runtime::Prediction scores;
+  fitting::Method model;
+  fitting::Prediction scores;
 
   double result(const char* name) const {
     return std::get<double>(model.save().children.at(0).results.at(name));
   }
 };
 
-Fit fit(const std::string& yaml, const Simulation& data, runtime::Evidence evidence = {},
+Fit fit(const std::string& yaml, const Simulation& data, fitting::Evidence evidence = {},
         int threads = 2) {
   Fit done{method(yaml, 0, threads), {}};
   evidence.labels = data.s;
@@ -95,7 +95,7 @@ TEST_CASE("auto lets the propensity vary when the labels ask for it, and only th
 TEST_CASE("auto recovers a strong bias from column roles") {
   const auto data = simulate(5000, 3, quadrant_class, [](auto x) { return sigmoid(2 * x[2]); });
   const bool names_class_columns = GENERATE(true, false);
-  runtime::Evidence roles{.propensity_columns = {2}};
+  fitting::Evidence roles{.propensity_columns = {2}};
   if (names_class_columns) roles.class_columns = {0, 1};
   const auto scores = fit("method: auto", data, roles).scores;
   CAPTURE(names_class_columns);

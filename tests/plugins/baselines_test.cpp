@@ -59,8 +59,8 @@ Simulation five_labeled() {
   return data;
 }
 
-runtime::Prediction predicted(std::string_view yaml, const Simulation& data,
-                              runtime::Evidence evidence = {}) {
+fitting::Prediction predicted(std::string_view yaml, const Simulation& data,
+                              fitting::Evidence evidence = {}) {
   evidence.labels = data.s;
   auto pipeline = method(yaml);
   pipeline.fit(data.x.view(), evidence);

@@ -4,11 +4,12 @@
 #include <cmath>
 
 #include "support/components.hpp"
+#include "support/places.hpp"
 #include "support/samples.hpp"
 
 using namespace propense;
 using namespace propense::testing;
-using runtime::Evidence;
+using fitting::Evidence;
 
 namespace {
 
@@ -26,7 +27,7 @@ Evidence reference_roles() {
   return {.labels = reference().s, .class_columns = {0, 1, 2}, .propensity_columns = {2, 3}};
 }
 
-runtime::Prediction predicted(const std::string& yaml, const runtime::Matrix& x,
+fitting::Prediction predicted(const std::string& yaml, const runtime::Matrix& x,
                               const Evidence& evidence, int threads = 2) {
   auto pipeline = method(yaml, 0, threads);
   pipeline.fit(x.view(), evidence);
@@ -47,11 +48,11 @@ std::unique_ptr<runtime::Instance> estimator(const std::string& yaml, const runt
   return instance;
 }
 
-double distance(const runtime::Prediction& a, const runtime::Prediction& b) {
+double distance(const fitting::Prediction& a, const fitting::Prediction& b) {
   return max_difference(a.p_positive, b.p_positive) + max_difference(a.propensity, b.propensity);
 }
 
-double distance_to_reference(const runtime::Prediction& scores, const std::string& name) {
+double distance_to_reference(const fitting::Prediction& scores, const std::string& name) {
   return std::max(max_difference(scores.p_positive, reference().expected.at(name + "_y")),
                   max_difference(scores.propensity, reference().expected.at(name + "_e")));
 }
@@ -258,7 +259,7 @@ TEST_CASE("boosted trees and networks serve as children") {
                "{use: lbe, classifier: mlp, propensity: mlp, max_iterations: 4}");
   CAPTURE(yaml);
   if (yaml.find("boosted") != std::string::npos && engine().registry().find("boosted") == nullptr) {
-    WARN("SKIPPED: boosted was not built");
+    skip("boosted was not built");
     return;
   }
   const auto data = simulate(

@@ -5,6 +5,7 @@
 
 #include "propense/errors.hpp"
 #include "support/components.hpp"
+#include "support/places.hpp"
 #include "support/samples.hpp"
 
 using namespace propense;
@@ -15,7 +16,7 @@ namespace {
 
 bool has_boosted() {
   if (engine().registry().find("boosted") != nullptr) return true;
-  std::puts("SKIPPED: built without XGBoost");
+  skip("built without XGBoost");
   return false;
 }
 

@@ -6,8 +6,8 @@
 #include "support/components.hpp"
 #include "support/places.hpp"
 #include "support/samples.hpp"
-#include "table/dataset.hpp"
-#include "table/encoder.hpp"
+#include "tables/dataset.hpp"
+#include "tables/encoder.hpp"
 
 using namespace propense;
 using namespace propense::testing;
@@ -73,17 +73,17 @@ TEST_CASE("every preset that corrects for hidden positives classifies banknotes"
   const auto file = data_set("banknote.csv");
   if (!file) return;
   auto& pool = engine().pool();
-  const auto banknotes = table::read_dataset({.file = *file, .truth = "y"}, pool);
+  const auto banknotes = tables::read_dataset({.file = *file, .truth = "y"}, pool);
   Random random(1);
   auto train = runtime::all_rows(banknotes.rows);
   random.shuffle(train);
   const std::vector test(train.begin() + banknotes.rows * 3 / 4, train.end());
   train.resize(train.size() - test.size());
-  Column s = runtime::select_rows(banknotes.truth, train);
+  Column s = runtime::select_rows(banknotes.facts.truth, train);
   for (double& label : s) label = random.bernoulli(0.3) ? label : 0;
 
   std::vector<std::string> warnings;
-  const auto encoder = table::Encoder::fit(banknotes.features, pool, train);
+  const auto encoder = tables::Encoder::fit(banknotes.features, pool, train);
   const auto x_train = encoder.encode(banknotes.features, pool, warnings, train);
   const auto x_test = encoder.encode(banknotes.features, pool, warnings, test);
   for (const auto& name : presets()) {
@@ -92,7 +92,7 @@ TEST_CASE("every preset that corrects for hidden positives classifies banknotes"
     auto pipeline = method("method: " + name);
     pipeline.fit(x_train.view(), {.labels = s});
     CHECK(accuracy(pipeline.predict(x_test.view()).p_positive,
-                   runtime::select_rows(banknotes.truth, test)) > 0.8);
+                   runtime::select_rows(banknotes.facts.truth, test)) > 0.8);
   }
 }
 

@@ -74,6 +74,7 @@ AT(propense_host, load_array, 184);
 AT(propense_host, save_child, 192);
 AT(propense_host, load_child, 200);
 AT(propense_host, put, 208);
+AT(propense_host, folds, 216);
 
 AT(propense_component, size, 0);
 AT(propense_component, kind, 8);
@@ -90,6 +91,7 @@ AT(propense_component, predict, 88);
 AT(propense_component, out_of_sample, 96);
 AT(propense_component, state, 104);
 AT(propense_component, generate, 112);
+AT(propense_component, predict_both, 120);
 
 AT(propense_plugin, size, 0);
 AT(propense_plugin, abi_version, 8);

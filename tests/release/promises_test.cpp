@@ -65,6 +65,18 @@ TEST_CASE("released models give their predictions") {
   }
 }
 
+TEST_CASE("released models give the scores of their own training rows") {
+  const fs::path release = GENERATE(from_range(releases()));
+  for (const auto& kept : entries(release / "training_scores")) {
+    if (!is_built(kept)) continue;
+    CAPTURE(kept);
+    const auto model = (release / "models" / kept.stem()).concat(".propense");
+    const auto table = release / (kept.stem() == "sparse" ? "train.svm" : "train.csv");
+    check_columns(columns_of(succeed(Scratch(), "propense predict" + word(model) + word(table))),
+                  columns_of(runtime::read_file(kept)), 1e-7);
+  }
+}
+
 TEST_CASE("released pipelines run, and write the released files") {
   const fs::path release = GENERATE(from_range(releases()));
   for (const auto& pipeline : entries(release / "pipelines")) {

@@ -47,21 +47,23 @@ constexpr std::array<const propense_parameter*, 2> parameters{&fault};
 
 // It claims to end before `generate`, as a descriptor from an older release would. A host that read
 // past its size would find a function there.
-constexpr propense_component component{offsetof(propense_component, generate),
-                                       PROPENSE_KIND_POSTERIOR,
-                                       "misbehaving",
-                                       "",
-                                       "",
-                                       "",
-                                       nullptr,
-                                       parameters.data(),
-                                       create,
-                                       destroy,
-                                       fit,
-                                       predict,
-                                       nullptr,
-                                       state,
-                                       [](auto*, auto*, auto*) -> propense_status { return -1; }};
+constexpr propense_component component{
+    offsetof(propense_component, generate),
+    PROPENSE_KIND_POSTERIOR,
+    "misbehaving",
+    "",
+    "",
+    "",
+    nullptr,
+    parameters.data(),
+    create,
+    destroy,
+    fit,
+    predict,
+    nullptr,
+    state,
+    [](auto*, auto*, auto*) -> propense_status { return -1; },
+    [](auto*, auto*, auto*, auto*) -> propense_status { return -1; }};
 constexpr std::array<const propense_component*, 2> components{&component};
 
 #ifdef FAULT_THROWING_CONSTRUCTOR

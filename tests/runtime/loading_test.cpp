@@ -20,15 +20,15 @@ std::filesystem::path faulty(const std::string& name) {
   return build_dir() / "tests/runtime" / name;
 }
 
-runtime::Prediction run_misbehaving(const std::string& yaml, const runtime::Matrix& x) {
+fitting::Prediction run_misbehaving(const std::string& yaml, const runtime::Matrix& x) {
   static runtime::Engine engine(2, {faulty("misbehaving")});
-  runtime::Method pipeline(engine,
-                           resolve_method(engine.registry(), runtime::parse_yaml(yaml, "t")), 0);
+  fitting::Method pipeline(
+      engine, fitting::resolve_method(engine.registry(), runtime::parse_yaml(yaml, "t")), 0);
   pipeline.fit(x.view(), {.labels = reference().s});
   return pipeline.predict(x.view());
 }
 
-runtime::Prediction run_with_fault(const std::string& fault) {
+fitting::Prediction run_with_fault(const std::string& fault) {
   return run_misbehaving(
       "propensity: {use: pg, posterior: {use: misbehaving, fault: " + fault + "}}", reference().x);
 }

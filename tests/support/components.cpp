@@ -37,12 +37,12 @@ Column scores(const runtime::Instance& posterior, const runtime::Matrix& x) {
   return posterior.predict(PROPENSE_OUTPUT_TARGET, x.view());
 }
 
-runtime::Method method(std::string_view yaml, std::uint64_t seed, int threads) {
+fitting::Method method(std::string_view yaml, std::uint64_t seed, int threads) {
   const auto config = runtime::parse_yaml(yaml, "test.yaml");
-  return {engine(threads), resolve_method(engine(threads).registry(), config), seed};
+  return {engine(threads), fitting::resolve_method(engine(threads).registry(), config), seed};
 }
 
-runtime::Method reloaded(const runtime::Method& original) {
+fitting::Method reloaded(const fitting::Method& original) {
   const std::string bytes =
       runtime::pack_model(to_yaml(original.spec().to_config()), original.save());
   nlohmann::json content;

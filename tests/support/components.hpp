@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "fitting/method.hpp"
 #include "runtime/instance.hpp"
-#include "runtime/method.hpp"
 
 namespace propense::testing {
 
@@ -28,10 +28,10 @@ std::unique_ptr<runtime::Instance> fitted(std::string_view yaml, const runtime::
 Column scores(const runtime::Instance& posterior, const runtime::Matrix& x);
 
 // `yaml` is a pipeline's method, such as "method: pg" or "{propensity: joint}".
-runtime::Method method(std::string_view yaml, std::uint64_t seed = 0, int threads = 2);
+fitting::Method method(std::string_view yaml, std::uint64_t seed = 0, int threads = 2);
 
 // The same method after a trip through the bytes of a model file.
-runtime::Method reloaded(const runtime::Method& original);
+fitting::Method reloaded(const fitting::Method& original);
 
 // A number that the instance reported.
 double result(const runtime::Instance& instance, const std::string& name);

@@ -12,11 +12,22 @@ namespace fs = std::filesystem;
 fs::path source_dir() { return PROPENSE_SOURCE_DIR; }
 fs::path build_dir() { return PROPENSE_BUILD_DIR; }
 
+namespace {
+bool skipped = false;
+}
+
+void skip(const std::string& reason) {
+  std::printf("SKIPPED: %s\n", reason.c_str());
+  skipped = true;
+}
+
+bool has_skipped() { return skipped; }
+
 std::optional<fs::path> data_set(std::string_view name) {
   for (const auto& folder : runtime::folders_in("PROPENSE_DATA")) {
     if (fs::exists(folder / name)) return fs::absolute(folder / name);
   }
-  std::printf("SKIPPED: %s is not in PROPENSE_DATA\n", std::string(name).c_str());
+  skip(std::string(name) + " is not in PROPENSE_DATA");
   return std::nullopt;
 }
 

@@ -11,8 +11,11 @@ namespace propense::testing {
 std::filesystem::path source_dir();
 std::filesystem::path build_dir();
 
-// A public data set from PROPENSE_DATA. If it is absent, prints the line that makes CTest count
-// the test as skipped; the test should then return.
+// Says why, and makes CTest count the test as skipped unless it fails. The test should then return.
+void skip(const std::string& reason);
+bool has_skipped();
+
+// A public data set from PROPENSE_DATA. If it is absent, the test is skipped.
 std::optional<std::filesystem::path> data_set(std::string_view name);
 
 // An empty folder that goes away with the object.

@@ -4,8 +4,10 @@
 #include <sys/wait.h>
 
 #include <array>
+#include <catch2/catch.hpp>
 #include <cmath>
 #include <cstdlib>
+#include <nlohmann/json.hpp>
 #include <sstream>
 
 #include "propense/random.hpp"
@@ -30,6 +32,17 @@ std::string succeed(const Scratch& folder, const std::string& line) {
   if (outcome.status == 0) return outcome.out;
   throw std::runtime_error(
       fmt::format("'{}' gave status {}:\n{}{}", line, outcome.status, outcome.out, outcome.err));
+}
+
+nlohmann::json Workplace::run(const std::string& line) const {
+  return nlohmann::json::parse(succeed(*this, line + " --json"));
+}
+
+void Workplace::refuses(const std::string& line, const std::string& message) const {
+  const Outcome outcome = shell(*this, line);
+  CAPTURE(line);
+  CHECK(outcome.status == 2);
+  CHECK_THAT(outcome.err, Catch::Contains(message));
 }
 
 TextColumns columns_of(const std::string& csv) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,14 @@ Outcome shell(const Scratch& folder, const std::string& line);
 
 // The same, for a line that must succeed; returns its standard output.
 std::string succeed(const Scratch& folder, const std::string& line);
+
+// A scratch folder for the tests of commands.
+struct Workplace : Scratch {
+  // The result of a command that takes --json.
+  nlohmann::json run(const std::string& line) const;
+  // Checks that the line ends with status 2 and this message.
+  void refuses(const std::string& line, const std::string& message) const;
+};
 
 // A CSV without quoted cells, by column name.
 using TextColumns = std::map<std::string, std::vector<std::string>>;

@@ -47,6 +47,9 @@ enum {
 #define PROPENSE_RESULT_PENALTY \
   "penalty" /* posteriors: what the fit added to its summed log loss */
 #define PROPENSE_RESULT_PREVALENCE_ERROR "prevalence_standard_error" /* of the mean of y(x) */
+/* Text: a simpler estimator that, where the parameters which the two share agree, can load this
+ * one's saved state and is then as if it had been fitted to the same input. */
+#define PROPENSE_RESULT_CONTAINS "contains"
 
 /* What `generate` hands over. */
 #define PROPENSE_PRODUCT_LABELS "labels"         /* labelers: s, one column */
@@ -67,6 +70,9 @@ enum {
 #define PROPENSE_CAN_NEEDS_PROPENSITY "needs_propensity" /* a learner that cannot do without e */
 #define PROPENSE_CAN_OUT_OF_SAMPLE "out_of_sample"       /* implements `out_of_sample` */
 #define PROPENSE_CAN_OVERFITS "overfits" /* its scores of its own training rows are too sure */
+/* It draws rows, or columns, by their position, so their order acts as a seed does. */
+#define PROPENSE_CAN_SAMPLES_ROWS "samples_rows"
+#define PROPENSE_CAN_SAMPLES_COLUMNS "samples_columns"
 
 /* ---- Data ---- */
 
@@ -138,7 +144,8 @@ typedef struct propense_parameter {
   /* NULL, or a list that ends in NULL. A number may have words too, as in `inducing: all`. */
   const char* const* words;
   const char* child_kind;
-  const char* const* child_needs; /* capabilities; NULL, or a list that ends in NULL */
+  /* NULL, or a list that ends in NULL. Each is a capability, or several as in "a or b". */
+  const char* const* child_needs;
 } propense_parameter;
 
 /* A parameter's value, already checked against its declaration. */
@@ -219,6 +226,12 @@ typedef struct propense_host {
 
   /* Copies one product of `generate`. */
   propense_status (*put)(propense_sink* sink, const char* product, const propense_matrix* values);
+
+  /* Deals the rows of `input` into folds 0..count-1, each with its share of the targets that are 1
+   * and of those that are 0. It depends on the node's seed and the rows' values, not their order.
+   * With fewer rows that have weight than folds, the last folds are unused. */
+  propense_status (*folds)(propense_node* self, const propense_fit_input* input, int64_t count,
+                           int64_t* fold_of);
 } propense_host;
 
 /* ---- What a plugin gives ---- */
@@ -246,6 +259,8 @@ typedef struct propense_component {
   propense_status (*out_of_sample)(void* instance, const propense_fit_input* input, double* scores);
   propense_status (*state)(void* instance, propense_archive* archive);
   propense_status (*generate)(void* instance, const propense_fit_input* input, propense_sink* sink);
+  /* Optional, for an estimator with a y(x) of its own: both outputs of `predict` in one pass. */
+  propense_status (*predict_both)(void* instance, const propense_matrix* x, double* y, double* e);
 } propense_component;
 
 typedef struct propense_plugin {

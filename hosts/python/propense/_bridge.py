@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 
-_BAD_INPUT, _CANCELLED = 2, 3  # as in abi.h
+_BAD_INPUT = 2  # as in abi.h
 
 
 class InputError(ValueError):
@@ -24,10 +24,6 @@ class InputError(ValueError):
 
 class PropenseWarning(UserWarning):
     """A doubt about the data or the fit, which the command line would print as a warning."""
-
-
-class Cancelled(Exception):
-    """The session was cancelled."""
 
 
 def install_prefix() -> Path:
@@ -71,7 +67,7 @@ class Handle:
         self.pointer = ctypes.c_void_p(_invoke(function, ctypes.c_void_p, *arguments))
         if not self.pointer:
             status = _invoke("status", ctypes.c_int32)
-            kind = {_BAD_INPUT: InputError, _CANCELLED: Cancelled}.get(status, RuntimeError)
+            kind = InputError if status == _BAD_INPUT else RuntimeError
             raise kind(_invoke("message", ctypes.c_char_p).decode(errors="replace"))
         self.borrowed: tuple[object, ...] = ()  # what must live as long as it does
         release = weakref.finalize(self, _release, self.pointer, os.getpid())

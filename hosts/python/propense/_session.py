@@ -6,7 +6,6 @@ import ctypes
 import json
 import os
 import threading
-import time
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, ClassVar, NamedTuple
@@ -14,7 +13,7 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
-from ._bridge import Cancelled, Floats, Handle, InputError, texts, warn
+from ._bridge import Floats, Handle, InputError, texts, warn
 
 FilePath = str | os.PathLike[str]
 
@@ -50,23 +49,15 @@ class Session:
     def run(self, function: str, *arguments: object) -> Handle:
         """A call that may take long, and that Ctrl-C stops."""
         if threading.current_thread() is not threading.main_thread():
-            while True:
-                try:
-                    return Handle(function, *arguments)
-                except Cancelled:
-                    # That was meant for the main thread's work in this session.
-                    time.sleep(0.05)
+            return Handle(function, *arguments)
 
         # Python handles signals only in the main thread, and only while that runs Python.
         with ThreadPoolExecutor(1) as worker:
-            call = None
+            cancellation = worker.submit(Handle, "cancellation").result()
             try:
-                call = worker.submit(Handle, function, *arguments)
-                return call.result()
+                return worker.submit(Handle, function, *arguments).result()
             finally:
-                if call is None or not call.done():
-                    Handle("session_cancel", self.handle)
-                    worker.submit(Handle, "session_resume", self.handle)
+                Handle("cancel", cancellation)
 
 
 class Scores(NamedTuple):

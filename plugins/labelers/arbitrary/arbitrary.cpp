@@ -1,6 +1,6 @@
 // A propensity of no simple form: the positives are binned by their distance from their mean, and
 // each bin draws its own chance.
-#include "numerics/kmeans.hpp"
+#include "propense/numerics/distances.hpp"
 #include "propense/plugin.hpp"
 
 namespace propense {

@@ -1,6 +1,6 @@
 // A logistic propensity along the diagonal: e(x) = sigmoid(g sum(z) / sqrt(p)), where z holds the
 // p columns that vary, standardised.
-#include "numerics/linear.hpp"
+#include "propense/numerics/linear.hpp"
 #include "propense/plugin.hpp"
 
 namespace propense {

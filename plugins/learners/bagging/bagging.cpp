@@ -3,7 +3,7 @@
 // the average is steadier than any of them.
 #include <bit>
 
-#include "numerics/subsets.hpp"
+#include "propense/numerics/subsets.hpp"
 #include "propense/plugin.hpp"
 
 namespace propense {
@@ -35,7 +35,7 @@ class Bagging final : public Learner {
     about.citation(
         "Mordelet and Vert (2014). A bagging SVM to learn from positive and unlabeled examples. "
         "Pattern Recognition Letters 37.");
-    about.capabilities({can::weights, can::sparse_input});
+    about.capabilities({can::weights, can::sparse_input, can::samples_rows});
     about.child("model", model_, "logistic", "The classifier of one bag.");
     about.integer("bags", bags_, "The number of classifiers.").at_least(1).at_most(100'000);
     about.flag("out_of_bag", out_of_bag_,

@@ -1,9 +1,9 @@
 // Platek and Mielniczuk (2023). Under a constant e, a logistic fit to s points the same way as one
 // to y, so only its intercept needs mending. It is moved to maximise recall^2 / P(called positive),
 // which is precision times recall over the prevalence, and needs no true classes.
-#include "common/mixture.hpp"
-#include "numerics/probability.hpp"
-#include "numerics/subsets.hpp"
+#include "propense/numerics/probability.hpp"
+#include "propense/numerics/subsets.hpp"
+#include "propense/numerics/tails.hpp"
 #include "propense/plugin.hpp"
 
 namespace propense {
@@ -27,13 +27,13 @@ class EnhancedNaive final : public Learner {
     const FitInput examples = numerics::examples(data);
     model_.fit(examples);
     const arma::vec z = numerics::logit(model_.training_scores(examples));
-    shift_ = data.prevalence ? shift_to_mean(z, data.weight, *data.prevalence)
+    shift_ = data.prevalence ? numerics::shift_to_mean(z, data.weight, *data.prevalence)
                              : -best_threshold(z, data);
     context().report("intercept_shift", shift_);
   }
 
   arma::vec predict(const Features& x) const override {
-    return shifted(numerics::logit(model_.predict(x)), shift_);
+    return numerics::sigmoid(arma::vec(numerics::logit(model_.predict(x)) + shift_));
   }
 
   void state(Archive& archive) override {
@@ -43,23 +43,9 @@ class EnhancedNaive final : public Learner {
   }
 
  private:
-  static arma::vec shifted(const arma::vec& z, double shift) {
-    return numerics::sigmoid(arma::vec(z + shift));
-  }
-
-  static double shift_to_mean(const arma::vec& z, const arma::vec& weight, double mean) {
-    double high = 2 * numerics::logit(1.0);
-    double low = -high;
-    for (int halving = 0; halving < 45; ++halving) {
-      const double middle = (low + high) / 2;
-      (numerics::weighted_mean(shifted(z, middle), weight) < mean ? low : high) = middle;
-    }
-    return high;
-  }
-
   double best_threshold(const arma::vec& z, const FitInput& data) const {
-    const auto tails = common::upper_tails(z, data.target, data.weight);
-    const auto best = std::ranges::max_element(tails, {}, [](const common::Tail& called) {
+    const auto tails = numerics::upper_tails(z, data.target, data.weight);
+    const auto best = std::ranges::max_element(tails, {}, [](const numerics::Tail& called) {
       return called.component * called.component / (called.component + called.mixture);
     });
     if (best + 1 != tails.end()) return (best->score + (best + 1)->score) / 2;

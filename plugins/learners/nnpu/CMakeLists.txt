@@ -1,1 +1,5 @@
-propense_add_builtin()
+cmake_minimum_required(VERSION 3.25)
+project(nnpu CXX)
+find_package(propense REQUIRED)
+include(../../common/common.cmake)
+propense_add_plugin(nnpu nnpu.cpp LINK propense_common)

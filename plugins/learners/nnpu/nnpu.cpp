@@ -3,7 +3,7 @@
 // The second term estimates the risk on the negative class, which cannot be below 0. A model that
 // drives it there has learned which positives happen to be labeled.
 #include "common/clipped_risk.hpp"
-#include "numerics/probability.hpp"
+#include "propense/numerics/probability.hpp"
 #include "propense/plugin.hpp"
 
 namespace propense {

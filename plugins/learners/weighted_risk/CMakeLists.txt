@@ -1,1 +1,6 @@
-propense_add_builtin()
+cmake_minimum_required(VERSION 3.25)
+project(weighted_risk CXX)
+find_package(propense REQUIRED)
+find_package(fmt REQUIRED)
+include(../../common/common.cmake)
+propense_add_plugin(weighted_risk weighted_risk.cpp LINK propense_common fmt::fmt)

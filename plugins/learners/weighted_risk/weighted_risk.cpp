@@ -18,7 +18,8 @@ class WeightedRisk final : public Learner {
         "Bekker, Robberechts and Davis (2019). Beyond the selected completely at random assumption "
         "for learning from positive and unlabeled data. ECML PKDD.");
     about.capabilities({can::weights, can::sparse_input, can::needs_propensity});
-    about.child("model", model_, "logistic", "The classifier.").needs({can::soft_targets});
+    about.child("model", model_, "logistic", "The classifier.")
+        .needs({can::soft_targets, PROPENSE_CAN_WEIGHTS " or " PROPENSE_CAN_TARGETS_ABOVE_ONE});
     about.number("floor", floor_, "Smaller propensities are raised to this, to bound the weights.")
         .above(0)
         .at_most(1);

@@ -7,9 +7,9 @@
 #include <tuple>
 
 #include "booster.hpp"
-#include "numerics/convergence.hpp"
-#include "numerics/log_loss.hpp"
-#include "numerics/subsets.hpp"
+#include "propense/numerics/convergence.hpp"
+#include "propense/numerics/probability.hpp"
+#include "propense/numerics/subsets.hpp"
 #include "propense/plugin.hpp"
 
 namespace propense::boosted {
@@ -129,8 +129,7 @@ class Boosted final : public LabelPosterior {
     const arma::uvec leader = leaders_of_copies(data);
     FitInput leaders = numerics::examples(data);
     for (uword i = 0; i < leader.n_elem; ++i) leaders.weight[i] *= leader[i] == i ? 1 : 0;
-    const arma::uvec fold_of =
-        numerics::stratified_folds(leaders, folds_, context().random("folds"));
+    const arma::uvec fold_of = context().folds(leaders, folds_);
     return fold_of(leader);
   }
 

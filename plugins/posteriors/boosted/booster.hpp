@@ -9,7 +9,7 @@
 #include <memory>
 #include <nlohmann/json.hpp>
 
-#include "numerics/probability.hpp"
+#include "propense/numerics/probability.hpp"
 #include "trees.hpp"
 
 namespace propense::boosted {

@@ -3,11 +3,12 @@
 // solution, times P(s=1), is h = beta . phi with
 //   (E[phi phi'] + l2 I) beta = E[s phi],
 // and the width and l2 are those with the least cross-validated squared error.
-#include "numerics/distances.hpp"
-#include "numerics/kmeans.hpp"
-#include "numerics/minimiser.hpp"
-#include "numerics/probability.hpp"
-#include "numerics/subsets.hpp"
+#include "propense/numerics/distances.hpp"
+#include "propense/numerics/linear.hpp"
+#include "propense/numerics/minimiser.hpp"
+#include "propense/numerics/probability.hpp"
+#include "propense/numerics/quantile.hpp"
+#include "propense/numerics/subsets.hpp"
 #include "propense/plugin.hpp"
 
 namespace propense {
@@ -149,7 +150,7 @@ class DensityRatio final : public LabelPosterior {
     context().require_memory(8.0 * centres_.n_cols * centres_.n_cols * (folds + 1) * widths.n_elem,
                              "so many centres");
     std::vector moments(widths.n_elem, std::vector(folds, Moments(centres_.n_cols)));
-    const arma::uvec fold_of = numerics::stratified_folds(data, folds, context().random("folds"));
+    const arma::uvec fold_of = context().folds(data, folds);
     context().parallel_for(folds, [&](uword fold) {
       const arma::uvec rows = numerics::split_at(data, fold_of, fold).held_out;
       for (uword first = 0; first < rows.n_elem; first += block_rows) {

@@ -47,8 +47,8 @@ class Forest : public LabelPosterior {
     about.citation(
         "Geurts, Ernst and Wehenkel, Extremely randomized trees, 2006; Agarwal et al., "
         "Hierarchical shrinkage, ICML 2022");
-    about.capabilities(
-        {can::weights, can::soft_targets, can::sparse_input, can::out_of_sample, can::overfits});
+    about.capabilities({can::weights, can::soft_targets, can::sparse_input, can::out_of_sample,
+                        can::overfits, can::samples_columns});
     about.integer("trees", tree_count_, "Number of trees").at_least(1).at_most(100'000);
     about.integer("rows", bag_rows_, "Most rows that one tree is grown on, on average").at_least(1);
     about.number("leaf", leaf_, "Fewest rows in a leaf").above(0).at_most(1e9);

@@ -2,8 +2,8 @@
 #include <fmt/core.h>
 
 #include "laplace.hpp"
-#include "numerics/probability.hpp"
-#include "numerics/triangular.hpp"
+#include "propense/numerics/probability.hpp"
+#include "triangular.hpp"
 
 namespace propense::gp {
 namespace {
@@ -18,8 +18,7 @@ class Exact final : public Laplace {
   // Algorithm 5.1, gathered into one derivative in K: (a a' - R) / 2 + u a', where
   // R = W^1/2 B^-1 W^1/2 and u carries the effect of the mode's own movement.
   arma::vec gradient() const override {
-    const arma::mat b_inverse =
-        numerics::gram_of_lower(context_, numerics::inverse_of_lower(context_, factor_));
+    const arma::mat b_inverse = gram_of_lower(context_, inverse_of_lower(context_, factor_));
     const arma::vec pull = -(1 - b_inverse.diag()) % (1 - 2 * numerics::sigmoid(latent_)) / 2;
     const arma::vec left = coordinates_ / 2 + resolved(pull);
     std::vector<arma::vec> parts(blocks_.size());
@@ -38,7 +37,7 @@ class Exact final : public Laplace {
 
   // Algorithm 3.2.
   LatentPosterior posterior() const override {
-    arma::mat root = numerics::inverse_of_lower(context_, factor_);
+    arma::mat root = inverse_of_lower(context_, factor_);
     root.each_row() %= roots_.t();
     return {coordinates_, std::move(root), true};
   }
@@ -74,7 +73,7 @@ class Exact final : public Laplace {
 
   void factorise() override {
     roots_ = arma::sqrt(curvature_);
-    if (factor_.is_empty()) factor_ = numerics::square_workspace(rows());
+    if (factor_.is_empty()) factor_ = square_workspace(rows());
     for_each_block([&](uword block, uword first, uword count) {
       for (uword j = first; j < first + count; ++j) {
         const uword below = rows() - j;
@@ -83,12 +82,12 @@ class Exact final : public Laplace {
         factor_(j, j) += 1;
       }
     });
-    numerics::cholesky_in_place(context_, factor_);
+    cholesky_in_place(context_, factor_);
   }
 
   // (I + W K)^-1 v, by the matrix inversion lemma.
   arma::vec resolved(const arma::vec& v) const {
-    return v - roots_ % numerics::solve_factored(factor_, roots_ % latent_of(v));
+    return v - roots_ % solve_factored(factor_, roots_ % latent_of(v));
   }
 
   arma::vec newton_step(const arma::vec& a, const arma::vec& slope) const override {

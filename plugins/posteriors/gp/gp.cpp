@@ -1,10 +1,10 @@
 // Gaussian process classification: P(target | x) is the mean of sigmoid(f(x)), where f has a
 // zero-mean prior with the kernel variance exp(-|x - x'|^2 / (2 length_scale^2)).
 #include "laplace.hpp"
-#include "numerics/probability.hpp"
-#include "numerics/subsets.hpp"
-#include "numerics/triangular.hpp"
+#include "propense/numerics/probability.hpp"
+#include "propense/numerics/subsets.hpp"
 #include "propense/plugin.hpp"
+#include "triangular.hpp"
 #include "tuning.hpp"
 
 namespace propense::gp {
@@ -24,7 +24,8 @@ class GaussianProcess final : public LabelPosterior {
     about.assumption("The log odds are a smooth function of the features.");
     about.citation(
         "Rasmussen and Williams (2006). Gaussian Processes for Machine Learning. MIT Press.");
-    about.capabilities({can::weights, can::soft_targets, can::sparse_input, can::out_of_sample});
+    about.capabilities({can::weights, can::soft_targets, can::sparse_input, can::out_of_sample,
+                        can::samples_rows});
     about.number("variance", variance_, "Of the log odds; auto maximises the marginal likelihood.")
         .above(0)
         .at_most(1e8);
@@ -175,12 +176,12 @@ class GaussianProcess final : public LabelPosterior {
     context().parallel_blocks(x.rows(), block_rows, [&](uword first, uword count) {
       arma::mat k = kernel_(x.slice(first, count));
       Latent f{k.t() * posterior_.alpha, {}};
-      numerics::multiply_by_lower(posterior_.root, k);
+      multiply_by_lower(posterior_.root, k);
       f.variance = arma::sum(arma::square(k), 0).t();
       if (posterior_.is_exact) f.variance = parameters_.variance - f.variance;
       const arma::span rows(first, first + count - 1);
       adjust(f, rows);
-      probabilities(rows) = numerics::expected_sigmoid(f.mean, f.variance);
+      probabilities(rows) = expected_sigmoid(f.mean, f.variance);
     });
     return probabilities;
   }
@@ -194,7 +195,7 @@ class GaussianProcess final : public LabelPosterior {
   KernelParameters parameters_;
   arma::mat centres_;
   LatentPosterior posterior_;
-  numerics::RbfKernel kernel_;
+  RbfKernel kernel_;
 };
 
 }  // namespace

@@ -2,8 +2,8 @@
 // between centres and rows, and L L' that among the centres, f = K' L^-T w for standard normal
 // weights w. Those are the coordinates, and the factor is that of A = I + L^-1 K W K' L^-T.
 #include "laplace.hpp"
-#include "numerics/probability.hpp"
-#include "numerics/triangular.hpp"
+#include "propense/numerics/probability.hpp"
+#include "triangular.hpp"
 
 namespace propense::gp {
 namespace {
@@ -26,24 +26,24 @@ class Inducing final : public Laplace {
   //   L^-T (w (g + s - W f(u))' + u g' - A^-1 L^-1 K W)  and  -L^-T S L^-1 / 2,
   // where S = w w' + w u' + u w' + A^-1 - I.
   arma::vec gradient() const override {
-    const arma::mat factor_inverse = numerics::inverse_of_lower(context_, factor_);
+    const arma::mat factor_inverse = inverse_of_lower(context_, factor_);
     const arma::mat root = root_from(factor_inverse);
     arma::vec pull = -curvature_ % (1 - 2 * numerics::sigmoid(latent_)) / 2;
     const arma::vec projected = sum_over_blocks(
         centres_.n_cols, 1, [&](arma::span rows, const arma::mat& k, arma::mat& sum) {
           arma::mat spread = k;
-          numerics::multiply_by_lower(root, spread);
+          multiply_by_lower(root, spread);
           pull(rows) %= arma::sum(arma::square(spread), 0).t();
           sum += k * pull(rows);
         });
     const arma::vec& w = coordinates_;
-    const arma::vec u = numerics::solve_factored(factor_, whitener_ * projected);
+    const arma::vec u = solve_factored(factor_, whitener_ * projected);
     const arma::mat left = whitener_.t() * arma::join_rows(w, u);
 
     const auto add_rows = [&](arma::span rows, const arma::mat& k, arma::mat& sum) {
       arma::mat derivative = k;
-      numerics::multiply_by_lower(root, derivative);
-      numerics::multiply_by_lower_transposed(root, derivative);
+      multiply_by_lower(root, derivative);
+      multiply_by_lower_transposed(root, derivative);
       const arma::vec along_w =
           slope_(rows) + pull(rows) - curvature_(rows) % (k.t() * left.col(1));
       for (uword i = 0; i < k.n_cols; ++i) {
@@ -53,12 +53,12 @@ class Inducing final : public Laplace {
       sum += kernel_.chain(data_.x.slice(rows.a, k.n_cols), k, std::move(derivative));
     };
 
-    arma::mat s = numerics::gram_of_lower(context_, factor_inverse) + w * (w + u).t() + u * w.t();
+    arma::mat s = gram_of_lower(context_, factor_inverse) + w * (w + u).t() + u * w.t();
     s.diag() -= 1;
     const double by_log_variance = arma::trace(s) / 2;  // exact, jitter included
-    numerics::multiply_by_lower_transposed(whitener_, s);
+    multiply_by_lower_transposed(whitener_, s);
     arma::inplace_trans(s);
-    numerics::multiply_by_lower_transposed(whitener_, s);
+    multiply_by_lower_transposed(whitener_, s);
     arma::vec gradient = kernel_.chain(Features::from_samples(centres_), among_centres_, -s / 2);
     gradient += sum_over_blocks(gradient.n_elem, 1, add_rows);
     gradient[0] = by_log_variance;
@@ -66,8 +66,7 @@ class Inducing final : public Laplace {
   }
 
   LatentPosterior posterior() const override {
-    return {whitener_.t() * coordinates_, root_from(numerics::inverse_of_lower(context_, factor_)),
-            false};
+    return {whitener_.t() * coordinates_, root_from(inverse_of_lower(context_, factor_)), false};
   }
 
  private:
@@ -99,7 +98,7 @@ class Inducing final : public Laplace {
 
   arma::mat root_from(const arma::mat& factor_inverse) const {
     arma::mat root = whitener_;
-    numerics::multiply_by_lower(factor_inverse, root);
+    multiply_by_lower(factor_inverse, root);
     return root;
   }
 
@@ -107,8 +106,8 @@ class Inducing final : public Laplace {
     among_centres_ = kernel_(Features::from_samples(centres_));
     arma::mat lower = among_centres_;
     lower.diag().fill((1 + jitter) * kernel_.variance());
-    numerics::cholesky_in_place(context_, lower);
-    whitener_ = numerics::inverse_of_lower(context_, lower);
+    cholesky_in_place(context_, lower);
+    whitener_ = inverse_of_lower(context_, lower);
     if (data_.x.rows() * centres_.n_cols > most_kept_values) return;
     kept_.resize(block_count());
     context_.parallel_for(kept_.size(), [&](uword block) { kept_[block] = kernel_block(block); });
@@ -132,18 +131,18 @@ class Inducing final : public Laplace {
     const uword m = centres_.n_cols;
     factor_ = sum_over_blocks(m, m, [&](arma::span rows, const arma::mat& k, arma::mat& sum) {
       arma::mat scaled = k.each_row() % arma::sqrt(curvature_(rows)).t();
-      numerics::multiply_by_lower(whitener_, scaled);
-      numerics::add_outer_products(sum, scaled);
+      multiply_by_lower(whitener_, scaled);
+      add_outer_products(sum, scaled);
     });
     factor_.diag() += 1;
-    numerics::cholesky_in_place(context_, factor_);
+    cholesky_in_place(context_, factor_);
   }
 
   arma::vec newton_step(const arma::vec& w, const arma::vec& slope) const override {
     const arma::vec projected = sum_over_blocks(
         w.n_elem, 1,
         [&](arma::span rows, const arma::mat& k, arma::mat& sum) { sum += k * slope(rows); });
-    return numerics::solve_factored(factor_, whitener_ * projected - w);
+    return solve_factored(factor_, whitener_ * projected - w);
   }
 
   arma::mat among_centres_;

@@ -1,6 +1,6 @@
 #include "laplace.hpp"
 
-#include "numerics/kernels.hpp"
+#include "propense/numerics/kernels.hpp"
 
 namespace propense::gp {
 
@@ -44,7 +44,7 @@ numerics::Convergence Laplace::fit(double variance, const arma::vec& length_scal
   parameters.push_back(variance);
   if (parameters == parameters_) return end_;
   parameters_ = std::move(parameters);
-  kernel_ = numerics::RbfKernel(centres_, variance, length_scales);
+  kernel_ = RbfKernel(centres_, variance, length_scales);
   prepare_kernel();
   return end_ = find_mode();
 }

@@ -5,9 +5,9 @@
 
 #include <memory>
 
-#include "numerics/convergence.hpp"
-#include "numerics/rbf_kernel.hpp"
+#include "propense/numerics/convergence.hpp"
 #include "propense/sdk/fit_input.hpp"
+#include "rbf_kernel.hpp"
 
 namespace propense::gp {
 
@@ -56,7 +56,7 @@ class Laplace {
   const Context& context_;
   const FitInput& data_;
   arma::mat centres_;
-  numerics::RbfKernel kernel_;
+  RbfKernel kernel_;
   arma::vec coordinates_, latent_;
   arma::vec slope_, curvature_;  // g and W at latent_
   arma::mat factor_;

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "numerics/kmeans.hpp"
-#include "numerics/minimiser.hpp"
-#include "numerics/subsets.hpp"
+#include "propense/numerics/distances.hpp"
+#include "propense/numerics/minimiser.hpp"
+#include "propense/numerics/subsets.hpp"
 
 namespace propense::gp {
 

@@ -1,8 +1,8 @@
 // Logistic regression: P(target | x) = sigmoid(slopes . x + intercept).
-#include "numerics/logistic.hpp"
+#include "propense/numerics/logistic.hpp"
 
-#include "numerics/linear.hpp"
-#include "numerics/probability.hpp"
+#include "propense/numerics/linear.hpp"
+#include "propense/numerics/probability.hpp"
 #include "propense/plugin.hpp"
 
 namespace propense {

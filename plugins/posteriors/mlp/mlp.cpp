@@ -3,14 +3,13 @@
 // There is one network for each fold of a cross-validation. They train side by side, and the fit
 // keeps the moment of least held-out loss. Their average is the model, and each one's scores of its
 // own fold are out of sample at no further cost, also after a warm start.
-#include "numerics/convergence.hpp"
-#include "numerics/log_loss.hpp"
-#include "numerics/network.hpp"
-#include "numerics/probability.hpp"
-#include "numerics/subsets.hpp"
+#include "network.hpp"
+#include "propense/numerics/convergence.hpp"
+#include "propense/numerics/probability.hpp"
+#include "propense/numerics/subsets.hpp"
 #include "propense/plugin.hpp"
 
-namespace propense {
+namespace propense::mlp {
 namespace {
 
 using arma::uword;
@@ -71,7 +70,7 @@ class Mlp final : public LabelPosterior {
     columns_ = data.x.columns();
     // A warm start keeps its folds, or networks would be judged on rows that they have learned.
     const bool goes_on = data.warm_start && fold_of_.n_elem == data.x.rows();
-    if (!goes_on) fold_of_ = numerics::stratified_folds(data, folds_, context().random("folds"));
+    if (!goes_on) fold_of_ = context().folds(data, folds_);
     const auto splits =
         early_stopping_ ? fold_splits(data) : std::vector<Split>{{arma::find(data.weight), {}}};
     if (!goes_on) members_ = untrained(data, splits.size());
@@ -121,10 +120,10 @@ class Mlp final : public LabelPosterior {
  private:
   struct Member {
     arma::vec theta;
-    numerics::Adam adam;
+    Adam adam;
   };
 
-  numerics::Network network() const { return numerics::Network(columns_, units_, layers_); }
+  Network network() const { return Network(columns_, units_, layers_); }
 
   double penalty(const Member& member) const {
     return l2_ / 2 * arma::dot(network().is_slope() % member.theta, member.theta);
@@ -245,6 +244,6 @@ class Mlp final : public LabelPosterior {
 };
 
 }  // namespace
-}  // namespace propense
+}  // namespace propense::mlp
 
-PROPENSE_PLUGIN(propense::Mlp)
+PROPENSE_PLUGIN(propense::mlp::Mlp)

@@ -1,1 +1,5 @@
-propense_add_builtin()
+cmake_minimum_required(VERSION 3.25)
+project(auto CXX)
+find_package(propense REQUIRED)
+include(steps.cmake)
+propense_add_plugin(auto auto.cpp LINK auto_steps)

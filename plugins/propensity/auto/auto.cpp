@@ -1,20 +1,22 @@
-// `plateau`, with a propensity that varies as far as the labels or the column roles support.
+// The default: a propensity that varies only as far as the labels or the column roles support.
 //
-// A free e(x) would soak up whatever y(x) fails to fit. So logit e is linear in the features under
-// a tight prior, several widths of that prior are fitted, and their marginal likelihoods weigh
-// them against a constant. docs/auto.md has the measurements behind each number here.
+//   h(x) = sigma(beta.a) sigma(gamma.b)
+//
+// The class factor's terms a are the out-of-sample logits of several models of the label. Where
+// they are highest y nears 1, and the level at which h then stops rising is the propensity. A free
+// e(x) would soak up whatever y(x) fails to fit. So its terms b are the features themselves, under
+// a tight prior, and several widths of that prior are weighed against a constant.
 #include <algorithm>
 #include <iterator>
 
-#include "common/column_roles.hpp"
-#include "common/stacked_product.hpp"
+#include "propense/numerics/column_roles.hpp"
 #include "propense/plugin.hpp"
+#include "steps.hpp"
 
-using namespace propense;
-
+namespace propense::stack {
 namespace {
 
-class Auto : public common::StackedProduct {
+class Auto final : public StackedEstimator {
  public:
   void declare(Declaration& about) override {
     about.name("auto", "A propensity that varies only as far as the evidence supports");
@@ -22,41 +24,64 @@ class Auto : public common::StackedProduct {
         "Some rows are almost surely positive, and the chance of a positive being labeled varies "
         "much less than the chance of being positive, or with other columns.");
     about.citation("Propense's own");
-    about.capabilities(
-        {can::class_posterior, can::sparse_input, can::known_prevalence, can::column_roles});
-    declare_stack(about);
+    about.capabilities({can::class_posterior, can::sparse_input, can::known_prevalence,
+                        can::column_roles, can::samples_rows, can::samples_columns});
+    scores_.declare(about);
+    priors_.declare(about);
+    about.number("spread", spread_, "The widest prior standard deviation of logit e between rows")
+        .above(0);
+    about.number("class_power", class_power_, "Where e varies, y is the class factor to this power")
+        .above(0)
+        .at_most(1);
+    about.number("spread_with_roles", spread_with_roles_, "Replaces spread if roles are named")
+        .above(0);
+    about
+        .number("class_term_deviation", priors_.class_term_deviation,
+                "The prior standard deviation of logit y's slope on a column with both roles")
+        .above(0);
   }
 
   void fit(const FitInput& data) override {
-    const arma::vec probabilities = fit_plan(data, plan_for(data));
-    context().report("constant_propensity_probability", probabilities[0]);
+    const arma::uvec of_class = numerics::columns_or_all(data.x, data.class_columns);
+    const arma::uvec of_propensity = numerics::columns_or_all(data.x, data.propensity_columns);
+    std::vector<arma::uword> class_only;
+    std::ranges::set_difference(of_class, of_propensity, std::back_inserter(class_only));
+    const bool has_roles = !class_only.empty();
+
+    const arma::mat a = score_out_of_sample(
+        data, has_roles
+                  ? Columns{class_only, arma::intersect(of_class, of_propensity), of_propensity}
+                  : Columns{of_class, {}, of_propensity});
+    std::vector<Explanation> explanations;
+    for (const auto& hypothesis : has_roles ? with_roles() : without_roles(data)) {
+      explanations.push_back(explain(data, a, hypothesis));
+    }
+    average(data, explanations);
+
+    context().report("constant_propensity_probability", probabilities_[0]);
+    if (!data.has_roles()) context().report(PROPENSE_RESULT_CONTAINS, "plateau");
   }
 
  private:
-  static common::StackPlan plan_for(const FitInput& data) {
-    const arma::uvec for_class = common::columns_or_all(data.x, data.class_columns);
-    const arma::uvec for_propensity = common::columns_or_all(data.x, data.propensity_columns);
-    std::vector<arma::uword> class_only;
-    std::ranges::set_difference(for_class, for_propensity, std::back_inserter(class_only));
-
-    if (class_only.empty()) {
-      // The scores have seen every column, so they hold a part of e. A propensity that varies at
-      // all is taken to rise with the class score too, as in `pg`, whose power is 0.5. A known
-      // prevalence leaves no room for that guess.
-      const double power = data.prevalence ? 1 : 0.8;
-      return {.scored_columns = for_class,
-              .propensity_columns = for_propensity,
-              .hypotheses = {{0, 1}, {0.25, power}, {0.5, power}}};
-    }
-    // The scores are blind to the propensity's columns, so e can be given far more freedom.
-    // Columns that have both roles enter y as linear terms.
-    return {.scored_columns = arma::uvec(class_only),
-            .class_columns = arma::intersect(for_class, for_propensity),
-            .propensity_columns = for_propensity,
-            .hypotheses = {{0, 1}, {0.5, 1}, {1, 1}, {2, 1}}};
+  // The scores have seen every column, so they hold a part of e. A propensity that varies at all is
+  // taken to rise with the class too, as in `pg`, whose power is 0.5. A known prevalence leaves no
+  // room for that guess.
+  std::vector<Hypothesis> without_roles(const FitInput& data) const {
+    const double power = data.prevalence ? 1 : class_power_;
+    return {{0}, {spread_ / 2, power}, {spread_, power}};
   }
+
+  // The scores are blind to the propensity's columns, so e can be given far more freedom.
+  std::vector<Hypothesis> with_roles() const {
+    return {{0}, {spread_with_roles_ / 4}, {spread_with_roles_ / 2}, {spread_with_roles_}};
+  }
+
+  double spread_ = 0.5;
+  double class_power_ = 0.8;
+  double spread_with_roles_ = 2;
 };
 
 }  // namespace
+}  // namespace propense::stack
 
-PROPENSE_PLUGIN(Auto)
+PROPENSE_PLUGIN(propense::stack::Auto)

@@ -1,7 +1,7 @@
 // Best Bin Estimation (Garg et al. 2021). If the top scores belong to positives alone, the share of
 // unlabeled rows up there, over the share of labeled rows, is the positive share of the unlabeled.
-#include "common/mixture.hpp"
-#include "numerics/subsets.hpp"
+#include "best_bin.hpp"
+#include "propense/numerics/subsets.hpp"
 #include "propense/plugin.hpp"
 
 namespace propense {
@@ -42,13 +42,13 @@ class BestBin final : public PropensityEstimator {
  private:
   double estimate(const FitInput& data) {
     const arma::vec scores = numerics::held_out_scores(h_, data);
-    const auto tails = common::upper_tails(scores, data.target, data.weight);
-    const double share = common::least_tail_ratio(tails, delta_, gamma_);
+    const auto tails = numerics::upper_tails(scores, data.target, data.weight);
+    const double share = bbe::least_tail_ratio(tails, delta_, gamma_);
     if (share >= 1) {
       context().warn(
           "the scores do not set the labeled rows apart, so every row is taken to be positive");
     }
-    return common::observed_part(tails.back(), share);
+    return bbe::label_frequency(tails.back(), share);
   }
 
   Child<LabelPosterior> h_;

@@ -1,1 +1,5 @@
-propense_add_builtin()
+cmake_minimum_required(VERSION 3.25)
+project(cluster CXX)
+find_package(propense REQUIRED)
+find_package(fmt REQUIRED)
+propense_add_plugin(cluster cluster.cpp LINK propense::numerics fmt::fmt)

@@ -8,7 +8,7 @@
 #include <cmath>
 #include <vector>
 
-#include "common/mixture.hpp"
+#include "propense/numerics/tails.hpp"
 
 namespace propense::alphamax {
 
@@ -19,7 +19,7 @@ struct Bin {
 };
 
 // Scott's rule, on the labeled rows.
-inline double bin_width(const std::vector<common::Tail>& tails) {
+inline double bin_width(const std::vector<numerics::Tail>& tails) {
   const double total = tails.back().component;
   double mean = 0;
   double square = 0;
@@ -35,12 +35,12 @@ inline double bin_width(const std::vector<common::Tail>& tails) {
 
 // A bin without unlabeled rows would rule out every a, so it is joined to its neighbour. Bins
 // without labeled rows all act alike, and are pooled in the first.
-inline std::vector<Bin> histogram(const std::vector<common::Tail>& tails) {
+inline std::vector<Bin> histogram(const std::vector<numerics::Tail>& tails) {
   const double width = bin_width(tails);
   const auto position = [&](std::size_t k) { return std::floor(tails[k].score / width); };
-  const common::Tail& totals = tails.back();
+  const numerics::Tail& totals = tails.back();
   std::vector<Bin> bins(1);
-  common::Tail above{};
+  numerics::Tail above{};
   for (std::size_t k = 0; k < tails.size(); ++k) {
     const Bin bin{(tails[k].component - above.component) / totals.component,
                   (tails[k].mixture - above.mixture) / totals.mixture};
@@ -80,7 +80,7 @@ inline double best_likelihood(const std::vector<Bin>& bins, double a) {
   return likelihood;
 }
 
-inline double positive_share(const std::vector<common::Tail>& tails) {
+inline double positive_share(const std::vector<numerics::Tail>& tails) {
   constexpr int steps = 500;          // from a = 0 to a = 1
   constexpr int window = steps / 10;  // on either side of a knee
   constexpr int last = steps * 99 / 100;

@@ -3,10 +3,10 @@
 // positive, then there e = |P| / (|P| + a |U|).
 #include <fmt/core.h>
 
+#include "../bbe/best_bin.hpp"
 #include "alphamax.hpp"
-#include "numerics/distances.hpp"
-#include "numerics/kmeans.hpp"
-#include "numerics/subsets.hpp"
+#include "propense/numerics/distances.hpp"
+#include "propense/numerics/subsets.hpp"
 #include "propense/plugin.hpp"
 
 namespace propense {
@@ -45,7 +45,7 @@ class Cluster final : public PropensityEstimator {
     about.citation(
         "Jain, Delano, Sharma and Radivojac (2020). Class prior estimation with biased positives "
         "and unlabeled examples. AAAI.");
-    about.capabilities({can::weights, can::sparse_input});
+    about.capabilities({can::weights, can::sparse_input, can::samples_rows});
     about.child("posterior", h_, "logistic", "Scores the rows of one cluster.");
     about
         .integer("clusters", clusters_, {"auto"},
@@ -152,10 +152,10 @@ class Cluster final : public PropensityEstimator {
     if (arma::all(members.target)) return 1;
     auto h = h_.fresh(cluster);
     const arma::vec scores = numerics::held_out_scores(h, members);
-    const auto tails = common::upper_tails(scores, members.target, members.weight);
+    const auto tails = numerics::upper_tails(scores, members.target, members.weight);
     const double a =
-        share_ == "bbe" ? common::least_tail_ratio(tails) : alphamax::positive_share(tails);
-    return common::observed_part(tails.back(), a);
+        share_ == "bbe" ? bbe::least_tail_ratio(tails) : alphamax::positive_share(tails);
+    return bbe::label_frequency(tails.back(), a);
   }
 
   Child<LabelPosterior> h_;

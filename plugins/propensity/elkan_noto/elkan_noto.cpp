@@ -1,7 +1,9 @@
 // Elkan and Noto (2008), estimator e1. With a constant e = c and no overlap of the classes, h = c
 // at every positive. So c is the mean of h over labeled rows that h was not fitted on, and y = h/c.
-#include "numerics/probability.hpp"
-#include "numerics/subsets.hpp"
+#include <fmt/core.h>
+
+#include "propense/numerics/probability.hpp"
+#include "propense/numerics/subsets.hpp"
 #include "propense/plugin.hpp"
 
 namespace propense {
@@ -57,10 +59,29 @@ class ElkanNoto final : public PropensityEstimator {
       h_.fit(data);
       return numerics::weighted_mean(h_.out_of_sample(data), data.weight % data.target);
     }
-    const auto split = numerics::hold_out(data, *hold_out_, context().random("hold_out"));
+    const auto split = hold_out(data, *hold_out_);
     h_.fit(numerics::examples(data, split.kept));
     const FitInput unseen = numerics::examples(data, split.held_out);
     return numerics::weighted_mean(h_.predict(unseen.x), unseen.weight % unseen.target);
+  }
+
+  // With a fold for each row, the folds are the host's order of dealing, labeled rows first.
+  numerics::Split hold_out(const FitInput& data, double share) const {
+    const auto held_among = [&](double rows) { return std::round(share * rows); };
+    const double labeled = arma::accu(data.target % data.weight > 0);
+    if (labeled < 2) {
+      throw InputError(fmt::format("hold_out needs at least 2 labeled rows, and there are {} of {}",
+                                   labeled, arma::accu(data.weight > 0)));
+    }
+    if (held_among(labeled) == 0 || held_among(labeled) == labeled) {
+      const bool takes_all = held_among(labeled) > 0;
+      throw InputError(fmt::format("a hold_out of {} takes {} of the {} labeled rows; try {:.2g}",
+                                   share, takes_all ? "all" : "none", labeled,
+                                   takes_all ? 0.5 : std::max(0.2, 1 / labeled)));
+    }
+    arma::uvec is_held = context().folds(data, data.x.rows());
+    for (auto& place : is_held) place = held_among(place + 1) > held_among(place) ? 1 : 0;
+    return numerics::split_at(data, is_held, 1);
   }
 
   Child<LabelPosterior> h_;

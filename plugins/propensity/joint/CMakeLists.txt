@@ -1,1 +1,5 @@
-propense_add_builtin()
+cmake_minimum_required(VERSION 3.25)
+project(joint CXX)
+find_package(propense REQUIRED)
+find_package(fmt REQUIRED)
+propense_add_plugin(joint joint.cpp logistic_product.cpp LINK propense::numerics fmt::fmt)

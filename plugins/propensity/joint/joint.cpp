@@ -3,13 +3,13 @@
 // and it cannot tell y from e, hence a rule for which is which.
 #include <fmt/core.h>
 
-#include "common/column_roles.hpp"
-#include "common/logistic_product.hpp"
-#include "numerics/linear.hpp"
-#include "numerics/probability.hpp"
+#include "logistic_product.hpp"
+#include "propense/numerics/column_roles.hpp"
+#include "propense/numerics/linear.hpp"
+#include "propense/numerics/probability.hpp"
 #include "propense/plugin.hpp"
 
-namespace propense {
+namespace propense::joint {
 namespace {
 
 using Roles = std::array<arma::uvec, 2>;
@@ -59,17 +59,17 @@ class Joint final : public PropensityEstimator {
   }
 
   void fit(const FitInput& data) override {
-    const Roles roles{common::columns_or_all(data.x, data.class_columns),
+    const Roles roles{numerics::columns_or_all(data.x, data.class_columns),
                       constant_propensity_
                           ? arma::uvec()
-                          : common::columns_or_all(data.x, data.propensity_columns)};
+                          : numerics::columns_or_all(data.x, data.propensity_columns)};
     const bool is_symmetric = std::ranges::equal(roles[0], roles[1]);
     if (swap_ && !is_symmetric) {
       throw InputError(
           "swap has no second reading to take: column roles or a constant propensity already say "
           "which factor is the class");
     }
-    FitInput pilot = common::pilot_sample(context(), data);
+    FitInput pilot = pilot_sample(context(), data);
     if (is_symmetric) pilot.prevalence.reset();  // or it would favour one reading too early
     const arma::mat start =
         product(pilot, roles).best_start(starting_points(pilot, roles), options_);
@@ -106,7 +106,7 @@ class Joint final : public PropensityEstimator {
   }
 
  private:
-  common::LogisticProduct product(const FitInput& data, const Roles& roles) const {
+  LogisticProduct product(const FitInput& data, const Roles& roles) const {
     return {context(), data, roles, penalty_};
   }
 
@@ -203,6 +203,6 @@ class Joint final : public PropensityEstimator {
 };
 
 }  // namespace
-}  // namespace propense
+}  // namespace propense::joint
 
-PROPENSE_PLUGIN(propense::Joint)
+PROPENSE_PLUGIN(propense::joint::Joint)

@@ -32,7 +32,7 @@ class LabelingBiasEstimation final : public common::FactorPair {
     // The naive classifier is h = y e. As y it would be so low that e often learns the class.
     const arma::vec first_y = arma::clamp(y.scores() / one_half, 0, 1);
     const auto end = common::expectation_maximisation(
-        context(), common::impute_first_coin(context(), data, first_y, one_half, y.penalty()),
+        context(), numerics::e_step(context(), data, first_y, one_half, y.penalty()),
         [&](const arma::vec& w, bool /*exact*/) {
           return em_round(context(), data, y, e, w, steps_);
         },

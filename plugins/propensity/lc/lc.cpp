@@ -21,7 +21,7 @@ class LocalCertainty final : public PropensityEstimator {
 
   arma::vec propensity(const Features& x) const override { return h_.predict(x); }
 
-  arma::vec out_of_sample(const FitInput& data) const override { return h_.training_scores(data); }
+  arma::vec out_of_sample(const FitInput& data) const override { return h_.out_of_sample(data); }
 
   void state(Archive& archive) override { archive("posterior", h_); }
 

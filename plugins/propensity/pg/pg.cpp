@@ -1,6 +1,7 @@
 // Probabilistic Gap (Gerych et al. 2022, equation 9). If e = k y, then h = y e = k y^2. If y
 // reaches 1 somewhere, then k = sup h. So e = sqrt(k h) and y = sqrt(h / k).
-#include "numerics/probability.hpp"
+#include "propense/numerics/probability.hpp"
+#include "propense/numerics/quantile.hpp"
 #include "propense/plugin.hpp"
 
 namespace propense {
@@ -26,10 +27,9 @@ class ProbabilisticGap final : public PropensityEstimator {
 
   void fit(const FitInput& data) override {
     h_.fit(data);
-    training_h_ = h_.training_scores(data);
-    const arma::vec counted = quantile_ < 1 ? arma::vec(data.weight % data.target) : data.weight;
-    if (!arma::any(counted)) throw InputError("a quantile needs at least one labeled row");
-    k_ = numerics::quantile(training_h_.elem(arma::find(counted)), quantile_);
+    const arma::vec h = h_.training_scores(data);
+    k_ = quantile_ < 1 ? numerics::weighted_quantile(h, data.weight % data.target, quantile_)
+                       : h.elem(arma::find(data.weight)).max();
     k_ = std::max(k_, numerics::probability_margin);
     context().report("k", k_);
   }
@@ -40,8 +40,8 @@ class ProbabilisticGap final : public PropensityEstimator {
     return arma::clamp(arma::sqrt(h_.predict(x) / k_), 0, 1);
   }
 
-  arma::vec out_of_sample(const FitInput& /*data*/) const override {
-    return arma::sqrt(k_ * training_h_);
+  arma::vec out_of_sample(const FitInput& data) const override {
+    return arma::sqrt(k_ * h_.out_of_sample(data));
   }
 
   void state(Archive& archive) override {
@@ -53,7 +53,6 @@ class ProbabilisticGap final : public PropensityEstimator {
   Child<LabelPosterior> h_;
   double quantile_ = 1;
   double k_ = 0;
-  arma::vec training_h_;
 };
 
 }  // namespace

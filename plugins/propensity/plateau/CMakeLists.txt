@@ -1,1 +1,5 @@
-propense_add_builtin()
+cmake_minimum_required(VERSION 3.25)
+project(plateau CXX)
+find_package(propense REQUIRED)
+include(../auto/steps.cmake)
+propense_add_plugin(plateau plateau.cpp LINK auto_steps)

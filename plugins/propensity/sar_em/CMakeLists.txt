@@ -1,1 +1,5 @@
-propense_add_builtin()
+cmake_minimum_required(VERSION 3.25)
+project(sar_em CXX)
+find_package(propense REQUIRED)
+include(../../common/common.cmake)
+propense_add_plugin(sar_em sar_em.cpp LINK propense_common)

@@ -3,7 +3,7 @@
 //   E: w = P(y=1 | s, x) = s + (1 - s) y (1 - e) / (1 - y e).
 //   M: fit y to the soft target w, and fit e to s with the weights w.
 #include "common/factor_pair.hpp"
-#include "numerics/probability.hpp"
+#include "propense/numerics/probability.hpp"
 #include "propense/plugin.hpp"
 
 namespace propense {
@@ -44,8 +44,8 @@ class SarEm final : public common::FactorPair {
       const std::int64_t steps = thorough ? thorough_steps : partial_steps;
       return em_round(context(), data, y, e, w, options.accelerate ? steps : 0);
     };
-    auto start = common::impute_first_coin(context(), data, y.scores(), e.scores(),
-                                           y.penalty() + e.penalty());
+    auto start =
+        numerics::e_step(context(), data, y.scores(), e.scores(), y.penalty() + e.penalty());
     const auto end = expectation_maximisation(context(), std::move(start), round, options);
     report_em(context(), end, y, e);
   }

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "cells.hpp"
-#include "numerics/subsets.hpp"
+#include "propense/numerics/subsets.hpp"
 #include "propense/plugin.hpp"
 
 namespace propense::tice {
@@ -203,7 +203,7 @@ class Tice final : public PropensityEstimator {
  private:
   arma::uvec assign_folds(const FitInput& data) const {
     if (assignment_ == "stratified") {
-      return numerics::stratified_folds(data, folds_, context().random("folds"));
+      return context().folds(data, folds_);
     }
     arma::uvec fold_of(data.x.rows());
     uword position = 0;

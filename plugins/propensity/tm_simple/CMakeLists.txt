@@ -1,1 +1,5 @@
-propense_add_builtin()
+cmake_minimum_required(VERSION 3.25)
+project(tm_simple CXX)
+find_package(propense REQUIRED)
+include(../../common/common.cmake)
+propense_add_plugin(tm_simple tm_simple.cpp LINK propense_common)

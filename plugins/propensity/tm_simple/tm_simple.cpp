@@ -1,7 +1,7 @@
 // TM SIMPLE (Furmanczyk et al. 2023). Since h = y e, the propensity lies between h and 1: take the
 // middle. Then fit y to w = P(y=1 | s, x) = s + (1 - s) (1 - e)/e h/(1 - h).
 #include "common/factor_pair.hpp"
-#include "numerics/probability.hpp"
+#include "propense/numerics/probability.hpp"
 #include "propense/plugin.hpp"
 
 namespace propense {
@@ -24,7 +24,7 @@ class TwoModelsSimple final : public common::FactorPair {
     const arma::vec e = to_propensity(h.scores());
     const arma::vec full_h = data.propensity_columns.is_empty() ? h.scores() : on_both_roles(data);
     const arma::vec implied_y = arma::clamp(full_h / e, 0, 1);
-    y.fit(common::impute_first_coin(context(), data, implied_y, e).posterior);
+    y.fit(numerics::e_step(context(), data, implied_y, e).posterior);
   }
 
   arma::vec to_propensity(const arma::vec& h) const override { return (1 + h) / 2; }

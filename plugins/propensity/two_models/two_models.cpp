@@ -3,7 +3,8 @@
 #include <fmt/core.h>
 
 #include "common/factor_pair.hpp"
-#include "numerics/weighted_quantile.hpp"
+#include "propense/numerics/probability.hpp"
+#include "propense/numerics/quantile.hpp"
 #include "propense/plugin.hpp"
 
 namespace propense {
@@ -34,7 +35,7 @@ class TwoModels final : public common::FactorPair {
     y.fit(s);
     arma::vec h = y.scores();
     arma::vec raised_e = (1 + h) / 2;
-    auto w = common::impute_first_coin(context(), data, h / raised_e, raised_e);
+    auto w = numerics::e_step(context(), data, h / raised_e, raised_e);
 
     const bool is_partial = accelerate_ && !y.overfits() && !e.overfits();
     numerics::Convergence end;
@@ -47,7 +48,7 @@ class TwoModels final : public common::FactorPair {
       positives = likely_positives(data, y.scores());
       e.fit(s, positives, steps);
       raised_e = arma::max(e.scores(), h);  // h = y e cannot exceed e
-      w = common::impute_first_coin(context(), data, y.scores(), raised_e);
+      w = numerics::e_step(context(), data, y.scores(), raised_e);
       const arma::vec previous_h = std::exchange(h, raised_e % y.scores());
       change = arma::abs(h - previous_h).max();
       if (change < tolerance_) end.stop = numerics::Stop::converged;

@@ -1,7 +1,7 @@
 // x ~ N(0, I), and y(x) = F(sum(x)) for the logistic or the Cauchy distribution function F.
 #include <numbers>
 
-#include "numerics/probability.hpp"
+#include "propense/numerics/probability.hpp"
 #include "propense/plugin.hpp"
 
 namespace propense {

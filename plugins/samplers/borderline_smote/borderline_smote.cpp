@@ -2,7 +2,7 @@
 // row and a neighbour of the same class, and is given the other class.
 #include <numeric>
 
-#include "numerics/kmeans.hpp"
+#include "propense/numerics/distances.hpp"
 #include "propense/plugin.hpp"
 
 namespace propense {

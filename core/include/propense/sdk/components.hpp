@@ -64,6 +64,11 @@ class PropensityEstimator : public Trainable {
   virtual arma::vec class_posterior(const Features& /*x*/) const {
     throw std::logic_error("declares class_posterior, but does not override it");
   }
+
+  // Two columns. Override it where y and e share most of their work.
+  virtual arma::mat class_and_propensity(const Features& x) const {
+    return arma::join_rows(class_posterior(x), propensity(x));
+  }
 };
 
 // Learns y(x) from s, and from e if it declares can::needs_propensity.

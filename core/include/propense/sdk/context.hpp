@@ -9,6 +9,7 @@
 #include "propense/abi.h"
 #include "propense/errors.hpp"
 #include "propense/random.hpp"
+#include "propense/sdk/fit_input.hpp"
 
 namespace propense {
 
@@ -21,6 +22,15 @@ class Context {
   // The same arguments give the same stream, whatever else runs and on however many threads.
   Random random(const char* stream = "", std::uint64_t index = 0) const {
     return Random(host_->seed(node_, stream, index));
+  }
+
+  // A fold for each row, as the host deals them for cross-fitting. See propense_host::folds.
+  arma::uvec folds(const FitInput& data, std::int64_t count) const {
+    if (!PROPENSE_HAS(host_, propense_host, folds)) throw InputError("needs a newer Propense");
+    std::vector<std::int64_t> fold_of(data.x.rows());
+    detail::with_abi(
+        data, [&](auto* input) { check(host_->folds(node_, input, count, fold_of.data())); });
+    return detail::indices(fold_of.data(), std::ssize(fold_of));
   }
 
   // Runs task(0..count-1) on all cores and waits. For results that do not depend on the thread

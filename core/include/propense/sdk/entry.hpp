@@ -33,6 +33,7 @@ class Entry {
       component_.predict = &predict;
       component_.out_of_sample = &out_of_sample;
       component_.state = &state;
+      if constexpr (is<PropensityEstimator>) component_.predict_both = &predict_both;
     } else {
       component_.generate = &generate;
     }
@@ -94,6 +95,15 @@ class Entry {
             deliver(self.predict(Features(*x)), x->rows, scores);
           });
     }
+  }
+
+  static propense_status predict_both(void* instance, const propense_matrix* x, double* y,
+                                      double* e) {
+    return call<PropensityEstimator>(instance, [&](auto& self, auto&) {
+      const arma::mat both = self.class_and_propensity(Features(*x));
+      deliver(both.unsafe_col(0), x->rows, y);
+      deliver(both.unsafe_col(1), x->rows, e);
+    });
   }
 
   static propense_status out_of_sample(void* instance, const propense_fit_input* input,

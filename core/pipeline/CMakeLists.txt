@@ -1,2 +1,0 @@
-propense_add_layer(pipeline)
-target_link_libraries(propense_pipeline PUBLIC propense_runtime propense_table)

@@ -1,0 +1,34 @@
+# One layer for each job. Each may use those that it names, and what they use.
+propense_add_layer(statistics propense_runtime)
+propense_add_layer(tables propense_statistics)
+propense_add_layer(fitting propense_tables)
+propense_add_layer(review propense_fitting)
+propense_add_layer(inference propense_review)
+propense_add_layer(report propense_inference)
+propense_add_layer(experiments propense_report)
+propense_add_layer(conformance propense_statistics)
+target_link_libraries(propense_tables PRIVATE FastFloat::fast_float ZLIB::ZLIB ${PROPENSE_UTF8PROC})
+
+# Style sheets and scripts are compiled in, so that a page needs no file beside the library.
+file(GLOB assets CONFIGURE_DEPENDS report/assets/*)
+list(APPEND assets ${PROPENSE_CHART_JS})
+set(embed ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
+add_custom_command(OUTPUT assets.cpp DEPENDS ${assets} ${embed} VERBATIM
+  COMMAND ${CMAKE_COMMAND} -DOUTPUT=assets.cpp "-DFILES=${assets}" -P ${embed})
+target_sources(propense_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/assets.cpp)
+
+file(GLOB sources CONFIGURE_DEPENDS api/*.cpp)
+add_library(propense SHARED ${sources})
+add_library(propense::propense ALIAS propense)
+target_include_directories(propense_headers INTERFACE
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+target_link_libraries(propense PUBLIC propense_headers
+  PRIVATE propense_experiments propense_conformance)
+target_link_options(propense PRIVATE LINKER:--exclude-libs,ALL)
+target_compile_definitions(propense PRIVATE PROPENSE_VERSION="${PROJECT_VERSION}")
+set_target_properties(propense PROPERTIES SOVERSION 1)
+propense_compile_together(propense)
+# Nothing in these is hot, and the templates of the JSON library take long to optimise.
+foreach(target propense propense_report propense_experiments propense_conformance)
+  target_compile_options(${target} PRIVATE -O1)
+endforeach()

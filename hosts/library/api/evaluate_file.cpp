@@ -1,0 +1,109 @@
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "api/files.hpp"
+#include "api/scored_file.hpp"
+#include "inference/evaluation.hpp"
+#include "propense/jobs.hpp"
+#include "runtime/text.hpp"
+#include "tables/cells/words.hpp"
+#include "tables/record_reader.hpp"
+
+namespace propense {
+namespace {
+
+namespace fs = std::filesystem;
+using detail::ScoredFile;
+using Json = nlohmann::ordered_json;
+
+Json described(const inference::Quality& quality) {
+  return {{"accuracy", quality.accuracy},
+          {"precision", quality.precision},
+          {"recall", quality.recall},
+          {"f1", quality.f1},
+          {"auc", quality.auc}};
+}
+
+Json weighted_quality(ScoredFile& file) {
+  const auto& [labels, propensity] = std::tie(file.data.facts.label, file.scores.propensity);
+  auto& warnings = file.data.warnings;
+  if (propensity.empty()) {
+    warnings.emplace_back(
+        "the model has no propensity, so the weighted figures count every unlabeled row as "
+        "negative; lend it one with --propensity-model");
+  }
+  std::int64_t floored = 0;
+  for (std::size_t i = 0; i < propensity.size(); ++i) {
+    if (labels[i] == 1 && propensity[i] < inference::least_propensity) ++floored;
+  }
+  if (floored > 0) {
+    warnings.push_back(fmt::format("{} labeled rows have a propensity below {}, and count as that",
+                                   floored, inference::least_propensity));
+  }
+  const auto weights = inference::label_weights(labels, propensity);
+  const auto judged = inference::judge(file.scores.p_positive, weights);
+  if (judged.was_clipped) {
+    warnings.emplace_back(
+        "a weighted figure fell outside 0 to 1, and was moved to that end: the labels are too few, "
+        "or the propensity does not fit this table");
+  }
+  Json quality = described(judged);
+  quality["effective_sample_size"] = inference::effective_sample_size(weights);
+  return quality;
+}
+
+// The lender reads the features as it was fitted to, with its own spellings of a missing value.
+std::vector<double> lent_propensity(const fitting::Model& lender, const tables::DataSpec& file,
+                                    runtime::ThreadPool& pool, std::vector<std::string>& warnings) {
+  tables::DataSpec spec{.file = file.file,
+                        .dialect = file.dialect,
+                        .missing = lender.spec.data.missing,
+                        .match_case = lender.spec.data.match_case,
+                        .content = file.content};
+  std::ranges::copy(file.missing, std::back_inserter(spec.missing));
+  ScoredFile lent = detail::score_file(lender, spec, pool);
+  for (auto& warning : lent.data.warnings) {
+    if (std::ranges::count(warnings, warning) == 0) warnings.push_back(std::move(warning));
+  }
+  return std::move(lent.scores.propensity);
+}
+
+}  // namespace
+
+std::string evaluate_file(const Session& session, const fs::path& model_file,
+                          const Pipeline& settings, const fs::path& propensity_model_file) {
+  runtime::Engine& engine = detail::Access::engine(session);
+  const detail::PipelineState& given = detail::Access::state(settings);
+  const auto model = fitting::Model::load(engine, model_file);
+  auto spec = detail::scoring_spec(model, given);
+  const bool has_truth = tables::lists(spec.required_roles, "truth");
+  if (!has_truth) spec.truth.clear();
+  if (!propensity_model_file.empty()) spec = tables::rereadable(spec, engine.pool());
+  ScoredFile file = detail::score_file(model, spec, engine.pool());
+  const tables::Dataset& data = file.data;
+  if (has_truth) detail::require_column(!data.facts.truth.empty(), spec, spec.truth, "--truth");
+  if (!has_truth) detail::require_column(!data.facts.label.empty(), spec, spec.label, "--label");
+  if (!propensity_model_file.empty()) {
+    const auto lender = fitting::Model::load(engine, propensity_model_file);
+    file.scores.propensity = lent_propensity(lender, spec, engine.pool(), file.data.warnings);
+    if (file.scores.propensity.empty()) {
+      throw InputError(fmt::format("{}: the method '{}' has no propensity to lend",
+                                   runtime::printable(propensity_model_file.string()),
+                                   lender.spec.method.name));
+    }
+  }
+  const auto labeled = std::ranges::count(data.facts.label, 1.0);
+  if (labeled == 0 && !has_truth) {
+    throw InputError(spec.source_name() + ": no row is labeled, so only --truth could judge it");
+  }
+  Json result = {{"rows", data.rows},
+                 {"labeled", data.facts.label.empty() ? Json() : Json(labeled)}};
+  result["weighted"] = labeled > 0 ? weighted_quality(file) : Json();
+  result["truth"] =
+      has_truth ? described(inference::judge(file.scores.p_positive, data.facts.truth)) : Json();
+  result["warnings"] = data.warnings;
+  return detail::to_text(result);
+}
+
+}  // namespace propense

@@ -1,0 +1,204 @@
+#include "api/memory_input.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "runtime/text.hpp"
+#include "tables/cells/words.hpp"
+#include "tables/screening.hpp"
+#include "tables/table_builder.hpp"
+
+namespace propense {
+namespace {
+
+using detail::LabelsState;
+using detail::TableState;
+using Given = TableState::Column::Given;
+
+// Copies of a handle share their state, so a change to one makes its own first.
+template <class State>
+State& unshared(std::shared_ptr<State>& state) {
+  if (state.use_count() > 1) state = std::make_shared<State>(*state);
+  return *state;
+}
+
+void add_column(TableState& table, std::string_view name, TableState::Column column) {
+  if (table.matrix) throw InputError("columns cannot be added to a table that is a matrix");
+  const auto length = std::ssize(column.numbers) + std::ssize(column.codes);
+  if (length != table.rows) {
+    throw InputError(fmt::format("column {} has {}, and the table {}", runtime::in_quotes(name),
+                                 tables::counted(length, "value"),
+                                 tables::counted(table.rows, "row")));
+  }
+  table.names.emplace_back(name);
+  table.columns.push_back(std::make_shared<TableState::Column>(std::move(column)));
+}
+
+template <class IsValid>
+std::vector<double> checked(std::span<const double> values, std::size_t rows, const char* what,
+                            const char* expected, const IsValid& is_valid) {
+  if (values.size() != rows) {
+    throw InputError(fmt::format("{}: {} for {}", what,
+                                 tables::counted(std::ssize(values), "value"),
+                                 tables::counted(static_cast<std::int64_t>(rows), "label")));
+  }
+  const auto bad = std::ranges::find_if_not(values, is_valid);
+  if (bad == values.end()) return {values.begin(), values.end()};
+  throw InputError(fmt::format("{}: row {}: expected {}, not {}", what, bad - values.begin() + 1,
+                               expected, *bad));
+}
+
+tables::Table typed(const TableState& given, const tables::DataSpec& spec,
+                    std::vector<std::string>& warnings) {
+  if (given.matrix) return tables::table_from_matrix(*given.matrix, given.names, warnings, spec);
+  tables::TableBuilder builder(given.rows, spec);
+  for (std::size_t j = 0; j < given.columns.size(); ++j) {
+    const auto& [kind, numbers, codes, texts] = *given.columns[j];
+    if (kind == Given::numbers) builder.add_numbers(given.names[j], numbers);
+    if (kind == Given::categories) builder.add_categories(given.names[j], codes, texts);
+    if (kind == Given::texts) builder.add_texts(given.names[j], codes, texts);
+  }
+  return std::move(builder).finish(warnings);
+}
+
+}  // namespace
+
+Table::Table(const propense_matrix& matrix, std::span<const std::string> names,
+             std::shared_ptr<const void> owner)
+    : Table(matrix.rows) {
+  if (matrix.size < offsetof(propense_matrix, row_starts)) {
+    throw InputError("the matrix's `size` must be sizeof(propense_matrix)");
+  }
+  const propense_matrix& view = state_->matrix.emplace(runtime::widened(matrix));
+  if (view.layout != PROPENSE_DENSE &&
+      (view.layout != PROPENSE_SPARSE_ROWS || view.row_starts == nullptr)) {
+    throw InputError("expected a dense matrix, or compressed sparse rows with their starts");
+  }
+  state_->names = {names.begin(), names.end()};
+  state_->owner = std::move(owner);
+}
+
+Table::Table(std::int64_t rows) : state_(std::make_shared<TableState>(TableState{rows})) {
+  if (rows < 0) throw InputError(fmt::format("a table cannot have {} rows", rows));
+}
+
+Table& Table::add_numbers(std::string_view name, std::span<const double> values) {
+  add_column(unshared(state_), name, {.numbers = {values.begin(), values.end()}});
+  return *this;
+}
+
+Table& Table::add_categories(std::string_view name, std::span<const std::int32_t> codes,
+                             std::span<const std::string> levels) {
+  add_column(unshared(state_), name,
+             {Given::categories, {}, {codes.begin(), codes.end()}, {levels.begin(), levels.end()}});
+  return *this;
+}
+
+Table& Table::add_texts(std::string_view name, std::span<const std::int32_t> codes,
+                        std::span<const std::string> texts) {
+  add_column(unshared(state_), name,
+             {Given::texts, {}, {codes.begin(), codes.end()}, {texts.begin(), texts.end()}});
+  return *this;
+}
+
+std::int64_t Table::rows() const { return state_->rows; }
+
+Labels::Labels(std::span<const double> labels) : state_(std::make_shared<LabelsState>()) {
+  state_->label = checked(labels, labels.size(), "labels", "1 if labeled, or else 0, -1 or NaN",
+                          [](double s) { return s == 1 || s == 0 || s == -1 || std::isnan(s); });
+  for (double& s : state_->label) s = s == 1 ? 1 : 0;
+}
+
+Labels& Labels::set_weights(std::span<const double> weights) {
+  auto valid = checked(weights, state_->label.size(), "weights", "a finite number at least 0",
+                       [](double weight) { return weight >= 0 && std::isfinite(weight); });
+  const auto all_are = [&](double value) {
+    return std::ranges::count(valid, value) == std::ssize(valid);
+  };
+  if (all_are(0)) throw InputError("weights: every weight is zero");
+  if (all_are(1)) valid.clear();
+  unshared(state_).frequency = std::move(valid);
+  return *this;
+}
+
+Labels& Labels::set_verified(std::span<const double> classes,
+                             std::span<const double> probabilities) {
+  const std::size_t rows = state_->label.size();
+  auto verified = checked(classes, rows, "verified", "1, 0, or NaN if not checked",
+                          [](double y) { return y == 1 || y == 0 || std::isnan(y); });
+  auto chances = checked(probabilities, probabilities.empty() ? 0 : rows, "verified probabilities",
+                         "a number above 0 and at most 1, or NaN",
+                         [](double p) { return (p > 0 && p <= 1) || std::isnan(p); });
+  LabelsState& state = unshared(state_);
+  state.verified = std::move(verified);
+  state.verified_probability = std::move(chances);
+  return *this;
+}
+
+tables::Dataset detail::training_data(const TableState& given, const tables::RowFacts& known,
+                                      tables::DataSpec spec, runtime::ThreadPool& pool) {
+  if (std::ssize(known.label) != given.rows) {
+    throw InputError(fmt::format("{} for a table of {}",
+                                 tables::counted(std::ssize(known.label), "label"),
+                                 tables::counted(given.rows, "row")));
+  }
+  if (!spec.id.empty() && tables::lists(given.names, spec.id)) spec.ignore.push_back(spec.id);
+  for (const tables::Role& role : tables::roles) {
+    const std::string& column = spec.*role.column;
+    if (column.empty()) continue;
+    if (role.cells != tables::Cells::truth && (known.*role.values).empty()) {
+      throw InputError(fmt::format(
+          "data.{}: names a column of a file; give its values with the labels", role.key));
+    }
+    if (tables::lists(given.names, column)) spec.ignore.push_back(column);
+  }
+  tables::Dataset data{.rows = given.rows, .facts = known};
+  if (!spec.truth.empty() && !tables::lists(given.names, spec.truth)) {
+    data.warnings.push_back(
+        fmt::format("data.truth: the table has no column {}; if it has the true classes under "
+                    "another name, they are a feature",
+                    runtime::in_quotes(spec.truth)));
+  }
+  if (spec.positive) {
+    data.warnings.emplace_back(
+        "data.positive: applies to files that the model scores, not to the labels that came with "
+        "this table");
+  }
+  data.features = typed(given, spec, data.warnings);
+  std::ranges::move(tables::leak_warnings(data.features, data.facts.label, pool),
+                    std::back_inserter(data.warnings));
+  return data;
+}
+
+tables::Table detail::scoring_features(const TableState& given, const fitting::Model& model,
+                                       std::vector<std::string>& warnings) {
+  // The model's types hold, so that a row is read the same way whatever rows come with it.
+  tables::DataSpec spec{.missing = model.spec.data.missing,
+                        .match_case = model.spec.data.match_case};
+  const auto& sources = model.encoder.sources();
+  const bool is_sparse = given.matrix && given.matrix->layout == PROPENSE_SPARSE_ROWS;
+  if (!given.names.empty() && !sources.empty() && !is_sparse) {
+    const tables::NameIndex index(given.names, "the table");
+    std::vector<bool> is_used(given.names.size());
+    for (const auto& source : sources) {
+      const auto place = index.at(source.name, "that the model was fitted on");
+      is_used[place] = true;
+      if (given.matrix || given.columns[place]->given == Given::numbers) continue;
+      const bool is_category = source.kind == tables::ColumnKind::category;
+      (is_category ? spec.categorical : spec.numeric).push_back(given.names[place]);
+      if (source.date_order != tables::DateOrder::guess)
+        spec.dialect.date_order = source.date_order;
+    }
+    for (std::size_t j = 0; j < is_used.size(); ++j) {
+      if (!is_used[j]) spec.ignore.push_back(given.names[j]);
+    }
+  }
+  tables::Table features = typed(given, spec, warnings);
+  // Scoring reads a column even if a fit would have left it out.
+  for (const auto& column : features.left_out)
+    std::erase(warnings, tables::left_out_warning(column));
+  return features;
+}
+
+}  // namespace propense

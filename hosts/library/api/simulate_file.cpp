@@ -1,0 +1,102 @@
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "api/files.hpp"
+#include "fitting/fit.hpp"
+#include "propense/experiment.hpp"
+#include "runtime/text.hpp"
+#include "tables/csv_output.hpp"
+#include "tables/record_reader.hpp"
+#include "tables/table_reader.hpp"
+
+namespace propense {
+namespace {
+
+constexpr std::size_t write_size = 1 << 16;
+
+std::string csv_line(const std::vector<std::string>& cells) {
+  std::string line;
+  for (const auto& cell : cells) {
+    tables::append_cell(line, cell);
+    line += ',';
+  }
+  line.back() = '\n';
+  return line;
+}
+
+std::string csv_header(std::vector<std::string> names, const std::string& source) {
+  for (const char* added : {"s", "true_propensity"}) {
+    if (std::ranges::count(names, added, runtime::lower_case) > 0) {
+      throw InputError(fmt::format("{}: already has a column '{}'; rename it", source, added));
+    }
+    names.emplace_back(added);
+  }
+  return csv_line(names);
+}
+
+void copy_with_labels(tables::RecordReader& records, const fitting::HiddenLabels& hidden,
+                      tables::DecimalMark mark, std::string text, detail::Output& out) {
+  std::vector<std::string> cells;
+  for (std::size_t row = 0; records.next(cells); ++row) {
+    const std::string s = hidden.labels.at(row) == 1 ? "1" : "0";
+    std::string e = fmt::format("{:.9g}", hidden.propensity[row]);
+    if (records.format() == tables::Format::libsvm) {
+      // The format has room for one label; the rest goes into a comment.
+      text += fmt::format("{} {} # truth={} true_propensity={}\n", s, cells[1], cells[0], e);
+    } else {
+      if (mark == tables::DecimalMark::comma) std::ranges::replace(e, '.', ',');
+      cells.insert(cells.end(), {s, e});
+      text += csv_line(cells);
+    }
+    if (text.size() >= write_size) out.write(std::exchange(text, {}));
+  }
+  out.write(text);
+}
+
+}  // namespace
+
+std::string simulate_file(const Session& session, const Pipeline& settings,
+                          const std::filesystem::path& output) {
+  runtime::Engine& engine = detail::Access::engine(session);
+  const detail::PipelineState& state = detail::Access::state(settings);
+  const runtime::Config& config = state.config;
+  config.expect_keys("", {"version", "seed", "data", "labels"});
+  const std::uint64_t seed = fitting::version_checked_seed(config);
+  const auto file = detail::data_file(state);
+  auto spec = tables::DataSpec::from_config(*config.find("data"), "data");
+  spec.file = file;
+  if (spec.truth.empty()) config.fail("data.truth", "expected the true classes' column (--truth)");
+  for (const char* key : {"class_features", "propensity_features"}) {
+    if (const runtime::Config* role = config.find("data")->find(key)) {
+      role->fail(runtime::child_path("data", key),
+                 "a label generator takes no column roles; --ignore keeps columns from it");
+    }
+  }
+  const runtime::Config* labels = config.find("labels");
+  if (labels == nullptr) config.fail("labels", "expected a label generator (--labels)");
+  const auto generator =
+      runtime::resolve(engine.registry(), *labels, PROPENSE_KIND_LABELER, "labels");
+
+  detail::Output out(output, {spec.file, state.file});
+  spec = tables::rereadable(spec, engine.pool());
+  tables::RecordReader records(spec, engine.pool());
+  const bool is_sparse = records.format() == tables::Format::libsvm;
+  const std::string header = is_sparse ? "" : csv_header(records.header(), spec.source_name());
+
+  tables::TableReader reader(spec, nullptr, engine.pool());
+  const tables::Dataset data = reader.read_all();
+  auto warnings = data.warnings;
+  const auto x = tables::Encoder::fit(data.features, engine.pool())
+                     .encode(data.features, engine.pool(), warnings);
+  const auto hidden = fitting::hide_labels(engine, generator, x, data.facts.truth, seed, warnings);
+  copy_with_labels(records, hidden, reader.decimal(), header, out);
+  engine.pool().throw_if_cancelled();
+  out.commit();
+  return detail::to_text({{"rows", data.rows},
+                          {"positives", std::ranges::count(data.facts.truth, 1.0)},
+                          {"labeled", std::ranges::count(hidden.labels, 1.0)},
+                          {"warnings", warnings}});
+}
+
+}  // namespace propense

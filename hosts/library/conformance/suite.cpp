@@ -1,0 +1,57 @@
+#include "conformance/suite.hpp"
+
+#include "conformance/checks.hpp"
+#include "propense/errors.hpp"
+#include "runtime/library.hpp"
+
+namespace propense::conformance {
+namespace {
+
+bool applies(const Check& check, const runtime::Component& component) {
+  if (check.capability != nullptr && !component.can(check.capability)) return false;
+  switch (check.kinds) {
+    case Check::Kinds::trainable:
+      return component.kind != PROPENSE_KIND_LABELER && component.kind != PROPENSE_KIND_SAMPLER;
+    case Check::Kinds::posterior:
+      return component.kind == PROPENSE_KIND_POSTERIOR;
+    case Check::Kinds::labeler:
+      return component.kind == PROPENSE_KIND_LABELER;
+    default:
+      return true;
+  }
+}
+
+}  // namespace
+
+std::vector<Examined> examine(runtime::Engine& engine, const std::filesystem::path& library,
+                              const Announce& announce) {
+  if (announce) announce(library.filename().string(), "loading");
+  const auto components = runtime::load_library(library);
+  // The library comes first, so that it is examined even where another has the same names.
+  std::vector<std::filesystem::path> libraries{library};
+  for (const auto& [name, known] : engine.registry().components())
+    libraries.push_back(known.library);
+  runtime::Engine serial(1, libraries);
+  runtime::Engine parallel(3, libraries);
+
+  std::vector<Examined> examined;
+  for (const auto& component : components) {
+    auto& verdicts = examined.emplace_back(Examined{component.name, component.kind, {}}).verdicts;
+    for (const auto checks : {invariant_checks(), capability_checks()}) {
+      for (const Check& check : checks) {
+        if (!applies(check, component)) continue;
+        engine.pool().throw_if_cancelled();
+        if (announce) announce(component.name, check.name);
+        Verdict& verdict = verdicts.emplace_back(Verdict{check.name, ""});
+        try {
+          check.run(Subject(serial, parallel, component));
+        } catch (const std::exception& error) {
+          verdict.failure = error.what();
+        }
+      }
+    }
+  }
+  return examined;
+}
+
+}  // namespace propense::conformance

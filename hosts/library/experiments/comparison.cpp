@@ -1,0 +1,181 @@
+#include "experiments/comparison.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "experiments/paired_tests.hpp"
+#include "statistics/metrics.hpp"
+
+namespace propense::experiments {
+namespace {
+
+using Entry = Comparison::Entry;
+using Series = std::vector<double>;  // one method's values, with NaN where it has none
+
+Series present(Series values) {
+  std::erase_if(values, [](double value) { return std::isnan(value); });
+  return values;
+}
+
+// Ranks the entries at `rivals` by `loss`, and tests each against the first.
+void judge(std::vector<Entry>& entries, const std::vector<std::size_t>& rivals, const Series& loss,
+           const std::vector<Series>& series, double (*test)(std::span<const double>)) {
+  const Series ranks = ranks_of(loss);
+  const std::size_t best = std::ranges::min_element(ranks) - ranks.begin();
+  if (rivals.size() < 2 || std::isinf(loss[best])) return;
+  // The best is picked after seeing the values, so every pair counts as a test.
+  std::vector<std::pair<std::size_t, std::size_t>> pairs;
+  Series p_values;
+  for (std::size_t a = 0; a < rivals.size(); ++a) {
+    entries[rivals[a]].rank = ranks[a];
+    entries[rivals[a]].is_best = ranks[a] == ranks[best];
+    for (std::size_t b = 0; b < a; ++b) {
+      Series differences = series[rivals[a]];
+      std::ranges::transform(differences, series[rivals[b]], differences.begin(), std::minus());
+      pairs.emplace_back(a, b);
+      p_values.push_back(std::isinf(loss[a] + loss[b]) ? Comparison::absent
+                                                       : test(present(differences)));
+    }
+  }
+  p_values = holm_adjusted(p_values);
+  for (std::size_t k = 0; k < pairs.size(); ++k) {
+    const auto [a, b] = pairs[k];
+    if (a == best || b == best) entries[rivals[a + b - best]].p_value = p_values[k];
+  }
+}
+
+// Builds the comparison of one metric over some entries of the plan's labels.
+class Comparer {
+ public:
+  Comparer(const Plan& plan, const std::vector<const Cell*>& cells, const Metric& metric,
+           std::size_t settings)
+      : plan_(plan), metric_(metric), settings_(settings) {
+    std::vector<bool> has_metric(plan.methods.size());
+    std::vector<bool> ever_ran(plan.methods.size());
+    for (const Cell* cell : cells) {
+      if (cell->outcome->values.contains(metric.name)) has_metric[cell->method] = true;
+      if (cell->outcome->failure.empty()) ever_ran[cell->method] = true;
+      outcomes_[{cell->problem.data, cell->method}][cell->problem.repeat].push_back(
+          &*cell->outcome);
+    }
+    if (std::ranges::count(has_metric, true) == 0 && &metric != metrics.data()) return;
+    for (std::size_t method = 0; method < plan.methods.size(); ++method) {
+      if (!has_metric[method] && ever_ran[method]) continue;
+      if (!plan.methods[method].sees_truth) rivals_.push_back(methods_.size());
+      methods_.push_back(method);
+    }
+  }
+
+  Comparison build(const Title& labels) const {
+    Comparison table{&metric_, labels, settings_};
+    for (const auto method : methods_) table.methods.push_back(plan_.methods[method].title.name);
+    for (std::size_t data = 0; data < plan_.data.size(); ++data) table.rows.push_back(row_of(data));
+    if (table.rows.size() > 1) table.overall = overall_of(table.rows);
+    return table;
+  }
+
+ private:
+  // Repeat by repeat, averaged over the settings.
+  Series series_of(std::size_t data, std::size_t method, std::int64_t& failed) const {
+    Series series;
+    for (const auto& [repeat, outcomes] : outcomes_.at({data, method})) {
+      Series values;
+      bool has_failed = false;
+      for (const Outcome* outcome : outcomes) {
+        const auto found = outcome->values.find(metric_.name);
+        values.push_back(found != outcome->values.end() ? found->second : Comparison::absent);
+        has_failed = has_failed || !outcome->failure.empty();
+      }
+      series.push_back(statistics::mean(values));
+      if (has_failed) ++failed;
+    }
+    return series;
+  }
+
+  Comparison::Row row_of(std::size_t data) const {
+    Comparison::Row row{plan_.data[data].title.name, {}};
+    std::vector<Series> series;
+    for (const auto method : methods_) {
+      Entry& entry = row.entries.emplace_back();
+      const Series values = present(series.emplace_back(series_of(data, method, entry.failed)));
+      entry.mean = statistics::mean(values);
+      entry.standard_error = standard_error(values);
+    }
+    // A method that fails where a rival does not comes last, so that failing never pays.
+    Series loss;
+    for (const auto k : rivals_) {
+      const Entry& entry = row.entries[k];
+      const auto fails_less = [&](std::size_t other) {
+        return row.entries[other].failed < entry.failed;
+      };
+      const bool is_last = std::isnan(entry.mean) || std::ranges::any_of(rivals_, fails_less);
+      loss.push_back(is_last ? std::numeric_limits<double>::infinity()
+                             : (metric_.higher_is_better ? -entry.mean : entry.mean));
+    }
+    judge(row.entries, rivals_, loss, series, paired_t_test);
+    return row;
+  }
+
+  std::vector<Entry> overall_of(const std::vector<Comparison::Row>& rows) const {
+    std::vector<Entry> overall(methods_.size());
+    std::vector<Series> means(methods_.size());
+    Series average_ranks;
+    for (std::size_t k = 0; k < methods_.size(); ++k) {
+      Series ranks;
+      for (const auto& row : rows) {
+        means[k].push_back(row.entries[k].mean);
+        ranks.push_back(row.entries[k].rank);
+        overall[k].failed += row.entries[k].failed;
+      }
+      overall[k].mean = statistics::mean(means[k]);
+      if (!plan_.methods[methods_[k]].sees_truth)
+        average_ranks.push_back(statistics::mean(present(ranks)));
+    }
+    if (present(average_ranks).empty()) return overall;
+    judge(overall, rivals_, average_ranks, means, signed_rank_test);
+    for (std::size_t k = 0; k < rivals_.size(); ++k) overall[rivals_[k]].rank = average_ranks[k];
+    return overall;
+  }
+
+  const Plan& plan_;
+  const Metric& metric_;
+  std::size_t settings_;
+  std::vector<std::size_t> methods_;  // the columns, as places in the plan
+  std::vector<std::size_t> rivals_;   // the columns that never saw the truth
+  // By data set and method, then by repeat.
+  std::map<std::pair<std::size_t, std::size_t>, std::map<std::int64_t, std::vector<const Outcome*>>>
+      outcomes_;
+};
+
+}  // namespace
+
+std::string Comparison::title() const {
+  const std::string averaged =
+      settings > 1 ? fmt::format(", averaged over {} settings", settings) : "";
+  return fmt::format("{} under {} labels{}", metric->title, labels.name, averaged);
+}
+
+std::vector<Comparison> compare(const Plan& plan, const std::vector<Cell>& cells) {
+  std::vector<std::vector<const Cell*>> cells_of(plan.labels.size());
+  for (const Cell& cell : cells) cells_of[cell.problem.labels].push_back(&cell);
+
+  std::vector<Comparison> tables;
+  const auto add = [&](const Title& title, const std::vector<std::size_t>& members) {
+    std::vector<const Cell*> chosen;
+    for (const auto k : members)
+      chosen.insert(chosen.end(), cells_of[k].begin(), cells_of[k].end());
+    for (const Metric& metric : metrics) {
+      auto table = Comparer(plan, chosen, metric, members.size()).build(title);
+      if (!table.methods.empty()) tables.push_back(std::move(table));
+    }
+  };
+  for (const auto& members : plan.families_of_labels()) {
+    const std::string& family = plan.labels[members[0]].title.family;
+    if (members.size() > 1) add({family, family}, members);
+    for (const auto k : members) add(plan.labels[k].title, {k});
+  }
+  return tables;
+}
+
+}  // namespace propense::experiments

@@ -1,0 +1,157 @@
+#include "experiments/runner.hpp"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "experiments/digest.hpp"
+#include "propense/errors.hpp"
+#include "runtime/files.hpp"
+#include "runtime/memory.hpp"
+#include "runtime/text.hpp"
+
+namespace propense::experiments {
+namespace {
+
+namespace fs = std::filesystem;
+using nlohmann::json;
+
+constexpr int record_format = 1;
+
+// Nothing if the record is damaged, of another format, or another cell's.
+std::optional<Outcome> outcome_in(const std::string& text, const std::string& key) {
+  try {
+    const json record = json::parse(text);
+    if (record.at("format") != record_format || record.at("key") != key) return std::nullopt;
+    if (record.at("checksum") != digest(record.at("outcome").dump())) return std::nullopt;
+    const json& outcome = record.at("outcome");
+    return Outcome{outcome.at("values"), outcome.at("warnings"), outcome.at("failure")};
+  } catch (const json::exception&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace
+
+Runner::Runner(runtime::Engine& engine, Plan plan, std::string build)
+    : engine_(engine),
+      plan_(std::move(plan)),
+      build_(std::move(build)),
+      progress_(engine, "experiment") {
+  constexpr double bytes_per_cell = 1000;
+  double count = 0;
+  for (const auto& labels : plan_.labels) count += static_cast<double>(plan_.repeats_of(labels));
+  count *= static_cast<double>(plan_.data.size() * plan_.methods.size());
+  runtime::require_memory(bytes_per_cell * count, fmt::format("an experiment of {} cells", count));
+
+  for (std::size_t data = 0; data < plan_.data.size(); ++data) {
+    for (std::size_t labels = 0; labels < plan_.labels.size(); ++labels) {
+      for (std::int64_t repeat = 0; repeat < plan_.repeats_of(plan_.labels[labels]); ++repeat) {
+        for (std::size_t method = 0; method < plan_.methods.size(); ++method) {
+          cells_.push_back({{data, labels, repeat}, method});
+        }
+      }
+    }
+  }
+}
+
+std::string Runner::key_of(const Cell& cell) const {
+  const DataEntry& data = plan_.data[cell.problem.data];
+  const LabelsEntry& labels = plan_.labels[cell.problem.labels];
+  const std::string rows =
+      labels.fixed.empty() ? fmt::format("{} {}", plan_.test_fraction, plan_.max_rows.value_or(0))
+                           : labels.fixed[cell.problem.data].file_digest;
+  std::string parts;
+  for (const std::string& part :
+       {build_, std::to_string(plan_.seed), std::to_string(cell.problem.repeat), data.title.family,
+        data.identity, rows, labels.identity, plan_.methods[cell.method].identity,
+        plan_.reference ? plan_.reference->identity : ""}) {
+    parts += fmt::format("{}:{}", part.size(), part);
+  }
+  return digest(parts);
+}
+
+std::string Runner::record_of(const Cell& cell, const Problem& problem) const {
+  Outcome solved = problem.solve(plan_.methods[cell.method]);
+  for (auto& warning : solved.warnings) warning = runtime::printable(warning);
+  const json outcome = {{"values", solved.values},
+                        {"warnings", solved.warnings},
+                        {"failure", runtime::printable(solved.failure)}};
+  const json record = {{"format", record_format},
+                       {"key", key_of(cell)},
+                       {"outcome", outcome},
+                       {"checksum", digest(outcome.dump())}};
+  return record.dump() + "\n";
+}
+
+std::vector<std::int64_t> Runner::resume(const fs::path& folder) {
+  const runtime::OutputFolder checked_before_any_work(folder, plan_.inputs);
+  folder_ = folder;
+  std::vector<std::int64_t> pending;
+  for (std::int64_t index = 0; index < std::ssize(cells_); ++index) {
+    engine_.pool().throw_if_cancelled();
+    Cell& cell = cells_[index];
+    const std::string key = key_of(cell);
+    const fs::path file = folder_ / (key + ".json");
+    std::error_code absent;
+    cell.outcome = fs::is_regular_file(file, absent) ? outcome_in(runtime::read_file(file), key)
+                                                     : std::nullopt;
+    if (!cell.outcome) pending.push_back(index);
+  }
+  finished_ = std::ssize(cells_) - std::ssize(pending);
+  progress_.report(finished_, std::ssize(cells_));
+  return pending;
+}
+
+std::string Runner::compute(std::int64_t cell) {
+  const Cell& wanted = cells_.at(cell);
+  std::unique_lock lock(mutex_);
+  auto problem = latest_problem_;
+  lock.unlock();
+  if (!problem || problem->id() != wanted.problem) {
+    problem = std::make_shared<const Problem>(engine_, plan_, wanted.problem);
+    const std::lock_guard relock(mutex_);
+    latest_problem_ = problem;
+  }
+  return record_of(wanted, *problem);
+}
+
+void Runner::keep(std::int64_t cell, const std::string& record) {
+  Cell& kept = cells_.at(cell);
+  const std::string key = key_of(kept);
+  auto outcome = outcome_in(record, key);
+  if (!outcome) {
+    throw InputError(
+        "a cell was computed from other settings, data or libraries; every process needs the same");
+  }
+  // A failure may have come from the machine, so the next run tries again.
+  if (outcome->failure.empty()) {
+    runtime::OutputFolder out(folder_, plan_.inputs);
+    out.add(key + ".json").write(record);
+    out.commit();
+  }
+  const std::lock_guard lock(mutex_);
+  kept.outcome = std::move(outcome);
+  progress_.report(++finished_, std::ssize(cells_));
+}
+
+void Runner::run_missing() {
+  std::vector<std::vector<std::int64_t>> by_problem;
+  for (std::int64_t cell = 0; cell < std::ssize(cells_); ++cell) {
+    if (cells_[cell].outcome) continue;
+    if (by_problem.empty() || cells_[by_problem.back()[0]].problem != cells_[cell].problem) {
+      by_problem.emplace_back();
+    }
+    by_problem.back().push_back(cell);
+  }
+  engine_.pool().parallel_for(std::ssize(by_problem), [&](std::int64_t k) {
+    const auto& group = by_problem[k];
+    const Problem problem(engine_, plan_, cells_[group[0]].problem);
+    engine_.pool().parallel_for(std::ssize(group), [&](std::int64_t i) {
+      keep(group[i], record_of(cells_[group[i]], problem));
+    });
+  });
+  progress_.finish();
+}
+
+}  // namespace propense::experiments

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <filesystem>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "experiments/problem.hpp"
+
+namespace propense::experiments {
+
+// One method on one problem.
+struct Cell {
+  ProblemId problem;
+  std::size_t method;
+  std::optional<Outcome> outcome{};
+};
+
+// Computes cells and keeps them. A cell travels, to the disk or to another process, as a record:
+// JSON that carries a format version and a digest of everything that the outcome depends on.
+class Runner {
+ public:
+  // `build` stands for the code of the host, as a plugin's digest does for the plugin's.
+  Runner(runtime::Engine& engine, Plan plan, std::string build);
+
+  const Plan& plan() const { return plan_; }
+  // By data set, labels, repeat and method, in that order.
+  const std::vector<Cell>& cells() const { return cells_; }
+
+  // Takes in the finished cells in `folder`, where new ones will be kept too. Returns the others.
+  std::vector<std::int64_t> resume(const std::filesystem::path& folder);
+
+  // Returns the record. Consecutive cells of one problem prepare it once.
+  std::string compute(std::int64_t cell);
+  // Throws InputError if the record was computed from other settings, data or code.
+  void keep(std::int64_t cell, const std::string& record);
+
+  // Computes and keeps the cells that have no outcome yet, on all threads.
+  void run_missing();
+
+ private:
+  std::string key_of(const Cell& cell) const;
+  std::string record_of(const Cell& cell, const Problem& problem) const;
+
+  runtime::Engine& engine_;
+  Plan plan_;
+  std::string build_;
+  std::vector<Cell> cells_;
+  std::filesystem::path folder_;
+  runtime::Engine::Task progress_;
+
+  std::mutex mutex_;
+  std::int64_t finished_ = 0;
+  std::shared_ptr<const Problem> latest_problem_;
+};
+
+}  // namespace propense::experiments

@@ -1,0 +1,200 @@
+#include "experiments/table_formats.hpp"
+
+#include <fmt/format.h>
+
+#include <cctype>
+#include <cmath>
+
+#include "runtime/text.hpp"
+
+namespace propense::experiments {
+namespace {
+
+using Entry = Comparison::Entry;
+using runtime::joined;
+using runtime::printable;
+
+std::string number(double value, int decimals) {
+  return std::isnan(value) ? "" : fmt::format("{:.{}f}", value, decimals);
+}
+
+std::string estimate(const Entry& entry) {
+  if (std::isnan(entry.mean)) return entry.failed > 0 ? "failed" : "";
+  std::string text = number(entry.mean, 3);
+  if (!std::isnan(entry.standard_error)) text += " ± " + number(entry.standard_error, 3);
+  return entry.failed > 0 ? fmt::format("{} ({} failed)", text, entry.failed) : text;
+}
+
+template <class Show>
+std::vector<std::string> shown(const Grid::Line& line, const Show& show) {
+  std::vector<std::string> texts(line.size());
+  std::ranges::transform(line, texts.begin(), show);
+  return texts;
+}
+
+std::vector<Grid::Line> lines_of(const Grid& grid) {
+  std::vector<Grid::Line> lines{grid.head};
+  lines.insert(lines.end(), grid.body.begin(), grid.body.end());
+  lines.insert(lines.end(), grid.foot.begin(), grid.foot.end());
+  return lines;
+}
+
+std::string aligned(const std::vector<std::vector<std::string>>& lines) {
+  // The columns that a text takes, from how much fmt pads it to a width that it cannot reach.
+  const auto width_of = [](const std::string& text) {
+    return 2 * text.size() - (fmt::formatted_size("{:{}}", text, 2 * text.size()) - text.size());
+  };
+  std::vector<std::size_t> widths(lines[0].size());
+  for (const auto& line : lines) {
+    for (std::size_t j = 0; j < line.size(); ++j)
+      widths[j] = std::max(widths[j], width_of(line[j]));
+  }
+  std::string text;
+  for (const auto& line : lines) {
+    for (std::size_t j = 0; j < line.size(); ++j)
+      text += fmt::format("  {:{}}", line[j], widths[j]);
+    text.erase(text.find_last_not_of(' ') + 1);
+    text += '\n';
+  }
+  return text;
+}
+
+std::string escape_markdown(std::string_view plain) {
+  const std::string text = printable(plain);
+  std::string escaped;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const auto is_word = [&](std::size_t at) {
+      return at < text.size() && std::isalnum(static_cast<unsigned char>(text[at])) != 0;
+    };
+    const bool is_harmless = text[i] == '_' && is_word(i - 1) && is_word(i + 1);
+    if (text[i] == '<') {
+      escaped += "&lt;";
+      continue;
+    }
+    if (!is_harmless && std::string_view("\\`*_[]>|#~&$!").find(text[i]) != std::string::npos)
+      escaped += '\\';
+    escaped += text[i];
+  }
+  return escaped;
+}
+
+std::string escape_latex(std::string_view plain) {
+  static const std::map<std::string_view, std::string_view> spellings{{"\\", "\\textbackslash{}"},
+                                                                      {"~", "\\textasciitilde{}"},
+                                                                      {"^", "\\textasciicircum{}"},
+                                                                      {"<", "\\textless{}"},
+                                                                      {">", "\\textgreater{}"},
+                                                                      {"|", "\\textbar{}"},
+                                                                      {"[", "{[}"},
+                                                                      {"]", "{]}"},
+                                                                      {"*", "{*}"},
+                                                                      {"±", "$\\pm$"},
+                                                                      {"†", "\\dag{}"},
+                                                                      {"{", "\\{"},
+                                                                      {"}", "\\}"},
+                                                                      {"_", "\\_"},
+                                                                      {"&", "\\&"},
+                                                                      {"%", "\\%"},
+                                                                      {"$", "\\$"},
+                                                                      {"#", "\\#"}};
+  const std::string text = printable(plain);
+  std::string escaped;
+  for (std::string_view rest = text; !rest.empty();) {
+    const auto special = std::ranges::find_if(
+        spellings, [&](const auto& spelling) { return rest.starts_with(spelling.first); });
+    const bool is_special = special != spellings.end();
+    escaped += is_special ? special->second : rest.substr(0, 1);
+    rest.remove_prefix(is_special ? special->first.size() : 1);
+  }
+  return escaped;
+}
+
+}  // namespace
+
+std::string legend(std::string_view best) {
+  return fmt::format(
+      "Mean ± standard error over the repeats; {} marks the best. † is worse than the best at the "
+      "{:.0f}% level: by a paired t-test over the repeats or, for ranks, a signed-rank test over "
+      "the "
+      "data sets, Holm-adjusted for all pairs. A method that sees the truth is not ranked.",
+      best, 100 * significance_level);
+}
+
+Grid grid_of(const Comparison& table) {
+  Grid grid{{{"data"}}, {}, {}};
+  for (const auto& method : table.methods) grid.head.push_back({method});
+  for (const auto& row : table.rows) {
+    Grid::Line& line = grid.body.emplace_back(Grid::Line{{row.name}});
+    for (const Entry& entry : row.entries) {
+      line.push_back({estimate(entry), entry.is_best, entry.is_worse()});
+    }
+  }
+  if (table.overall.empty()) return grid;
+  grid.foot = {{{"mean"}}, {{"average rank"}}};
+  for (const Entry& entry : table.overall) {
+    grid.foot[0].push_back({estimate(entry)});
+    grid.foot[1].push_back({number(entry.rank, 2), entry.is_best, entry.is_worse()});
+  }
+  if (std::ranges::none_of(table.overall, &Entry::is_best)) grid.foot.pop_back();
+  return grid;
+}
+
+std::string terminal_tables(std::span<const Comparison> tables) {
+  const auto show = [](const Grid::Text& cell) {
+    return printable(cell.text) + (cell.is_best ? " *" : cell.is_worse ? " †" : "");
+  };
+  std::string text;
+  for (const Comparison& table : tables) {
+    std::vector<std::vector<std::string>> lines;
+    for (const auto& line : lines_of(grid_of(table))) lines.push_back(shown(line, show));
+    text += fmt::format("{}\n{}\n", printable(table.title()), aligned(lines));
+  }
+  return text + "Mean ± standard error.  * best   † significantly worse than the best\n";
+}
+
+std::string markdown_tables(std::span<const Comparison> tables,
+                            std::span<const std::string> notes) {
+  const auto show = [](const Grid::Text& cell) {
+    const std::string text = escape_markdown(cell.text);
+    return cell.is_best ? "**" + text + "**" : cell.is_worse ? text + " †" : text;
+  };
+  std::string text = "# Results\n\n" + legend("bold") + "\n";
+  for (const Comparison& table : tables) {
+    text += fmt::format("\n## {}\n\n", escape_markdown(table.title()));
+    const auto lines = lines_of(grid_of(table));
+    for (const auto& line : lines) {
+      text += "| " + joined(shown(line, show), " | ") + " |\n";
+      if (&line != lines.data()) continue;
+      text +=
+          "| --- | " + joined(std::vector<std::string>(line.size() - 1, "---:"), " | ") + " |\n";
+    }
+  }
+  if (!notes.empty()) text += "\n## Failures\n\n";
+  for (const auto& note : notes) text += "- " + escape_markdown(note) + "\n";
+  return text;
+}
+
+std::string latex_tables(std::span<const Comparison> tables, std::span<const std::string> notes) {
+  const auto show = [](const Grid::Text& cell) {
+    const std::string text = escape_latex(cell.text);
+    return cell.is_best ? "\\textbf{" + text + "}" : cell.is_worse ? text + "\\dag" : text;
+  };
+  const auto rows = [&](const std::vector<Grid::Line>& lines) {
+    std::string text;
+    for (const auto& line : lines) text += joined(shown(line, show), " & ") + " \\\\\n";
+    return text;
+  };
+  std::string text = "% Needs \\usepackage{booktabs}.\n" + escape_latex(legend("bold")) + "\n";
+  for (const auto& note : notes) text += "\n" + escape_latex(note) + "\n";
+  for (const Comparison& table : tables) {
+    const Grid grid = grid_of(table);
+    text += fmt::format(
+        "\n\\begin{{table}}[htbp]\n\\centering\\small\n\\caption{{{}}}\n\\begin{{tabular}}{{l{}}}\n"
+        "\\toprule\n{}\\midrule\n{}{}{}\\bottomrule\n\\end{{tabular}}\n\\end{{table}}\n",
+        escape_latex(table.title()), std::string(table.methods.size(), 'r'), rows({grid.head}),
+        rows(grid.body), grid.foot.empty() ? "" : "\\midrule\n", rows(grid.foot));
+  }
+  return text;
+}
+
+}  // namespace propense::experiments

@@ -1,0 +1,35 @@
+// Comparisons as text. In every format, users' names stay plain text.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "experiments/comparison.hpp"
+
+namespace propense::experiments {
+
+// Each says what its marks mean. `notes` tell of failures.
+std::string terminal_tables(std::span<const Comparison> tables);
+std::string markdown_tables(std::span<const Comparison> tables, std::span<const std::string> notes);
+// For \input, with the package booktabs.
+std::string latex_tables(std::span<const Comparison> tables, std::span<const std::string> notes);
+
+// A table before any markup.
+struct Grid {
+  struct Text {
+    std::string text{};
+    bool is_best = false;
+    bool is_worse = false;
+  };
+  using Line = std::vector<Text>;
+
+  Line head;
+  std::vector<Line> body, foot;
+};
+
+Grid grid_of(const Comparison& table);
+
+// `best` is how the format shows the best, such as "bold".
+std::string legend(std::string_view best);
+
+}  // namespace propense::experiments

@@ -1,0 +1,105 @@
+#include "fitting/pipeline_spec.hpp"
+
+#include <fmt/core.h>
+
+#include "propense/errors.hpp"
+#include "runtime/files.hpp"
+#include "runtime/text.hpp"
+
+namespace propense::fitting {
+namespace fs = std::filesystem;
+using runtime::Config;
+namespace {
+
+std::optional<double> known_share(const Config& data, const char* key) {
+  const Config* given = data.find(key);
+  if (given == nullptr) return std::nullopt;
+  const std::string path = runtime::child_path("data", key);
+  const double share = given->as_number(path);
+  if (share > 0 && share <= 1) return share;
+  given->fail(path, "expected a share above 0 and at most 1, not " + given->described());
+}
+
+}  // namespace
+
+std::uint64_t version_checked_seed(const Config& config) {
+  const Config* version = config.find("version");
+  if (version != nullptr && version->as_integer("version") != config_version) {
+    version->fail("version", fmt::format("this Propense reads version {}, not {}", config_version,
+                                         version->described()));
+  }
+  const Config* seed = config.find("seed");
+  if (seed == nullptr) return 0;
+  const auto value = seed->as_integer("seed");
+  if (value < 0) seed->fail("seed", "expected a whole number at least 0, not " + seed->described());
+  return value;
+}
+
+PipelineSpec PipelineSpec::resolve(const runtime::Registry& registry, const Config& config) {
+  PipelineSpec spec;
+  spec.seed = version_checked_seed(config);
+  std::vector<std::string> keys{"version", "seed", "data", "labels", "report", "analysis"};
+  std::ranges::copy(MethodSpec::keys(), std::back_inserter(keys));
+  config.expect_keys("", keys);
+
+  if (const Config* data = config.find("data")) {
+    spec.data = tables::DataSpec::from_config(*data, "data",
+                                              {"prevalence", "label_frequency", "verified_sheets"});
+    spec.prevalence = known_share(*data, "prevalence");
+    spec.label_frequency = known_share(*data, "label_frequency");
+    if (const Config* sheets = data->find("verified_sheets")) {
+      const auto names = sheets->as_texts("data.verified_sheets");
+      spec.verified_sheets.assign(names.begin(), names.end());
+    }
+  }
+  if (const Config* labels = config.find("labels")) {
+    spec.labels = runtime::resolve(registry, *labels, PROPENSE_KIND_LABELER, "labels");
+    if (spec.data.truth.empty() || !spec.data.label.empty()) {
+      labels->fail("labels",
+                   "makes labels from the true classes, so 'data' must name a 'truth' "
+                   "column and no 'label' column");
+    }
+  }
+  if (const Config* report = config.find("report")) spec.report = report->as_boolean("report");
+  if (const Config* analysis = config.find("analysis")) spec.analysis = *analysis;
+  spec.method = resolve_method(registry, config);
+  check_known_share(spec.method, spec.prevalence, spec.label_frequency);
+  return spec;
+}
+
+Config PipelineSpec::to_config() const {
+  Config config = Config::map();
+  config.set("version", Config::scalar(std::to_string(config_version)));
+  config.set("seed", Config::scalar(std::to_string(seed)));
+  Config& section = config.set("data", data.to_config());
+  if (prevalence) section.set("prevalence", Config::number(*prevalence));
+  if (label_frequency) section.set("label_frequency", Config::number(*label_frequency));
+  if (!verified_sheets.empty()) {
+    Config& sheets = section.set("verified_sheets", Config::list());
+    for (const auto& sheet : verified_sheets)
+      sheets.items.push_back(Config::scalar(sheet.string()));
+  }
+  if (labels) config.set("labels", labels->to_config());
+  for (const auto& stage : method.to_config().items) config.set(stage.key, stage);
+  config.set("report", Config::scalar(report ? "true" : "false"));
+  if (!analysis.is_null()) config.set("analysis", analysis);
+  return config;
+}
+
+fs::path locate_data(const fs::path& file, const Config& entry, const fs::path& pipeline_file) {
+  if (file == "-") return file;
+  const bool is_from_file = entry.origin.starts_with(pipeline_file.string() + ":");
+  const fs::path folder = is_from_file ? pipeline_file.parent_path() : "";
+  std::vector<fs::path> places{folder};
+  if (file.is_relative()) {
+    std::ranges::copy(runtime::folders_in("PROPENSE_DATA"), std::back_inserter(places));
+  }
+  std::error_code absent;
+  for (const auto& place : places) {
+    if (fs::exists(place / file, absent)) return fs::absolute(place / file);
+  }
+  throw InputError(runtime::printable((folder / file).string()) + ": no such file" +
+                   (places.size() > 1 ? ", and none of that name in PROPENSE_DATA" : ""));
+}
+
+}  // namespace propense::fitting

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+
+#include "fitting/method.hpp"
+#include "tables/data_spec.hpp"
+
+namespace propense::fitting {
+
+inline constexpr std::int64_t config_version = 1;
+
+// A whole pipeline, checked and with nothing left to defaults.
+struct PipelineSpec {
+  std::uint64_t seed = 0;
+  tables::DataSpec data{};
+  std::optional<double> prevalence{};
+  std::optional<double> label_frequency{};
+  std::vector<std::filesystem::path> verified_sheets{};
+  std::shared_ptr<const runtime::Spec> labels{};  // hides labels of the truth column
+  MethodSpec method{};
+  bool report = true;
+  runtime::Config analysis{};  // as given: the layer above reads it
+
+  // Touches no data file.
+  static PipelineSpec resolve(const runtime::Registry& registry, const runtime::Config& config);
+  runtime::Config to_config() const;
+};
+
+// Checks a file's `version`, and returns its `seed`.
+std::uint64_t version_checked_seed(const runtime::Config& config);
+
+// The data file that `entry` names: relative to the pipeline's file if the entry stands there, else
+// to the working directory; then to PROPENSE_DATA. Returns an absolute path, or "-" for standard
+// input.
+std::filesystem::path locate_data(const std::filesystem::path& file, const runtime::Config& entry,
+                                  const std::filesystem::path& pipeline_file);
+
+}  // namespace propense::fitting

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "fitting/method.hpp"
+#include "tables/dataset.hpp"
+
+namespace propense::fitting {
+
+// The unlabeled rows, likeliest hidden positive first. Ties keep the order of the file.
+std::vector<std::int64_t> hidden_ranking(const std::vector<double>& labels,
+                                         const std::vector<double>& p_hidden);
+
+enum class Ranks { omit, include };
+
+std::string scores_header(const tables::Dataset& data, Ranks ranks);
+
+// Hands `write` the lines of all rows, in order, a few thousand at a time.
+void write_scores(const tables::Dataset& data, const Prediction& scores, Ranks ranks,
+                  runtime::ThreadPool& pool, const std::function<void(std::string_view)>& write);
+
+}  // namespace propense::fitting

@@ -1,0 +1,32 @@
+// All that takes more than a fit's own scores.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "inference/bias_test.hpp"
+#include "inference/groups.hpp"
+#include "inference/prevalence.hpp"
+
+namespace propense::inference {
+
+struct Findings {
+  struct Range {
+    statistics::Interval ends;
+    std::string low, high;  // the reading that gives each end
+  };
+
+  std::optional<Reading> own{};
+  std::vector<Reading> readings{};  // the fit's own first, if it has one
+  std::optional<Range> range{};
+  std::optional<BiasTest> bias_test{};
+  std::vector<GroupFigures> groups{};
+  std::vector<Driver> drivers{};
+  std::vector<std::string> warnings{};
+};
+
+// A part that fails is left out, with a warning. Never reads the true classes.
+Findings investigate(runtime::Engine& engine, const fitting::Fit& fit);
+
+}  // namespace propense::inference

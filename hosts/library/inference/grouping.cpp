@@ -1,0 +1,141 @@
+#include "inference/grouping.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "tables/cells/dates.hpp"
+
+namespace propense::inference {
+namespace {
+
+constexpr std::size_t most_values = 6;  // a number with no more is like a category
+constexpr std::size_t most_levels = 12;
+constexpr std::size_t most_sparse_columns = 200;
+
+// The places of the `most` largest counts, in ascending order.
+std::vector<std::int64_t> commonest(const std::vector<std::int64_t>& counts, std::size_t most) {
+  auto places = runtime::all_rows(std::ssize(counts));
+  std::ranges::stable_sort(places, std::greater(), [&](std::int64_t k) { return counts[k]; });
+  places.resize(std::min(places.size(), most));
+  std::ranges::sort(places);
+  return places;
+}
+
+Grouping by_number(const tables::Column& column) {
+  const std::vector<double>& numbers = column.numbers;
+  std::vector<std::int64_t> sorted;
+  for (std::int64_t row = 0; row < std::ssize(numbers); ++row) {
+    if (!std::isnan(numbers[row])) sorted.push_back(row);
+  }
+  // Some ten thousand rows place the cuts well enough.
+  const std::size_t stride = sorted.size() / 10'000 + 1;
+  for (std::size_t k = 0; k * stride < sorted.size(); ++k) sorted[k] = sorted[k * stride];
+  sorted.resize((sorted.size() + stride - 1) / stride);
+  std::ranges::stable_sort(sorted, {}, [&](std::int64_t row) { return numbers[row]; });
+  const std::vector<double> values = runtime::select_rows(numbers, sorted);
+
+  // Each is the top of a group.
+  std::vector<double> cuts;
+  std::ranges::unique_copy(values, std::back_inserter(cuts));
+  if (cuts.size() > most_values) {
+    const auto quartile = [&](std::size_t k) { return values[k * (values.size() - 1) / 4]; };
+    cuts = {quartile(1), quartile(2), quartile(3)};
+  }
+  Grouping grouping{.groups = std::vector<Grouping::Group>(cuts.size() + 2)};
+  grouping.groups.back().name = "(missing)";
+  grouping.group_of = [&numbers, cuts](std::int64_t row) -> std::size_t {
+    if (std::isnan(numbers[row])) return cuts.size() + 1;
+    return std::ranges::lower_bound(cuts, numbers[row]) - cuts.begin();
+  };
+
+  std::vector<std::int64_t> lowest(grouping.groups.size(), -1);
+  std::vector<std::int64_t> highest = lowest;
+  for (std::int64_t row = 0; row < std::ssize(numbers); ++row) {
+    const std::size_t g = grouping.group_of(row);
+    if (lowest[g] < 0 || numbers[row] < numbers[lowest[g]]) lowest[g] = row;
+    if (highest[g] < 0 || numbers[row] > numbers[highest[g]]) highest[g] = row;
+  }
+  for (std::size_t g = 0; g <= cuts.size(); ++g) {
+    if (lowest[g] < 0) continue;
+    const std::string from = cell_text(column, lowest[g]);
+    const std::string to = cell_text(column, highest[g]);
+    grouping.groups[g].name = from == to ? from : fmt::format("{} to {}", from, to);
+    const auto members = std::ranges::equal_range(sorted, g, {}, grouping.group_of);
+    if (!members.empty()) grouping.groups[g].typical_row = members[std::ssize(members) / 2];
+  }
+  return grouping;
+}
+
+Grouping by_category(const tables::Column& column) {
+  std::vector<std::int64_t> counts(column.levels.size());
+  std::vector<std::int64_t> example(column.levels.size());
+  for (std::int64_t row = 0; row < std::ssize(column.codes); ++row) {
+    const auto code = column.codes[row];
+    if (code != tables::Column::missing_code && counts[code]++ == 0) example[code] = row;
+  }
+  const auto named = commonest(counts, most_levels);
+  Grouping grouping;
+  std::vector<std::size_t> group_of_level(counts.size(), named.size());
+  for (const auto level : named) {
+    group_of_level[level] = grouping.groups.size();
+    grouping.groups.push_back({column.levels[level], example[level]});
+  }
+  grouping.groups.push_back({"(other)"});
+  grouping.groups.push_back({"(missing)"});
+  grouping.group_of = [&column, group_of_level, missing = named.size() + 1](std::int64_t row) {
+    const auto code = column.codes[row];
+    return code == tables::Column::missing_code ? missing : group_of_level[code];
+  };
+  return grouping;
+}
+
+Grouping by_presence(const runtime::Matrix& x, std::int64_t column) {
+  Grouping grouping{.groups = {{"zero"}, {"not zero"}}};
+  grouping.group_of = [&x, column](std::int64_t row) -> std::size_t {
+    const auto indices = x.column_indices.begin();
+    const auto end = indices + x.row_starts[row + 1];
+    const auto found = std::lower_bound(indices + x.row_starts[row], end, column);
+    return found != end && *found == column && x.values[found - indices] != 0 ? 1 : 0;
+  };
+  auto& groups = grouping.groups;
+  for (std::int64_t row = 0; row < x.rows; ++row) {
+    groups[grouping.group_of(row)].typical_row = row;
+    if (groups[0].typical_row && groups[1].typical_row) break;
+  }
+  return grouping;
+}
+
+}  // namespace
+
+Grouping group_by(const tables::Table& table, std::int64_t column) {
+  const auto dense = [](const tables::Column& cells) {
+    return cells.kind == tables::ColumnKind::category ? by_category(cells) : by_number(cells);
+  };
+  Grouping grouping =
+      table.sparse ? by_presence(table.sparse->matrix, column) : dense(table.columns[column]);
+  grouping.column = column;
+  return grouping;
+}
+
+std::vector<std::int64_t> groupable_columns(const tables::Table& table) {
+  if (!table.sparse) return runtime::all_rows(table.width());
+  std::vector<std::int64_t> counts(table.width());
+  for (const auto column : table.sparse->matrix.column_indices) ++counts[column];
+  return commonest(counts, most_sparse_columns);
+}
+
+std::string cell_text(const tables::Column& column, std::int64_t row) {
+  if (column.kind == tables::ColumnKind::category) {
+    return column.codes[row] == tables::Column::missing_code ? ""
+                                                             : column.levels[column.codes[row]];
+  }
+  const double value = column.numbers[row];
+  if (std::isnan(value)) return "";
+  if (column.kind == tables::ColumnKind::date) return tables::date_text(value);
+  const bool is_long = std::abs(value) >= 1000 && std::abs(value) < 1e15;
+  return is_long ? fmt::format("{:.0f}", value) : fmt::format("{:.4g}", value);
+}
+
+}  // namespace propense::inference

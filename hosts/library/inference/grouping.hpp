@@ -1,0 +1,35 @@
+// A column of the user's table, cut into a few groups that a reader can name.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tables/table.hpp"
+
+namespace propense::inference {
+
+struct Grouping {
+  struct Group {
+    std::string name{};
+    std::optional<std::int64_t> typical_row{};  // none for missing cells and for pooled categories
+  };
+
+  std::int64_t column = 0;
+  std::vector<Group> groups{};  // some may be empty
+  std::function<std::size_t(std::int64_t row)> group_of{};
+};
+
+// Numbers by quartile, categories by their commonest levels, and sparse columns by whether they are
+// zero. Keeps a reference to `table`.
+Grouping group_by(const tables::Table& table, std::int64_t column);
+
+// All of a dense table's, and the fullest of a sparse one's.
+std::vector<std::int64_t> groupable_columns(const tables::Table& table);
+
+// A dense table's cell as a reader would write it; empty if it is missing.
+std::string cell_text(const tables::Column& column, std::int64_t row);
+
+}  // namespace propense::inference

@@ -1,0 +1,135 @@
+#include "inference/refits.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "propense/errors.hpp"
+#include "propense/random.hpp"
+#include "runtime/text.hpp"
+#include "runtime/yaml.hpp"
+#include "statistics/metrics.hpp"
+#include "statistics/regression.hpp"
+
+namespace propense::inference {
+namespace {
+
+// The same for two methods that differ only in name.
+std::string identity(const fitting::MethodSpec& method) {
+  runtime::Config config = method.to_config();
+  config.erase("name");
+  return runtime::to_flow_yaml(config);
+}
+
+}  // namespace
+
+std::optional<double> reported_standard_error(const fitting::Method& method) {
+  const runtime::Results& results = method.results();
+  const auto found = results.find(PROPENSE_RESULT_PREVALENCE_ERROR);
+  const double* error = found != results.end() ? std::get_if<double>(&found->second) : nullptr;
+  return error != nullptr && std::isfinite(*error) && *error >= 0 ? std::optional(*error)
+                                                                  : std::nullopt;
+}
+
+Refitter::Refitter(runtime::Engine& engine, const fitting::Fit& fit, const Settings& settings)
+    : engine_(engine),
+      fit_(fit),
+      settings_(settings),
+      sample_(draw(affordable_rows(settings.rows), derive_seed(fit.model.spec.seed, "sample"))) {}
+
+fitting::MethodSpec Refitter::resolve(const runtime::Config& method) const {
+  return fitting::resolve_method(engine_.registry(), method);
+}
+
+bool Refitter::is_own(const fitting::MethodSpec& method) const {
+  const fitting::PipelineSpec& spec = fit_.model.spec;
+  return !fit_.verified && !spec.prevalence && !spec.label_frequency &&
+         identity(method) == identity(spec.method);
+}
+
+const Refit& Refitter::refit(const fitting::MethodSpec& method) {
+  const std::string key = identity(method);
+  if (const auto found = done_.find(key); found != done_.end()) return found->second;
+  if (is_own(method) && sample_.x.rows == fit_.x.rows) {
+    return done_[key] = {sample_.rows, fit_.scores, fit_.model.prevalence,
+                         reported_standard_error(fit_.model.method)};
+  }
+  if (is_own(fit_.model.spec.method) && sample_.x.rows == fit_.x.rows &&
+      fit_.model.method.contains(method)) {
+    fitting::Method part(engine_, method, fit_.model.spec.seed);
+    part.load(fit_.model.method.save());
+    return done_[key] = scored(sample_, part);
+  }
+  return done_[key] = fit_on(sample_, method, fit_.model.spec.seed);
+}
+
+Resamples Refitter::resample(const fitting::MethodSpec& method, std::int64_t rows) {
+  const std::int64_t size = std::min(fit_.x.rows / 2, affordable_rows(settings_.resample_rows));
+  std::vector<Refit> fits(settings_.resamples);
+  std::vector<std::string> refusals(fits.size());
+  const runtime::Engine::Task task(engine_, "resampling " + method.name);
+  std::atomic<std::int64_t> finished = 0;
+  task.report(0, settings_.resamples);
+  engine_.pool().parallel_for(settings_.resamples, [&](std::int64_t k) {
+    const std::uint64_t seed = derive_seed(fit_.model.spec.seed, "resample", k);
+    try {
+      fits[k] = fit_on(draw(size, seed), method, seed);
+    } catch (const InputError& error) {
+      refusals[k] = error.what();  // such as too few labels in this subset
+    }
+    task.report(++finished, settings_.resamples);
+  });
+  std::erase_if(fits, [](const Refit& fit) { return fit.rows.empty(); });
+  if (4 * std::ssize(fits) < 3 * settings_.resamples) {
+    throw InputError(
+        fmt::format("subsets of {} rows cannot be fitted: {}", size, std::ranges::max(refusals)));
+  }
+  if (const auto failed = settings_.resamples - std::ssize(fits); failed > 0) {
+    warnings.push_back(fmt::format(
+        "{} of the {} subsets behind the interval of {} could not be fitted, so it may be too "
+        "narrow: {}",
+        failed, settings_.resamples, runtime::in_quotes(method.name), std::ranges::max(refusals)));
+  }
+  // Subsets of m of the n rows vary by 1/m - 1/n, where a fit on `rows` rows varies by 1/rows.
+  const auto inverse = [](std::int64_t count) { return 1 / static_cast<double>(count); };
+  return {std::move(fits), std::sqrt(inverse(rows) / (inverse(size) - inverse(fit_.x.rows)))};
+}
+
+// Up to four times more where labels are rare, and up to four times fewer where rows are long.
+std::int64_t Refitter::affordable_rows(std::int64_t wanted) const {
+  const double entries =
+      static_cast<double>(fit_.x.values.size()) / static_cast<double>(fit_.x.rows);
+  const double for_rare_labels =
+      std::clamp(0.05 / statistics::mean(fit_.data.facts.label), 1.0, 4.0);
+  const double for_long_rows = std::clamp(entries / 100, 1.0, 4.0);
+  return std::llround(static_cast<double>(wanted) * for_rare_labels / for_long_rows);
+}
+
+Sample Refitter::draw(std::int64_t count, std::uint64_t seed) const {
+  const auto rows = statistics::random_rows(fit_.x.rows, count, seed);
+  return {rows,
+          runtime::select_rows(fit_.x.view(), rows),
+          {.labels = runtime::select_rows(fit_.data.facts.label, rows),
+           .class_columns = fit_.evidence.class_columns,
+           .propensity_columns = fit_.evidence.propensity_columns}};
+}
+
+Refit Refitter::fit_on(const Sample& sample, const fitting::MethodSpec& method,
+                       std::uint64_t seed) const {
+  fitting::Method model(engine_, method, seed);
+  // An assumption that has no use for roles is no cause for a warning.
+  const bool takes_roles = method.can(PROPENSE_CAN_COLUMN_ROLES);
+  model.fit(sample.x.view(),
+            takes_roles ? sample.evidence : fitting::Evidence{sample.evidence.labels});
+  return scored(sample, model);
+}
+
+Refit Refitter::scored(const Sample& sample, const fitting::Method& model) const {
+  fitting::Prediction scores = model.predict(sample.x.view());
+  const double prevalence = fit_.study.select(sample.rows).level(scores).prevalence();
+  return {sample.rows, std::move(scores), prevalence, reported_standard_error(model),
+          model.warnings()};
+}
+
+}  // namespace propense::inference

@@ -1,0 +1,73 @@
+// Fits of any method to a fit's own rows. Their sizes follow from the settings and the table's
+// shape, never from the clock, so every run gives the same figures.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "fitting/fit.hpp"
+#include "inference/settings.hpp"
+
+namespace propense::inference {
+
+// Some of the rows, with their labels and the column roles. Nothing else is known about them.
+struct Sample {
+  std::vector<std::int64_t> rows;
+  runtime::Matrix x;
+  fitting::Evidence evidence;
+};
+
+struct Refit {
+  std::vector<std::int64_t> rows;
+  fitting::Prediction scores;  // of those rows
+  double prevalence = 0;       // of those rows, and no less than their labeled share
+  std::optional<double> standard_error{};
+  std::vector<std::string> warnings{};  // none for the fit's own method, which has given them
+};
+
+// Fits to random subsets of one size, drawn without replacement: a bootstrap's repeated rows would
+// leak between the folds of a method that cross-fits.
+struct Resamples {
+  std::vector<Refit> fits{};
+  double scale = 0;  // from their standard deviation to that of one fit on all the rows
+};
+
+// Of the prevalence, if the stage that gives p_positive reports one.
+std::optional<double> reported_standard_error(const fitting::Method& method);
+
+class Refitter {
+ public:
+  // Keeps references to all three.
+  Refitter(runtime::Engine& engine, const fitting::Fit& fit, const Settings& settings);
+
+  // All rows, unless the table is large.
+  const Sample& sample() const { return sample_; }
+
+  fitting::MethodSpec resolve(const runtime::Config& method) const;
+  // Whether the fit is that method's, with nothing but labels and roles to go on.
+  bool is_own(const fitting::MethodSpec& method) const;
+
+  // On the sample. Each method is fitted once.
+  const Refit& refit(const fitting::MethodSpec& method);
+  // `rows` is the size of the fit whose error is sought.
+  Resamples resample(const fitting::MethodSpec& method, std::int64_t rows);
+
+  std::vector<std::string> warnings;
+
+ private:
+  std::int64_t affordable_rows(std::int64_t wanted) const;
+  Sample draw(std::int64_t count, std::uint64_t seed) const;
+  Refit fit_on(const Sample& sample, const fitting::MethodSpec& method, std::uint64_t seed) const;
+  Refit scored(const Sample& sample, const fitting::Method& model) const;
+
+  runtime::Engine& engine_;
+  const fitting::Fit& fit_;
+  const Settings& settings_;
+  Sample sample_;
+  std::map<std::string, Refit> done_;
+};
+
+}  // namespace propense::inference

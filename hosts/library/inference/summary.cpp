@@ -1,0 +1,33 @@
+#include "inference/summary.hpp"
+
+#include "fitting/scores_csv.hpp"
+#include "statistics/metrics.hpp"
+
+namespace propense::inference {
+namespace {
+
+Truth against_truth(const fitting::Fit& fit) {
+  const auto& truth = fit.data.facts.truth;
+  const auto ranking = fitting::hidden_ranking(fit.data.facts.label, fit.scores.p_hidden);
+  const auto is_hidden = runtime::select_rows(truth, ranking);
+  const auto hidden = std::ranges::count(is_hidden, 1.0);
+  return {fit.data.facts.mean(truth),
+          hidden,
+          std::count(is_hidden.begin(), is_hidden.begin() + hidden, 1.0),
+          statistics::auc(runtime::select_rows(fit.scores.p_hidden, ranking), is_hidden),
+          statistics::accuracy(fit.scores.p_positive, truth),
+          statistics::auc(fit.scores.p_positive, truth)};
+}
+
+}  // namespace
+
+Summary summarise(runtime::Engine& engine, const fitting::Fit& fit) {
+  Summary summary{fit, std::ranges::count(fit.data.facts.label, 1.0)};
+  if (!fit.data.facts.truth.empty()) summary.truth = against_truth(fit);
+  if (fit.model.spec.report) summary.findings = investigate(engine, fit);
+  summary.warnings = fit.warnings;
+  std::ranges::copy(summary.findings.warnings, std::back_inserter(summary.warnings));
+  return summary;
+}
+
+}  // namespace propense::inference

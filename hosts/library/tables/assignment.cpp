@@ -1,0 +1,183 @@
+#include "tables/assignment.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "propense/errors.hpp"
+#include "runtime/text.hpp"
+#include "tables/cells/words.hpp"
+
+namespace propense::tables {
+namespace {
+
+using runtime::in_quotes;
+
+Assignment libsvm_roles(const DataSpec& spec, const Encoder* encoder) {
+  const auto refuse = [&](std::string_view problem) {
+    throw InputError(fmt::format("{}: {}", spec.source_name(), problem));
+  };
+  const bool both = !spec.label.empty() && !spec.truth.empty();
+  if (encoder != nullptr && !encoder->sparse_source()) {
+    refuse("this is a LIBSVM file, and the model was fitted on a table with named columns");
+  }
+  if (encoder == nullptr) {
+    const auto needs_a_column = [&](const Role& role) {
+      return role.cells != Cells::label && role.cells != Cells::truth &&
+             !(spec.*role.column).empty();
+    };
+    const auto other = std::ranges::find_if(roles, needs_a_column);
+    if (!spec.id.empty() || other != roles.end() ||
+        (both && folded(spec.label) != folded(spec.truth))) {
+      refuse(fmt::format(
+          "a LIBSVM file has just one column beside its features, the leading number: name it "
+          "in --label or in --truth, and leave out --id and --{}",
+          other != roles.end() ? other->key : "verified"));
+    }
+    if (!spec.categorical.empty() || !spec.missing.empty()) {
+      refuse("a LIBSVM file holds only numbers: leave out --categorical and --missing");
+    }
+  }
+  Assignment assigned;
+  assigned.names = {!spec.truth.empty() ? spec.truth : !spec.label.empty() ? spec.label : "label"};
+  assigned.fields = {{.keep = Field::Keep::words, .column = 0}};
+  assigned.kept = 1;
+  if (!spec.truth.empty()) assigned.by_role["truth"] = 0;
+  if (!spec.label.empty() && (!both || folded(spec.label) == folded(spec.truth)))
+    assigned.by_role["label"] = 0;
+  return assigned;
+}
+
+class RoleFinder {
+ public:
+  RoleFinder(const Layout& layout, const DataSpec& spec)
+      : layout_(layout), spec_(spec), index_(layout.names, spec.source_name()) {
+    assigned_.names = layout.names;
+    assigned_.fields.resize(assigned_.names.size());
+  }
+
+  Assignment for_training() && {
+    find_special_columns(true);
+    std::vector<bool> ignored(assigned_.names.size());
+    for (const auto& name : spec_.ignore) ignored[require(name, "for --ignore")] = true;
+    for (const auto& name : spec_.numeric) require(name, "for --numeric");
+    for (const auto& name : spec_.categorical) require(name, "for --categorical");
+    for (const auto& name : spec_.class_features) require(name, "for --class-features");
+    for (const auto& name : spec_.propensity_features) require(name, "for --propensity-features");
+    for (std::int64_t j = 0; j < std::ssize(assigned_.names); ++j) {
+      if (ignored[j] || assigned_.fields[j].is_id || assigned_.fields[j].column >= 0) continue;
+      index_.find(assigned_.names[j]);  // refuses a name that is there twice
+      Assignment::Feature feature{j, expectation_for(assigned_.names[j], spec_)};
+      feature.declared = feature.expected.kind || feature.expected.quantity;
+      if (!layout_.kinds.empty() && !feature.declared) feature.expected.kind = layout_.kinds[j];
+      add(std::move(feature));
+    }
+    return std::move(assigned_);
+  }
+
+  Assignment for_scoring(const Encoder& encoder) && {
+    find_special_columns(false);
+    const auto names = encoder.source_names();
+    for (std::size_t k = 0; k < names.size(); ++k) {
+      const auto j = require(names[k], "that the model was fitted on");
+      if (assigned_.fields[j].column >= 0) {
+        fail(fmt::format("column {} is a feature of the model, and cannot have a second role",
+                         in_quotes(names[k])));
+      }
+      Expectation expected{
+          .name = names[k], .kind = ColumnKind::number, .date_order = spec_.dialect.date_order};
+      if (!encoder.sparse_source()) {
+        expected.kind = encoder.sources()[k].kind;
+        expected.usual_order = encoder.sources()[k].date_order;
+      }
+      const bool category = expected.kind == ColumnKind::category;
+      if (lists(category ? spec_.numeric : spec_.categorical, names[k])) {
+        fail(fmt::format("the model took column {} as a {}; only a new fit can change that",
+                         in_quotes(names[k]), name_of(*expected.kind)));
+      }
+      add({j, std::move(expected), true});
+    }
+    return std::move(assigned_);
+  }
+
+ private:
+  [[noreturn]] void fail(std::string_view problem) const {
+    throw InputError(fmt::format("{}: {}", spec_.source_name(), problem));
+  }
+
+  // A name that is missing is as often a misread header as a typo.
+  std::int64_t require(const std::string& name, std::string_view purpose) const {
+    if (const auto found = index_.find(name)) return *found;
+    const auto& names = assigned_.names;
+    const auto is_number = [](const auto& cell) {
+      return parse_number(cell, DecimalMark::point).has_value();
+    };
+    std::string hint = runtime::suggestion(name, names);
+    if (names.size() == 1) {
+      hint += " (the header has one column only: is --delimiter needed?)";
+    } else if (std::ranges::any_of(names, is_number)) {
+      hint +=
+          " (if the file has no header, give --no-header: columns are then column1, column2, ...)";
+    }
+    fail(fmt::format("no column {} {}{}", in_quotes(name), purpose, hint));
+  }
+
+  void keep(std::int64_t j, Field::Keep what) {
+    Field& field = assigned_.fields[j];
+    if (field.column < 0) field.column = assigned_.kept++;
+    field.keep = what;
+  }
+
+  void add(Assignment::Feature feature) {
+    const bool words = feature.expected.kind == ColumnKind::category;
+    keep(feature.field, words ? Field::Keep::words : Field::Keep::numbers_and_words);
+    assigned_.features.push_back(std::move(feature));
+  }
+
+  void find_special_columns(bool is_training) {
+    const auto find = [&](const std::string& name, const std::string& role) {
+      if (name.empty()) return std::optional<std::int64_t>();
+      const bool required = is_training || lists(spec_.required_roles, role);
+      const bool has_flag = role != "verified_probability";
+      return required ? require(name, (has_flag ? "for --" : "for ") + role) : index_.find(name);
+    };
+    for (const Role& role : roles) {
+      auto field = find(spec_.*role.column, role.key);
+      // An audit's sheet has this column under the name of its role.
+      if (role.cells == Cells::probability && (spec_.*role.column).empty() &&
+          assigned_.by_role.contains("verified")) {
+        field = index_.find(role.key);
+      }
+      if (!field) continue;
+      const auto keeps =
+          is_yes_or_no(role.cells) ? Field::Keep::words : Field::Keep::numbers_and_words;
+      const Field& earlier = assigned_.fields[*field];
+      if (earlier.column >= 0 && earlier.keep != keeps) fail_on_two_roles(*field);
+      keep(assigned_.by_role[role.key] = *field, keeps);
+    }
+    assigned_.id = find(spec_.id, "id");
+    if (!assigned_.id) return;
+    if (assigned_.fields[*assigned_.id].column >= 0) fail_on_two_roles(*assigned_.id);
+    assigned_.fields[*assigned_.id].is_id = true;
+  }
+
+  [[noreturn]] void fail_on_two_roles(std::int64_t field) const {
+    fail(fmt::format("column {} is given two roles", in_quotes(assigned_.names[field])));
+  }
+
+  const Layout& layout_;
+  const DataSpec& spec_;
+  NameIndex index_;
+  Assignment assigned_;
+};
+
+}  // namespace
+
+Assignment assign_roles(const Layout& layout, const DataSpec& spec, const Encoder* encoder) {
+  if (layout.format == Format::libsvm) return libsvm_roles(spec, encoder);
+  RoleFinder finder(layout, spec);
+  return encoder == nullptr ? std::move(finder).for_training()
+                            : std::move(finder).for_scoring(*encoder);
+}
+
+}  // namespace propense::tables

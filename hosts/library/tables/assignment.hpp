@@ -1,0 +1,36 @@
+// What each column of a file is for.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tables/cells/typing.hpp"
+#include "tables/encoder.hpp"
+#include "tables/readers/row_source.hpp"
+#include "tables/row_facts.hpp"
+
+namespace propense::tables {
+
+struct Assignment {
+  struct Feature {
+    std::int64_t field = 0;
+    Expectation expected{};
+    bool declared = false;  // its type is not a guess
+  };
+
+  std::vector<std::string> names;  // of the fields
+  std::vector<Field> fields;       // one for each column of the file
+  std::int64_t kept = 0;           // the number of fields that are kept
+  std::vector<Feature> features;
+  std::optional<std::int64_t> id;
+  std::map<std::string_view, std::int64_t> by_role;  // the fields of those that the file has
+};
+
+// Without an `encoder` every column that `spec` names must be there, and the rest are features.
+// With one, its columns must be there, and no other need be.
+Assignment assign_roles(const Layout& layout, const DataSpec& spec, const Encoder* encoder);
+
+}  // namespace propense::tables

@@ -1,0 +1,98 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "runtime/text.hpp"
+#include "tables/cells/typing.hpp"
+#include "tables/cells/words.hpp"
+
+namespace propense::tables {
+namespace {
+
+// Turns each number into a word, and counts the words.
+std::vector<std::int64_t> count_as_words(RawColumn& raw) {
+  std::vector<std::int64_t> counts;
+  for (double& cell : raw.cells) {
+    if (!std::isnan(cell)) cell = word_cell(raw.words.code(number_text(cell)));
+    counts.resize(raw.words.size());
+    if (const auto code = word_code(cell); code >= 0) ++counts[code];
+  }
+  return counts;
+}
+
+// Without a final period, and with the marks between words left out.
+std::string skeleton(std::string_view level) {
+  std::string word = folded(level);
+  if (word.ends_with('.')) word.pop_back();
+  const auto is_letter = [](char c) { return c >= 'a' && c <= 'z'; };
+  std::string kept;
+  for (std::size_t i = 0; i < word.size(); ++i) {
+    const bool joins = word[i] == '-' && i > 0 && is_letter(word[i - 1]) && is_letter(word[i + 1]);
+    if (!joins && word[i] != ' ' && word[i] != '_') kept += word[i];
+  }
+  return kept;
+}
+
+}  // namespace
+
+Column category_column(RawColumn raw, std::string name, const CellRules& rules,
+                       std::vector<std::string>& warnings) {
+  const auto counts = count_as_words(raw);
+  std::map<std::string, std::vector<std::int32_t>> spellings;
+  for (std::int32_t code = 0; code < std::ssize(counts); ++code) {
+    const auto text = raw.words[code];
+    if (counts[code] == 0 || means_missing(folded(text)) || lists(rules.spec.missing, text))
+      continue;
+    spellings[folded(text, rules.spec.match_case)].push_back(code);
+  }
+
+  Column column{.name = std::move(name), .kind = ColumnKind::category};
+  std::vector<std::int32_t> level_of(counts.size(), Column::missing_code);
+  std::string merged;
+  for (const auto& [key, codes] : spellings) {
+    // A level is shown in its commonest spelling, so that the order of the rows does not matter.
+    const auto rank = [&](auto code) { return std::pair(-counts[code], raw.words[code]); };
+    const auto shown = runtime::trimmed(raw.words[std::ranges::min(codes, {}, rank)]);
+    for (const auto code : codes) {
+      level_of[code] = static_cast<std::int32_t>(column.levels.size());
+      // In short codes, such as a and A, the case may well carry meaning.
+      const auto other = runtime::trimmed(raw.words[code]);
+      if (key.size() == 1 && other != shown && merged.empty()) {
+        merged = runtime::in_quotes(shown) + " and " + runtime::in_quotes(other);
+      }
+    }
+    column.levels.emplace_back(shown);
+  }
+  if (!merged.empty()) {
+    warnings.push_back(
+        fmt::format("column {}: {} were read as one category; --match-case keeps them apart",
+                    runtime::in_quotes(column.name), merged));
+  }
+  column.codes.reserve(raw.cells.size());
+  for (const double cell : raw.cells) {
+    const auto code = word_code(cell);
+    column.codes.push_back(code < 0 ? Column::missing_code : level_of[code]);
+  }
+  return column;
+}
+
+std::string doubt_about_levels(const Column& column) {
+  std::map<std::string, std::string_view> seen;
+  for (const auto& level : column.levels) {
+    const auto [twin, is_new] = seen.emplace(skeleton(level), level);
+    if (is_new || folded(twin->second) == folded(level)) continue;
+    return fmt::format("{} and {} were read as two categories; correct one if they are the same",
+                       runtime::in_quotes(twin->second), runtime::in_quotes(level));
+  }
+  constexpr std::size_t many = 20;
+  const auto starts_with_digit = [](const std::string& level) { return is_digit(level[0]); };
+  if (column.levels.size() <= many || !std::ranges::all_of(column.levels, starts_with_digit))
+    return "";
+  return fmt::format(
+      "values such as {} are not numbers or known dates, and were read as {} categories",
+      runtime::in_quotes(column.levels[0]), column.levels.size());
+}
+
+}  // namespace propense::tables

@@ -1,0 +1,29 @@
+// Dates as people write them.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "tables/data_spec.hpp"
+
+namespace propense::tables {
+
+// Days since 1970-01-01, with the time of day as a fraction, in UTC if a zone is written.
+// At least one reading is set; they are equal unless the day and the month could be swapped.
+struct Date {
+  std::optional<double> day_first{};
+  std::optional<double> month_first{};
+  bool short_year = false;  // as in 1/31/24, whose century is unknown
+
+  std::optional<double> days(DateOrder order) const;
+};
+
+// 2024-01-31, 2024/1/31, 31.01.2024, 1/31/2024, 31 Jan 2024 or January 31, 2024; each may go on
+// with a time such as 14:05, 2:05:30 PM or T14:05:30.25+01:00.
+std::optional<Date> parse_date(std::string_view text);
+
+// "2024-01-31".
+std::string date_text(double days);
+
+}  // namespace propense::tables

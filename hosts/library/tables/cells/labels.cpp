@@ -1,0 +1,92 @@
+#include "tables/cells/labels.hpp"
+
+#include <cmath>
+
+#include "runtime/text.hpp"
+#include "tables/cells/words.hpp"
+
+namespace propense::tables {
+namespace {
+
+// Folded, with 1.0, 1,0 and +1 as 1.
+std::string answer_key(std::string_view text) {
+  auto number = parse_number(text, DecimalMark::point);
+  if (!number) number = parse_number(text, DecimalMark::comma);
+  return number && number->unit.empty() ? number_text(number->value) : folded(text);
+}
+
+// NaN if missing, and nothing for an unknown word.
+std::optional<double> known_answer(const std::string& key) {
+  if (key == "1" || key == "yes" || key == "y" || key == "true" || key == "positive") return 1;
+  if (key == "0" || key == "-1" || key == "no" || key == "n" || key == "false") return 0;
+  if (means_missing(key)) return blank_cell;
+  return std::nullopt;
+}
+
+std::optional<double> answer(std::string_view text, Cells role,
+                             const std::optional<std::string>& positive_key, const DataSpec& spec) {
+  const std::string key = answer_key(text);
+  if (key == positive_key) return 1;
+  if (means_missing(key) || lists(spec.missing, text)) return blank_cell;
+  if (positive_key) return 0;
+  // An unlabeled row is not known to be negative, so the word has no place in a label.
+  if (key == "negative" && role != Cells::label) return 0;
+  if (key == "none" || key == ".") return blank_cell;
+  return known_answer(key);
+}
+
+std::string complaint(std::string_view text, Cells role) {
+  const std::string found = ", not " + runtime::in_quotes(text);
+  if (role == Cells::answer) return "expected yes or 1, no or 0, or a blank" + found;
+  const std::string fix = "; correct it, or give --positive with the value that marks a positive";
+  if (role == Cells::truth) return "expected the true class as 1 or 0, or yes or no" + found + fix;
+  return "expected 1, yes, y, true or positive for a labeled row, or 0, -1, no, n, false, NA or a "
+         "blank for an unlabeled one" +
+         found + fix;
+}
+
+}  // namespace
+
+std::vector<double> answers(const RawColumn& raw, const std::string& name, Cells role,
+                            const std::optional<std::string>& positive, const CellRules& rules) {
+  const auto positive_key = positive ? std::optional(answer_key(*positive)) : std::nullopt;
+  std::vector<std::optional<double>> meanings(raw.words.size());
+  for (std::int64_t code = 0; code < raw.words.size(); ++code) {
+    meanings[code] = answer(raw.words[code], role, positive_key, rules.spec);
+  }
+  std::vector<double> values(raw.cells.size());
+  for (std::int64_t row = 0; row < std::ssize(values); ++row) {
+    const auto code = word_code(raw.cells[row]);
+    const auto value = code < 0 ? blank_cell : meanings[code];
+    if (!value) rules.fail(row, name, complaint(raw.words[code], role));
+    if (std::isnan(*value) && role == Cells::truth) {
+      rules.fail(row, name,
+                 "the true class is missing; it is needed on every row (a column that "
+                 "is known on some rows only goes in --verified)");
+    }
+    values[row] = std::isnan(*value) && role == Cells::label ? 0 : *value;
+  }
+  return values;
+}
+
+bool has_value(const RawColumn& raw, const std::string& value) {
+  const std::string key = answer_key(value);
+  for (std::int64_t code = 0; code < raw.words.size(); ++code) {
+    if (answer_key(raw.words[code]) == key) return true;
+  }
+  return false;
+}
+
+bool is_yes_or_no(const RawColumn& raw) {
+  for (std::int64_t code = 0; code < raw.words.size(); ++code) {
+    if (!known_answer(answer_key(raw.words[code]))) return false;
+  }
+  return true;
+}
+
+bool is_own_word(const std::string& positive) {
+  const std::string key = answer_key(positive);
+  return !known_answer(key) && !parse_number(key, DecimalMark::point);
+}
+
+}  // namespace propense::tables

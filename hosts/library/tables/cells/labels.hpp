@@ -1,0 +1,28 @@
+// The columns that say yes or no.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tables/cells/raw_column.hpp"
+#include "tables/cells/typing.hpp"
+#include "tables/row_facts.hpp"
+
+namespace propense::tables {
+
+// 1 or 0 for each cell, all of which are words. With `positive`, that value is 1 and any other 0.
+// A missing cell is 0 in a label, NaN if verified, and an error in the truth.
+std::vector<double> answers(const RawColumn& raw, const std::string& name, Cells role,
+                            const std::optional<std::string>& positive, const CellRules& rules);
+
+bool has_value(const RawColumn& raw, const std::string& value);
+
+// Whether every cell is a known word for yes, no or missing.
+bool is_yes_or_no(const RawColumn& raw);
+
+// Whether a column that lacks `positive` cannot be meant by it: it is neither a number nor a known
+// word for yes or no.
+bool is_own_word(const std::string& positive);
+
+}  // namespace propense::tables

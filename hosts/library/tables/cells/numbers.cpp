@@ -1,0 +1,128 @@
+#include "tables/cells/numbers.hpp"
+
+#include <fast_float/fast_float.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "runtime/text.hpp"
+#include "tables/cells/words.hpp"
+
+namespace propense::tables {
+namespace {
+
+bool take_prefix(std::string_view& text, std::string_view prefix) {
+  if (!text.starts_with(prefix)) return false;
+  text.remove_prefix(prefix.size());
+  return true;
+}
+
+bool take_suffix(std::string_view& text, std::string_view suffix) {
+  if (!text.ends_with(suffix)) return false;
+  text.remove_suffix(suffix.size());
+  return true;
+}
+
+std::string_view take_unit(std::string_view& text) {
+  constexpr auto units = std::to_array<std::string_view>({"%", "$", "€", "£", "¥"});
+  for (const auto unit : units) {
+    if (take_suffix(text, unit) || (unit != "%" && take_prefix(text, unit))) {
+      text = runtime::trimmed(text);
+      return unit;
+    }
+  }
+  return {};
+}
+
+bool take_minus(std::string_view& text) {
+  if (text.starts_with('(') && text.ends_with(')')) {
+    text = text.substr(1, text.size() - 2);
+    return true;
+  }
+  return take_prefix(text, "-") || take_prefix(text, "\u2212") || take_prefix(text, "\u2013") ||
+         take_suffix(text, "-");
+}
+
+std::string_view take_digits(std::string_view& text) {
+  const auto digits = text.substr(0, std::ranges::find_if_not(text, is_digit) - text.begin());
+  text.remove_prefix(digits.size());
+  return digits;
+}
+
+// Takes 1234, 1,234,567 or the Indian 12,34,567, and returns the digits.
+std::optional<std::string> take_whole_part(std::string_view& text, char point) {
+  std::string digits(take_digits(text));
+  const std::array<std::string_view, 4> marks = {point == '.' ? "," : ".", " ", "'", "\u2019"};
+  const auto mark = std::ranges::find_if(marks, [&](auto one) { return text.starts_with(one); });
+  if (mark == marks.end()) return digits;
+  if (digits.empty() || digits.size() > 3 || digits[0] == '0') return std::nullopt;
+  std::size_t group = 0;
+  while (take_prefix(text, *mark)) {
+    const auto more = take_digits(text);
+    group = more.size();
+    if (group != 3 && (group != 2 || *mark != ",")) return std::nullopt;
+    digits += more;
+  }
+  if (group != 3) return std::nullopt;
+  return digits;
+}
+
+std::optional<Number> parse_with(std::string_view text, char point) {
+  // The sign may stand on either side of the unit: -$5, $-5.
+  bool negative = take_minus(text);
+  const auto unit = take_unit(text);
+  negative = negative || take_minus(text);
+  if (!negative) take_prefix(text, "+");
+
+  auto plain = take_whole_part(text, point);
+  if (!plain || (plain->empty() && !text.starts_with(point))) return std::nullopt;
+  *plain += text;
+  // Moving the exponent rounds once, so 12.3% is the very same double as 0.123.
+  if (unit == "%") *plain += "e-2";
+  double value = 0;
+  const char* end = plain->data() + plain->size();
+  if (scan_number(plain->data(), end, point, value) != end) return std::nullopt;
+  return Number{negative ? -value : value, unit};
+}
+
+}  // namespace
+
+const char* scan_number(const char* start, const char* end, char point, double& value) {
+  const auto [after, error] = fast_float::from_chars_advanced(
+      start, end, value, fast_float::parse_options(fast_float::chars_format::general, point));
+  return error == std::errc() && std::isfinite(value) ? after : nullptr;
+}
+
+std::optional<Number> parse_number(std::string_view text, DecimalMark mark) {
+  constexpr std::size_t longest = 400;
+  if (text.size() > longest) return std::nullopt;
+  const std::string plain = folded(text);
+  if (mark != DecimalMark::guess) return parse_with(plain, mark == DecimalMark::point ? '.' : ',');
+  const auto with_point = parse_with(plain, '.');
+  const auto with_comma = parse_with(plain, ',');
+  const bool agree = with_point && with_comma && with_point->value == with_comma->value;
+  return agree ? with_point : std::nullopt;
+}
+
+std::string number_text(double value) { return fmt::format("{}", value == 0 ? 0.0 : value); }
+
+void MarkVotes::add(std::string_view text, bool point_is_usual) {
+  const bool with_point = parse_number(text, DecimalMark::point).has_value();
+  const bool with_comma = parse_number(text, DecimalMark::comma).has_value();
+  if (with_point && with_comma) {
+    if (point_is_usual && text.find('.') != std::string_view::npos) ++point;
+  } else if (with_point || with_comma) {
+    ++(with_point ? point : comma);
+  } else if (const auto word = folded(text); !means_missing(word) && !may_mean_missing(word)) {
+    ++neither;
+  }
+}
+
+DecimalMark MarkVotes::winner() const {
+  if (point == 0 && comma == 0) return DecimalMark::guess;
+  return point >= comma ? DecimalMark::point : DecimalMark::comma;
+}
+
+}  // namespace propense::tables

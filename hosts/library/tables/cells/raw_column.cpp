@@ -1,0 +1,45 @@
+#include "tables/cells/raw_column.hpp"
+
+#include <algorithm>
+#include <functional>
+
+namespace propense::tables {
+
+std::int32_t& Dictionary::slot_of(std::string_view text) {
+  const std::size_t mask = slots_.size() - 1;
+  for (std::size_t place = std::hash<std::string_view>()(text);; ++place) {
+    std::int32_t& slot = slots_[place & mask];
+    if (slot < 0 || texts_[slot] == text) return slot;
+  }
+}
+
+std::int32_t Dictionary::code(std::string_view text) {
+  if (2 * size() >= std::ssize(slots_)) {
+    slots_.assign(std::max<std::size_t>(16, 4 * slots_.size()), -1);
+    for (std::int32_t known = 0; known < size(); ++known) slot_of(texts_[known]) = known;
+  }
+  std::int32_t& slot = slot_of(text);
+  if (slot < 0) {
+    slot = static_cast<std::int32_t>(size());
+    texts_.push_back(text);
+  }
+  return slot;
+}
+
+void recode(std::span<double> cells, std::span<const double> by_code) {
+  for (double& cell : cells) {
+    if (const auto code = word_code(cell); code >= 0) cell = by_code[code];
+  }
+}
+
+void RawColumn::append(std::span<const double> more, const Dictionary* more_words) {
+  cells.insert(cells.end(), more.begin(), more.end());
+  if (more_words == nullptr) return;
+  std::vector<double> recoded(more_words->size());
+  for (std::int64_t code = 0; code < more_words->size(); ++code) {
+    recoded[code] = word_cell(words.code((*more_words)[code]));
+  }
+  recode(std::span(cells).last(more.size()), recoded);
+}
+
+}  // namespace propense::tables

@@ -1,0 +1,325 @@
+#include "tables/cells/typing.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+#include <utility>
+
+#include "propense/errors.hpp"
+#include "runtime/text.hpp"
+#include "tables/cells/dates.hpp"
+#include "tables/cells/words.hpp"
+#include "tables/limits.hpp"
+
+namespace propense::tables {
+namespace {
+
+using runtime::in_quotes;
+
+// More different values than this do not look like the levels of a scale, or like a few typos.
+constexpr std::int64_t few = 20;
+
+enum class Meaning {
+  missing,
+  maybe_missing,
+  number,
+  unclear_number,  // under the other decimal mark only, or under both while the mark is unknown
+  date,
+  other
+};
+
+struct Word {
+  Meaning meaning = Meaning::other;
+  Number number{};
+  Date date{};
+  std::int64_t count = 0;
+  std::int64_t first_row = 0;
+};
+
+bool is_any_number(std::string_view text) {
+  return parse_number(text, DecimalMark::point) || parse_number(text, DecimalMark::comma);
+}
+
+Word understood(std::string_view text, const CellRules& rules) {
+  const std::string word = folded(text);
+  if (means_missing(word) || lists(rules.spec.missing, word)) return {Meaning::missing};
+  if (may_mean_missing(word)) return {Meaning::maybe_missing};
+  if (const auto number = parse_number(word, rules.decimal)) return {Meaning::number, *number};
+  if (const auto date = parse_date(word)) return {Meaning::date, {}, *date};
+  return {is_any_number(word) ? Meaning::unclear_number : Meaning::other};
+}
+
+// A zero is the same in every unit.
+std::optional<std::string> unit_of_plain_numbers(const std::vector<double>& cells) {
+  const auto is_not_zero = [](double cell) { return !std::isnan(cell) && cell != 0; };
+  return std::ranges::any_of(cells, is_not_zero) ? std::optional<std::string>("") : std::nullopt;
+}
+
+// Reads one column as numbers or dates, if that is what it holds.
+class QuantityReader {
+ public:
+  QuantityReader(RawColumn& raw, const Expectation& expected, const CellRules& rules)
+      : raw_(raw), expected_(expected), rules_(rules) {
+    words_.reserve(raw.words.size());
+    for (std::int64_t code = 0; code < raw.words.size(); ++code) {
+      words_.push_back(understood(raw.words[code], rules));
+    }
+    for (std::int64_t row = 0; row < std::ssize(raw.cells); ++row) {
+      if (const auto code = word_code(raw.cells[row]); code >= 0) {
+        if (words_[code].count++ == 0) words_[code].first_row = row;
+      } else if (!std::isnan(raw.cells[row]) && plain_numbers_++ == 0) {
+        first_plain_row_ = row;
+      }
+    }
+  }
+
+  // A few words among numbers are strays, to be reported. Many different ones are codes.
+  ColumnKind likeliest_kind() const {
+    const auto numbers = plain_numbers_ + cells(Meaning::number) + cells(Meaning::unclear_number);
+    const auto dates = cells(Meaning::date);
+    const auto others = cells(Meaning::other);
+    const auto quantity = dates > numbers ? ColumnKind::date : ColumnKind::number;
+    if (expected_.quantity) return quantity;
+    if (numbers + dates == 0) return ColumnKind::category;
+    if (spellings(Meaning::other) > few && 9 * others > numbers + dates)
+      return ColumnKind::category;
+    return numbers + dates >= others || has_many_quantities() ? quantity : ColumnKind::category;
+  }
+
+  bool has_many_quantities() const {
+    std::set<double> seen;
+    for (const double cell : raw_.cells) {
+      if (!std::isnan(cell) && seen.insert(cell).second && std::ssize(seen) > few) break;
+    }
+    return std::ssize(seen) + spellings(Meaning::number) + spellings(Meaning::date) > few;
+  }
+
+  // Numbers that were met before the decimal mark was known become like those met after.
+  void settle_numbers() {
+    const auto mark = rules_.decimal == DecimalMark::guess ? DecimalMark::point : rules_.decimal;
+    std::vector<double> settled(words_.size());
+    for (std::int32_t code = 0; code < std::ssize(words_); ++code) {
+      const auto text = raw_.words[code];
+      const auto number = text.ends_with('-') ? std::nullopt : parse_number(text, mark);
+      const bool plain = number && number->unit.empty() && words_[code].meaning != Meaning::missing;
+      settled[code] = plain ? number->value : word_cell(code);
+    }
+    recode(raw_.cells, settled);
+  }
+
+  Column numbers() {
+    auto unit = common_unit();
+    Column column = converted(ColumnKind::number, [&](const Word& word, std::string_view text) {
+      if (word.meaning == Meaning::unclear_number) fail_on_mark(word, text);
+      if (word.meaning != Meaning::number) fail_on_stray(word.first_row, text, "a number");
+      return word.number.value;
+    });
+    column.unit = std::move(unit);
+    return column;
+  }
+
+  Column dates(std::vector<std::string>& warnings) {
+    if (plain_numbers_ > 0) {
+      fail_on_stray(first_plain_row_, number_text(raw_.cells[first_plain_row_]), "a date");
+    }
+    const DateOrder order = date_order(warnings);
+    Column column = converted(ColumnKind::date, [&](const Word& word, std::string_view text) {
+      if (word.meaning != Meaning::date) fail_on_stray(word.first_row, text, "a date");
+      const auto days = word.date.days(order);
+      if (word.date.short_year || !days) fail_on_date(word, text, order);
+      return *days;
+    });
+    column.date_order = order;
+    return column;
+  }
+
+ private:
+  std::int64_t cells(Meaning meaning) const {
+    std::int64_t total = 0;
+    for (const Word& word : words_) total += word.meaning == meaning ? word.count : 0;
+    return total;
+  }
+
+  std::int64_t spellings(Meaning meaning) const {
+    return std::ranges::count_if(
+        words_, [&](const Word& word) { return word.meaning == meaning && word.count > 0; });
+  }
+
+  template <class ValueOf>
+  Column converted(ColumnKind kind, const ValueOf& value_of) {
+    std::vector<double> values(words_.size(), blank_cell);
+    for (std::int64_t code = 0; code < std::ssize(words_); ++code) {
+      const Word& word = words_[code];
+      const bool missing =
+          word.meaning == Meaning::missing || word.meaning == Meaning::maybe_missing;
+      if (word.count > 0 && !missing) values[code] = value_of(word, raw_.words[code]);
+    }
+    recode(raw_.cells, values);
+    return {.name = expected_.name, .kind = kind, .numbers = std::move(raw_.cells)};
+  }
+
+  // 12 beside 12%, or $5 beside €5, cannot be put on one scale.
+  std::optional<std::string> common_unit() const {
+    auto unit = unit_of_plain_numbers(raw_.cells);
+    for (std::int64_t code = 0; code < std::ssize(words_); ++code) {
+      const Word& word = words_[code];
+      if (word.meaning != Meaning::number || word.count == 0 || word.number.value == 0) continue;
+      if (unit && *unit != word.number.unit) {
+        fail(word.first_row, in_quotes(raw_.words[code]) +
+                                 " is not in the unit of the other cells; write them all alike");
+      }
+      unit = word.number.unit;
+    }
+    return unit;
+  }
+
+  DateOrder date_order(std::vector<std::string>& warnings) const {
+    if (expected_.date_order != DateOrder::guess) return expected_.date_order;
+    bool matters = false;
+    for (const Word& word : words_) {
+      if (word.meaning != Meaning::date) continue;
+      if (!word.date.month_first) return DateOrder::day_first;
+      if (!word.date.day_first) return DateOrder::month_first;
+      matters = matters || word.date.day_first != word.date.month_first;
+    }
+    if (!matters || expected_.usual_order == DateOrder::guess) return DateOrder::guess;
+    warnings.push_back(
+        fmt::format("column {}: dates were read with --date-order {}, as in training",
+                    in_quotes(expected_.name), name_of(expected_.usual_order)));
+    return expected_.usual_order;
+  }
+
+  [[noreturn]] void fail(std::int64_t row, std::string_view problem) const {
+    rules_.fail(row, expected_.name, problem);
+  }
+
+  [[noreturn]] void fail_on_stray(std::int64_t row, std::string_view text,
+                                  std::string_view wanted) const {
+    const bool settled = expected_.kind || expected_.quantity;
+    fail(row, fmt::format("expected {}, not {}; correct it, or name it in --missing{}", wanted,
+                          in_quotes(text),
+                          settled ? "" : ", or name the column in --categorical or --ignore"));
+  }
+
+  [[noreturn]] void fail_on_mark(const Word& word, std::string_view text) const {
+    if (rules_.decimal == DecimalMark::guess) {
+      fail(word.first_row, in_quotes(text) +
+                               " may have a decimal mark or a thousands mark; give --decimal point "
+                               "or --decimal comma");
+    }
+    fail(word.first_row,
+         fmt::format("{} is not a number with the decimal {} that this table is read with; correct "
+                     "it, give --decimal, or name the column in --categorical",
+                     in_quotes(text), name_of(rules_.decimal)));
+  }
+
+  [[noreturn]] void fail_on_date(const Word& word, std::string_view text, DateOrder order) const {
+    const std::string date = in_quotes(text);
+    if (word.date.short_year) {
+      fail(word.first_row, "the date " + date + " has no century; save years with four digits, " +
+                               "or name the column in --categorical or --ignore");
+    }
+    if (order == DateOrder::guess) {
+      fail(word.first_row, "the date " + date + " may have its day or its month first; give " +
+                               "--date-order dmy or --date-order mdy");
+    }
+    fail(word.first_row, fmt::format("{} is not a date in the order {} that this column is read "
+                                     "with; correct it, or give --date-order",
+                                     date, name_of(order)));
+  }
+
+  RawColumn& raw_;
+  const Expectation& expected_;
+  const CellRules& rules_;
+  std::vector<Word> words_;
+  std::int64_t plain_numbers_ = 0;
+  std::int64_t first_plain_row_ = 0;
+};
+
+// --missing may name numbers, such as -999.
+void blank_missing_numbers(std::vector<double>& cells, const CellRules& rules) {
+  for (const auto& text : rules.spec.missing) {
+    const auto number = parse_number(text, DecimalMark::point);
+    if (number) std::ranges::replace(cells, number->value, blank_cell);
+  }
+}
+
+}  // namespace
+
+void CellRules::fail(std::int64_t row, std::string_view column, std::string_view problem) const {
+  throw InputError(fmt::format("{}: column {}: {}", place(row), in_quotes(column), problem));
+}
+
+CellRules memory_rules(const DataSpec& spec) {
+  const bool comma = spec.dialect.decimal == DecimalMark::comma;
+  return {spec, comma ? DecimalMark::comma : DecimalMark::point,
+          [](std::int64_t row) { return fmt::format("row {}", row + 1); }};
+}
+
+Expectation expectation_for(std::string name, const DataSpec& spec) {
+  Expectation expected{.name = std::move(name), .date_order = spec.dialect.date_order};
+  expected.quantity = lists(spec.numeric, expected.name);
+  if (lists(spec.categorical, expected.name)) expected.kind = ColumnKind::category;
+  if (expected.quantity && expected.kind) {
+    throw InputError(fmt::format("column {} is named in both --numeric and --categorical",
+                                 in_quotes(expected.name)));
+  }
+  return expected;
+}
+
+Column typed_column(RawColumn raw, const Expectation& expected, const CellRules& rules,
+                    std::vector<std::string>& warnings) {
+  if (expected.kind == ColumnKind::category) {
+    return category_column(std::move(raw), expected.name, rules, warnings);
+  }
+  blank_missing_numbers(raw.cells, rules);
+  if (raw.words.size() == 0 && expected.kind != ColumnKind::date) {
+    auto unit = unit_of_plain_numbers(raw.cells);
+    return {.name = expected.name, .numbers = std::move(raw.cells), .unit = std::move(unit)};
+  }
+  QuantityReader reader(raw, expected, rules);
+  const ColumnKind kind = expected.kind ? *expected.kind : reader.likeliest_kind();
+  if (kind == ColumnKind::date) return reader.dates(warnings);
+  if (kind == ColumnKind::number) {
+    Column column = reader.numbers();
+    blank_missing_numbers(column.numbers, rules);
+    return column;
+  }
+  const bool mixed = reader.has_many_quantities();
+  reader.settle_numbers();
+  Column column = category_column(std::move(raw), expected.name, rules, warnings);
+  if (std::ssize(column.levels) > limits::guessed_levels && !mixed)
+    return column;  // to be left out
+  const std::string doubt = mixed ? "it mixes many numbers or dates with many words, and was read "
+                                    "as text; --numeric shows the first such word"
+                                  : doubt_about_levels(column);
+  if (!doubt.empty())
+    warnings.push_back(fmt::format("column {}: {}", in_quotes(expected.name), doubt));
+  return column;
+}
+
+void add_mark_votes(RawColumn& raw, bool point_is_usual, MarkVotes& votes) {
+  constexpr std::int64_t enough = 200;
+  MarkVotes own;
+  for (auto code = std::exchange(raw.words_polled, raw.words.size());
+       code < raw.words.size() && own.point + own.comma + own.neither < enough; ++code) {
+    own.add(raw.words[code], point_is_usual);
+  }
+  if (own.neither > own.point + own.comma) return;
+  votes.point += own.point;
+  votes.comma += own.comma;
+}
+
+bool is_hopelessly_varied(const RawColumn& raw) {
+  if (raw.words.size() <= limits::levels) return false;
+  constexpr std::int64_t sampled = 100;
+  for (std::int64_t k = 1; k <= sampled; ++k) {
+    const auto text = raw.words[raw.words.size() - k];
+    if (is_any_number(text) || parse_date(text)) return false;
+  }
+  return true;
+}
+
+}  // namespace propense::tables

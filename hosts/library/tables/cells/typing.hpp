@@ -1,0 +1,57 @@
+// From raw cells to a typed column.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tables/cells/numbers.hpp"
+#include "tables/cells/raw_column.hpp"
+#include "tables/data_spec.hpp"
+#include "tables/table.hpp"
+
+namespace propense::tables {
+
+// What holds for every column of a table.
+struct CellRules {
+  const DataSpec& spec;
+  DecimalMark decimal = DecimalMark::guess;
+  std::function<std::string(std::int64_t row)> place;  // for messages: "file.csv:12"
+
+  [[noreturn]] void fail(std::int64_t row, std::string_view column, std::string_view problem) const;
+};
+
+// For a table that comes from a program, not a file.
+CellRules memory_rules(const DataSpec& spec);
+
+// What is known of one column before its cells are seen.
+struct Expectation {
+  std::string name{};
+  std::optional<ColumnKind> kind{};          // from a model, or --categorical
+  bool quantity = false;                     // --numeric: a number or a date
+  DateOrder date_order = DateOrder::guess;   // binding
+  DateOrder usual_order = DateOrder::guess;  // assumed, with a warning, if no cell tells
+};
+
+Expectation expectation_for(std::string name, const DataSpec& spec);
+
+// Throws InputError, naming the line, for a cell that does not fit the type of its column.
+Column typed_column(RawColumn raw, const Expectation& expected, const CellRules& rules,
+                    std::vector<std::string>& warnings);
+
+// Numbers become levels by their shortest spelling.
+Column category_column(RawColumn raw, std::string name, const CellRules& rules,
+                       std::vector<std::string>& warnings);
+
+// Why the levels of a category may not be what the user meant, or nothing.
+std::string doubt_about_levels(const Column& column);
+
+// Adds the votes of the column's new words, unless most of them are not numbers.
+void add_mark_votes(RawColumn& raw, bool point_is_usual, MarkVotes& votes);
+
+// Whether the column is sure to be left out, so that its words need no longer be kept.
+bool is_hopelessly_varied(const RawColumn& raw);
+
+}  // namespace propense::tables

@@ -1,0 +1,185 @@
+#include "tables/data_spec.hpp"
+
+#include <algorithm>
+#include <array>
+#include <span>
+
+#include "runtime/text.hpp"
+#include "tables/row_facts.hpp"
+
+namespace propense::tables {
+namespace {
+
+using runtime::Config;
+
+// Each in the order of its enumeration.
+const std::vector<std::string> formats = {"guess", "csv", "arff", "libsvm"};
+const std::vector<std::string> marks = {"guess", "point", "comma"};
+const std::vector<std::string> orders = {"guess", "dmy", "mdy"};
+const std::vector<std::string> totals_rules = {"guess", "drop", "keep"};
+
+constexpr auto delimiters = std::to_array<std::pair<char, std::string_view>>({{',', "comma"},
+                                                                              {';', "semicolon"},
+                                                                              {'\t', "tab"},
+                                                                              {'|', "pipe"},
+                                                                              {' ', "space"},
+                                                                              {'\t', "\\t"}});
+
+// A key whose values are words for an enumeration.
+template <class Enum>
+struct Choice {
+  Enum& value;
+  const std::vector<std::string>& words;
+};
+
+// Calls visit(key, member) for every key: the one list behind both reading and writing.
+template <class Visit>
+void for_each_key(DataSpec& spec, const Visit& visit) {
+  visit("file", spec.file);
+  for (const Role& role : roles) {
+    visit(role.key, spec.*role.column);
+    if (role.cells == Cells::label) visit("id", spec.id);
+  }
+  visit("positive", spec.positive);
+  visit("ignore", spec.ignore);
+  visit("class_features", spec.class_features);
+  visit("propensity_features", spec.propensity_features);
+  visit("numeric", spec.numeric);
+  visit("categorical", spec.categorical);
+  visit("missing", spec.missing);
+  visit("match_case", spec.match_case);
+  visit("scale_indicators", spec.scale_indicators);
+  Dialect& dialect = spec.dialect;
+  visit("format", Choice<Format>{dialect.format, formats});
+  visit("encoding", dialect.encoding);
+  visit("delimiter", dialect.delimiter);
+  visit("decimal", Choice<DecimalMark>{dialect.decimal, marks});
+  visit("date_order", Choice<DateOrder>{dialect.date_order, orders});
+  visit("skip", dialect.skip);
+  visit("header", dialect.header);
+  visit("totals", Choice<TotalsRow>{dialect.totals, totals_rules});
+  visit("first_index", dialect.first_index);
+}
+
+struct KeyReader {
+  const Config& from;
+  std::string path;
+
+  void read(std::filesystem::path& file) const { file = from.as_text(path); }
+  void read(std::string& text) const { text = from.as_text(path); }
+  void read(std::optional<std::string>& text) const { text = from.as_text(path); }
+  void read(std::vector<std::string>& texts) const { texts = from.as_texts(path); }
+  void read(bool& flag) const { flag = from.as_boolean(path); }
+
+  void read(std::optional<std::int64_t>& count) const {
+    constexpr std::int64_t most = 1'000'000'000;
+    count = from.as_integer(path);
+    if (*count < 0 || *count > most)
+      from.fail(path, "expected a count from 0, not " + from.described());
+  }
+
+  void read(std::optional<char>& delimiter) const {
+    const std::string word = runtime::lower_case(from.as_text(path));
+    if (word == "guess") return;
+    if (word.size() == 1 && is_delimiter(word[0])) delimiter = word[0];
+    for (const auto& [character, name] : delimiters) {
+      if (word == name) delimiter = character;
+    }
+    if (delimiter) return;
+    from.fail(path, "expected comma, semicolon, tab, pipe, space or one punctuation mark, not " +
+                        from.described());
+  }
+
+  template <class Enum>
+  void read(Choice<Enum> choice) const {
+    std::string word = runtime::lower_case(runtime::trimmed(from.as_text(path)));
+    if (word == "." || word == ",") word = word == "." ? "point" : "comma";
+    const auto found = std::ranges::find(choice.words, word);
+    if (found == choice.words.end()) {
+      from.fail(path,
+                "unknown value " + from.described() + runtime::suggestion(word, choice.words));
+    }
+    choice.value = static_cast<Enum>(found - choice.words.begin());
+  }
+};
+
+// Each is null where the key is unset.
+Config written(const std::string& text) { return text.empty() ? Config{} : Config::scalar(text); }
+Config written(const std::filesystem::path& file) { return written(file.string()); }
+Config written(bool flag) { return Config::scalar(flag ? "true" : "false"); }
+Config written(std::int64_t count) { return Config::scalar(std::to_string(count)); }
+Config written(char delimiter) { return Config::scalar(delimiter_name(delimiter)); }
+
+template <class T>
+Config written(const std::optional<T>& value) {
+  return value ? written(*value) : Config{};
+}
+
+Config written(const std::vector<std::string>& texts) {
+  Config list = texts.empty() ? Config{} : Config::list();
+  for (const auto& text : texts) list.items.push_back(Config::scalar(text));
+  return list;
+}
+
+template <class Enum>
+Config written(Choice<Enum> choice) {
+  return written(choice.words[static_cast<int>(choice.value)]);
+}
+
+Config all_keys(DataSpec spec) {
+  Config section = Config::map();
+  for_each_key(spec,
+               [&](const char* key, const auto& member) { section.set(key, written(member)); });
+  return section;
+}
+
+}  // namespace
+
+DataSpec DataSpec::from_config(const Config& section, std::string_view path,
+                               const std::vector<std::string>& other_keys) {
+  DataSpec spec;
+  if (section.is_null()) return spec;
+  std::vector<std::string> known = other_keys;
+  for_each_key(spec, [&](const char* key, const auto&) { known.emplace_back(key); });
+  section.expect_keys(path, known);
+  for_each_key(spec, [&](const char* key, auto&& member) {
+    const Config* value = section.find(key);
+    if (value == nullptr || value->is_null()) return;
+    KeyReader{*value, runtime::child_path(path, key)}.read(member);
+  });
+  if (spec.dialect.first_index > 1) {
+    section.find("first_index")->fail(runtime::child_path(path, "first_index"), "expected 0 or 1");
+  }
+  return spec;
+}
+
+Config DataSpec::to_config() const {
+  const Config defaults = all_keys({});
+  Config section = all_keys(*this);
+  std::erase_if(section.items, [&](const Config& item) {
+    const Config& usual = *defaults.find(item.key);
+    return item.kind == usual.kind && item.text == usual.text;
+  });
+  return section;
+}
+
+std::string DataSpec::source_name() const {
+  return file == "-" ? "standard input" : runtime::printable(file.string());
+}
+
+std::string_view name_of(Format format) { return formats[static_cast<int>(format)]; }
+std::string_view name_of(DecimalMark mark) { return marks[static_cast<int>(mark)]; }
+std::string_view name_of(DateOrder order) { return orders[static_cast<int>(order)]; }
+
+std::string delimiter_name(char delimiter) {
+  for (const auto& [character, name] : delimiters) {
+    if (character == delimiter) return std::string(name);
+  }
+  return {delimiter};
+}
+
+bool is_delimiter(char candidate) {
+  return std::string_view(",;\t| :~^!#$&*/=@_\\\x01\x1f").find(candidate) != std::string_view::npos;
+}
+
+}  // namespace propense::tables

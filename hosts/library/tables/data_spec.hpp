@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "runtime/config.hpp"
+
+namespace propense::tables {
+
+enum class Format { guess, csv, arff, libsvm };
+enum class DecimalMark { guess, point, comma };
+enum class DateOrder { guess, day_first, month_first };
+enum class TotalsRow { guess, drop, keep };
+
+// How one file was saved. What is left unset is guessed.
+struct Dialect {
+  Format format = Format::guess;
+  std::string encoding{};
+  std::optional<char> delimiter{};
+  DecimalMark decimal = DecimalMark::guess;
+  DateOrder date_order = DateOrder::guess;
+  std::optional<std::int64_t> skip{};  // lines above the header
+  bool header = true;
+  TotalsRow totals = TotalsRow::guess;
+  std::optional<std::int64_t> first_index{};  // of a LIBSVM file's columns: 0 or 1
+};
+
+// The `data` section of a pipeline.
+struct DataSpec {
+  std::filesystem::path file{};  // "-" is standard input
+  std::string label{}, id{}, truth{}, verified{}, verified_probability{};
+  std::optional<std::string> positive{};
+  std::vector<std::string> ignore{}, class_features{}, propensity_features{};
+
+  Dialect dialect{};
+  std::vector<std::string> numeric{}, categorical{};  // columns whose type is not to be guessed
+  std::vector<std::string> missing{};                 // further spellings of a missing value
+  bool match_case = false;                            // of categories
+  bool scale_indicators = false;
+
+  // Keys, such as "id", whose column even a file to be scored must have.
+  std::vector<std::string> required_roles{};
+
+  // Read in place of `file`, which then only names it in messages.
+  std::shared_ptr<const std::string> content{};
+
+  // `other_keys` are those that the caller reads itself; any key beyond both sets is an error.
+  static DataSpec from_config(const runtime::Config& section, std::string_view path,
+                              const std::vector<std::string>& other_keys = {});
+  // Holds only what differs from the defaults.
+  runtime::Config to_config() const;
+
+  // For messages.
+  std::string source_name() const;
+};
+
+// The spellings in `data` keys.
+std::string_view name_of(Format format);
+std::string_view name_of(DecimalMark mark);
+std::string_view name_of(DateOrder order);
+std::string delimiter_name(char delimiter);
+
+// Whether the character can set cells apart: it is no part of a number, a word or a quote.
+bool is_delimiter(char candidate);
+
+}  // namespace propense::tables

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "runtime/thread_pool.hpp"
+#include "tables/row_facts.hpp"
+#include "tables/table.hpp"
+#include "tables/text_list.hpp"
+
+namespace propense::tables {
+
+// A table with its columns put to their roles.
+struct Dataset {
+  std::int64_t rows = 0;
+  Table features{};
+  std::string id_name = "row";   // as the file spells it
+  TextList ids{};                // empty without an id column
+  std::int64_t rows_before = 0;  // in earlier batches
+  RowFacts facts{};
+  std::vector<std::string> warnings{};
+
+  // As written; without an id column, 1, 2, ...
+  std::string id(std::int64_t row) const {
+    return ids.empty() ? std::to_string(rows_before + row + 1) : std::string(ids[row]);
+  }
+};
+
+// Every column that `spec` names must be there, but it need not name any.
+Dataset read_dataset(const DataSpec& spec, runtime::ThreadPool& pool);
+
+// Warnings that name each feature that gives the label away: a second copy of it, or a counter in
+// a table sorted by it. read_dataset adds them itself.
+std::vector<std::string> leak_warnings(const Table& features, const std::vector<double>& label,
+                                       runtime::ThreadPool& pool);
+
+}  // namespace propense::tables

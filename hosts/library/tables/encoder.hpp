@@ -1,0 +1,97 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <nlohmann/json_fwd.hpp>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "runtime/matrix.hpp"
+#include "runtime/thread_pool.hpp"
+#include "tables/table.hpp"
+
+namespace propense::tables {
+
+// Turns a table into the matrix that models see: first the numbers, standardised; then an
+// indicator for each of them that had missing cells; then one for each level of each category.
+class Encoder {
+ public:
+  // What was learned of one column.
+  struct Source {
+    std::string name{};
+    ColumnKind kind = ColumnKind::number;
+    DateOrder date_order = DateOrder::guess;
+    std::optional<std::string> unit{};
+    double median = 0;
+    double mean = 0;
+    double deviation = 0;  // 0 for a constant column, which becomes zeros
+    std::vector<std::string> levels{};
+    // The value that each indicator takes: one a level, or one for a number with missing cells.
+    std::vector<double> indicators{};
+  };
+
+  // What was learned of a sparse table.
+  struct SparseSource {
+    std::vector<double> deviations{};
+    std::vector<std::string> names{};
+    std::optional<std::int64_t> first_index{};
+  };
+
+  // Cells that training did not prepare for, counted by source column.
+  struct Surprises {
+    std::vector<std::int64_t> counts{};
+    std::vector<std::string> examples{};
+    std::map<std::int64_t, std::string> other_units{};
+    std::int64_t entries_beyond = 0;  // past the last column of a sparse table
+  };
+
+  // Learns from `rows` alone; empty means all. With `weights`, each of those rows counts as so
+  // many.
+  static Encoder fit(const Table& features, runtime::ThreadPool& pool,
+                     std::span<const std::int64_t> rows = {}, std::span<const double> weights = {});
+
+  // Matches columns by name, and adds a counted warning for new categories.
+  runtime::Matrix encode(const Table& features, runtime::ThreadPool& pool,
+                         std::vector<std::string>& warnings,
+                         std::span<const std::int64_t> rows = {}) const;
+  // The same, adding to counts that run over many batches.
+  runtime::Matrix encode(const Table& features, runtime::ThreadPool& pool, Surprises& surprises,
+                         std::span<const std::int64_t> rows = {}) const;
+  std::vector<std::string> warnings(const Surprises& surprises) const;
+
+  std::int64_t width() const;              // the number of encoded columns
+  std::vector<std::string> names() const;  // of those: "age", "age=missing", "race=white"
+  // For each encoded column, the column of the training table that it comes from.
+  std::vector<std::int64_t> origins() const;
+  // In ascending order. Throws InputError for a name that is not a feature.
+  std::vector<std::int64_t> columns_of(const std::vector<std::string>& source_columns) const;
+
+  const std::vector<Source>& sources() const { return sources_; }  // none if trained sparse
+  const std::optional<SparseSource>& sparse_source() const { return sparse_source_; }
+  std::vector<std::string> source_names() const;
+  // Whether the training table's columns had names, and how many a table without names must have.
+  bool is_named() const {
+    return sparse_source_ ? !sparse_source_->names.empty() : unnamed_width_ == 0;
+  }
+  std::int64_t table_width() const {
+    if (sparse_source_) return width();
+    return is_named() ? std::ssize(sources_) : unnamed_width_;
+  }
+
+  bool commas_did_both() const { return commas_did_both_; }  // see Table
+
+  nlohmann::json to_json() const;
+  static Encoder from_json(const nlohmann::json& stored);
+
+ private:
+  std::vector<Source> sources_;
+  std::optional<SparseSource> sparse_source_;
+  bool sparse_output_ = false;
+  bool match_case_ = false;
+  bool commas_did_both_ = false;
+  std::int64_t unnamed_width_ = 0;  // of a training matrix without names
+};
+
+}  // namespace propense::tables

@@ -1,0 +1,217 @@
+// What the encoder learns from a training table.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "propense/errors.hpp"
+#include "runtime/text.hpp"
+#include "tables/encoder.hpp"
+
+namespace propense::tables {
+namespace {
+
+using Rows = std::span<const std::int64_t>;
+
+// How many times each row counts.
+struct Weights {
+  std::span<const double> given;  // empty if each counts once
+  double total;
+
+  double operator[](std::size_t row) const { return given.empty() ? 1 : given[row]; }
+};
+
+// The mean of the values that would stand at `lower` and `upper` if they were sorted.
+double middle(std::vector<double>& values, std::int64_t lower, std::int64_t upper) {
+  std::ranges::nth_element(values, values.begin() + upper);
+  if (lower == upper) return values[upper];
+  return std::midpoint(*std::max_element(values.begin(), values.begin() + upper), values[upper]);
+}
+
+// Of the `count` values that are not NaN. In a long column a sample brackets the median, and one
+// pass collects the few values in between (Floyd and Rivest, 1975).
+double median(std::span<const double> values, std::int64_t count) {
+  const std::int64_t lower = (count - 1) / 2;
+  const std::int64_t upper = count / 2;
+  constexpr std::int64_t sampled = 4096;
+  std::vector<double> chosen;
+  const auto choose_every = [&](std::size_t step) {
+    chosen.clear();
+    for (std::size_t i = 0; i < values.size(); i += step) {
+      if (!std::isnan(values[i])) chosen.push_back(values[i]);
+    }
+  };
+  if (count > 8 * sampled) choose_every(count / sampled | 1);
+  if (!chosen.empty()) {
+    std::ranges::sort(chosen);
+    const double low = chosen[chosen.size() * 47 / 100];
+    const double high = chosen[chosen.size() * 53 / 100];
+    chosen.clear();
+    std::int64_t below = 0;
+    for (const double value : values) {
+      below += static_cast<int>(value < low);
+      // One rare branch in place of two that cannot be predicted.
+      if ((static_cast<int>(value >= low) & static_cast<int>(value <= high)) != 0)
+        chosen.push_back(value);
+    }
+    if (below <= lower && upper - below < std::ssize(chosen)) {
+      return low == high ? low : middle(chosen, lower - below, upper - below);
+    }
+  }
+  choose_every(1);
+  return middle(chosen, lower, upper);
+}
+
+// The median of a column in which each value is repeated as often as its weight says.
+double weighted_median(std::span<const double> values, const Weights& weights, double filled) {
+  std::vector<std::pair<double, double>> sorted;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (!std::isnan(values[i]) && weights[i] > 0) sorted.emplace_back(values[i], weights[i]);
+  }
+  std::ranges::sort(sorted);
+  double below = 0;
+  for (std::size_t k = 0; k + 1 < sorted.size(); ++k) {
+    below += sorted[k].second;
+    if (2 * below > filled) return sorted[k].first;
+    if (2 * below == filled) return std::midpoint(sorted[k].first, sorted[k + 1].first);
+  }
+  return sorted.back().first;
+}
+
+// Dividing an indicator by its standard deviation, sqrt(p (1 - p)), keeps it sparse.
+double indicator_value(double count, double rows, bool scaled) {
+  const double share = count / rows;
+  return scaled && count < rows ? 1 / std::sqrt(share * (1 - share)) : 1;
+}
+
+// Each of these returns the number of encoded entries that the column stores.
+std::int64_t learn_numbers(std::span<const double> values, const Weights& weights, bool scaled,
+                           Encoder::Source& source) {
+  const auto rows = std::ssize(values);
+  const auto missing = std::ranges::count_if(values, [](double x) { return std::isnan(x); });
+  double blank = 0;
+  for (std::int64_t i = 0; missing > 0 && i < rows; ++i)
+    blank += std::isnan(values[i]) ? weights[i] : 0;
+  if (blank > 0) source.indicators = {indicator_value(blank, weights.total, scaled)};
+  if (blank == weights.total) return missing;
+  source.median = weights.given.empty() ? median(values, rows - missing)
+                                        : weighted_median(values, weights, weights.total - blank);
+  // The mean is within one deviation of the median, so sums about the median lose nothing by
+  // cancellation; the filled cells add 0 to them; and long double neither overflows nor drifts.
+  long double sum = 0;
+  long double squares = 0;
+  for (std::int64_t i = 0; i < rows; ++i) {
+    if (std::isnan(values[i])) continue;
+    const long double offset = static_cast<long double>(values[i]) - source.median;
+    sum += weights[i] * offset;
+    squares += weights[i] * offset * offset;
+  }
+  const long double shift = sum / weights.total;
+  source.mean = static_cast<double>(source.median + shift);
+  source.deviation = static_cast<double>(std::sqrt(squares / weights.total - shift * shift));
+  return missing + (source.deviation > 0 ? rows : 0);
+}
+
+std::int64_t learn_levels(const Column& column, std::span<const std::int32_t> codes,
+                          const Weights& weights, bool scaled, Encoder::Source& source) {
+  std::vector<double> counts(column.levels.size() + 1);
+  for (std::size_t i = 0; i < codes.size(); ++i) counts[codes[i] + 1] += weights[i];
+  for (std::size_t level = 0; level < column.levels.size(); ++level) {
+    if (counts[level + 1] == 0) continue;
+    source.levels.push_back(column.levels[level]);
+    source.indicators.push_back(indicator_value(counts[level + 1], weights.total, scaled));
+  }
+  return std::ssize(codes) - std::ranges::count(codes, Column::missing_code);
+}
+
+std::int64_t learn(const Column& column, Rows rows, const Weights& weights, bool scaled,
+                   Encoder::Source& source) {
+  source = {.name = column.name,
+            .kind = column.kind,
+            .date_order = column.date_order,
+            .unit = column.unit};
+  if (column.kind == ColumnKind::category) {
+    if (rows.empty()) return learn_levels(column, column.codes, weights, scaled, source);
+    return learn_levels(column, runtime::select_rows(column.codes, rows), weights, scaled, source);
+  }
+  if (rows.empty()) return learn_numbers(column.numbers, weights, scaled, source);
+  return learn_numbers(runtime::select_rows(column.numbers, rows), weights, scaled, source);
+}
+
+// Population standard deviations, with the zeros counted in.
+std::vector<double> sparse_deviations(const runtime::Matrix& x, Rows rows, const Weights& weights) {
+  // Welford's running mean and sum of squares, over a column's entries.
+  struct Moments {
+    long double squares = 0;
+    double mean = 0;
+    double count = 0;
+  };
+  std::vector<Moments> moments(x.columns);
+  const std::int64_t count = rows.empty() ? x.rows : std::ssize(rows);
+  const propense_matrix view = x.view();
+  for (std::int64_t i = 0; i < count; ++i) {
+    if (weights[i] == 0) continue;
+    runtime::for_each_entry(view, rows.empty() ? i : rows[i], [&](auto j, long double value) {
+      Moments& column = moments[j];
+      const long double step = weights[i] * (value - column.mean);
+      column.count += weights[i];
+      column.mean += static_cast<double>(step / column.count);
+      column.squares += step * (value - column.mean);
+    });
+  }
+  std::vector<double> deviations(x.columns);
+  for (std::int64_t j = 0; j < x.columns; ++j) {
+    const auto& [squares, mean, filled] = moments[j];
+    const long double share = filled / static_cast<long double>(weights.total);
+    deviations[j] =
+        static_cast<double>(std::sqrt(squares / weights.total + share * (1 - share) * mean * mean));
+  }
+  return deviations;
+}
+
+[[noreturn]] void fail_without_features(const Table& features) {
+  std::string message = "the table has no feature columns";
+  for (const auto& column :
+       std::span(features.left_out).first(std::min<std::size_t>(3, features.left_out.size()))) {
+    message +=
+        fmt::format("; {} was left out: {}", runtime::in_quotes(column.name), column.why_left_out);
+  }
+  if (!features.left_out.empty()) message += "; --numeric or --categorical keeps a column";
+  throw InputError(message);
+}
+
+}  // namespace
+
+Encoder Encoder::fit(const Table& features, runtime::ThreadPool& pool, Rows rows,
+                     std::span<const double> weights) {
+  if (features.rows == 0) throw InputError("the table has no rows of data");
+  if (features.width() == 0) fail_without_features(features);
+  const std::int64_t count = rows.empty() ? features.rows : std::ssize(rows);
+  const Weights counts{weights, weights.empty()
+                                    ? static_cast<double>(count)
+                                    : std::accumulate(weights.begin(), weights.end(), 0.0)};
+  Encoder encoder;
+  encoder.match_case_ = features.match_case;
+  encoder.commas_did_both_ = features.commas_did_both;
+  if (const auto& sparse = features.sparse) {
+    encoder.sparse_source_ = {sparse_deviations(sparse->matrix, rows, counts), sparse->names,
+                              sparse->first_index};
+    encoder.sparse_output_ = true;
+    return encoder;
+  }
+  if (!features.named) encoder.unnamed_width_ = features.width() + std::ssize(features.left_out);
+  encoder.sources_.resize(features.columns.size());
+  std::vector<std::int64_t> stored(features.columns.size());
+  pool.parallel_for(features.width(), [&](std::int64_t j) {
+    stored[j] =
+        learn(features.columns[j], rows, counts, features.scale_indicators, encoder.sources_[j]);
+  });
+  // An entry of a sparse matrix takes twice the memory of a dense one, and more time.
+  const std::int64_t cells = count * encoder.width();
+  if (cells == 0) fail_without_features(features);
+  encoder.sparse_output_ = 3 * std::reduce(stored.begin(), stored.end()) < cells;
+  return encoder;
+}
+
+}  // namespace propense::tables

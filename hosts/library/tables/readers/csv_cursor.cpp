@@ -1,0 +1,111 @@
+#include "tables/readers/csv_cursor.hpp"
+
+#include <fmt/core.h>
+
+#include "tables/limits.hpp"
+#include "tables/readers/text_source.hpp"
+
+namespace propense::tables {
+namespace {
+
+// The quote that closes a cell whose content starts at `from`.
+std::size_t closing_quote(std::string_view text, std::size_t from) {
+  auto quote = text.find('"', from);
+  while (quote != std::string_view::npos && quote + 1 < text.size() && text[quote + 1] == '"') {
+    quote = text.find('"', quote + 2);
+  }
+  return quote;
+}
+
+}  // namespace
+
+bool CsvCursor::start_record() {
+  for (const char* at = at_; at != end_;) {
+    const char* cell = after_padding(at);
+    const bool empty_quotes = cell[0] == '"' && cell[1] == '"';
+    if (empty_quotes) cell = after_padding(cell + 2);
+    // A lone "" is how a table of one column keeps a row whose cell is missing.
+    const bool kept = empty_quotes && at == at_ && *cell == '\n';
+    if (kept || (*cell != delimiter_ && *cell != '\n')) {
+      record_ended_ = false;
+      return true;
+    }
+    if (*cell == '\n') {
+      const bool has_several_cells = at != at_;
+      if (has_several_cells && first_empty_row_ == 0) first_empty_row_ = line_;
+      end_cell(cell);
+    }
+    at = cell + 1;
+  }
+  return false;
+}
+
+std::string_view CsvCursor::cell() {
+  const char* start = after_padding(at_);
+  if (*start == '"') return quoted_cell(start + 1);
+  const char* terminator = start;
+  while (*terminator != delimiter_ && *terminator != '\n') ++terminator;
+  const char* last = terminator;
+  while (last != start && is_padding(last[-1])) --last;
+  check_length(last - start);
+  end_cell(terminator);
+  return {start, last};
+}
+
+std::string_view CsvCursor::quoted_cell(const char* start) {
+  const std::string_view rest(start, end_);
+  const auto length = closing_quote(rest, 0);
+  if (length == std::string_view::npos)
+    fail_at(source_, line_, "a quote opens here and is never closed");
+  check_length(length);
+  const char* terminator = after_padding(start + length + 1);
+  if (*terminator != delimiter_ && *terminator != '\n') {
+    fail_at(source_, line_,
+            "a quoted cell starts here, and text follows its closing quote; write a quote inside "
+            "a cell twice (\"\"), and check --delimiter");
+  }
+  const auto content = rest.substr(0, length);
+  line_ += count_lines(content);
+  end_cell(terminator);
+  if (content.find('"') == std::string_view::npos) return content;
+  unescaped_.clear();
+  for (std::size_t i = 0; i < length; i += content[i] == '"' ? 2 : 1) unescaped_ += content[i];
+  return unescaped_;
+}
+
+void CsvCursor::check_length(std::size_t length) const {
+  if (length <= limits::cell_bytes) return;
+  fail_at(source_, line_,
+          fmt::format("a cell is longer than the limit of {} MB; is a quote left open?",
+                      limits::cell_bytes >> 20));
+}
+
+void CsvCursor::read_cells(std::vector<std::string>& cells) {
+  cells.clear();
+  while (!record_ended_) {
+    if (std::ssize(cells) > limits::columns) break;
+    cells.emplace_back(cell());
+  }
+}
+
+void CsvCursor::skip_line() { end_cell(at_ + std::string_view(at_, end_).find('\n')); }
+
+std::size_t whole_records(std::string_view text, char delimiter) {
+  std::size_t whole = 0;
+  for (std::size_t from = 0;;) {
+    // Up to the next quote, every line end is the end of a record.
+    const auto quote = text.find('"', from);
+    const auto line_end = text.substr(from, quote - from).rfind('\n');
+    if (line_end != std::string_view::npos) whole = from + line_end + 1;
+    if (quote == std::string_view::npos) return whole;
+    auto before = quote;
+    const auto is_padding = [&](char c) { return (c == ' ' || c == '\t') && c != delimiter; };
+    while (before > 0 && is_padding(text[before - 1])) --before;
+    const bool opens = before == 0 || text[before - 1] == delimiter || text[before - 1] == '\n';
+    const auto last = opens ? closing_quote(text, quote + 1) : quote;
+    if (last == std::string_view::npos) return whole;
+    from = last + 1;
+  }
+}
+
+}  // namespace propense::tables

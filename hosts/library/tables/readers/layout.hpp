@@ -1,0 +1,35 @@
+// Where the table is in a file, and how its cells are set apart.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tables/table.hpp"
+
+namespace propense::tables {
+
+struct Layout {
+  Format format = Format::csv;
+  char delimiter = ',';
+  std::vector<std::string> names{};
+  std::vector<bool> unnamed{};                     // for each column, whether its name was made up
+  std::vector<std::optional<ColumnKind>> kinds{};  // empty, or what the file declares of each
+  // The numbers of cells that a record may have. Those past the last column must be empty.
+  std::vector<std::size_t> record_sizes{};
+  std::int64_t header_line = 0;  // 0 without a header
+  std::int64_t lines_above = 0;  // before the first record: titles and the header
+  std::vector<std::string> warnings{};
+
+  // Throws InputError unless a record of `size` cells fits.
+  void check_record(std::size_t size, bool surplus_is_empty, std::string_view source,
+                    std::int64_t line) const;
+};
+
+// From `start`, the first lines of a delimited file. `expected` are names that its header is
+// likely to hold.
+Layout guess_csv_layout(std::string_view start, const DataSpec& spec,
+                        const std::vector<std::string>& expected);
+
+}  // namespace propense::tables

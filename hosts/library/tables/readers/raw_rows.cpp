@@ -1,0 +1,135 @@
+#include "tables/readers/raw_rows.hpp"
+
+#include <algorithm>
+
+#include "tables/cells/numbers.hpp"
+#include "tables/readers/csv_cursor.hpp"
+
+namespace propense::tables {
+namespace {
+
+// While the mark is unknown, whatever depends on it is kept as a word. Text holds no NUL.
+char point_of(DecimalMark decimal) {
+  return decimal == DecimalMark::point ? '.' : decimal == DecimalMark::comma ? ',' : '\0';
+}
+
+// A cell that is padded, quoted or grouped in thousands.
+std::optional<double> dressed_number(std::string_view text, DecimalMark decimal) {
+  if (text.empty() || !(is_digit(text.back()) || is_digit(text.front()))) return std::nullopt;
+  double value = 0;
+  const char* end = text.data() + text.size();
+  if (scan_number(text.data(), end, point_of(decimal), value) == end) return value;
+  const bool grouped = text.find_first_not_of("0123456789+.,' \u00a0\u202f", 1) == text.npos;
+  if (!grouped || decimal == DecimalMark::guess) return std::nullopt;
+  const auto number = parse_number(text, decimal);
+  return number && number->unit.empty() ? std::optional(number->value) : std::nullopt;
+}
+
+// Room for `needed` items. Growing straight to the estimate saves copies; the cap keeps a wild
+// estimate from taking the address space.
+template <class T>
+void make_room(std::vector<T>& items, std::size_t needed, double growth) {
+  if (needed <= items.capacity()) return;
+  const double factor = growth >= 1 ? std::min(1.05 * growth, 256.0) : 2;
+  items.reserve(std::max(static_cast<std::size_t>(factor * static_cast<double>(needed)),
+                         items.size() * 5 / 4));
+}
+
+void append_entries(runtime::Matrix& entries, const ParsedChunk& chunk, double growth) {
+  if (chunk.row_ends.empty()) return;
+  if (entries.row_starts.empty()) entries.row_starts.push_back(0);
+  const auto before = std::ssize(entries.values);
+  for (const auto end : chunk.row_ends) entries.row_starts.push_back(before + end);
+  make_room(entries.values, before + chunk.values.size(), growth);
+  make_room(entries.column_indices, before + chunk.values.size(), growth);
+  entries.values.insert(entries.values.end(), chunk.values.begin(), chunk.values.end());
+  entries.column_indices.insert(entries.column_indices.end(), chunk.indices.begin(),
+                                chunk.indices.end());
+  entries.rows += chunk.rows;
+}
+
+}  // namespace
+
+void LineMap::append(const LineMap& more, std::int64_t rows_before) {
+  for (const auto& jump : more.jumps_) add(rows_before + jump.row, jump.line);
+}
+
+std::int64_t LineMap::line_of(std::int64_t row) const {
+  const Jump& jump = *std::prev(std::ranges::upper_bound(jumps_, row, {}, &Jump::row));
+  return jump.line + row - jump.row;
+}
+
+void ParsedChunk::reset(std::int64_t columns, std::int64_t most_rows) {
+  rows = 0;
+  capacity = most_rows;
+  if (std::ssize(cells) < columns * capacity) cells.resize(columns * capacity);
+  words.clear();
+  words.resize(columns);
+  ids = {};
+  lines = {};
+  row_ends.clear();
+  indices.clear();
+  values.clear();
+}
+
+double ParsedChunk::word(std::int64_t column, std::string_view text) {
+  if (text.empty()) return blank_cell;
+  if (!words[column]) words[column] = std::make_unique<Dictionary>();
+  return word_cell(words[column]->code(text));
+}
+
+void parse_csv(const Chunk& chunk, const Layout& layout, std::span<const Field> fields,
+               DecimalMark decimal, std::string_view source, ParsedChunk& parsed) {
+  // A row takes a byte for each cell at least, and one more may be begun before it proves short.
+  const auto most_rows = std::min(chunk.lines, std::ssize(chunk.text) / std::ssize(fields) + 1);
+  parsed.reset(std::ranges::max(fields, {}, &Field::column).column + 1, most_rows);
+  const char point = point_of(decimal) == layout.delimiter ? '\0' : point_of(decimal);
+  CsvCursor cursor(chunk.text, layout.delimiter, source, chunk.first_line);
+  while (cursor.start_record()) {
+    const std::int64_t line = cursor.line();
+    std::size_t size = 0;
+    for (; size < fields.size() && !cursor.record_ended(); ++size) {
+      const Field& field = fields[size];
+      const bool numeric = field.keep == Field::Keep::numbers_and_words;
+      if (numeric && !field.is_id && cursor.number(point, parsed.cell(field.column))) continue;
+      const auto text = cursor.cell();
+      if (field.is_id) parsed.ids.push_back(text);
+      if (field.keep == Field::Keep::nothing) continue;
+      const auto number = numeric ? dressed_number(text, decimal) : std::nullopt;
+      parsed.cell(field.column) = number ? *number : parsed.word(field.column, text);
+    }
+    bool surplus_is_empty = true;
+    for (; !cursor.record_ended(); ++size) surplus_is_empty &= cursor.cell().empty();
+    layout.check_record(size, surplus_is_empty, source, line);
+    parsed.lines.add(parsed.rows++, line);
+  }
+  parsed.first_empty_row = cursor.first_empty_row();
+}
+
+void RawRows::append(std::span<const ParsedChunk> chunks, double growth,
+                     runtime::ThreadPool& pool) {
+  const std::int64_t rows_before = rows;
+  for (const auto& chunk : chunks) {
+    lines.append(chunk.lines, rows);
+    rows += chunk.rows;
+  }
+  if (rows == rows_before) return;
+  pool.parallel_for(std::ssize(columns) + 1, [&](std::int64_t task) {
+    if (task == 0) {
+      for (const auto& chunk : chunks) {
+        for (std::int64_t i = 0; i < chunk.ids.size(); ++i) ids.push_back(chunk.ids[i]);
+        append_entries(entries, chunk, growth);
+      }
+      return;
+    }
+    const std::int64_t j = task - 1;
+    if (columns[j].too_varied) return;
+    make_room(columns[j].cells, rows, growth);
+    for (const auto& chunk : chunks) {
+      columns[j].append(std::span(chunk.cells).subspan(j * chunk.capacity, chunk.rows),
+                        chunk.words[j].get());
+    }
+  });
+}
+
+}  // namespace propense::tables

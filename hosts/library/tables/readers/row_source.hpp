@@ -1,0 +1,36 @@
+// A reader is one of these, and a line in open_rows.
+#pragma once
+
+#include <memory>
+#include <nlohmann/json_fwd.hpp>
+
+#include "tables/readers/raw_rows.hpp"
+
+namespace propense::tables {
+
+// Yields a table's rows in batches of columns. Typing, roles and encoding come after it.
+class RowSource {
+ public:
+  struct Request {
+    std::span<const Field> fields;  // what to keep of each column
+    DecimalMark decimal = DecimalMark::guess;
+    std::int64_t least_index = 0;  // of a sparse file's columns
+    bool keeps_all = false;        // if not, batches stay small
+  };
+
+  virtual ~RowSource() = default;
+
+  virtual const Layout& layout() const = 0;
+  // Appends a batch, which may be empty. False after the last.
+  virtual bool read(const Request& request, RawRows& raw) = 0;
+  // About the rows so far. Without ids, only its position ties a score to its row.
+  virtual std::vector<std::string> warnings(bool has_ids) const = 0;
+  // Adds how the file was saved to the result of `inspect`.
+  virtual void describe(nlohmann::ordered_json& result) const = 0;
+};
+
+// `expected` are names that the header is likely to hold.
+std::unique_ptr<RowSource> open_rows(const DataSpec& spec, const std::vector<std::string>& expected,
+                                     runtime::ThreadPool& pool);
+
+}  // namespace propense::tables

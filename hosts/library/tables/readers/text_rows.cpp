@@ -1,0 +1,110 @@
+// Delimited, ARFF and LIBSVM files. Text is parsed in waves of chunks, a chunk to a thread. Neither
+// depends on the number of threads, so the result and the first error do not either.
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "propense/errors.hpp"
+#include "tables/readers/libsvm.hpp"
+#include "tables/readers/row_source.hpp"
+
+namespace propense::tables {
+namespace {
+
+class TextRows final : public RowSource {
+ public:
+  TextRows(const DataSpec& spec, const std::vector<std::string>& expected,
+           runtime::ThreadPool& pool)
+      : source_(spec.source_name()),
+        guesses_encoding_(spec.dialect.encoding.empty()),
+        pool_(pool),
+        file_(spec, expected, pool) {}
+
+  const Layout& layout() const override { return file_.layout(); }
+
+  // Parses the wave that is waiting, while one thread fetches the next.
+  bool read(const Request& request, RawRows& raw) override {
+    // The first wave is one short chunk, which mostly settles the decimal mark for the fast path.
+    if (parsed_.empty()) fetch(1);
+    std::swap(wave_, next_wave_);
+    if (wave_.empty()) {
+      next_wave_.clear();
+      return false;
+    }
+    parsed_.resize(std::max(parsed_.size(), wave_.size()));
+    std::exception_ptr later_fault;
+    pool_.parallel_for(std::ssize(wave_) + 1, [&](std::int64_t task) {
+      if (task > 0) return parse(request, wave_[task - 1], parsed_[task - 1]);
+      try {
+        fetch(request.keeps_all ? 16 : 8);
+      } catch (const InputError&) {
+        later_fault = std::current_exception();
+      }
+    });
+    if (later_fault) std::rethrow_exception(later_fault);
+    for (std::size_t k = 0; k < wave_.size(); ++k) {
+      bytes_parsed_ += static_cast<double>(wave_[k].text.size());
+      if (first_empty_row_ == 0) first_empty_row_ = parsed_[k].first_empty_row;
+    }
+    const auto size = static_cast<double>(file_.text().bytes().size().value_or(0));
+    const double growth = request.keeps_all && !next_wave_.empty() ? size / bytes_parsed_ : 1;
+    raw.append(std::span(parsed_).first(wave_.size()), growth, pool_);
+    if (raw.rows > 0) last_row_ = raw.lines.line_of(raw.rows - 1);
+    return true;
+  }
+
+  std::vector<std::string> warnings(bool has_ids) const override {
+    std::vector<std::string> all;
+    if (!has_ids && first_empty_row_ > 0 && first_empty_row_ < last_row_) {
+      all.push_back(
+          fmt::format("rows whose cells are all empty were skipped, the first on line {}, and are "
+                      "not numbered; write NA in one cell to keep such a row",
+                      first_empty_row_));
+    }
+    if (guesses_encoding_ && file_.text().encoding() == "windows-1252") {
+      all.emplace_back(
+          "the file is not UTF-8, and was read as Windows-1252; if its letters look wrong, give "
+          "--encoding");
+    }
+    return all;
+  }
+
+  void describe(nlohmann::ordered_json& result) const override {
+    result["gzip"] = file_.text().bytes().is_compressed();
+    result["encoding"] = file_.text().encoding().empty() ? "utf-8" : file_.text().encoding();
+  }
+
+ private:
+  void fetch(std::size_t chunks) {
+    next_wave_.resize(chunks);
+    std::size_t filled = 0;
+    while (filled < chunks && file_.next(next_wave_[filled])) ++filled;
+    next_wave_.resize(filled);
+  }
+
+  void parse(const Request& request, const Chunk& chunk, ParsedChunk& parsed) const {
+    if (layout().format == Format::libsvm) {
+      return parse_libsvm(chunk, request.least_index, source_, parsed);
+    }
+    parse_csv(chunk, layout(), request.fields, request.decimal, source_, parsed);
+  }
+
+  std::string source_;
+  bool guesses_encoding_;
+  runtime::ThreadPool& pool_;
+  TableFile file_;
+  std::vector<Chunk> wave_, next_wave_;
+  std::vector<ParsedChunk> parsed_;
+  double bytes_parsed_ = 0;
+  std::int64_t first_empty_row_ = 0;  // these two are lines
+  std::int64_t last_row_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<RowSource> open_rows(const DataSpec& spec, const std::vector<std::string>& expected,
+                                     runtime::ThreadPool& pool) {
+  return std::make_unique<TextRows>(spec, expected, pool);
+}
+
+}  // namespace propense::tables

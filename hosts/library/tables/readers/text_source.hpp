@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "tables/readers/byte_source.hpp"
+
+namespace propense::tables {
+
+std::int64_t count_lines(std::string_view text);
+
+// Removes the first line from `text`, and returns it without its line end.
+std::string_view take_line(std::string_view& text);
+
+// Throws InputError: "file.csv:12: problem".
+[[noreturn]] void fail_at(std::string_view source, std::int64_t line, std::string_view problem);
+
+// The lines of a file as UTF-8, each ended by \n, however it was saved.
+class TextSource {
+ public:
+  // Refuses a workbook, an archive and the like, and says how to export it.
+  TextSource(const DataSpec& spec, const runtime::ThreadPool& pool);
+
+  // Appends a block of whole lines. False if none were left.
+  bool append(std::string& text);
+
+  bool ended() const { return ended_; }
+  std::int64_t lines() const { return lines_; }  // appended so far
+  const ByteSource& bytes() const { return bytes_; }
+  // As far as the file has been read; empty while all of it is ASCII.
+  const std::string& encoding() const { return encoding_; }
+
+ private:
+  struct CloseConverter {
+    void operator()(void* converter) const;
+  };
+
+  bool append_block(std::string& text);
+  void append_converted(std::string& text, bool last);
+  void decode_bytes(std::string& text, std::size_t start);
+
+  std::string name_;
+  ByteSource bytes_;
+  std::string encoding_;
+  bool encoding_given_;
+  std::unique_ptr<void, CloseConverter> converter_;
+  std::string undecoded_;
+  std::string unfinished_line_;
+  bool conversion_failed_ = false;
+  bool ended_ = false;
+  std::int64_t lines_ = 0;
+};
+
+}  // namespace propense::tables

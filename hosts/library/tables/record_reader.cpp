@@ -1,0 +1,82 @@
+#include "tables/record_reader.hpp"
+
+#include <algorithm>
+
+#include "runtime/memory.hpp"
+#include "tables/readers/csv_cursor.hpp"
+#include "tables/readers/libsvm.hpp"
+#include "tables/readers/table_file.hpp"
+
+namespace propense::tables {
+
+struct RecordReader::State {
+  std::string source;
+  TableFile file;
+  std::vector<std::string> header;
+  Chunk chunk{};
+  std::string_view lines{};  // what is left of a LIBSVM chunk
+  CsvCursor cursor{{}, ',', {}, 0};
+
+  State(const DataSpec& spec, runtime::ThreadPool& pool)
+      : source(spec.source_name()), file(spec, names_in(spec), pool), header(file.layout().names) {}
+
+  bool next_csv(std::vector<std::string>& cells) {
+    if (!cursor.start_record()) return false;
+    const auto line = cursor.line();
+    cursor.read_cells(cells);
+    const auto surplus = std::span(cells).subspan(std::min(cells.size(), header.size()));
+    file.layout().check_record(cells.size(), std::ranges::all_of(surplus, &std::string::empty),
+                               source, line);
+    cells.resize(header.size());
+    return true;
+  }
+
+  bool next_libsvm(std::vector<std::string>& cells) {
+    while (!lines.empty()) {
+      const LibsvmRecord record(take_line(lines));
+      cells = {std::string(record.leading), std::string(record.entries)};
+      if (!record.is_blank()) return true;
+    }
+    return false;
+  }
+};
+
+RecordReader::RecordReader(const DataSpec& spec, runtime::ThreadPool& pool)
+    : state_(std::make_unique<State>(spec, pool)) {
+  if (format() != Format::libsvm) return;
+  const std::string& leading = spec.truth.empty() ? spec.label : spec.truth;
+  state_->header = {leading.empty() ? "label" : leading, "features"};
+}
+
+RecordReader::~RecordReader() = default;
+
+Format RecordReader::format() const { return state_->file.layout().format; }
+
+const std::vector<std::string>& RecordReader::header() const { return state_->header; }
+
+bool RecordReader::next(std::vector<std::string>& cells) {
+  State& state = *state_;
+  while (!(format() == Format::libsvm ? state.next_libsvm(cells) : state.next_csv(cells))) {
+    if (!state.file.next(state.chunk)) return false;
+    state.lines = state.chunk.text;
+    state.cursor =
+        CsvCursor(state.lines, state.file.layout().delimiter, state.source, state.chunk.first_line);
+  }
+  return true;
+}
+
+DataSpec rereadable(DataSpec spec, runtime::ThreadPool& pool) {
+  std::error_code unknown;
+  if (spec.content || (spec.file != "-" && std::filesystem::is_regular_file(spec.file, unknown)))
+    return spec;
+  ByteSource source(spec, pool);
+  std::string bytes;
+  while (source.append(bytes, 1 << 20)) {
+    runtime::require_memory(2 * static_cast<double>(bytes.size()),
+                            "a copy of " + spec.source_name());
+  }
+  spec.content = std::make_shared<const std::string>(std::move(bytes));
+  return spec;
+}
+
+}  // namespace propense::tables

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "runtime/thread_pool.hpp"
+#include "tables/data_spec.hpp"
+
+namespace propense::tables {
+
+// The cells of a file as written, in UTF-8, for commands that copy it with columns added. Record i
+// is row i of read_dataset with the same spec. A LIBSVM record has two cells: the leading number,
+// and the rest of the line under the name "features".
+class RecordReader {
+ public:
+  RecordReader(const DataSpec& spec, runtime::ThreadPool& pool);
+  ~RecordReader();
+
+  Format format() const;
+  const std::vector<std::string>& header() const;
+  // False after the last record.
+  bool next(std::vector<std::string>& cells);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+// A spec that can be read twice: standard input or a pipe is taken into memory.
+DataSpec rereadable(DataSpec spec, runtime::ThreadPool& pool);
+
+}  // namespace propense::tables

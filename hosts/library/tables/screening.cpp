@@ -1,0 +1,227 @@
+#include "tables/screening.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+
+#include "propense/errors.hpp"
+#include "runtime/text.hpp"
+#include "tables/cells/words.hpp"
+#include "tables/dataset.hpp"
+#include "tables/limits.hpp"
+
+namespace propense::tables {
+namespace {
+
+using runtime::in_quotes;
+
+// In fewer rows, a real feature can be all different by chance.
+constexpr std::int64_t telling_rows = 30;
+
+bool has_id_name(const std::string& name) {
+  constexpr auto names = std::to_array<std::string_view>(
+      {"id", "index", "idx", "row", "rowid", "rownames", "key", "uuid", "guid", "#", "unnamed: 0"});
+  const std::string word = folded(name);
+  if (std::ranges::find(names, word) != names.end()) return true;
+  return std::ranges::any_of(std::string_view("_ .-"), [&](char mark) {
+    return word.ends_with(std::string{mark} + "id") || word.starts_with(std::string("id") + mark);
+  });
+}
+
+// Whole numbers, all different, that are named as an id or nearly fill their range.
+bool is_numeric_id(const std::vector<double>& numbers, bool id_name) {
+  if (std::ssize(numbers) < (id_name ? 2 : telling_rows)) return false;
+  if (!std::ranges::all_of(numbers, [](double x) { return x == std::floor(x); })) return false;
+  const auto [least, most] = std::ranges::minmax(numbers);
+  const double range = most - least + 1;
+  const auto rows = static_cast<double>(numbers.size());
+  if (range < rows || (!id_name && range > 2 * rows)) return false;
+  std::vector<double> sorted = numbers;
+  if (!std::ranges::is_sorted(sorted)) std::ranges::sort(sorted);
+  return std::ranges::adjacent_find(sorted) == sorted.end();
+}
+
+std::string reason_against_category(const Column& column, bool declared, bool id_name) {
+  const auto levels = std::ssize(column.levels);
+  if (declared && levels > limits::levels) {
+    throw InputError(fmt::format("column {} has {} categories, and the limit is {}",
+                                 in_quotes(column.name), levels, limits::levels));
+  }
+  const auto filled =
+      std::ssize(column.codes) - std::ranges::count(column.codes, Column::missing_code);
+  const bool varied = levels > limits::guessed_levels ||
+                      (levels >= telling_rows && 2 * levels > filled) ||
+                      (id_name && levels > 1 && levels == filled);
+  if (declared || !varied) return "";
+  return fmt::format("with {} different values in {} it looks like an id or free text", levels,
+                     counted(filled, "cell"));
+}
+
+// The values that a column takes on the rows of one class.
+struct Span {
+  double least = std::numeric_limits<double>::infinity();
+  double most = -least;
+  bool missing = false;
+
+  bool is_apart_from(const Span& other) const {
+    return !(missing && other.missing) && (most < other.least || other.most < least);
+  }
+  bool is_one_value() const { return missing ? most < least : most == least; }
+};
+
+enum class Leak { none, copy, separation };
+
+Leak leak_of_numbers(const std::vector<double>& numbers, const std::vector<double>& label) {
+  std::array<Span, 2> spans;
+  for (std::size_t row = 0; row < label.size(); ++row) {
+    Span& span = spans[label[row] == 1 ? 1 : 0];
+    span.missing = span.missing || std::isnan(numbers[row]);
+    span.least = std::min(span.least, numbers[row]);
+    span.most = std::max(span.most, numbers[row]);
+    if (!spans[0].is_apart_from(spans[1])) return Leak::none;
+  }
+  return spans[0].is_one_value() && spans[1].is_one_value() ? Leak::copy : Leak::separation;
+}
+
+Leak leak_of_category(const Column& column, const std::vector<double>& label) {
+  std::vector<double> label_of(column.levels.size() + 1, -1);
+  for (std::size_t row = 0; row < label.size(); ++row) {
+    double& known = label_of[column.codes[row] + 1];
+    if (known >= 0 && known != label[row]) return Leak::none;
+    known = label[row];
+  }
+  const auto values = std::ssize(label_of) - std::ranges::count(label_of, -1);
+  return values == 2 ? Leak::copy : Leak::separation;
+}
+
+// A sparse column gives the label away if it is filled on just the rows of one class.
+std::vector<Leak> leaks_of_sparse(const runtime::Matrix& x, const std::vector<double>& label) {
+  std::vector<std::array<std::int32_t, 2>> filled(x.columns);
+  std::array<std::int32_t, 2> rows{};
+  for (std::int64_t row = 0; row < x.rows; ++row) {
+    const int side = label[row] == 1 ? 1 : 0;
+    ++rows[side];
+    runtime::for_each_entry(x.view(), row,
+                            [&](auto j, double value) { filled[j][side] += value != 0 ? 1 : 0; });
+  }
+  std::vector<Leak> leaks(x.columns);
+  for (std::int64_t j = 0; j < x.columns; ++j) {
+    if (filled[j] == std::array{rows[0], 0} || filled[j] == std::array{0, rows[1]})
+      leaks[j] = Leak::copy;
+  }
+  return leaks;
+}
+
+}  // namespace
+
+std::string reason_to_leave_out(const Column& column, bool declared, bool index) {
+  const bool id_name = index || has_id_name(column.name);
+  if (column.levels.empty() &&
+      std::ranges::all_of(column.numbers, [](double x) { return std::isnan(x); })) {
+    return "it has no values";
+  }
+  if (column.kind == ColumnKind::category)
+    return reason_against_category(column, declared, id_name);
+  if (declared || column.kind == ColumnKind::date || !is_numeric_id(column.numbers, id_name))
+    return "";
+  return index ? "it has no name, and looks like a row index" : "it looks like an id";
+}
+
+std::string left_out_warning(const Column& column) {
+  std::string warning =
+      fmt::format("column {} was left out: {}", in_quotes(column.name), column.why_left_out);
+  if (column.why_left_out.find("looks like") != std::string::npos) {
+    warning += fmt::format(" (name it in --id or --ignore, or in --{} to use it)",
+                           column.kind == ColumnKind::category ? "categorical" : "numeric");
+  }
+  return warning;
+}
+
+void place_column(Table& table, Column column, std::vector<std::string>& warnings) {
+  const bool is_feature = column.why_left_out.empty();
+  if (!is_feature) warnings.push_back(left_out_warning(column));
+  (is_feature ? table.columns : table.left_out).push_back(std::move(column));
+}
+
+std::string doubt_about_ids(const TextList& ids, std::string_view column) {
+  // Sorted hashes bring equal ids together, in a quarter of the memory of a set.
+  std::vector<std::pair<std::size_t, std::int64_t>> hashed;
+  hashed.reserve(ids.size());
+  for (std::int64_t row = 0; row < ids.size(); ++row) {
+    if (!ids[row].empty()) hashed.emplace_back(std::hash<std::string_view>()(ids[row]), row);
+  }
+  std::ranges::sort(hashed);
+  std::int64_t repeats = 0;
+  std::int64_t first = ids.size();
+  for (std::size_t k = 1; k < hashed.size(); ++k) {
+    const auto& [hash, row] = hashed[k];
+    if (hash != hashed[k - 1].first || ids[row] != ids[hashed[k - 1].second]) continue;
+    ++repeats;
+    first = std::min(first, row);
+  }
+  if (repeats == 0) return "";
+  return fmt::format(
+      "column {}: {} had the id of an earlier row, such as {}; every row counts as a "
+      "separate case, so intervals may be too narrow",
+      in_quotes(column), counted(repeats, "row"), in_quotes(ids[first]));
+}
+
+std::int64_t numbered_column(std::string_view name, std::int64_t first_index, std::int64_t width,
+                             std::string_view purpose) {
+  const std::string word = folded(name);
+  const auto index = runtime::parse_integer(word.substr(word.starts_with("column") ? 6 : 0));
+  if (index && *index >= first_index && *index - first_index < width) return *index - first_index;
+  throw InputError(fmt::format("no column {} {}; those of this sparse table are {} to {}",
+                               in_quotes(name), purpose, numbered_name(first_index),
+                               numbered_name(first_index + width - 1)));
+}
+
+void clear_columns(runtime::Matrix& sparse, const std::vector<std::int64_t>& columns) {
+  if (columns.empty()) return;
+  std::vector<bool> cleared(sparse.columns);
+  for (const auto column : columns) cleared[column] = true;
+  std::int64_t kept = 0;
+  for (std::int64_t row = 0, k = 0; row < sparse.rows; ++row) {
+    for (; k < sparse.row_starts[row + 1]; ++k) {
+      if (cleared[sparse.column_indices[k]]) continue;
+      sparse.column_indices[kept] = sparse.column_indices[k];
+      sparse.values[kept++] = sparse.values[k];
+    }
+    sparse.row_starts[row + 1] = kept;
+  }
+  sparse.column_indices.resize(kept);
+  sparse.values.resize(kept);
+}
+
+std::vector<std::string> leak_warnings(const Table& features, const std::vector<double>& label,
+                                       runtime::ThreadPool& pool) {
+  const auto labeled = std::ranges::count(label, 1.0);
+  const auto smaller_class = std::min(labeled, std::ssize(label) - labeled);
+  if (smaller_class < 2) return {};
+  auto leaks = features.sparse ? leaks_of_sparse(features.sparse->matrix, label)
+                               : std::vector<Leak>(features.columns.size());
+  pool.parallel_for(std::ssize(features.columns), [&](std::int64_t j) {
+    const Column& column = features.columns[j];
+    leaks[j] = column.kind == ColumnKind::category ? leak_of_category(column, label)
+                                                   : leak_of_numbers(column.numbers, label);
+  });
+  std::vector<std::string> warnings;
+  constexpr std::size_t most_warnings = 10;
+  constexpr std::int64_t beyond_chance = 5;  // rows of each class
+  for (std::int64_t j = 0; j < std::ssize(leaks) && warnings.size() < most_warnings; ++j) {
+    if (leaks[j] == Leak::none || (leaks[j] == Leak::separation && smaller_class < beyond_chance))
+      continue;
+    warnings.push_back(fmt::format(
+        "column {} {}; a model can learn nothing else beside it, so name it in --ignore",
+        in_quotes(features.name(j)),
+        leaks[j] == Leak::copy ? "is a copy of the label"
+                               : "alone tells the labeled rows from the rest, as an id does in a "
+                                 "table sorted by label"));
+  }
+  return warnings;
+}
+
+}  // namespace propense::tables

@@ -1,0 +1,262 @@
+#include "tables/table_reader.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "propense/errors.hpp"
+#include "runtime/memory.hpp"
+#include "runtime/text.hpp"
+#include "tables/cells/labels.hpp"
+#include "tables/cells/words.hpp"
+#include "tables/limits.hpp"
+#include "tables/screening.hpp"
+
+namespace propense::tables {
+namespace {
+
+using runtime::in_quotes;
+
+std::vector<std::string> expected_names(const DataSpec& spec, const Encoder* encoder) {
+  auto names = names_in(spec);
+  if (encoder != nullptr) {
+    for (const auto& source : encoder->sources()) names.push_back(source.name);
+  }
+  return names;
+}
+
+[[noreturn]] void fail_on_absent_positive(const RawColumn& raw, const std::string& name,
+                                          const DataSpec& spec) {
+  constexpr std::int64_t shown = 30;
+  std::vector<std::string> values;
+  for (std::int64_t code = 0; code < std::min(shown, raw.words.size()); ++code)
+    values.emplace_back(raw.words[code]);
+  throw InputError(fmt::format("{}: column {} never holds {}, the value of --positive{}",
+                               spec.source_name(), in_quotes(name), in_quotes(*spec.positive),
+                               runtime::suggestion(*spec.positive, values)));
+}
+
+std::vector<double> probabilities(RawColumn raw, const std::string& name, const CellRules& rules) {
+  std::vector<std::string> no_warnings;
+  auto values =
+      typed_column(std::move(raw), {name, ColumnKind::number}, rules, no_warnings).numbers;
+  const auto bad =
+      std::ranges::find_if(values, [](double value) { return value <= 0 || value > 1; });
+  if (bad == values.end()) return values;
+  rules.fail(bad - values.begin(), name,
+             fmt::format("expected a probability above 0 and at most 1, not {}", *bad));
+}
+
+}  // namespace
+
+TableReader::TableReader(DataSpec spec, const Encoder* encoder, runtime::ThreadPool& pool)
+    : spec_(std::move(spec)),
+      source_(spec_.source_name()),
+      encoder_(encoder),
+      pool_(pool),
+      rows_(open_rows(spec_, expected_names(spec_, encoder), pool)),
+      assigned_(assign_roles(rows_->layout(), spec_, encoder)),
+      decimal_(spec_.dialect.decimal),
+      warnings_(rows_->layout().warnings) {
+  if (rows_->layout().format != Format::csv && decimal_ == DecimalMark::guess)
+    decimal_ = DecimalMark::point;
+}
+
+RawRows TableReader::read_remaining_rows() {
+  RawRows raw{.columns = std::vector<RawColumn>(assigned_.kept)};
+  try {
+    while (read_more(raw)) {
+      discard_free_text(raw);
+      const auto cells = raw.rows * assigned_.kept + 2 * std::ssize(raw.entries.values);
+      runtime::require_memory(8.0 * static_cast<double>(cells), source_ + ": the table");
+    }
+  } catch (const std::bad_alloc&) {
+    // Columns reserve room ahead, which can meet a cap on address space before the limit.
+    raw.columns.clear();
+    throw InputError(fmt::format("{}: the table does not fit in memory, which ran out after {}",
+                                 source_, counted(raw.rows, "row")));
+  }
+  return raw;
+}
+
+Dataset TableReader::read_all() {
+  Dataset data = finish(read_remaining_rows());
+  warn(leak_warnings(data.features, data.facts.label.empty() ? data.facts.truth : data.facts.label,
+                     pool_));
+  if (auto doubt = doubt_about_ids(data.ids, data.id_name); !doubt.empty())
+    warn({std::move(doubt)});
+  data.warnings = warnings();
+  return data;
+}
+
+std::optional<Dataset> TableReader::read_batch() {
+  RawRows raw{.columns = std::vector<RawColumn>(assigned_.kept)};
+  // The first batch alone is too short to tell the order of day and month by.
+  if (rows_before_ == 0) read_more(raw);
+  while (read_more(raw) && raw.rows == 0) {
+  }
+  if (raw.rows == 0 && rows_before_ > 0) return std::nullopt;
+  return finish(std::move(raw));
+}
+
+bool TableReader::read_more(RawRows& raw) {
+  const RowSource::Request request{assigned_.fields, decimal_, first_index().value_or(0),
+                                   encoder_ == nullptr};
+  if (!rows_->read(request, raw)) return false;
+  if (decimal_ == DecimalMark::guess) guess_decimal(raw);
+  return true;
+}
+
+void TableReader::guess_decimal(RawRows& raw) {
+  const bool point_is_usual =
+      rows_->layout().delimiter == ',' && (encoder_ == nullptr || !encoder_->commas_did_both());
+  MarkVotes votes;
+  for (const Field& field : assigned_.fields) {
+    if (field.keep != Field::Keep::numbers_and_words) continue;
+    add_mark_votes(raw.columns[field.column], point_is_usual, votes);
+  }
+  decimal_ = votes.winner();
+}
+
+void TableReader::discard_free_text(RawRows& raw) const {
+  for (const auto& feature : assigned_.features) {
+    RawColumn& column = raw.columns[assigned_.fields[feature.field].column];
+    if (!feature.declared && is_hopelessly_varied(column)) column = {.too_varied = true};
+  }
+}
+
+Dataset TableReader::finish(RawRows raw) {
+  if (raw.rows == 0) throw InputError(source_ + ": the table has no rows of data");
+  const CellRules rules{spec_, decimal_, [&](std::int64_t row) {
+                          return fmt::format("{}:{}", source_, raw.lines.line_of(row));
+                        }};
+  Dataset data{.rows = raw.rows, .ids = std::move(raw.ids), .rows_before = rows_before_};
+  rows_before_ += raw.rows;
+  if (assigned_.id) data.id_name = assigned_.names[*assigned_.id];
+  read_answers(raw, rules, data);
+  const bool sparse = rows_->layout().format == Format::libsvm;
+  data.features = sparse ? sparse_features(std::move(raw.entries)) : dense_features(raw, rules);
+  return data;
+}
+
+void TableReader::read_answers(RawRows& raw, const CellRules& rules, Dataset& data) {
+  const auto column = [&](std::int64_t field) -> RawColumn& {
+    return raw.columns[assigned_.fields[field].column];
+  };
+  const auto field_of = [&](const char* role) {
+    const auto found = assigned_.by_role.find(role);
+    return found != assigned_.by_role.end() ? std::optional(found->second) : std::nullopt;
+  };
+  const auto label = field_of("label");
+  const auto truth = field_of("truth");
+  if (spec_.positive) {
+    label_has_positive_ =
+        label_has_positive_ || (label && has_value(column(*label), *spec_.positive));
+    truth_has_positive_ =
+        truth_has_positive_ || (truth && has_value(column(*truth), *spec_.positive));
+    if (encoder_ == nullptr && (label || truth) && !label_has_positive_ && !truth_has_positive_) {
+      const auto field = label ? *label : *truth;
+      fail_on_absent_positive(column(field), assigned_.names[field], spec_);
+    }
+  }
+  // With both columns, --positive may be meant for just one, while the other says yes and no.
+  const bool both = !spec_.label.empty() && !spec_.truth.empty();
+  const auto by_positive = [&](std::int64_t field, bool has_positive) {
+    if (!spec_.positive || has_positive || !both || !is_yes_or_no(column(field))) return true;
+    return encoder_ != nullptr && !is_own_word(*spec_.positive);
+  };
+  // A LIBSVM file to be scored need not have leading numbers.
+  if (encoder_ != nullptr && raw.entries.is_sparse() && raw.columns[0].words.size() == 0) return;
+  for (const Role& role : roles) {
+    const auto field = field_of(role.key);
+    if (!field) continue;
+    const std::string& name = assigned_.names[*field];
+    const bool is_marked =
+        (role.cells == Cells::label && by_positive(*field, label_has_positive_)) ||
+        (role.cells == Cells::truth && by_positive(*field, truth_has_positive_));
+    data.facts.*role.values = is_yes_or_no(role.cells)
+                                  ? answers(column(*field), name, role.cells,
+                                            is_marked ? spec_.positive : std::nullopt, rules)
+                                  : probabilities(column(*field), name, rules);
+  }
+}
+
+Table TableReader::dense_features(RawRows& raw, const CellRules& rules) {
+  const auto& unnamed = rows_->layout().unnamed;
+  std::vector<Column> columns(assigned_.features.size());
+  std::vector<std::vector<std::string>> warnings(columns.size());
+  pool_.parallel_for(std::ssize(columns), [&](std::int64_t k) {
+    auto& [field, expected, declared] = assigned_.features[k];
+    RawColumn& cells = raw.columns[assigned_.fields[field].column];
+    if (cells.too_varied) {
+      columns[k] = {.name = expected.name, .kind = ColumnKind::category};
+      columns[k].why_left_out = fmt::format("it has over {} different values", limits::levels);
+      return;
+    }
+    columns[k] = typed_column(std::move(cells), expected, rules, warnings[k]);
+    expected.date_order = columns[k].date_order;  // later batches must agree
+    if (encoder_ != nullptr) return;
+    columns[k].why_left_out = reason_to_leave_out(columns[k], declared, field == 0 && unnamed[0]);
+  });
+  Table table{
+      .rows = raw.rows,
+      .match_case = spec_.match_case,
+      .scale_indicators = spec_.scale_indicators,
+      .commas_did_both = rows_->layout().delimiter == ',' && decimal_ == DecimalMark::comma};
+  for (std::size_t k = 0; k < columns.size(); ++k) {
+    if (encoder_ == nullptr && unnamed[assigned_.features[k].field] &&
+        columns[k].why_left_out.empty()) {
+      warnings[k].push_back(fmt::format("a column without a name is used as the feature {}",
+                                        in_quotes(columns[k].name)));
+    }
+    place_column(table, std::move(columns[k]), warnings[k]);
+    warn(warnings[k]);
+  }
+  return table;
+}
+
+std::optional<std::int64_t> TableReader::first_index() const {
+  if (spec_.dialect.first_index || encoder_ == nullptr || !encoder_->sparse_source())
+    return spec_.dialect.first_index;
+  return encoder_->sparse_source()->first_index.value_or(1);
+}
+
+Table TableReader::sparse_features(runtime::Matrix entries) const {
+  auto& indices = entries.column_indices;
+  const auto first = first_index().value_or(std::ranges::find(indices, 0) == indices.end() ? 1 : 0);
+  for (auto& index : indices) {
+    index -= first;
+    entries.columns = std::max(entries.columns, index + 1);
+  }
+  if (encoder_ == nullptr) {
+    std::vector<std::int64_t> ignored;
+    ignored.reserve(spec_.ignore.size());
+    for (const auto& name : spec_.ignore)
+      ignored.push_back(numbered_column(name, first, entries.columns, "for --ignore"));
+    clear_columns(entries, ignored);
+  }
+  return {
+      .rows = entries.rows, .sparse = SparseColumns{std::move(entries), {}, first}, .named = false};
+}
+
+void TableReader::warn(const std::vector<std::string>& more) {
+  for (const auto& warning : more) {
+    // Each batch may find the same again.
+    const bool known =
+        encoder_ != nullptr && std::ranges::find(warnings_, warning) != warnings_.end();
+    if (!known) warnings_.push_back(warning);
+  }
+}
+
+std::vector<std::string> TableReader::warnings() const {
+  auto all = warnings_;
+  std::ranges::move(rows_->warnings(assigned_.id.has_value()), std::back_inserter(all));
+  return all;
+}
+
+Dataset read_dataset(const DataSpec& spec, runtime::ThreadPool& pool) {
+  return TableReader(spec, nullptr, pool).read_all();
+}
+
+}  // namespace propense::tables

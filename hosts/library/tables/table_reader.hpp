@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tables/assignment.hpp"
+#include "tables/dataset.hpp"
+
+namespace propense::tables {
+
+// Reads a source from start to end, once, and gives its columns their roles and types.
+class TableReader {
+ public:
+  // With an `encoder`, the file is to be scored: see BatchReader.
+  TableReader(DataSpec spec, const Encoder* encoder, runtime::ThreadPool& pool);
+
+  Dataset read_all();
+  std::optional<Dataset> read_batch();
+
+  const RowSource& source() const { return *rows_; }
+  const Assignment& assignment() const { return assigned_; }
+  DecimalMark decimal() const { return decimal_; }  // still `guess` if no number had one
+  std::vector<std::string> warnings() const;
+
+ private:
+  RawRows read_remaining_rows();
+  bool read_more(RawRows& raw);
+  void guess_decimal(RawRows& raw);
+  void discard_free_text(RawRows& raw) const;
+
+  Dataset finish(RawRows raw);
+  void read_answers(RawRows& raw, const CellRules& rules, Dataset& data);
+  Table dense_features(RawRows& raw, const CellRules& rules);
+  Table sparse_features(runtime::Matrix entries) const;
+  std::optional<std::int64_t> first_index() const;
+  void warn(const std::vector<std::string>& more);
+
+  DataSpec spec_;
+  std::string source_;
+  const Encoder* encoder_;
+  runtime::ThreadPool& pool_;
+  std::unique_ptr<RowSource> rows_;
+  Assignment assigned_;
+  DecimalMark decimal_;
+  std::int64_t rows_before_ = 0;
+  bool label_has_positive_ = false;
+  bool truth_has_positive_ = false;
+  std::vector<std::string> warnings_;
+};
+
+}  // namespace propense::tables

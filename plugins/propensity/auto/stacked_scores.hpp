@@ -1,0 +1,39 @@
+// Several models of one binary label, reduced to logits that owe nothing to a row's own label.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "propense/sdk/components.hpp"
+
+namespace propense::stack {
+
+class StackedScores {
+ public:
+  void declare(Declaration& about);
+
+  // Returns the logits of the training rows: one row a model, one column a sample.
+  arma::mat fit(const Context& context, const Features& x, const arma::vec& s);
+
+  // The same for any rows. One that the models were fitted on gets its out-of-sample logits back:
+  // its fitted ones would say that an unlabeled row is negative because it is unlabeled.
+  arma::mat operator()(const Features& x) const;
+
+  void state(Archive& archive);
+
+  arma::uword count() const { return models_.size(); }
+
+ private:
+  arma::rowvec logits_of(arma::uword model, arma::vec h) const;
+  void remember(const Features& x, const arma::mat& logits);
+
+  std::vector<Child<LabelPosterior>> models_;
+  std::int64_t most_rows_ = 100'000;
+
+  double scale_ = 1;                         // of the features that the models see
+  double labeled_share_ = 0;                 // of the rows fitted on
+  std::vector<std::uint64_t> fingerprints_;  // of the rows fitted on, ascending
+  arma::mat remembered_;                     // their logits
+};
+
+}  // namespace propense::stack

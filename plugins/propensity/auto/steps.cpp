@@ -1,0 +1,170 @@
+#include "steps.hpp"
+
+#include <numeric>
+
+#include "propense/numerics/probability.hpp"
+
+namespace propense::stack {
+namespace {
+
+arma::vec repeated(arma::uword count, double value) { return {count, arma::fill::value(value)}; }
+
+// The log marginal likelihood of labels that ignore the features, under a uniform prior.
+double log_evidence_of_chance(const arma::vec& s) {
+  const double rows = s.n_elem;
+  const double labeled = arma::accu(s);
+  const double share = (labeled + 1) / (rows + 2);
+  return labeled * std::log(share) + (rows - labeled) * std::log1p(-share) +
+         std::log(2 * arma::datum::pi * share * (1 - share) / rows) / 2;
+}
+
+}  // namespace
+
+void Priors::declare(Declaration& about) {
+  const auto deviation = [&](const char* name, double& member, const std::string& of) {
+    about.number(name, member, ("The prior standard deviation of " + of).c_str()).above(0);
+  };
+  deviation("intercept_deviation", intercept_deviation, "the intercept of logit y");
+  about.number("slope_mean", slope_mean, "The prior mean of logit y's slope on the mean score");
+  deviation("slope_deviation", slope_deviation, "that slope");
+  deviation("contrast_deviation", contrast_deviation, "each posterior's own further slope");
+  deviation("propensity_deviation", propensity_deviation, "the intercept of logit e");
+}
+
+arma::mat StackedEstimator::score_out_of_sample(const FitInput& data, const Columns& columns) {
+  scored_columns_ = columns.scored;
+  arma::mat logits = scores_.fit(context(), data.x.select_columns(scored_columns_), data.target);
+  // One scale for all, so that a model that found little counts for little.
+  logit_centre_ = arma::mean(logits, 1);
+  logit_scale_ = std::max(arma::stddev(logits, 1, 1).max(), 0.02);
+  const ColumnMoments moments(data.x);
+  class_terms_ = LinearTerms(moments, columns.of_class);
+  propensity_terms_ = LinearTerms(moments, columns.of_propensity);
+  return class_terms(std::move(logits), data.x);
+}
+
+Explanation StackedEstimator::explain(const FitInput& data, const arma::mat& a,
+                                      const Hypothesis& hypothesis) const {
+  const LinearTerms terms = hypothesis.spread > 0 ? propensity_terms_ : LinearTerms();
+  const arma::vec deviation = arma::join_cols(
+      arma::join_cols(arma::vec{priors_.intercept_deviation, priors_.slope_deviation},
+                      repeated(scores_.count(), priors_.contrast_deviation),
+                      repeated(class_terms_.count(), priors_.class_term_deviation)),
+      arma::vec{priors_.propensity_deviation}, repeated(terms.count(), hypothesis.spread));
+  arma::vec mean(deviation.n_elem);
+  mean[1] = priors_.slope_mean;
+  // Each starts afresh: from another's end, a column with both roles would stay on the side where
+  // that one put it.
+  arma::vec start = mean / 2;
+  start[a.n_rows] = numerics::logit(std::min(0.9, 2 * arma::mean(data.target)));
+  const ProductFit fit = fit_product(
+      context(), {a, data.x, terms, data.target, mean, deviation, data.prevalence}, start);
+
+  // The variance is that of the coefficients, by the delta method, and of the draw of the rows.
+  const double power = hypothesis.class_power;
+  const arma::vec fitted = numerics::sigmoid(arma::vec(a.t() * fit.beta));
+  const arma::vec y = arma::pow(fitted, power);
+  const arma::vec gradient = a * (power * y % (1 - fitted)) / y.n_elem;
+  const double variance =
+      arma::dot(gradient, fit.beta_covariance * gradient) + arma::var(y) / y.n_elem;
+  return {fit, power, arma::mean(y), data.prevalence ? 0 : variance};
+}
+
+void StackedEstimator::average(const FitInput& data, const std::vector<Explanation>& explanations) {
+  const arma::uword count = explanations.size();
+  beta_.zeros(explanations[0].fit.beta.n_elem, count);
+  gamma_.zeros(propensity_terms_.count() + 1, count);
+  class_powers_ = standard_errors_ = arma::vec(count);
+  arma::vec log_evidence(count);
+  arma::vec prevalences(count);
+  numerics::Convergence end{.stop = numerics::Stop::converged};
+  for (arma::uword k = 0; k < count; ++k) {
+    const auto& [fit, class_power, prevalence, variance] = explanations[k];
+    beta_.col(k) = fit.beta;
+    gamma_.col(k).head(fit.gamma.n_elem) = fit.gamma;
+    class_powers_[k] = class_power;
+    standard_errors_[k] = std::sqrt(variance);
+    log_evidence[k] = fit.log_evidence;
+    prevalences[k] = prevalence;
+    end.iterations += fit.end.iterations;
+    end.stop = std::max(end.stop, fit.end.stop);
+  }
+  probabilities_ = arma::normalise(arma::exp(log_evidence - log_evidence.max()), 1);
+
+  end.objective = explanations[log_evidence.index_max()].fit.end.objective;
+  numerics::report(context(), end, nullptr);
+  if (end.stop == numerics::Stop::iteration_limit) context().warn("did not converge");
+  if (log_evidence.max() < log_evidence_of_chance(data.target) + std::log(20.0)) {
+    context().warn(
+        "the columns predict the label little better than chance, so the scores are guesses");
+  }
+  // The variance within the hypotheses, and that between them.
+  prevalences -= arma::dot(probabilities_, prevalences);
+  const arma::vec variances = arma::square(standard_errors_) + arma::square(prevalences);
+  context().report(PROPENSE_RESULT_PREVALENCE_ERROR,
+                   std::sqrt(arma::dot(probabilities_, variances)));
+  const arma::vec beta = beta_ * probabilities_;
+  const arma::vec contrasts = beta.subvec(2, scores_.count() + 1);
+  context().report_numbers(
+      "posterior_slopes",
+      (contrasts - arma::mean(contrasts) + beta[1] / scores_.count()) / logit_scale_);
+}
+
+void StackedEstimator::state(Archive& archive) {
+  scores_.state(archive);
+  archive("scored_columns", scored_columns_);
+  archive("logit_centre", logit_centre_);
+  archive("logit_scale", logit_scale_);
+  class_terms_.state(archive, "class_terms");
+  propensity_terms_.state(archive, "propensity_terms");
+  archive("beta", beta_);
+  archive("gamma", gamma_);
+  archive("class_powers", class_powers_);
+  archive("probabilities", probabilities_);
+  if (archive.holds("standard_errors")) archive("standard_errors", standard_errors_);
+  const arma::uword count = probabilities_.n_elem;
+  archive.require(
+      logit_centre_.n_elem == scores_.count() && class_powers_.n_elem == count &&
+          arma::size(beta_) == arma::size(2 + scores_.count() + class_terms_.count(), count) &&
+          arma::size(gamma_) == arma::size(1 + propensity_terms_.count(), count),
+      "the coefficients do not match their terms");
+}
+
+// One column a sample: 1, the models' mean logit, each one's contrast with that mean, the class
+// terms. The mean's slope is left nearly free and the contrasts' are shrunk, so the models count
+// alike until the labels say otherwise.
+arma::mat StackedEstimator::class_terms(arma::mat logits, const Features& x) const {
+  logits.each_col() -= logit_centre_;
+  logits /= logit_scale_;
+  const arma::rowvec mean = arma::mean(logits, 0);
+  logits.each_row() -= mean;
+  arma::mat design = class_terms_(x);
+  design.insert_rows(1, arma::mat(arma::join_cols(mean, logits)));
+  return design;
+}
+
+arma::mat StackedEstimator::class_and_propensity(const Features& x) const {
+  arma::mat result(x.rows(), 2);
+  context().parallel_blocks(x.rows(), stack_block_rows, [&](arma::uword first, arma::uword count) {
+    const Features block = x.slice(first, count);
+    const arma::mat a = class_terms(scores_(block.select_columns(scored_columns_)), block);
+    const arma::mat b = propensity_terms_(block);
+    for (arma::uword i = 0; i < count; ++i) {
+      // Not by BLAS, whose last digit depends on a row's place in the block.
+      const auto factor = [i](const arma::mat& design, const double* coefficients) {
+        return numerics::sigmoid(
+            std::inner_product(design.begin_col(i), design.end_col(i), coefficients, 0.0));
+      };
+      for (arma::uword k = 0; k < probabilities_.n_elem; ++k) {
+        const double fitted = factor(a, beta_.colptr(k));
+        const double y = std::pow(fitted, class_powers_[k]);
+        const double e = factor(b, gamma_.colptr(k)) * (y > 0 ? fitted / y : 1);
+        result.at(first + i, 0) += probabilities_[k] * y;
+        result.at(first + i, 1) += probabilities_[k] * e;
+      }
+    }
+  });
+  return arma::clamp(result, 0, 1);  // the probabilities sum to 1 only within rounding
+}
+
+}  // namespace propense::stack

@@ -1,2 +1,0 @@
-propense_add_tests(analysis propense_analysis)
-add_dependencies(analysis_tests propense_cli propense_plugins)

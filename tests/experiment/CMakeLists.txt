@@ -1,5 +1,0 @@
-propense_add_tests(experiment propense_analysis)
-add_dependencies(experiment_tests propense_cli propense_plugins)
-if(TARGET propense_mpi)
-  add_dependencies(experiment_tests propense_mpi)
-endif()

@@ -1,0 +1,5 @@
+propense_add_tests(experiments propense_experiments)
+add_dependencies(experiments_tests propense_cli propense_plugins)
+if(TARGET propense_mpi)
+  add_dependencies(experiments_tests propense_mpi)
+endif()

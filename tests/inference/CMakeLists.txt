@@ -1,0 +1,2 @@
+propense_add_tests(inference propense_experiments)
+add_dependencies(inference_tests propense_cli propense_plugins)

@@ -1,0 +1,336 @@
+// The summary, verified rows, audit, evaluate and the report, through the program.
+#include <fmt/core.h>
+
+#include <catch2/catch.hpp>
+#include <nlohmann/json.hpp>
+
+#include "report/html.hpp"
+#include "support/browser.hpp"
+#include "support/program.hpp"
+#include "support/samples.hpp"
+
+using namespace propense;
+using namespace propense::testing;
+using Catch::Contains;
+using nlohmann::json;
+
+namespace {
+
+const std::string fit = "propense fit data.csv --label diagnosed --id id ";
+const std::string roles = "--class-features age,dose --propensity-features region ";
+const std::string audit = "propense audit propense-out data.csv ";
+
+struct Patients : Workplace {
+  Patients() { write("data.csv", patients_csv(2000)); }
+
+  double true_prevalence() const { return mean(numbers_of(columns_of(read("data.csv")).at("y"))); }
+
+  // Answers the first `rows` of a sheet from the true classes.
+  void fill_in(const std::string& sheet, int rows = 1000) const {
+    succeed(*this, fmt::format("awk -F, -v OFS=, 'NR == FNR {{y[$1] = $6; next}} "
+                               "FNR > 1 && FNR <= {1} + 1 {{$2 = y[$1] ? \"Yes\" : \"no\"}} 1' "
+                               "data.csv {0} > filled && mv filled {0}",
+                               sheet, rows));
+  }
+};
+
+bool holds(const json& interval, double value) {
+  return interval.at(0) <= value && value <= interval.at(1);
+}
+
+}  // namespace
+
+TEST_CASE_METHOD(Patients, "the summary bounds the prevalence and finds who is under-labeled") {
+  const json summary = run(fit + "--ignore y " + roles + GENERATE("", "--method joint"));
+  const json& prevalence = summary["prevalence"];
+  CHECK(summary["warnings"].empty());
+  CHECK(holds(prevalence["interval"], true_prevalence()));
+  CHECK(prevalence["interval_basis"] ==
+        (summary["method"] == "joint" ? "resampling" : "standard_error"));
+  CHECK(holds(prevalence["range"], prevalence["interval"][0]));
+  CHECK(holds(prevalence["range"], prevalence["interval"][1]));
+  CHECK(prevalence["range"][0] >= summary["labeled"].get<double>() / 2000);
+  std::map<std::string, json> intervals;
+  for (const json& entry : prevalence["assumptions"]) intervals[entry["name"]] = entry["interval"];
+  for (const char* name : {"constant propensity", "probabilistic gap", "column roles"}) {
+    CHECK(intervals.contains(name));
+  }
+  for (const int end : {0, 1}) {
+    CHECK(intervals.at(prevalence["range_ends"][end])[end] == prevalence["range"][end]);
+  }
+
+  CHECK(summary["bias_test"]["test"] == "likelihood_ratio");
+  CHECK(summary["bias_test"]["degrees_of_freedom"] == 2);
+  CHECK(summary["bias_test"]["p_value"] < 1e-6);
+  auto table = columns_of(read("data.csv"));
+  std::map<std::string, Column> labels_of_positives;
+  for (std::size_t i = 0; i < 2000; ++i) {
+    if (table["y"][i] == "1")
+      labels_of_positives[table["region"][i]].push_back(std::stod(table["diagnosed"][i]));
+  }
+  int labeled = 0;
+  for (const json& group : summary["groups"]) {
+    if (group["column"] != "region") continue;
+    CHECK(holds(group["interval"], mean(labels_of_positives.at(group["group"]))));
+    CHECK(group["interval"][1].get<double>() - group["interval"][0].get<double>() < 0.3);
+    labeled += group["labeled"].get<int>();
+  }
+  CHECK(labeled == summary["labeled"]);
+  for (const json& driver : summary["drivers"]) {
+    const bool is_region = driver["column"] == "region";
+    CHECK((driver["propensity"]["effect"] > 0.25) == is_region);
+    CHECK((driver["class"]["effect"] > 0.25) == !is_region);
+  }
+  CHECK(summary["drivers"].size() == 3);
+}
+
+TEST_CASE_METHOD(Patients, "neither threads nor the truth column move the analysis") {
+  const std::string method = "--method elkan_noto --set analysis.rows=1500 ";
+  json first = run(fit + method + "--truth y --threads 1");
+  const std::string report = read("propense-out/report.html");
+  run(fit + method + "--truth y --threads 2");
+  CHECK((read("propense-out/report.html") == report));
+  json blind = run(fit + method + "--ignore y");
+  CHECK(first.erase("truth") == 1);
+  CHECK(first.erase("timing") == blind.erase("timing"));
+  CHECK(first == blind);
+}
+
+TEST_CASE_METHOD(Patients, "a known share leaves nothing to assumptions") {
+  const json given = run(fit + "--ignore y --prevalence 0.4")["prevalence"];
+  CHECK(given["range"][0] == Approx(0.4));
+  CHECK(given["range"][1] == Approx(0.4));
+  const json implied = run(fit + "--ignore y --label-frequency 0.5")["prevalence"];
+  CHECK(holds(implied["interval"], true_prevalence()));
+  CHECK(implied["range"] == implied["interval"]);
+}
+
+TEST_CASE_METHOD(Patients, "a part that cannot be done is a warning") {
+  const json summary =
+      run(fit + "--ignore y --method naive --set analysis.bias_test.constant.propensity=absent " +
+          "--set analysis.assumptions='[{name: lost, propensity: absent}]'");
+  CHECK_THAT(summary["warnings"].dump(),
+             Contains("skipped the assumption 'lost'") && Contains("skipped the bias test"));
+  CHECK(summary["prevalence"]["range"].is_null());
+  CHECK(summary["bias_test"]["p_value"].is_null());
+  CHECK(holds(summary["prevalence"]["interval"], summary["prevalence"]["estimate"]));
+  CHECK_THAT(read("propense-out/report.html"), Contains("could not be tested"));
+  refuses(fit + "--set analysis.resampels=9", "did you mean 'resamples'");
+}
+
+TEST_CASE_METHOD(Patients, "tiny and sparse tables get a report") {
+  write("tiny.csv", "x,s\n0.5,0\n3.5,1\n1.5,0\n2.25,0\n");
+  CHECK(run("propense fit tiny.csv --label s --method naive")["rows"] == 4);
+  CHECK_THAT(read("propense-out/report.html"), Contains("tiny.csv"));
+
+  succeed(*this,
+          "awk -F, 'NR > 1 {print $5, ($2 > 55 ? \"3:1\" : \"\"), 10 + NR % 300 \":1\"}' data.csv "
+          "> words.svm");
+  const json summary = run("propense fit words.svm --label s");
+  CHECK(summary["groups"][1]["column"] == "column3");
+  CHECK(summary["drivers"][0]["class"]["to"] == "not zero");
+  CHECK_THAT(summary["warnings"].dump(), !Contains("skipped"));
+}
+
+TEST_CASE_METHOD(Patients, "a fit without a report removes the earlier one, but no other page") {
+  const std::string quick = fit + "--ignore y --method naive ";
+  run(quick + "--set analysis.assumptions=[]");
+  REQUIRE(std::filesystem::exists(path() / "propense-out/report.html"));
+  const json summary = run(quick + "--no-report");
+  CHECK(summary["prevalence"]["interval"].is_null());
+  CHECK_FALSE(std::filesystem::exists(path() / "propense-out/report.html"));
+  write("propense-out/report.html", "mine");
+  run(quick + "--no-report");
+  CHECK(read("propense-out/report.html") == "mine");
+}
+
+TEST_CASE_METHOD(Patients, "a warning from the fit behind an assumption is passed on") {
+  const json summary = run(fit + "--ignore y --method naive --set analysis.assumptions=" +
+                           "'[{name: hasty, propensity: {use: sar_em, max_iterations: 1}}]'");
+  CHECK_THAT(summary["warnings"].dump(),
+             Contains("under the assumption 'hasty'") && Contains("did not converge"));
+}
+
+TEST_CASE_METHOD(Patients, "answers are neither overwritten nor dropped unnoticed") {
+  run(fit + "--ignore y --no-report --method naive");
+  succeed(*this, audit + "--rows 20 --out one.csv");
+  succeed(*this, audit + "--rows 30 --out one.csv");
+  fill_in("one.csv", 25);
+  const std::string answered = read("one.csv");
+  refuses(audit + "--rows 30 --out one.csv", "one.csv: this sheet holds answers");
+  CHECK(read("one.csv") == answered);
+
+  run("propense run propense-out/pipeline.yaml --verified-sheets one.csv --out checked");
+  CHECK_THAT(
+      succeed(*this,
+              "propense audit checked data.csv --rows 30 --verified-sheets one.csv --out two.csv"),
+      Contains("--verified-sheets one.csv,two.csv"));
+  fill_in("two.csv");
+  const std::string again = "propense run checked/pipeline.yaml --out twice --verified-sheets ";
+  CHECK_THAT(run(again + "two.csv")["warnings"].dump(), Contains("one.csv' is no longer in"));
+  CHECK_THAT(run(again + "one.csv,two.csv")["warnings"].dump(), !Contains("no longer"));
+}
+
+TEST_CASE_METHOD(Patients, "a model that lends its propensity reads the table in its own way") {
+  succeed(*this, "awk -F, -v OFS=, '$3 == \"\" {$3 = -999} 1' data.csv > coded.csv");
+  const std::string start =
+      "propense fit coded.csv --label diagnosed --id id --ignore y --no-report ";
+  run(start + "--method naive --out judged");
+  run(start + "--method joint --missing=-999 --out lender");
+  const auto size = [&](const std::string& models) {
+    return run("propense evaluate " + models + " coded.csv")["weighted"]["effective_sample_size"];
+  };
+  CHECK(size("--propensity-model lender judged") == size("lender"));
+}
+
+TEST_CASE_METHOD(Patients, "evaluate warns of a weighted figure that is out of range") {
+  run(fit + "--ignore y --no-report --method joint " + roles);
+  succeed(*this, "awk -F, 'NR == 1 || $5 == 1 || NR % 10 == 0' data.csv > enriched.csv");
+  CHECK_THAT(run("propense evaluate propense-out enriched.csv")["warnings"].dump(),
+             Contains("outside 0 to 1"));
+}
+
+TEST_CASE_METHOD(Patients, "an audit's sheet, filled in and fed back, overrules any method") {
+  const std::string method =
+      GENERATE("--method naive", "--method lc --set propensity.posterior=logistic");
+  const json before = run(fit + "--truth y --no-report " + method);
+  succeed(*this, audit + "--rows 300 --out sheet.csv");
+  CHECK(read("sheet.csv")
+            .starts_with("id,verified,verified_probability,p_hidden,age,dose,region,diagnosed\n"));
+  CHECK(columns_of(read("sheet.csv")).at("diagnosed") == std::vector<std::string>(300, "0"));
+  fill_in("sheet.csv");
+  const auto sheet = columns_of(read("sheet.csv"));
+
+  const json after =
+      run("propense run propense-out/pipeline.yaml --verified-sheets sheet.csv --out checked --set "
+          "report=true");
+  CHECK_FALSE(holds(after["prevalence"]["interval"], before["prevalence"]["estimate"]));
+  CHECK(holds(after["prevalence"]["interval"], true_prevalence()));
+  CHECK(after["prevalence"]["range"] == after["prevalence"]["interval"]);
+  CHECK(after["verified"]["rows"] == 300);
+
+  // The saved model gives the same scores, but for the answers themselves.
+  const auto scores = columns_of(read("checked/scores.csv"));
+  auto predicted = columns_of(succeed(*this, "propense predict checked data.csv"));
+  for (std::size_t k = 0; k < 300; ++k) {
+    predicted["p_hidden"][std::stoi(sheet.at("id")[k]) - 1] =
+        sheet.at("verified")[k] == "no" ? "0" : "1";
+  }
+  for (const char* name : {"p_positive", "propensity", "p_hidden"}) {
+    CHECK((predicted.at(name) == scores.at(name)));
+  }
+
+  // So does the sheet as a spreadsheet might save it, and its columns joined to the table.
+  succeed(*this, "sed 's/^0*//; s/,/;/g; s/\\./,/g; s/$/;\\r/' sheet.csv > saved.csv");
+  succeed(*this,
+          "awk -F, -v OFS=, 'NR == FNR {v[$1] = $2; p[$1] = $3; next} {print $0, v[$1], p[$1]}' "
+          "sheet.csv data.csv > joined.csv");
+  for (const char* input :
+       {"data.csv --verified-sheets saved.csv", "joined.csv --verified verified"}) {
+    const json same = run(fmt::format(
+        "propense fit {} --label diagnosed --id id --ignore y --no-report {}", input, method));
+    CHECK(same["prevalence"]["estimate"] == Approx(after["prevalence"]["estimate"].get<double>()));
+  }
+}
+
+TEST_CASE_METHOD(Patients, "a second audit picks other rows, and half a sheet still counts") {
+  const std::string quick = fit + "--ignore y --method naive --set analysis.assumptions=[] ";
+  run(quick);
+  succeed(*this, audit + "--rows 200 > first.csv");
+  fill_in("first.csv");
+  const json one = run(quick + "--verified-sheets first.csv")["prevalence"]["interval"];
+  CHECK_THAT(shell(*this, audit + "--rows 5").err, Contains("may be picked again"));
+  succeed(*this, audit + "--rows 600 --verified-sheets first.csv --out second.csv");
+  fill_in("second.csv", 300);
+  const json both = run(quick + "--verified-sheets first.csv,second.csv");
+  const json& two = both["prevalence"]["interval"];
+  CHECK(both["verified"]["rows"] == 500);
+  CHECK_THAT(both["warnings"].dump(), Contains("300 of the 800 rows"));
+  CHECK(holds(two, true_prevalence()));
+  CHECK(two[1].get<double>() - two[0].get<double>() < one[1].get<double>() - one[0].get<double>());
+}
+
+TEST_CASE_METHOD(Patients, "answers that cannot be right are refused") {
+  write("data.csv", "id,x,diagnosed\na,1.5,1\nb,0.2,0\nc,0.7,0\nc,2.5,0\n");
+  const std::string quick = fit + "--method naive --no-report ";
+  const auto refuses_sheet = [&](const std::string& rows, const std::string& message) {
+    write("sheet.csv", "id,verified\n" + rows);
+    refuses(quick + "--verified-sheets sheet.csv", message);
+  };
+  refuses_sheet("a,no\n", "'a' is labeled, yet verified as negative");
+  refuses_sheet("b,maybe\n", "sheet.csv:2");
+  refuses_sheet("z,yes\n", "'z' is not in the table");
+  refuses_sheet("c,yes\n", "'c' fits several rows");
+  refuses_sheet("b,yes\nb,no\n", "'b' is verified twice");
+  write("sheet.csv", "id,verified\nb,\n");
+  CHECK_THAT(run(quick + "--verified-sheets sheet.csv")["warnings"].dump(),
+             Contains("nothing is corrected"));
+  refuses(audit + "--rows 3", "'c' names 2 rows");
+  refuses(audit + "--rows 0", "--rows");
+  refuses(audit + "--rows 1 --out data.csv", "data.csv");
+}
+
+TEST_CASE_METHOD(Patients, "evaluate comes close to the truth without it") {
+  write("new.csv", patients_csv(8000, 2));
+  run(fit + roles + "--truth y --no-report --method joint --out joint");
+  run(fit + "--ignore y --no-report --method naive --out naive");
+  const json blind = run("propense evaluate joint new.csv");
+  const json seeing = run("propense evaluate joint new.csv --truth y");
+  CHECK(blind["truth"].is_null());
+  CHECK(blind["weighted"] == seeing["weighted"]);
+  for (const char* key : {"accuracy", "precision", "recall", "f1", "auc"}) {
+    CHECK(blind["weighted"][key] == Approx(seeing["truth"][key].get<double>()).margin(0.06));
+  }
+  CHECK(blind["weighted"]["effective_sample_size"] < blind["labeled"]);
+
+  CHECK_THAT(run("propense evaluate naive new.csv")["warnings"].dump(), Contains("no propensity"));
+  const json lent = run("propense evaluate naive - --propensity-model joint < new.csv");
+  CHECK(lent["weighted"]["f1"].get<double>() < blind["weighted"]["f1"].get<double>() - 0.1);
+  CHECK_THAT(succeed(*this, "propense evaluate joint new.csv"), Contains("By weighted labels"));
+  refuses("propense evaluate joint new.csv --truth z", "no column 'z'");
+  refuses("cut -d, -f1-4 new.csv | propense evaluate joint -", "no column 'diagnosed'");
+  refuses("propense evaluate joint new.csv --propensity-model naive", "no propensity to lend");
+}
+
+TEST_CASE("text is escaped for markup and for scripts") {
+  CHECK(report::escape_html("<a b='\"'>&\x1b\xff") ==
+        "&lt;a b=&#39;&quot;&#39;&gt;&amp;\\x1b\\xff");
+  const std::string hostile = "</script><!-- &";
+  const std::string embedded = report::script_json(hostile);
+  CHECK(embedded.find_first_of("<>&") == std::string::npos);
+  CHECK(json::parse(embedded) == hostile);
+}
+
+TEST_CASE_METHOD(Patients, "the report draws its charts and keeps users' text as text") {
+  const std::string id = "<img src=x onerror=window.attacked=1>";
+  const std::string column = "</script><script>window.attacked=1</script>";
+  const std::string level = "<!--<script>&amp;{}" + std::string(150, 'w');
+  auto table = columns_of(read("data.csv"));
+  std::string csv = "<b>id,age,dose," + column + ",<i>label\n";
+  for (std::size_t i = 0; i < 2000; ++i) {
+    csv += fmt::format("{}{},{},{},{},{}\n", id, i, table["age"][i], table["dose"][i],
+                       table["region"][i] == "west" ? level : table["region"][i],
+                       table["diagnosed"][i]);
+  }
+  write("<u>.csv", csv);
+  run("propense fit '<u>.csv' --id '<b>id' --label '<i>label' --class-features age,dose "
+      "--propensity-features '" +
+      column + "'");
+
+  const std::string probe = R"js({
+    errors,
+    attacked: "attacked" in window || !!document.querySelector("main :is(img, script, b, i, u)"),
+    overflow: document.documentElement.scrollWidth - innerWidth,
+    text: document.querySelector("main").textContent,
+    drawn: Object.values(Chart.instances).filter(({ctx, canvas}) =>
+      ctx.getImageData(0, 0, canvas.width, canvas.height).data.some((byte) => byte > 0)).length,
+  })js";
+  const int width = GENERATE(360, 1100);
+  const json page = json::parse(in_browser(read("propense-out/report.html"), probe, width));
+  CHECK(page["errors"] == json::array());
+  CHECK(page["attacked"] == false);
+  CHECK(page["overflow"] <= 0);
+  CHECK(page["drawn"] == 6);
+  CHECK_THAT(page["text"], Contains(id) && Contains("<u>.csv") && Contains("<i>label") &&
+                               Contains("is in the group “" + column + ": " + level));
+}

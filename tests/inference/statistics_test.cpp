@@ -1,0 +1,232 @@
+// The estimators behind the summary, against closed forms and simulations with known answers.
+#include <catch2/catch.hpp>
+#include <cmath>
+#include <set>
+
+#include "inference/bias_test.hpp"
+#include "inference/evaluation.hpp"
+#include "inference/grouping.hpp"
+#include "inference/prevalence.hpp"
+#include "review/audit.hpp"
+#include "statistics/regression.hpp"
+#include "support/samples.hpp"
+
+using namespace propense;
+using namespace propense::testing;
+using Catch::Contains;
+
+namespace {
+
+const double blank = std::nan("");
+
+double class_posterior(std::span<const double> x) { return sigmoid(3 * x[0] - 0.5); }
+double biased(std::span<const double> x) { return sigmoid(1.5 * x[1]); }
+
+fitting::Prediction prediction(const Column& y, const Column& e) {
+  fitting::Prediction scores{y, e, y};
+  std::ranges::transform(y, e, scores.p_hidden.begin(), fitting::hidden_probability);
+  return scores;
+}
+
+// Labels biased by the second column, and a model that takes nearly all positives to be labeled.
+struct WrongModel {
+  Simulation truth = simulate(2000, 2, class_posterior, biased);
+  fitting::Prediction scores = prediction(half(truth.true_y), Column(2000, 0.9));
+  tables::Dataset data{.rows = 2000, .facts = {.label = truth.s, .verified = Column(2000, blank)}};
+  std::vector<std::int64_t> unlabeled = zeros_of(truth.s);
+  std::vector<std::string> warnings{};
+
+  static Column half(Column values) {
+    for (double& value : values) value /= 2;
+    return values;
+  }
+
+  static std::vector<std::int64_t> zeros_of(const Column& values) {
+    auto rows = runtime::all_rows(std::ssize(values));
+    std::erase_if(rows, [&](std::int64_t row) { return values[row] != 0; });
+    return rows;
+  }
+
+  fitting::Calibrated calibrated() { return fitting::calibrate(data, truth.x, scores, warnings); }
+};
+
+}  // namespace
+
+TEST_CASE("tail probabilities and intervals match the tables") {
+  CHECK(statistics::chi_square_tail(3.841459, 1) == Approx(0.05));
+  CHECK(statistics::chi_square_tail(7, 2) == Approx(std::exp(-3.5)));
+  CHECK(statistics::student_margin(Column{1, 2, blank, 3}) == Approx(4.302653));
+  const auto [low, high] = statistics::wilson_interval(0.1, 0.1 * 0.9 / 10);
+  CHECK(low == Approx(0.017876).margin(1e-6));
+  CHECK(high == Approx(0.404150).margin(1e-6));
+}
+
+TEST_CASE("a Gram matrix solves its system, and drops a term that others explain") {
+  statistics::Gram gram(3);
+  gram.add(Column{1, 2, 0}, 1);
+  gram.add(Column{1, 2, 1}, 3);
+  gram.factor();
+  CHECK_FALSE(gram.is_kept(1));
+  // What is left is [[4, 3], [3, 3]].
+  CHECK(gram.log_determinant() == Approx(std::log(3)));
+  CHECK(max_difference(gram.solve(Column{1, 2, 0}), {1, 0, -1}) < 1e-12);
+}
+
+TEST_CASE("an audit picks each row as often as it says, and doubtful rows most") {
+  const Column p_hidden{0, 0, 0.001, 0.01, 0.02, 0.5, 0.5, 0.99, 1, 0.1};
+  const int count = GENERATE(3, 6);  // at 6, some rows are certain
+  constexpr int draws = 4000;
+  Column stated(p_hidden.size());
+  Column seen(p_hidden.size());
+  for (int seed = 0; seed < draws; ++seed) {
+    std::set<std::int64_t> distinct;
+    for (const auto& [index, probability] : review::pick_for_audit(p_hidden, count, seed)) {
+      distinct.insert(index);
+      stated[index] = probability;
+      seen[index] += 1.0 / draws;
+    }
+    REQUIRE(std::ssize(distinct) == count);
+  }
+  CHECK(max_difference(stated, seen) < 0.03);
+  CHECK(mean(stated) == Approx(count / 10.0));
+  CHECK(stated[5] > 3 * stated[0]);
+  CHECK(stated[0] > 0);
+  CHECK(review::pick_for_audit(p_hidden, 99, 0).size() == p_hidden.size());
+}
+
+TEST_CASE_METHOD(WrongModel, "audited rows give an unbiased prevalence under a wrong model") {
+  constexpr int draws = 200;
+  Column errors;
+  double covered = 0;
+  for (int seed = 0; seed < draws; ++seed) {
+    data.facts.verified = data.facts.verified_probability = Column(data.rows, blank);
+    for (const auto& [index, probability] :
+         review::pick_for_audit(runtime::select_rows(scores.p_hidden, unlabeled), 150, seed)) {
+      data.facts.verified[unlabeled[index]] = truth.y[unlabeled[index]];
+      data.facts.verified_probability[unlabeled[index]] = probability;
+    }
+    const auto sample = calibrated().sample;
+    const auto [low, high] = inference::verified_interval(sample);
+    errors.push_back(sample.prevalence(sample.hidden_share) - mean(truth.y));
+    covered += low <= mean(truth.y) && mean(truth.y) <= high ? 1.0 / draws : 0;
+  }
+  CHECK(mean(truth.y) - mean(scores.p_positive) > 0.2);
+  CHECK(std::abs(mean(errors)) < 0.004);
+  CHECK(covered > 0.9);
+  CHECK(warnings.empty());
+}
+
+TEST_CASE_METHOD(WrongModel, "verified rows restore the class and the propensity, coherently") {
+  for (std::size_t k = 0; k < unlabeled.size(); k += 2) {
+    data.facts.verified[unlabeled[k]] = truth.y[unlabeled[k]];
+  }
+  fitting::Prediction corrected = scores;
+  const fitting::Calibration calibration{calibrated().of_hidden,
+                                         fitting::calibrate_labels(truth.s, truth.x, scores, 0)};
+  calibration.apply(truth.x, corrected);
+  const Column true_hidden = prediction(truth.true_y, truth.true_e).p_hidden;
+  CHECK(mean_difference(scores.p_hidden, true_hidden) > 0.25);
+  CHECK(mean_difference(corrected.p_hidden, true_hidden) < 0.04);
+  CHECK(mean_difference(corrected.p_positive, truth.true_y) < 0.06);
+  CHECK(mean_difference(corrected.propensity, truth.true_e, truth.y) < 0.12);
+
+  const auto implied = prediction(corrected.p_positive, corrected.propensity);
+  CHECK(max_difference(implied.p_hidden, corrected.p_hidden) < 1e-9);
+  CHECK(statistics::dot(corrected.p_positive, corrected.propensity) / 2000 ==
+        Approx(mean(truth.s)));
+}
+
+TEST_CASE_METHOD(WrongModel, "verified rows at the extremes") {
+  SECTION("all are checked") {
+    data.facts.verified = truth.y;
+    const auto [low, high] = inference::verified_interval(calibrated().sample);
+    CHECK(low == Approx(mean(truth.y)));
+    CHECK(high == low);
+  }
+  SECTION("none is positive") {
+    for (int k = 0; k < 100; ++k) data.facts.verified[unlabeled[k]] = 0;
+    const auto [low, high] = inference::verified_interval(calibrated().sample);
+    CHECK(low == Approx(mean(truth.s)));
+    // The exact bound for 0 of 100 is 0.036.
+    CHECK((high - low) / (1 - mean(truth.s)) == Approx(0.045).margin(0.015));
+  }
+  SECTION("only suspects are checked") {
+    for (const auto row : unlabeled) {
+      if (scores.p_positive[row] > 0.45) data.facts.verified[row] = truth.y[row];
+    }
+    calibrated();
+    REQUIRE(warnings.size() == 1);
+    CHECK_THAT(warnings[0], Contains("no random sample"));
+  }
+}
+
+TEST_CASE("the score test keeps its level, even if the class model is off, and finds bias") {
+  const auto p_value = [](const RowFunction& propensity, int seed, int rows = 1000) {
+    const auto data = simulate(rows, 2, class_posterior, propensity, seed);
+    Column y(rows);
+    for (int i = 0; i < rows; ++i) {
+      y[i] = sigmoid(2.8 * data.x.values[2 * i] + 0.3 * data.x.values[2 * i + 1] - 0.4);
+    }
+    const inference::Sample sample{{}, data.x, {data.s}};
+    return inference::score_test(sample, prediction(y, Column(rows, 0.5))).p_value;
+  };
+  Column null;
+  for (int seed = 0; seed < 200; ++seed) null.push_back(p_value([](auto) { return 0.5; }, seed));
+  CHECK(mean(null) == Approx(0.5).margin(0.07));
+  CHECK(std::ranges::count_if(null, [](double p) { return p < 0.05; }) <= 16);
+  int found = 0;
+  for (int seed = 0; seed < 20; ++seed) found += p_value(biased, seed, 4000) < 0.05 ? 1 : 0;
+  CHECK(found >= 16);
+}
+
+TEST_CASE("the likelihood-ratio test counts only slopes that can be told apart") {
+  // Two indicators that sum to 1, and 3 of 4 labeled under the first against 1 of 4.
+  inference::Sample sample{{}, runtime::Matrix::dense(8, 2), {{1, 1, 1, 0, 1, 0, 0, 0}}};
+  Column free;
+  for (int i = 0; i < 8; ++i) {
+    sample.x.values[2 * i + i / 4] = 1;
+    free.push_back(i < 4 ? 0.75 : 0.25);
+  }
+  const auto test = inference::likelihood_ratio_test(
+      sample, prediction(Column(8, 1), Column(8, 0.5)), prediction(Column(8, 1), free));
+  CHECK(test.degrees_of_freedom == 1);
+  CHECK(test.statistic == Approx(12 * std::log(1.5) + 4 * std::log(0.5)));
+}
+
+TEST_CASE("quality from true classes is exact, and from weighted labels comes close") {
+  const auto exact = inference::judge(Column{0.9, 0.8, 0.7, 0.3, 0.1}, Column{1, 1, 0, 1, 1});
+  CHECK(exact.accuracy == Approx(2.0 / 5));
+  CHECK(exact.precision == Approx(2.0 / 3));
+  CHECK(exact.recall == Approx(2.0 / 4));
+  CHECK(exact.f1 == Approx(4.0 / 7));
+  CHECK(exact.auc == Approx(2.0 / 4));
+  CHECK(std::isnan(inference::judge(Column{0.1, 0.2}, Column{0, 1}).precision));
+  CHECK(inference::effective_sample_size(Column{1, 3, 0}) == Approx(1.6));
+
+  const auto data =
+      simulate(30'000, 2, class_posterior, [](auto x) { return 0.2 + 0.7 * sigmoid(2 * x[0]); });
+  const auto real = inference::judge(data.true_y, data.y);
+  const auto weighted =
+      inference::judge(data.true_y, inference::label_weights(data.s, data.true_e));
+  CHECK(weighted.accuracy == Approx(real.accuracy).margin(0.015));
+  CHECK(weighted.precision == Approx(real.precision).margin(0.015));
+  CHECK(weighted.recall == Approx(real.recall).margin(0.015));
+  CHECK(weighted.auc == Approx(real.auc).margin(0.015));
+  CHECK(inference::judge(data.true_y, data.s).precision < real.precision - 0.1);
+}
+
+TEST_CASE("numbers are grouped by quartile, or by value if there are few") {
+  const auto names = [](const Column& numbers) {
+    const tables::Table table{.rows = std::ssize(numbers), .columns = {{.numbers = numbers}}};
+    const auto grouping = inference::group_by(table, 0);
+    std::string all;
+    for (std::int64_t row = 0; row < table.rows; ++row) {
+      all += grouping.groups[grouping.group_of(row)].name + "|";
+    }
+    return all;
+  };
+  CHECK(names({8, 1, 2, 3, 4, 5, 6, 7, blank}) ==
+        "7 to 8|1 to 2|1 to 2|3 to 4|3 to 4|5 to 6|5 to 6|7 to 8|(missing)|");
+  CHECK(names({0, 25000, 0, 0.5}) == "0|25000|0|0.5|");
+  CHECK(names({blank}) == "(missing)|");
+}

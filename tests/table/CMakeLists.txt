@@ -1,1 +1,0 @@
-propense_add_tests(table propense_table ZLIB::ZLIB)

@@ -1,0 +1,1 @@
+propense_add_tests(tables propense_tables ZLIB::ZLIB)
