@@ -151,7 +151,7 @@ struct Catalogue {
     for (const char* name : names) {
       components.push_back({sizeof(propense_component), kind, name, "A toy.", "None.", "",
                             capabilities.back().data(), nullptr, create, destroy, fit, predict,
-                            out_of_sample, state, generate});
+                            out_of_sample, state, generate, nullptr});
       list.insert(list.end() - 1, &components.back());
     }
   }
