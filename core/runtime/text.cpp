@@ -30,6 +30,14 @@ std::size_t character_length(std::string_view bytes) {
   return length;
 }
 
+// The code point, if `character` breaks a line (U+2028, U+2029) or sets the direction of the text
+// after it (U+202A to U+202E, U+2066 to U+2069); else 0. Right-to-left letters need none of these.
+unsigned layout_control(std::string_view character) {
+  if (character.size() != 3 || character[0] != '\xe2') return 0;
+  const unsigned code = 0x2000 | (character[1] & 0x3f) << 6 | (character[2] & 0x3f);
+  return (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069) ? code : 0;
+}
+
 std::optional<std::string> from_utf16(std::string bytes, const char* encoding) {
   iconv_t converter = iconv_open("UTF-8", encoding);
   std::string text(2 * bytes.size(), '\0');
@@ -149,6 +157,11 @@ std::string printable(std::string_view text, bool keep_lines) {
   std::string shown;
   while (!text.empty()) {
     const auto length = character_length(text);
+    if (const unsigned code = layout_control(text.substr(0, length))) {
+      shown += fmt::format("\\u{:04x}", code);
+      text.remove_prefix(length);
+      continue;
+    }
     const auto lead = static_cast<unsigned char>(text[0]);
     const bool c0 = lead == '\n' ? !keep_lines : lead < 0x20 || lead == 0x7f;
     const bool c1 = length == 2 && lead == 0xc2 && static_cast<unsigned char>(text[1]) < 0xa0;

@@ -22,13 +22,35 @@ void clear_bar() {
   if (bar_is_shown.exchange(false)) std::fputs("\r\x1b[K", stderr);
 }
 
-bool put(std::FILE* stream, std::string text) {
-  clear_bar();
-  for (char& letter : text) {
-    const bool is_control = static_cast<unsigned char>(letter) < ' ' || letter == '\x7f';
-    if (is_control && letter != '\n') letter = '?';
+// Without what a terminal would obey: controls, and overrides of the writing direction. JSON may
+// hold those from U+007F up as they are, so they get the spelling that means the same there.
+std::string harmless(std::string_view text) {
+  const auto byte = [&](std::size_t i) -> unsigned {
+    return i < text.size() ? static_cast<unsigned char>(text[i]) : 0;
+  };
+  const auto continues = [&](std::size_t i) { return (byte(i) & 0xc0) == 0x80; };
+  std::string shown;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const unsigned code = byte(i) == 0xe2 && continues(i + 1) && continues(i + 2)
+                              ? 0x2000 | (byte(i + 1) & 0x3f) << 6 | (byte(i + 2) & 0x3f)
+                              : 0;
+    if ((code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069)) {
+      shown += fmt::format("\\u{:04x}", code);
+      i += 2;
+    } else if (byte(i) == 0xc2 && continues(i + 1) && byte(i + 1) < 0xa0) {
+      shown += fmt::format("\\u{:04x}", byte(++i));
+    } else if (byte(i) == 0x7f) {
+      shown += "\\u007f";
+    } else {
+      shown += byte(i) < ' ' && text[i] != '\n' ? '?' : text[i];
+    }
   }
-  return std::fputs(text.c_str(), stream) >= 0 && std::fflush(stream) == 0;
+  return shown;
+}
+
+bool put(std::FILE* stream, std::string_view text) {
+  clear_bar();
+  return std::fputs(harmless(text).c_str(), stream) >= 0 && std::fflush(stream) == 0;
 }
 
 void on_signal(int /*number*/) {
@@ -44,8 +66,8 @@ void show_progress(Session& session) {
   session.on_progress([](std::string_view task, double fraction) {
     constexpr std::size_t width = 30;
     const std::string done(static_cast<std::size_t>(fraction * width), '#');
-    const auto line =
-        fmt::format("\r\x1b[K[{:.<{}}] {:3.0f}% {:.40}", done, width, 100 * fraction, task);
+    const auto line = fmt::format("\r\x1b[K[{:.<{}}] {:3.0f}% {:.40}", done, width, 100 * fraction,
+                                  harmless(task));
     std::fputs(line.c_str(), stderr);
     bar_is_shown = true;
   });
@@ -69,7 +91,7 @@ CancelOnSignals::~CancelOnSignals() {
 bool was_interrupted() { return interrupted; }
 
 void print(std::string_view text) {
-  if (put(stdout, std::string(text))) return;
+  if (put(stdout, text)) return;
   throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
 }
 

@@ -25,6 +25,13 @@ std::string escaped(std::string_view text, std::initializer_list<Escape> escapes
   return result;
 }
 
+// A script sets these strings on a canvas or as text, where an override would still act.
+void make_printable(nlohmann::ordered_json& value) {
+  if (value.is_string()) value = runtime::printable(value.get_ref<const std::string&>(), true);
+  if (!value.is_structured()) return;
+  for (auto& member : value) make_printable(member);
+}
+
 constexpr std::string_view shell = R"(<!DOCTYPE html>
 <html lang="en">
 <head>
@@ -32,6 +39,7 @@ constexpr std::string_view shell = R"(<!DOCTYPE html>
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'; base-uri 'none'; form-action 'none'">
 <meta name="generator" content="Propense">
+<meta name="color-scheme" content="light dark">
 <link rel="icon" href="data:,">
 <title>{}</title>
 <style>
@@ -59,8 +67,10 @@ std::string escape_html(std::string_view text) {
 }
 
 std::string script_json(const nlohmann::ordered_json& value) {
-  // These occur only inside strings, where \unamespace propense::report::markup means the same.
-  return escaped(value.dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace),
+  nlohmann::ordered_json shown = value;
+  make_printable(shown);
+  // These occur only inside strings, where their \u escapes mean the same.
+  return escaped(shown.dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace),
                  {{'<', "\\u003c"}, {'>', "\\u003e"}, {'&', "\\u0026"}});
 }
 

@@ -7,10 +7,12 @@
 
 namespace propense::report {
 
-// For an element's content or a quoted attribute. Control characters and broken UTF-8 become \xNN.
+// For an element's content or a quoted attribute. Control characters and broken UTF-8 become \xNN,
+// and overrides of the writing direction \uNNNN.
 std::string escape_html(std::string_view text);
 
-// JSON without a character that could end a <script> element or open a comment in it.
+// JSON without a character that could end a <script> element or open a comment in it. Its string
+// values spell out the same characters as escape_html does.
 std::string script_json(const nlohmann::ordered_json& value);
 
 // A file of report/assets, by its name. They are compiled in.
