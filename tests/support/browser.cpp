@@ -8,22 +8,51 @@
 
 namespace propense::testing {
 
-std::string in_browser(const std::string& html, const std::string& expression, int width) {
-  const Scratch folder;
-  std::string probed = html;
-  probed.insert(probed.find("<title>"), fmt::format(R"(<script>
+namespace {
+
+constexpr const char* probe_tools = R"js(
 const errors = [];
 addEventListener("error", (event) => errors.push(event.message));
 addEventListener("securitypolicyviolation", (event) => errors.push(event.blockedURI));
-addEventListener("load", () => parent.postMessage(JSON.stringify({}), "*"));
+
+async function unfold() {
+  for (let fold; (fold = document.querySelectorAll("details:not([open])")).length > 0;) {
+    await Promise.all(Array.from(fold, (each) => new Promise((done) => {
+      each.addEventListener("toggle", () => setTimeout(done), { once: true });
+      each.open = true;
+    })));
+  }
+}
+
+const cells = (table) => Array.from(table.rows, (row) => Array.from(row.cells, (cell) => cell.textContent));
+
+// The head of a stacked table is hidden on purpose: each cell repeats it.
+const clipped = () => [...document.querySelectorAll("main *:not(.stacked thead, .stacked thead *)")]
+  .filter((each) => each.checkVisibility())
+  .filter((each) => each.getBoundingClientRect().right > innerWidth + 1 ||
+                    (each.clientWidth > 0 && each.scrollWidth > each.clientWidth + 1))
+  .map((each) => each.outerHTML.slice(0, 120));
+)js";
+
+}  // namespace
+
+std::string in_browser(const std::string& html, const std::string& expression, int width,
+                       Theme theme) {
+  const Scratch folder;
+  std::string probed = html;
+  probed.insert(probed.find("<title>"), fmt::format(R"(<script>{}
+addEventListener("load", () => (async () => ({}))()
+  .catch((error) => ({{ errors: [...errors, String(error)] }}))
+  .then((answer) => parent.postMessage(JSON.stringify(answer), "*")));
 </script>)",
-                                                    expression));
+                                                    probe_tools, expression));
   folder.write("page.html", probed);
-  // A frame, because the window cannot be as narrow as a phone.
+  // A frame, because the window cannot be as narrow as a phone. Its scheme is what the page
+  // takes for the reader's preference.
   folder.write("frame.html", fmt::format(R"(<!DOCTYPE html>
 <script>onmessage = (event) => {{ document.title = encodeURIComponent(event.data); }};</script>
-<iframe src="page.html" width="{}" height="800"></iframe>)",
-                                         width));
+<iframe src="page.html" width="{}" height="800" style="color-scheme: {}"></iframe>)",
+                                         width, theme == Theme::dark ? "dark" : "light"));
   const std::string dom = succeed(folder, R"(
 HOME=$PWD chromium --headless --no-sandbox --disable-gpu --disable-dev-shm-usage --no-first-run \
   --disable-background-networking --host-resolver-rules='MAP * ~NOTFOUND' --hide-scrollbars \

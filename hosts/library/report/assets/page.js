@@ -4,8 +4,16 @@
 const page = {
   data: JSON.parse(document.getElementById("page-data").textContent),
 
-  // The palette of Okabe and Ito. Colour is never the only cue: pair it with a shape or a dash.
-  colours: ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#1b2430", "#8a94a0"],
+  add: (parent, tag, properties = {}) =>
+    parent.appendChild(Object.assign(document.createElement(tag), properties)),
+
+  // A colour of page.css in the present theme, as #rrggbb: page.colour("ink").
+  colour: (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim(),
+
+  // Colour is never the only cue: pair it with a shape or a dash.
+  get colours() {
+    return ["blue", "orange", "green", "pink", "amber", "sky", "ink", "grey"].map(page.colour);
+  },
   shapes: ["circle", "rect", "triangle", "rectRot", "crossRot", "star", "cross"],
   dashes: [[], [7, 4], [2, 3], [9, 3, 2, 3], [4, 4]],
 
@@ -19,6 +27,100 @@ const page = {
       pointStyle: pick(page.shapes),
       borderDash: pick(page.dashes),
     };
+  },
+
+  // Calls `paint` now, and again when the theme or the width changes, and for paper.
+  painters: [],
+  paint(paint) {
+    page.painters.push(paint);
+    paint();
+  },
+
+  // Draws the Chart.js configuration that `configure` returns. It is asked again for each theme and
+  // width, so it must fetch its colours itself. It may add `table: { head, rows }`, which replaces
+  // the table that is otherwise read off the chart.
+  tables: new WeakMap(),
+  chart(canvas, configure) {
+    page.paint(() => {
+      Chart.getChart(canvas)?.destroy();
+      const { table, ...configuration } = configure();
+      if (table) page.tables.set(canvas, table);
+      new Chart(canvas, configuration);
+    });
+  },
+
+  // `text` as lines of at most `width` pixels in the charts' font. Nothing is left out: a word that
+  // is too long breaks after its punctuation, or else between any two letters.
+  wrap(text, width) {
+    const pen = (page.pen ??= document.createElement("canvas").getContext("2d"));
+    pen.font = `${Chart.defaults.font.size}px ${Chart.defaults.font.family}`;
+    const fits = (part) => pen.measureText(part.trimEnd()).width <= width;
+    const letters = (part) =>
+      Intl.Segmenter ? Array.from(new Intl.Segmenter().segment(part), (s) => s.segment) : [...part];
+    const pieces = (text.match(/\S+\s*/g) ?? [])
+      .flatMap((word) => (fits(word) ? word : word.match(/[^_./=-]*[_./=-]+\s*|[^_./=-]+/g)))
+      .flatMap((part) => (fits(part) ? part : letters(part)));
+    const lines = [""];
+    for (const piece of pieces) {
+      if (lines.at(-1) === "" || fits(lines.at(-1) + piece)) lines[lines.length - 1] += piece;
+      else lines.push(piece);
+    }
+    return lines.map((line) => line.trimEnd());
+  },
+
+  // A y axis with a row for each label, which is a text or a list of them. A point names its row as
+  // y: String(index). Labels wrap within `share` of the width, and the canvas's frame is made as
+  // high as the rows then need, plus `margin` pixels for the other axis.
+  rowAxis(canvas, labels, { share = 0.4, margin = 58, padding = 9 } = {}) {
+    const frame = canvas.parentElement;
+    const width = Math.max(60, share * frame.clientWidth);
+    const parts = labels.map((label) => [label].flat());
+    const lines = parts.map((label) => label.flatMap((part) => page.wrap(part, width)));
+    const tallest = Math.max(1, ...lines.map(({ length }) => length));
+    frame.style.height = `${margin + labels.length * (15 * tallest + padding)}px`;
+    return {
+      type: "category",
+      labels: labels.map((_, index) => String(index)),
+      rowNames: parts.map((label) => label.join(": ")),
+      offset: true,
+      grid: { display: false },
+      ticks: { callback: (index) => lines[index], autoSkip: false, color: page.colour("ink") },
+    };
+  },
+
+  // A legend that wraps, and that several charts can share. Entries are [name, index of its series].
+  legend(parent, entries) {
+    const list = page.add(parent, "ul", { className: "legend" });
+    for (const [name, index] of entries) {
+      const item = page.add(list, "li");
+      const pen = page.add(item, "canvas", { width: 108, height: 42, ariaHidden: "true" }).getContext("2d");
+      page.add(item, "bdi", { textContent: name });
+      pen.scale(3, 3);
+      page.paint(() => {
+        const { borderColor, borderDash, pointStyle } = page.series(index);
+        pen.clearRect(0, 0, 36, 14);
+        Object.assign(pen, { strokeStyle: borderColor, fillStyle: borderColor, lineWidth: 1.5 });
+        pen.setLineDash(borderDash);
+        pen.stroke(new Path2D("M0 7H36"));
+        pen.setLineDash([]);
+        Chart.helpers.drawPoint(pen, { pointStyle, radius: 4, borderWidth: 1 }, 18, 7);
+      });
+    }
+  },
+
+  // Tightens each table in `within` that is wider than its place, and stacks it if that is not
+  // enough. Call it after adding a table.
+  fitTables(within = document) {
+    const tables = [...within.querySelectorAll(".scroll > table")];
+    const isWide = (table) => table.offsetWidth > table.parentElement.clientWidth + 1;
+    // In passes, so that the page is not laid out again for each table.
+    for (const table of tables) table.classList.remove("tight", "stacked");
+    for (const table of tables.filter(isWide)) table.classList.add("tight");
+    for (const table of tables.filter(isWide)) {
+      const names = Array.from(table.tHead?.rows[0].cells ?? [], (cell) => cell.textContent);
+      for (const cell of table.querySelectorAll("td")) cell.dataset.column = names[cell.cellIndex] ?? "";
+      table.classList.replace("tight", "stacked");
+    }
   },
 
   // A Chart.js plugin. It draws a bar through each point that has `low` and `high`, along the
@@ -54,16 +156,107 @@ const page = {
   },
 };
 
-Chart.defaults.animation = false;
-Chart.defaults.maintainAspectRatio = false;
-Chart.defaults.devicePixelRatio = Math.max(2, devicePixelRatio); // sharp on paper too
-Chart.defaults.locale = "en-US";
-Chart.defaults.color = "#556070";
-Chart.defaults.borderColor = "#e8ecf0";
-Chart.defaults.font.family = getComputedStyle(document.body).fontFamily;
-Chart.defaults.plugins.legend.position = "bottom";
+{
+  // A row for each point, in the words of the chart's own axes. A point's `text` replaces its value,
+  // and a dataset with `isGuide`, such as a diagonal, is left out.
+  const readOff = (chart) => {
+    const [along, across] = chart.options.indexAxis === "y" ? ["y", "x"] : ["x", "y"];
+    const axis = (id) => chart.config.options.scales[id];
+    const spell = (id, value) => {
+      const scale = chart.scales[id];
+      const { rowNames, ticks } = axis(id);
+      if (rowNames) return rowNames[value];
+      if (ticks.callback && ticks.callback !== Chart.Ticks.formatters.numeric) {
+        return [ticks.callback.call(scale, value, 0, [])].flat().join(": ");
+      }
+      return scale.type === "category" ? scale.getLabelForValue(value) : String(+value.toPrecision(3));
+    };
+    const sets = chart.data.datasets.filter(({ isGuide }) => !isGuide);
+    const hasSpread = sets.some(({ data }) => data.some((point) => point?.low != null));
+    const rows = sets.flatMap((set) => {
+      const { controller } = chart.getDatasetMeta(chart.data.datasets.indexOf(set));
+      return set.data.flatMap((point, i) => {
+        const at = controller.getParsed(i);
+        if (!Number.isFinite(at?.[across])) return [];
+        const ends = point.low == null ? [] : [point.low, point.high];
+        return [[
+          ...(sets.length > 1 ? [set.label ?? ""] : []),
+          spell(along, at[along]),
+          point.text ?? spell(across, at[across]),
+          ...(hasSpread ? [ends.map((end) => spell(across, end)).join(" to ")] : []),
+        ]];
+      });
+    });
+    const head = [
+      ...(sets.length > 1 ? ["Series"] : []),
+      axis(along).title?.text || "Item",
+      axis(across).title?.text || "Value",
+      ...(hasSpread ? ["Interval"] : []),
+    ];
+    return { head, rows };
+  };
 
-// Chart.js does not notice that paper has another width than the window.
-matchMedia("print").addEventListener("change", () => {
-  for (const chart of Object.values(Chart.instances)) chart.resize();
-});
+  // Every chart is followed by its figures, folded, for those who cannot see it or want the digits.
+  let count = 0;
+  Chart.register({
+    id: "figures",
+    afterUpdate(chart) {
+      const { canvas } = chart;
+      if (canvas.hasAttribute("aria-details")) return;
+      const { head, rows } = page.tables.get(canvas) ?? readOff(chart);
+      const fold = Object.assign(document.createElement("details"), { className: "figures", id: `figures-${++count}` });
+      const name = canvas.getAttribute("aria-label") ?? "Chart";
+      page.add(fold, "summary", { textContent: "Show as a table", ariaLabel: `Show as a table: ${name}` });
+      const table = page.add(page.add(fold, "div", { className: "scroll" }), "table", { ariaLabel: name });
+      const top = table.createTHead().insertRow();
+      for (const textContent of head) page.add(top, "th", { scope: "col", textContent });
+      const body = table.createTBody();
+      for (const [first, ...rest] of rows) {
+        const row = body.insertRow();
+        page.add(row, "th", { scope: "row", textContent: first });
+        for (const textContent of rest) page.add(row, "td", { textContent });
+      }
+      canvas.setAttribute("aria-details", fold.id);
+      canvas.parentElement.after(fold);
+    },
+  });
+
+  Chart.defaults.animation = false;
+  Chart.defaults.maintainAspectRatio = false;
+  Chart.defaults.devicePixelRatio = Math.max(2, devicePixelRatio); // sharp on paper too
+  Chart.defaults.locale = "en-US";
+  Chart.defaults.font.family = getComputedStyle(document.body).fontFamily;
+  Chart.defaults.plugins.legend.position = "bottom";
+  page.paint(() => {
+    Chart.defaults.color = page.colour("soft");
+    Chart.defaults.borderColor = page.colour("rule");
+  });
+
+  const look = () => `${page.colour("paper")} ${document.querySelector("main").clientWidth}`;
+  let painted = look();
+  const repaint = () => {
+    // A phone reports a resize whenever its address bar slides away.
+    if (painted === look()) return;
+    painted = look();
+    for (const paint of page.painters) paint();
+    // For charts made without page.chart: Chart.js does not notice that paper has another width.
+    for (const chart of Object.values(Chart.instances)) chart.resize();
+    page.fitTables();
+  };
+  const onPaper = (is) => () => {
+    document.documentElement.classList.toggle("on-paper", is);
+    repaint();
+  };
+  let pending;
+  addEventListener("resize", () => {
+    clearTimeout(pending);
+    pending = setTimeout(repaint, 100);
+  });
+  addEventListener("beforeprint", onPaper(true));
+  addEventListener("afterprint", onPaper(false));
+  for (const query of ["print", "(prefers-color-scheme: dark)"]) {
+    matchMedia(query).addEventListener("change", repaint);
+  }
+  addEventListener("DOMContentLoaded", () => page.fitTables());
+  document.addEventListener("toggle", ({ target }) => page.fitTables(target), true);
+}
