@@ -3,71 +3,174 @@
 
 #include <catch2/catch.hpp>
 #include <cmath>
-#include <numbers>
+#include <utility>
 
 #include "experiments/page.hpp"
 #include "experiments/paired_tests.hpp"
 #include "experiments/table_formats.hpp"
+#include "experiments/verdict.hpp"
+#include "made_up.hpp"
 
 using namespace propense::experiments;
 using Catch::Contains;
 
 namespace {
 
-using Values = std::vector<double>;
-constexpr double fails = -1;
+double p_of(const Values& differences) { return signed_rank_test(differences).p_value; }
 
-// One kind of labels, and for each data set and method the accuracy of each repeat.
-struct MadeUp {
-  MadeUp(const std::vector<std::string>& methods,
-         const std::vector<std::vector<Values>>& accuracy) {
-    plan.labels.push_back({{"made", "made"}});
-    for (const auto& name : methods)
-      plan.methods.push_back({.title = {name}, .sees_truth = name == "truth"});
-    for (std::size_t data = 0; data < accuracy.size(); ++data) {
-      plan.data.push_back({{"set" + std::to_string(data)}});
-      for (std::size_t method = 0; method < methods.size(); ++method) {
-        std::int64_t repeat = 0;
-        for (const double value : accuracy[data][method]) {
-          cells.push_back(
-              {{data, 0, repeat++},
-               method,
-               value == fails ? Outcome{.failure = "broke"} : Outcome{{{"accuracy", value}}}});
-        }
-      }
-    }
-    tables = compare(plan, cells);
-  }
+// `count` repeats that start at `first` and rise by `step`.
+Values rising(int count, double first, double step = 0) {
+  Values values;
+  for (int i = 0; i < count; ++i) values.push_back(first + i * step);
+  return values;
+}
 
-  Plan plan;
-  std::vector<Cell> cells;
-  std::vector<Comparison> tables;
-};
+std::string words_of(const MadeUp& made) {
+  const auto verdict = verdict_of(made.tables[0], [](auto name) { return std::string(name); });
+  return verdict.winner + " " + verdict.evidence;
+}
 
 }  // namespace
 
-TEST_CASE("the t-test matches its closed forms") {
-  // With one degree of freedom t is Cauchy, and with two P(|T| > t) = 1 - t / sqrt(2 + t^2).
-  CHECK(paired_t_test(Values{1, 3}) == Approx(1 - 2 * std::atan(2) / std::numbers::pi));
-  CHECK(paired_t_test(Values{-1, -2, -3}) == Approx(1 - std::sqrt(12.0 / 14)));
-  CHECK(paired_t_test(Values{0, 0, 0}) == 1);
-  CHECK(std::isnan(paired_t_test(Values{1})));
-}
-
 TEST_CASE("the signed-rank test counts sign patterns") {
-  CHECK(signed_rank_test(Values{1, 2, 3, 4, 5, 6}) == Approx(2.0 / 64));
+  CHECK(p_of(Values{1, 2, 3, 4, 5, 6}) == Approx(2.0 / 64));
   // The negative ranks sum to 4, as do at most {}, 1, 2, 3, 4, 1 + 2 and 1 + 3.
-  CHECK(signed_rank_test(Values{-1, 2, -3, 4, 5, 6, 7, 8, 0}) == Approx(2 * 7.0 / 256));
+  CHECK(p_of(Values{-1, 2, -3, 4, 5, 6, 7, 8, 0}) == Approx(2 * 7.0 / 256));
   // Ranks 1.5, 1.5, 3, 4: three patterns sum to at most 1.5.
-  CHECK(signed_rank_test(Values{-1, 1, 2, 3}) == Approx(2 * 3.0 / 16));
-  CHECK(signed_rank_test(Values{0, 0}) == 1);
+  CHECK(p_of(Values{-1, 1, 2, 3}) == Approx(2 * 3.0 / 16));
+  CHECK(p_of(Values{0, 0}) == 1);
 
   // A smallest difference more crosses over to the normal form, and changes little.
   Values many;
   for (int i = 1; i <= 200; ++i) many.push_back(i % 7 < 3 ? -i : i);
-  const double exact = signed_rank_test(many);
+  const double exact = p_of(many);
   many.push_back(0.5);
-  CHECK(signed_rank_test(many) == Approx(exact).epsilon(0.05));
+  CHECK(p_of(many) == Approx(exact).epsilon(0.05));
+}
+
+TEST_CASE("the signed-rank test has Wilcoxon's critical values") {
+  // The greatest rank sum that is significant at 5%, two-sided, as the tables give it.
+  const auto [count, critical] = GENERATE(table<int, int>(
+      {{6, 0}, {7, 2}, {8, 3}, {9, 5}, {10, 8}, {12, 13}, {15, 25}, {20, 52}, {30, 137}}));
+  const auto with_sum = [n = count](int sum) {
+    Values differences;
+    for (int rank = n; rank > 0; --rank) {
+      differences.push_back(rank <= sum ? -rank : rank);
+      if (rank <= sum) sum -= rank;
+    }
+    return p_of(differences);
+  };
+  CHECK(with_sum(critical) <= 0.05);
+  CHECK(with_sum(critical + 1) > 0.05);
+}
+
+TEST_CASE("equal methods get a dagger in at most 5% of experiments, however coarse the metric") {
+  // Each repeat goes to one or the other by a single test row. Every way is counted.
+  const int repeats = GENERATE(range(2, 11));
+  int daggers = 0;
+  for (unsigned wins = 0; wins < 1U << repeats; ++wins) {
+    Values other;
+    for (int i = 0; i < repeats; ++i) other.push_back((wins >> i & 1) != 0 ? 0.82 : 0.78);
+    const MadeUp made({"a", "b"}, {{rising(repeats, 0.8), other}});
+    for (const auto& entry : made.tables[0].rows[0].entries) {
+      if (entry.standing == Standing::worse) ++daggers;
+    }
+  }
+  // By the binomial law: no split until 6 to 0, and from nine repeats on also all but one.
+  CHECK(daggers == (repeats < 6 ? 0 : repeats < 9 ? 2 : 2 + 2 * repeats));
+}
+
+TEST_CASE("too few repeats are no evidence, for a small gap and a large one, in every format") {
+  const MadeUp made({"a", "near", "far"}, {{{0.9, 0.96}, {0.88, 0.94}, {0.1, 0.46}}});
+  for (const int k : {1, 2}) {
+    CHECK(made.tables[0].rows[0].entries[k].standing == Standing::too_few);
+    CHECK(made.tables[0].rows[0].entries[k].p_value == 1);
+  }
+  CHECK_THAT(terminal_tables(made.tables),
+             Contains("0.910 ± 0.030 ?  0.280 ± 0.180 ?\n") && Contains("a test needs 7 repeats"));
+  CHECK_THAT(markdown_tables(made.tables, {}),
+             Contains("| 0.910 ± 0.030 ? | 0.280 ± 0.180 ? |") && Contains("no evidence yet"));
+  CHECK_THAT(latex_tables(made.tables, {}),
+             Contains(R"(0.910 $\pm$ 0.030 ? & 0.280 $\pm$ 0.180 ? \\)"));
+  CHECK_THAT(results_page(made.plan, made.tables, {}),
+             Contains("0.910 <span>± 0.030 ?</span></td><td>0.280 <span>± 0.180 ?</span>"));
+}
+
+TEST_CASE("the number of repeats that is said to be needed is the first that can do") {
+  // The least n with (pairs of methods) 2 / 2^n below 0.05.
+  const auto [count, needed] = GENERATE(table<int, int>(
+      {{2, 6}, {3, 7}, {4, 8}, {5, 9}, {6, 10}, {7, 10}, {8, 11}, {10, 11}, {11, 12}}));
+  for (const int repeats : {1, needed - 1, needed}) {
+    std::vector<Values> accuracy(count);
+    for (int k = 0; k < count; ++k) accuracy[k] = rising(repeats, 0.9 - 0.05 * k);
+    const MadeUp made(std::vector<std::string>(count, "m"), {accuracy});
+    const auto& last = made.tables[0].rows[0].entries.back();
+    CHECK(std::cmp_equal(last.needed, needed));
+    CHECK(last.standing == (repeats == needed ? Standing::worse : Standing::too_few));
+  }
+}
+
+TEST_CASE("a method is not called worse by a test that favours it") {
+  // b is a little ahead in 19 repeats, and loses the mean in the last.
+  Values b = rising(20, 0.81);
+  b.back() = 0.1;
+  const MadeUp made({"a", "b"}, {{rising(20, 0.8), b}});
+  const auto& entries = made.tables[0].rows[0].entries;
+  CHECK(entries[0].is_best());
+  CHECK(entries[1].standing == Standing::undecided);
+  CHECK(entries[1].p_value == 1);
+}
+
+TEST_CASE("where lower is better, the lower method wins and the higher gets the dagger") {
+  MadeUp made({"high", "low"}, {{rising(6, 0.3), rising(6, 0.2)}});
+  for (Cell& cell : made.cells)
+    cell.outcome->values["prior_error"] = cell.outcome->values["accuracy"];
+  const auto entries = compare(made.plan, made.cells).at(1).rows[0].entries;
+  CHECK(entries[1].is_best());
+  CHECK(entries[0].standing == Standing::worse);
+  CHECK(entries[0].p_value == Approx(2.0 / 64));
+}
+
+TEST_CASE("the verdict says who won, and how sure that is") {
+  const Values high = rising(8, 0.9);
+  const Values low = rising(8, 0.5);
+  const Values close{0.91, 0.88, 0.91, 0.88, 0.91, 0.88, 0.91, 0.88};
+  CHECK(words_of({{"a", "b", "c"}, {{low, high, rising(8, 0.4)}}}) ==
+        "b ranks first. It is significantly better than every other ranked method.");
+  CHECK(words_of({{"a", "b", "c"}, {{low, high, close}}}) ==
+        "b ranks first. It is significantly better than a. Its lead over c is not significant: it "
+        "could be chance.");
+  CHECK(words_of({{"a", "b"}, {{high, high}}}) ==
+        "a and b tie for first place. Nothing sets them apart.");
+  CHECK(words_of({{"a", "b"}, {{high, low}, {high, close}}}) ==
+        "a ranks first over the 2 data sets. This is no evidence yet: there are too few data sets "
+        "for any gap to be significant, which takes at least 6. By the repeats within each, it "
+        "significantly beats all others on 1 of the 2.");
+  CHECK(
+      words_of({{"a", "b"}, {{{0.5}, {fails}}, {{0.5}, {fails}}}}) ==
+      "a ranks first over the 2 data sets. b failed more often, and so ranks last without a test.");
+  CHECK_THAT(words_of({{"a", "truth"}, {{low, high}}}), Contains("no winner. A ranking needs two"));
+  CHECK(words_of({{"a", "b"}, {{{fails}, {fails}}}}) == "There is no winner. Every cell failed.");
+}
+
+TEST_CASE("the diagram's bars join just the methods that the tests do not tell apart") {
+  using Groups = std::vector<std::vector<std::size_t>>;
+  // On 12 data sets b takes turns with a and with c, but a always beats c, and d is always last.
+  std::vector<std::vector<Values>> accuracy(12);
+  for (int k = 0; k < 12; ++k) accuracy[k] = {{0.1}, {0.7}, {k % 2 == 0 ? 0.9 : 0.6}, {0.8}};
+  const MadeUp made({"d", "c", "b", "a"}, accuracy);
+  const Comparison& table = made.tables[0];
+  CHECK(table.ranking() == std::vector<std::size_t>{3, 2, 1, 0});
+  CHECK(table.alike() == Groups{{0, 1}, {1, 2}});
+  CHECK(table.overall[1].p_values[3] == Approx(6 * 2.0 / 4096));
+
+  for (auto& row : accuracy) row[0] = {fails};
+  CHECK(MadeUp({"d", "c", "b", "a"}, accuracy).tables[0].alike() == table.alike());
+
+  // The second is always a little behind the first, while the third is now ahead and now far
+  // behind.
+  for (int k = 0; k < 12; ++k) accuracy[k] = {{0.8}, {0.79}, {k < 4 ? 0.95 : 0.7}};
+  CHECK(MadeUp({"a", "b", "c"}, accuracy).tables[0].alike() == Groups{{0, 2}, {1, 2}});
 }
 
 TEST_CASE("Holm's adjustment steps down, and skips what was not tested") {
@@ -78,22 +181,23 @@ TEST_CASE("Holm's adjustment steps down, and skips what was not tested") {
 }
 
 TEST_CASE("methods are ranked and tested in pairs, without the one that sees the truth") {
+  const Values ones = rising(7, 1);
   const MadeUp made({"truth", "a", "b", "c"},
-                    {{{1, 1, 1}, {0.5, 0.7, 0.9}, {0.49, 0.689, 0.891}, {0.9, 0.5, 0.4}},
-                     {{1, 1, 1}, {0.6, 0.6, 0.6}, {0.6, 0.6, 0.6}, {0.3, 0.3, 0.6}}});
+                    {{ones, rising(7, 0.4, 0.1), rising(7, 0.39, 0.1), rising(7, 0.9, -0.1)},
+                     {ones, rising(7, 0.6), rising(7, 0.6), rising(7, 0.4)}});
   REQUIRE(made.tables.size() == 1);
   const auto& first = made.tables[0].rows[0].entries;
   CHECK(std::isnan(first[0].rank));
-  CHECK(first[1].is_best);
-  CHECK(first[1].standard_error == Approx(0.2 / std::numbers::sqrt3));
-  // b trails a by little but always: t^2 = 300, and there are three pairs.
-  CHECK(first[2].p_value == Approx(3 * (1 - std::sqrt(300.0 / 302))));
-  CHECK(!first[3].is_worse());
+  CHECK(first[1].is_best());
+  CHECK(first[1].standard_error == Approx(0.2 / std::sqrt(6)));
+  // b trails a by little but in all seven repeats, and there are three pairs.
+  CHECK(first[2].p_value == Approx(3 * 2.0 / 128));
+  CHECK(first[3].standing == Standing::undecided);
   CHECK_THAT(
       markdown_tables(made.tables, {}),
-      Contains("| set0 | 1.000 ± 0.000 | **0.700 ± 0.115** | 0.690 ± 0.116 † | 0.600 ± 0.153 |") &&
+      Contains("| set0 | 1.000 ± 0.000 | **0.700 ± 0.082** | 0.690 ± 0.082 † | 0.600 ± 0.082 |") &&
           Contains("| mean | 1.000 | 0.650 | 0.645 | 0.500 |") &&
-          Contains("| average rank |  | **1.25** | 1.75 | 3.00 |"));
+          Contains("| average rank |  | **1.25** | 1.75 ? | 3.00 ? |"));
 }
 
 TEST_CASE("failing never wins a rank, unless every method failed alike") {
@@ -103,7 +207,7 @@ TEST_CASE("failing never wins a rank, unless every method failed alike") {
   const auto& rows = made.tables[0].rows;
   CHECK(rows[0].entries[0].rank == 2);
   CHECK(rows[1].entries[0].rank == 1);
-  CHECK(!rows[2].entries[0].is_best);
+  CHECK(!rows[2].entries[0].is_best());
   CHECK(made.tables[0].overall[0].rank == 1.5);
   CHECK_THAT(terminal_tables(made.tables),
              Contains("set0          0.900 ± 0.000 (1 failed)    0.500 ± 0.000 *\n") &&

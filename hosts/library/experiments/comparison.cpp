@@ -18,30 +18,59 @@ Series present(Series values) {
   return values;
 }
 
-// Ranks the entries at `rivals` by `loss`, and tests each against the first.
+// Ranks the entries at `rivals` by `loss`, and tests every pair: the best is picked after seeing
+// the values, so each pair counts as a test.
 void judge(std::vector<Entry>& entries, const std::vector<std::size_t>& rivals, const Series& loss,
-           const std::vector<Series>& series, double (*test)(std::span<const double>)) {
+           const std::vector<Series>& series, bool higher_is_better) {
+  if (rivals.size() < 2) return;
   const Series ranks = ranks_of(loss);
   const std::size_t best = std::ranges::min_element(ranks) - ranks.begin();
-  if (rivals.size() < 2 || std::isinf(loss[best])) return;
-  // The best is picked after seeing the values, so every pair counts as a test.
-  std::vector<std::pair<std::size_t, std::size_t>> pairs;
+  if (std::isinf(loss[best])) return;
+
+  struct Pair {
+    std::size_t ahead, behind, differences;
+    bool is_reversed;
+  };
+  const auto is_out = [&](std::size_t a) {
+    return std::isinf(loss[a]) || present(series[rivals[a]]).empty();
+  };
+  std::vector<Pair> pairs;
   Series p_values;
   for (std::size_t a = 0; a < rivals.size(); ++a) {
-    entries[rivals[a]].rank = ranks[a];
-    entries[rivals[a]].is_best = ranks[a] == ranks[best];
     for (std::size_t b = 0; b < a; ++b) {
-      Series differences = series[rivals[a]];
-      std::ranges::transform(differences, series[rivals[b]], differences.begin(), std::minus());
-      pairs.emplace_back(a, b);
-      p_values.push_back(std::isinf(loss[a] + loss[b]) ? Comparison::absent
-                                                       : test(present(differences)));
+      if (is_out(a) || is_out(b)) continue;
+      const auto [ahead, behind] = ranks[a] < ranks[b] ? std::pair(a, b) : std::pair(b, a);
+      Series gaps = series[rivals[ahead]];
+      std::ranges::transform(gaps, series[rivals[behind]], gaps.begin(), std::minus());
+      gaps = present(gaps);
+      const auto [p_value, lean] = signed_rank_test(gaps);
+      pairs.push_back({ahead, behind, gaps.size(), higher_is_better ? lean < 0 : lean > 0});
+      p_values.push_back(p_value);
     }
   }
   p_values = holm_adjusted(p_values);
+
+  for (std::size_t a = 0; a < rivals.size(); ++a) {
+    Entry& entry = entries[rivals[a]];
+    entry.rank = ranks[a];
+    entry.standing = ranks[a] == ranks[best] ? Standing::best : Standing::failed;
+    entry.p_values.assign(entries.size(), Comparison::absent);
+    entry.needed = differences_needed(pairs.size());
+  }
   for (std::size_t k = 0; k < pairs.size(); ++k) {
-    const auto [a, b] = pairs[k];
-    if (a == best || b == best) entries[rivals[a + b - best]].p_value = p_values[k];
+    const auto [ahead, behind, differences, is_reversed] = pairs[k];
+    // A test that favours the one behind is no evidence for the order that the table shows.
+    const double p_value = is_reversed || ranks[ahead] == ranks[behind]
+                               ? std::max(p_values[k], 1.0)  // keeps a NaN
+                               : p_values[k];
+    Entry& entry = entries[rivals[behind]];
+    entry.p_values[rivals[ahead]] = entries[rivals[ahead]].p_values[rivals[behind]] = p_value;
+    if (ahead != best) continue;
+    entry.p_value = p_value;
+    if (entry.is_best()) continue;
+    entry.standing = p_value < significance_level ? Standing::worse
+                     : differences < entry.needed ? Standing::too_few
+                                                  : Standing::undecided;
   }
 }
 
@@ -113,7 +142,7 @@ class Comparer {
       loss.push_back(is_last ? std::numeric_limits<double>::infinity()
                              : (metric_.higher_is_better ? -entry.mean : entry.mean));
     }
-    judge(row.entries, rivals_, loss, series, paired_t_test);
+    judge(row.entries, rivals_, loss, series, metric_.higher_is_better);
     return row;
   }
 
@@ -133,7 +162,7 @@ class Comparer {
         average_ranks.push_back(statistics::mean(present(ranks)));
     }
     if (present(average_ranks).empty()) return overall;
-    judge(overall, rivals_, average_ranks, means, signed_rank_test);
+    judge(overall, rivals_, average_ranks, means, metric_.higher_is_better);
     for (std::size_t k = 0; k < rivals_.size(); ++k) overall[rivals_[k]].rank = average_ranks[k];
     return overall;
   }
@@ -154,6 +183,39 @@ std::string Comparison::title() const {
   const std::string averaged =
       settings > 1 ? fmt::format(", averaged over {} settings", settings) : "";
   return fmt::format("{} under {} labels{}", metric->title, labels.name, averaged);
+}
+
+std::vector<std::size_t> Comparison::ranking() const {
+  std::vector<std::size_t> order;
+  for (std::size_t k = 0; k < methods.size(); ++k) {
+    if (deciding()[k].standing != Standing::unranked) order.push_back(k);
+  }
+  std::ranges::stable_sort(order, {}, [&](std::size_t k) { return deciding()[k].rank; });
+  return order;
+}
+
+std::vector<std::vector<std::size_t>> Comparison::alike() const {
+  const auto order = ranking();
+  const auto are_alike = [&](std::size_t a, std::size_t b) {
+    const Entry& entry = deciding()[order[a]];
+    return a != b && !(entry.p_values[order[b]] < significance_level) &&
+           entry.standing != Standing::failed && deciding()[order[b]].standing != Standing::failed;
+  };
+  std::vector<std::vector<std::size_t>> groups;
+  for (std::size_t a = 0; a < order.size(); ++a) {
+    for (std::size_t b = a + 1; b < order.size(); ++b) {
+      const auto has_both = [&](const auto& group) {
+        return std::ranges::binary_search(group, a) && std::ranges::binary_search(group, b);
+      };
+      if (!are_alike(a, b) || std::ranges::any_of(groups, has_both)) continue;
+      auto& group = groups.emplace_back(std::vector{a, b});
+      for (std::size_t c = 0; c < order.size(); ++c) {
+        if (std::ranges::all_of(group, [&](auto k) { return are_alike(k, c); })) group.push_back(c);
+      }
+      std::ranges::sort(group);
+    }
+  }
+  return groups;
 }
 
 std::vector<Comparison> compare(const Plan& plan, const std::vector<Cell>& cells) {

@@ -1,6 +1,7 @@
 // The methods side by side: one metric, under one kind of labels, on every data set.
 #pragma once
 
+#include <cstdint>
 #include <limits>
 #include <string>
 #include <vector>
@@ -9,7 +10,15 @@
 
 namespace propense::experiments {
 
-inline constexpr double significance_level = 0.05;
+// What may be said of a method beside the best one.
+enum class Standing : std::uint8_t {
+  unranked,   // it saw the truth, or had no rival
+  best,       // perhaps with others
+  worse,      // significantly
+  undecided,  // tested, and the gap could be chance
+  too_few,    // so few repeats or data sets that no gap could have been significant
+  failed,     // last for its failures, and so not tested
+};
 
 struct Comparison {
   static constexpr double absent = std::numeric_limits<double>::quiet_NaN();
@@ -19,10 +28,14 @@ struct Comparison {
     double standard_error = absent;
     std::int64_t failed = 0;  // repeats
     double rank = absent;
-    bool is_best = false;
-    double p_value = absent;  // against the best; adjusted for all the pairs of the row
+    Standing standing = Standing::unranked;
+    // Against the best, and against each method. They are adjusted for all the pairs of the row,
+    // and are 1 where the differences favour the method that ranks behind.
+    double p_value = absent;
+    std::vector<double> p_values{};
+    std::size_t needed = 0;  // the fewest repeats or data sets with which a gap can be significant
 
-    bool is_worse() const { return p_value < significance_level; }
+    bool is_best() const { return standing == Standing::best; }
   };
 
   struct Row {
@@ -39,6 +52,14 @@ struct Comparison {
   std::vector<Entry> overall{};
 
   std::string title() const;
+  // The entries that say who won: `overall`, or those of the only data set.
+  const std::vector<Entry>& deciding() const { return overall.empty() ? rows[0].entries : overall; }
+  // The ranked methods of `deciding`, best first.
+  std::vector<std::size_t> ranking() const;
+  // Groups of places in `ranking` within which no two differ significantly. Every such pair shares
+  // a group; a group may skip a place, since each pair has its own test. A method that was not
+  // tested, for its failures, is in none.
+  std::vector<std::vector<std::size_t>> alike() const;
 };
 
 // For each family of labels: its average if it has several entries, and then each entry.

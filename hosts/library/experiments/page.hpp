@@ -7,7 +7,7 @@
 
 namespace propense::experiments {
 
-// results.html: the tables, each under a figure with a panel for every data set.
+// results.html: who won, then the figures and tables of each kind of labels, then the terms.
 std::string results_page(const Plan& plan, std::span<const Comparison> tables,
                          std::span<const std::string> warnings);
 

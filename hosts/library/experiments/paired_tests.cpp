@@ -1,8 +1,8 @@
 #include "experiments/paired_tests.hpp"
 
 #include <algorithm>
-#include <boost/math/distributions/students_t.hpp>
 #include <cmath>
+#include <limits>
 #include <numeric>
 
 #include "statistics/metrics.hpp"
@@ -16,7 +16,7 @@ constexpr double undefined = std::numeric_limits<double>::quiet_NaN();
 constexpr double rounding = 1e-12;
 
 // The chance that ranks with random signs have a positive part of at most `sum`.
-double rank_sum_distribution(const std::vector<double>& ranks, double sum) {
+double rank_sum_distribution(std::vector<double> ranks, double sum) {
   constexpr std::size_t most_exact = 200;
   if (ranks.size() > most_exact) {
     const double centre = std::reduce(ranks.begin(), ranks.end()) / 2;
@@ -24,15 +24,16 @@ double rank_sum_distribution(const std::vector<double>& ranks, double sum) {
     return std::erfc((centre - sum) / std::sqrt(2 * variance)) / 2;
   }
   // Doubled, shared ranks are whole numbers too.
-  std::vector<double> chance(std::llround(2 * sum) + 1);
-  chance[0] = 1;
+  std::vector<double> ways(std::llround(2 * sum) + 1);
+  ways[0] = 1;
+  std::ranges::sort(ranks);  // small ranks first keep the reachable totals few
+  std::size_t reach = 0;
   for (const double rank : ranks) {
     const std::size_t step = std::llround(2 * rank);
-    for (std::size_t total = chance.size(); total-- > 0;) {
-      chance[total] = (chance[total] + (total >= step ? chance[total - step] : 0)) / 2;
-    }
+    reach = std::min(reach + step, ways.size() - 1);
+    for (std::size_t total = reach; total >= step; --total) ways[total] += ways[total - step];
   }
-  return std::reduce(chance.begin(), chance.end());
+  return std::ldexp(std::reduce(ways.begin(), ways.end()), -static_cast<int>(ranks.size()));
 }
 
 }  // namespace
@@ -45,18 +46,8 @@ double standard_error(std::span<const double> values) {
   return std::sqrt(squares / static_cast<double>(values.size() * (values.size() - 1)));
 }
 
-double paired_t_test(std::span<const double> differences) {
-  if (differences.size() < 2) return undefined;
-  const double shift = std::abs(statistics::mean(differences));
-  const double error = standard_error(differences);
-  if (shift < rounding) return 1;
-  if (error == 0) return 0;
-  const boost::math::students_t student(static_cast<double>(differences.size() - 1));
-  return 2 * cdf(complement(student, shift / error));
-}
-
-double signed_rank_test(std::span<const double> differences) {
-  if (differences.size() < 2) return undefined;
+SignedRanks signed_rank_test(std::span<const double> differences) {
+  if (differences.size() < 2) return {undefined, 0};
   std::vector<double> kept(differences.begin(), differences.end());
   std::erase_if(kept, [](double difference) { return std::abs(difference) < rounding; });
   std::vector<double> sizes = kept;
@@ -65,7 +56,15 @@ double signed_rank_test(std::span<const double> differences) {
   double positive = 0;
   double negative = 0;
   for (std::size_t i = 0; i < kept.size(); ++i) (kept[i] > 0 ? positive : negative) += ranks[i];
-  return std::min(1.0, 2 * rank_sum_distribution(ranks, std::min(positive, negative)));
+  return {std::min(1.0, 2 * rank_sum_distribution(ranks, std::min(positive, negative))),
+          positive - negative};
+}
+
+std::size_t differences_needed(std::size_t tests) {
+  // The least p-value of n differences is that of n equal signs: 2 / 2^n.
+  int count = 1;
+  while (std::ldexp(std::max<std::size_t>(tests, 1), 1 - count) >= significance_level) ++count;
+  return count;
 }
 
 std::vector<double> holm_adjusted(std::vector<double> p_values) {

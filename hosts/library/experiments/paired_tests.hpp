@@ -1,4 +1,4 @@
-// Two-sided tests of "the differences are centred on zero". Each returns a p-value.
+// Whether paired differences are centred on zero.
 #pragma once
 
 #include <span>
@@ -6,15 +6,23 @@
 
 namespace propense::experiments {
 
+inline constexpr double significance_level = 0.05;
+
 // NaN for fewer than two values.
 double standard_error(std::span<const double> values);
 
-// Student's. NaN for fewer than two differences.
-double paired_t_test(std::span<const double> differences);
+struct SignedRanks {
+  double p_value;  // two-sided; NaN for fewer than two differences
+  double lean;     // the ranks of the positive differences, less those of the negative ones
+};
 
 // Wilcoxon's, with zeros dropped and ties sharing a rank. Exact, given the ties, for up to 200
-// differences; normal beyond. NaN for fewer than two.
-double signed_rank_test(std::span<const double> differences);
+// differences; normal beyond. Student's test would not do: accuracy moves in steps of one test row,
+// so a few differences are often equal, and it takes their lack of spread for certainty.
+SignedRanks signed_rank_test(std::span<const double> differences);
+
+// With fewer differences than this, none of so many tests can be significant, whatever the gaps.
+std::size_t differences_needed(std::size_t tests);
 
 // Holm's adjustment for making all these tests at once. A NaN is no test, and stays.
 std::vector<double> holm_adjusted(std::vector<double> p_values);

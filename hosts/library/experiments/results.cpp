@@ -6,6 +6,7 @@
 
 #include "experiments/page.hpp"
 #include "experiments/table_formats.hpp"
+#include "experiments/verdict.hpp"
 #include "runtime/text.hpp"
 #include "tables/csv_output.hpp"
 
@@ -87,6 +88,11 @@ class Tally {
   std::map<std::string, std::size_t> places_;
 };
 
+const char* standing_name(Standing standing) {
+  constexpr std::array names{"unranked", "best", "worse", "undecided", "too_few", "failed"};
+  return names.at(static_cast<std::size_t>(standing));
+}
+
 Json entries_json(const std::vector<Comparison::Entry>& entries) {
   Json list = Json::array();
   for (const auto& entry : entries) {
@@ -94,7 +100,8 @@ Json entries_json(const std::vector<Comparison::Entry>& entries) {
                     {"standard_error", entry.standard_error},
                     {"rank", entry.rank},
                     {"p_value", entry.p_value},
-                    {"failed", entry.failed}});
+                    {"failed", entry.failed},
+                    {"standing", standing_name(entry.standing)}});
   }
   return list;
 }
@@ -106,12 +113,19 @@ Json tables_json(const std::vector<Comparison>& tables) {
     for (const auto& row : table.rows) {
       rows.push_back({{"data", row.name}, {"entries", entries_json(row.entries)}});
     }
+    Json overall = entries_json(table.overall);
+    for (std::size_t k = 0; k < overall.size(); ++k)
+      overall[k]["p_values"] = table.overall[k].p_values;
+    const Verdict verdict =
+        verdict_of(table, [](std::string_view name) { return std::string(name); });
     list.push_back({{"metric", table.metric->name},
                     {"labels", table.labels.name},
                     {"settings", table.settings},
                     {"methods", table.methods},
                     {"rows", rows},
-                    {"overall", entries_json(table.overall)}});
+                    {"overall", overall},
+                    {"higher_is_better", table.metric->higher_is_better},
+                    {"verdict", verdict.winner + " " + verdict.evidence}});
   }
   return list;
 }

@@ -5,6 +5,8 @@
 #include <cctype>
 #include <cmath>
 
+#include "experiments/paired_tests.hpp"
+#include "experiments/verdict.hpp"
 #include "runtime/text.hpp"
 
 namespace propense::experiments {
@@ -16,13 +18,6 @@ using runtime::printable;
 
 std::string number(double value, int decimals) {
   return std::isnan(value) ? "" : fmt::format("{:.{}f}", value, decimals);
-}
-
-std::string estimate(const Entry& entry) {
-  if (std::isnan(entry.mean)) return entry.failed > 0 ? "failed" : "";
-  std::string text = number(entry.mean, 3);
-  if (!std::isnan(entry.standard_error)) text += " ± " + number(entry.standard_error, 3);
-  return entry.failed > 0 ? fmt::format("{} ({} failed)", text, entry.failed) : text;
 }
 
 template <class Show>
@@ -111,12 +106,26 @@ std::string escape_latex(std::string_view plain) {
 
 }  // namespace
 
+std::string estimate_text(const Entry& entry) {
+  if (std::isnan(entry.mean)) return entry.failed > 0 ? "failed" : "";
+  std::string text = number(entry.mean, 3);
+  if (!std::isnan(entry.standard_error)) text += " ± " + number(entry.standard_error, 3);
+  return entry.failed > 0 ? fmt::format("{} ({} failed)", text, entry.failed) : text;
+}
+
+std::string rank_text(const Entry& entry) { return number(entry.rank, 2); }
+
+std::string Grid::Text::mark() const {
+  return standing == Standing::worse ? " †" : standing == Standing::too_few ? " ?" : "";
+}
+
 std::string legend(std::string_view best) {
   return fmt::format(
       "Mean ± standard error over the repeats; {} marks the best. † is worse than the best at the "
-      "{:.0f}% level: by a paired t-test over the repeats or, for ranks, a signed-rank test over "
-      "the "
-      "data sets, Holm-adjusted for all pairs. A method that sees the truth is not ranked.",
+      "{:.0f}% level, by Wilcoxon's signed-rank test over the repeats or, for ranks, over the data "
+      "sets, Holm-adjusted for all pairs. A ? means no evidence either way: there were too few "
+      "repeats or data sets for any gap to be significant. A method that sees the truth is not "
+      "ranked.",
       best, 100 * significance_level);
 }
 
@@ -126,14 +135,14 @@ Grid grid_of(const Comparison& table) {
   for (const auto& row : table.rows) {
     Grid::Line& line = grid.body.emplace_back(Grid::Line{{row.name}});
     for (const Entry& entry : row.entries) {
-      line.push_back({estimate(entry), entry.is_best, entry.is_worse()});
+      line.push_back({estimate_text(entry), entry.standing});
     }
   }
   if (table.overall.empty()) return grid;
   grid.foot = {{{"mean"}}, {{"average rank"}}};
   for (const Entry& entry : table.overall) {
-    grid.foot[0].push_back({estimate(entry)});
-    grid.foot[1].push_back({number(entry.rank, 2), entry.is_best, entry.is_worse()});
+    grid.foot[0].push_back({estimate_text(entry)});
+    grid.foot[1].push_back({rank_text(entry), entry.standing});
   }
   if (std::ranges::none_of(table.overall, &Entry::is_best)) grid.foot.pop_back();
   return grid;
@@ -141,26 +150,42 @@ Grid grid_of(const Comparison& table) {
 
 std::string terminal_tables(std::span<const Comparison> tables) {
   const auto show = [](const Grid::Text& cell) {
-    return printable(cell.text) + (cell.is_best ? " *" : cell.is_worse ? " †" : "");
+    return printable(cell.text) + (cell.is_best() ? " *" : cell.mark());
   };
   std::string text;
+  std::size_t needed = 0;
+  const auto note_needs = [&](const std::vector<Entry>& entries) {
+    for (const Entry& entry : entries) {
+      if (entry.standing == Standing::too_few) needed = std::max(needed, entry.needed);
+    }
+  };
   for (const Comparison& table : tables) {
     std::vector<std::vector<std::string>> lines;
     for (const auto& line : lines_of(grid_of(table))) lines.push_back(shown(line, show));
     text += fmt::format("{}\n{}\n", printable(table.title()), aligned(lines));
+    for (const auto& row : table.rows) note_needs(row.entries);
+    note_needs(table.overall);
   }
-  return text + "Mean ± standard error.  * best   † significantly worse than the best\n";
+  text += "Mean ± standard error.  * best   † significantly worse than the best\n";
+  if (needed == 0) return text;
+  return text +
+         fmt::format(
+             "? no evidence either way: a test needs {} repeats, or for ranks {} data sets\n",
+             needed, needed);
 }
 
 std::string markdown_tables(std::span<const Comparison> tables,
                             std::span<const std::string> notes) {
   const auto show = [](const Grid::Text& cell) {
     const std::string text = escape_markdown(cell.text);
-    return cell.is_best ? "**" + text + "**" : cell.is_worse ? text + " †" : text;
+    return cell.is_best() ? "**" + text + "**" : text + cell.mark();
   };
   std::string text = "# Results\n\n" + legend("bold") + "\n";
   for (const Comparison& table : tables) {
-    text += fmt::format("\n## {}\n\n", escape_markdown(table.title()));
+    const Verdict verdict = verdict_of(table, escape_markdown);
+    text += fmt::format("\n## {}\n\n{} is better. {} {}\n\n", escape_markdown(table.title()),
+                        table.metric->higher_is_better ? "Higher" : "Lower", verdict.winner,
+                        verdict.evidence);
     const auto lines = lines_of(grid_of(table));
     for (const auto& line : lines) {
       text += "| " + joined(shown(line, show), " | ") + " |\n";
@@ -177,7 +202,8 @@ std::string markdown_tables(std::span<const Comparison> tables,
 std::string latex_tables(std::span<const Comparison> tables, std::span<const std::string> notes) {
   const auto show = [](const Grid::Text& cell) {
     const std::string text = escape_latex(cell.text);
-    return cell.is_best ? "\\textbf{" + text + "}" : cell.is_worse ? text + "\\dag" : text;
+    if (cell.is_best()) return "\\textbf{" + text + "}";
+    return text + (cell.standing == Standing::worse ? "\\dag" : cell.mark());
   };
   const auto rows = [&](const std::vector<Grid::Line>& lines) {
     std::string text;

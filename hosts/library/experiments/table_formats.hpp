@@ -18,8 +18,11 @@ std::string latex_tables(std::span<const Comparison> tables, std::span<const std
 struct Grid {
   struct Text {
     std::string text{};
-    bool is_best = false;
-    bool is_worse = false;
+    Standing standing = Standing::unranked;
+
+    bool is_best() const { return standing == Standing::best; }
+    // What follows the text: " †" if it is worse, " ?" if there was too little to test.
+    std::string mark() const;
   };
   using Line = std::vector<Text>;
 
@@ -28,6 +31,10 @@ struct Grid {
 };
 
 Grid grid_of(const Comparison& table);
+
+// "0.712 ± 0.013 (1 failed)"
+std::string estimate_text(const Comparison::Entry& entry);
+std::string rank_text(const Comparison::Entry& entry);
 
 // `best` is how the format shows the best, such as "bold".
 std::string legend(std::string_view best);

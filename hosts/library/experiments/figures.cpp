@@ -1,0 +1,69 @@
+#include "experiments/figures.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "experiments/paired_tests.hpp"
+#include "experiments/table_formats.hpp"
+
+namespace propense::experiments {
+
+using Json = nlohmann::ordered_json;
+
+Json panels_figure(const Comparison& whole, std::vector<const Comparison*> steps) {
+  const auto position = [](const Comparison* step) { return step->labels.position; };
+  const bool is_curve = !steps.empty() && std::ranges::all_of(steps, [&](const Comparison* step) {
+    return position(step).has_value();
+  });
+  if (!is_curve) steps = {&whole};
+  std::ranges::sort(steps, {}, position);
+
+  // The row after the last is the mean.
+  const auto series_of = [&](std::size_t row) {
+    Json series = Json::array();
+    for (const auto& method : whole.methods) {
+      Json& points = series.emplace_back(Json::array());
+      for (const Comparison* step : steps) {
+        const auto& entries = row < step->rows.size() ? step->rows[row].entries : step->overall;
+        const std::size_t column = std::ranges::find(step->methods, method) - step->methods.begin();
+        const auto entry = column < entries.size() ? entries[column] : Comparison::Entry{};
+        points.push_back({{"at", position(step).value_or(0)},
+                          {"mean", entry.mean},
+                          {"error", entry.standard_error},
+                          {"text", estimate_text(entry)}});
+      }
+    }
+    return series;
+  };
+  Json panels = Json::array();
+  for (std::size_t row = 0; row < whole.rows.size(); ++row) {
+    panels.push_back({{"data", whole.rows[row].name}, {"series", series_of(row)}});
+  }
+  return {{"kind", "panels"},
+          {"metric", whole.metric->title},
+          {"axis", is_curve ? Json(steps[0]->labels.axis) : Json()},
+          {"methods", whole.methods},
+          {"mean", whole.overall.empty() ? Json() : series_of(whole.rows.size())},
+          {"panels", panels}};
+}
+
+Json ranks_figure(const Comparison& table) {
+  const auto order = table.ranking();
+  Json methods = Json::array();
+  for (const auto k : order) {
+    const auto& entry = table.overall[k];
+    Json differs = Json::array();
+    for (const auto other : order) {
+      if (entry.p_values[other] < significance_level) differs.push_back(table.methods[other]);
+    }
+    methods.push_back({{"name", table.methods[k]},
+                       {"rank", entry.rank},
+                       {"text", rank_text(entry)},
+                       {"failed", entry.standing == Standing::failed},
+                       {"differs", differs}});
+  }
+  return {{"kind", "ranks"},           {"metric", table.metric->title},
+          {"methods", methods},        {"alike", table.alike()},
+          {"sets", table.rows.size()}, {"needed", table.overall[order[0]].needed}};
+}
+
+}  // namespace propense::experiments
