@@ -5,11 +5,14 @@ namespace propense::numerics {
 using arma::uword;
 
 FitInput examples(const FitInput& data) {
-  return {.x = data.x, .target = data.target, .weight = data.weight};
+  return {.x = data.x, .target = data.target, .weight = data.weight, .group = data.group};
 }
 
 FitInput examples(const FitInput& data, const arma::uvec& rows) {
-  return {.x = data.x.select_rows(rows), .target = data.target(rows), .weight = data.weight(rows)};
+  return {.x = data.x.select_rows(rows),
+          .target = data.target(rows),
+          .weight = data.weight(rows),
+          .group = data.group.is_empty() ? arma::uvec() : data.group(rows)};
 }
 
 Split split_at(const FitInput& data, const arma::uvec& fold_of, uword fold) {

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
-#include <tuple>
+#include <set>
 
 #include "propense/errors.hpp"
 #include "propense/random.hpp"
@@ -47,6 +47,39 @@ std::vector<std::uint64_t> column_keys(const propense_fit_input& input) {
   return keys;
 }
 
+// What is dealt to a fold: a row, or the rows that it leads.
+struct Unit {
+  int stratum;
+  // Rows of indicators have the same values, and differ only in the places that hold them.
+  std::uint64_t values, places;
+  std::int64_t row;
+
+  auto operator<=>(const Unit&) const = default;
+};
+constexpr int uncounted = 3;
+
+// For each row, the first of those that must be held out with it: its group, or else its copies.
+// Rows of a common pattern stand alone, or no fold could learn about it from the others.
+std::vector<std::int64_t> leaders(const propense_fit_input& input, const std::vector<Unit>& rows) {
+  constexpr std::ptrdiff_t common_count = 10;
+  std::vector<std::pair<std::uint64_t, std::int64_t>> keyed;
+  for (const Unit& unit : rows) {
+    if (input.group != nullptr) {
+      keyed.emplace_back(input.group[unit.row], unit.row);
+    } else if (unit.stratum != uncounted) {
+      keyed.emplace_back(unit.places, unit.row);
+    }
+  }
+  std::ranges::sort(keyed);
+  auto leader_of = all_rows(std::ssize(rows));
+  for (auto first = keyed.begin(), end = first; first != keyed.end(); first = end) {
+    while (end != keyed.end() && end->first == first->first) ++end;
+    if (input.group == nullptr && end - first >= common_count) continue;
+    for (auto member = first; member != end; ++member) leader_of[member->second] = first->second;
+  }
+  return leader_of;
+}
+
 void fit_without(Instance& model, propense_fit_input input, const std::vector<std::int64_t>& kept) {
   input.warm_start = input.step_limit = 0;
   if (model.can(PROPENSE_CAN_WEIGHTS)) {
@@ -65,6 +98,11 @@ void fit_without(Instance& model, propense_fit_input input, const std::vector<st
     for (const auto row : kept) subset.push_back((*column)[row]);
     *column = subset.data();
   }
+  std::vector<std::int64_t> group;
+  if (input.group != nullptr) {
+    for (const auto row : kept) group.push_back(input.group[row]);
+    input.group = group.data();
+  }
   model.fit(input);
 }
 
@@ -79,40 +117,54 @@ const char* main_output(const Component& component) {
 std::vector<std::int64_t> stratified_folds(const propense_fit_input& input, std::int64_t folds,
                                            std::uint64_t seed) {
   const auto keys = column_keys(input);
-  std::vector<std::tuple<int, std::uint64_t, std::uint64_t, std::int64_t>> order;
-  order.reserve(input.x->rows);
-  std::int64_t counted = 0;
+  std::vector<Unit> units(input.x->rows);
   for (std::int64_t row = 0; row < input.x->rows; ++row) {
     // Soft targets are one stratum, so the folds hold still while an EM algorithm moves them.
     const double target = input.target[row];
-    const int stratum = !is_counted(input, row) ? 3 : target >= 1 ? 0 : target > 0 ? 1 : 2;
-    counted += is_counted(input, row) ? 1 : 0;
-    // Rows of indicators have the same values, and differ only in the columns that hold them.
-    order.emplace_back(stratum, fingerprint(*input.x, row, seed, [](auto) { return 0U; }),
-                       fingerprint(*input.x, row, seed, [&](auto column) { return keys[column]; }),
-                       row);
+    units[row] = {!is_counted(input, row) ? uncounted
+                  : target >= 1           ? 0
+                  : target > 0            ? 1
+                                          : 2,
+                  fingerprint(*input.x, row, seed, [](auto) { return 0U; }),
+                  fingerprint(*input.x, row, seed, [&](auto column) { return keys[column]; }), row};
   }
-  std::ranges::sort(order);
+  const auto leader_of = leaders(input, units);
+  for (std::int64_t row = 0; row < input.x->rows; ++row) {
+    if (leader_of[row] == row) continue;
+    Unit& unit = units[leader_of[row]];
+    unit = {std::min(unit.stratum, units[row].stratum), std::min(unit.values, units[row].values),
+            std::min(unit.places, units[row].places), unit.row};
+  }
+  std::erase_if(units, [&](const Unit& unit) { return leader_of[unit.row] != unit.row; });
+  std::ranges::sort(units);
+  const auto counted = std::ssize(units) - std::ranges::count(units, uncounted, &Unit::stratum);
   folds = std::clamp<std::int64_t>(counted, 1, folds);
-  std::vector<std::int64_t> fold_of(order.size());
-  for (std::int64_t k = 0; k < std::ssize(order); ++k) fold_of[std::get<3>(order[k])] = k % folds;
-  return fold_of;
+  std::vector<std::int64_t> fold_of(input.x->rows);
+  for (std::int64_t k = 0; k < std::ssize(units); ++k) fold_of[units[k].row] = k % folds;
+  return select_rows(fold_of, leader_of);
 }
 
 void cross_fit(const Instance& model, const propense_fit_input& input, double* scores) {
   std::int64_t counted = 0;
-  std::int64_t nonzero = 0;
+  std::set<std::int64_t> labeled;  // as many cases as there could be folds
   for (std::int64_t row = 0; row < input.x->rows; ++row) {
     counted += is_counted(input, row) ? 1 : 0;
-    nonzero += is_counted(input, row) && input.target[row] > 0 ? 1 : 0;
+    if (is_counted(input, row) && input.target[row] > 0 && std::ssize(labeled) < most_folds) {
+      labeled.insert(input.group != nullptr ? input.group[row] : row);
+    }
   }
+  const auto nonzero = std::ssize(labeled);
   if (nonzero < 2) {
-    throw InputError(
-        fmt::format("{}: out-of-sample scores need at least 2 labeled rows, and there are {} of {}",
-                    model.spec().label(), nonzero, counted));
+    throw InputError(fmt::format(
+        "{}: out-of-sample scores need at least 2 labeled {}, and there are {} of {}",
+        model.spec().label(), input.group != nullptr ? "cases" : "rows", nonzero, counted));
   }
-  const auto folds = std::min(most_folds, nonzero);
-  const auto fold_of = stratified_folds(input, folds, derive_seed(model.seed(), "folds"));
+  const auto fold_of = stratified_folds(input, nonzero, derive_seed(model.seed(), "folds"));
+  const auto folds = std::ranges::max(fold_of) + 1;
+  if (folds < 2) {
+    throw InputError(model.spec().label() +
+                     ": out-of-sample scores need at least 2 different rows");
+  }
   const auto run_fold = [&](std::int64_t fold) {
     std::vector<std::int64_t> kept;
     std::vector<std::int64_t> held_out;

@@ -77,7 +77,9 @@ propense_status folds(propense_node* self, const propense_fit_input* input, std:
     if (count < 1 || input->target == nullptr)
       throw std::logic_error("folds need targets and a count");
     const auto root = derive_seed(instance(self).seed(), "folds");
-    std::ranges::copy(stratified_folds(widened(*input), count, root), fold_of);
+    propense_fit_input whole = widened(*input);
+    instance(self).lend_groups(whole);
+    std::ranges::copy(stratified_folds(whole, count, root), fold_of);
   });
 }
 

@@ -117,6 +117,7 @@ std::unique_ptr<Instance> Instance::twin(std::uint64_t copy) const {
 propense_fit_input Instance::admitted(const propense_fit_input& input) const {
   propense_fit_input checked = widened(input);
   const std::int64_t rows = checked.x->rows;
+  if (parent_ != nullptr) parent_->lend_groups(checked);
   const auto require = [&](bool is_given, const char* capability) {
     if (!is_given || can(capability)) return;
     fail<InputError>(fmt::format("lacks the capability {}, which this fit needs", capability));
@@ -143,6 +144,10 @@ propense_fit_input Instance::admitted(const propense_fit_input& input) const {
   return checked;
 }
 
+void Instance::lend_groups(propense_fit_input& input) const {
+  if (input.group == nullptr && input.x->rows == std::ssize(groups_)) input.group = groups_.data();
+}
+
 void Instance::check_probabilities(const double* values, std::int64_t count,
                                    std::string_view what) const {
   const auto row = first_outside(values, count, 1);
@@ -162,6 +167,7 @@ void Instance::fit(const propense_fit_input& input) {
   }
   columns_ = -1;
   results_.clear();
+  groups_.assign(checked.group, checked.group + (checked.group != nullptr ? rows : 0));
   warnings_.clear();
   with_usable_layout(widened(*input.x), [&](const propense_matrix& x) {
     checked.x = &x;
@@ -213,7 +219,9 @@ std::vector<double> Instance::predict(const char* output, const propense_matrix&
 
 void Instance::out_of_sample(const propense_fit_input& input, double* scores) const {
   propense_fit_input checked = admitted(input);
-  if (!can(PROPENSE_CAN_OUT_OF_SAMPLE)) return cross_fit(*this, checked, scores);
+  if (!can(PROPENSE_CAN_OUT_OF_SAMPLE) || (checked.group != nullptr && !can(PROPENSE_CAN_GROUPS))) {
+    return cross_fit(*this, checked, scores);
+  }
   if (columns_ != input.x->columns) {
     fail<std::runtime_error>(
         "was asked for out-of-sample scores of rows that it was not fitted on");

@@ -59,6 +59,8 @@ class Instance : public propense_node {
                                   std::uint64_t copy) const;
   // An unfitted instance with the same settings, whose warnings count as this one's.
   std::unique_ptr<Instance> twin(std::uint64_t copy) const;
+  // Gives the groups of the latest fit to an input that has as many rows, and none of its own.
+  void lend_groups(propense_fit_input& input) const;
   void progress(std::int64_t done, std::int64_t total) const { task_.report(done, total); }
   void warn(std::string_view message);
   void report(const std::string& name, Result result);
@@ -86,6 +88,7 @@ class Instance : public propense_node {
   std::int64_t item_ = 0;
   Engine::Task task_;
   std::int64_t columns_ = -1;
+  std::vector<std::int64_t> groups_;
   Results results_;
 
   mutable std::mutex mutex_;

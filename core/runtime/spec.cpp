@@ -112,6 +112,16 @@ const Spec::Setting* Spec::find(std::string_view parameter) const {
   return found == declared.end() ? nullptr : &settings[found - declared.begin()];
 }
 
+const Spec* Spec::lacking(std::string_view capability) const {
+  if (!component->can(capability)) return this;
+  for (const Setting& setting : settings) {
+    for (const auto& child : setting.children) {
+      if (const Spec* found = child->lacking(capability)) return found;
+    }
+  }
+  return nullptr;
+}
+
 std::string Spec::label() const { return fmt::format("{} ({})", path, component->name); }
 
 Config Spec::to_config() const {

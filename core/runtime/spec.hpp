@@ -24,6 +24,8 @@ struct Spec {
   std::vector<Setting> settings;  // one for each of the component's parameters
 
   const Setting* find(std::string_view parameter) const;
+  // The first component of this tree that lacks the capability, or null.
+  const Spec* lacking(std::string_view capability) const;
   // "propensity.posterior (gp)"
   std::string label() const;
   // With the defaults written out.

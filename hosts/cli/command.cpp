@@ -6,10 +6,19 @@ using Takes = Option::Takes;
 
 const std::vector<Command>& commands() {
   static const std::vector<Command> all{
-      fit_command(),           predict_command(),      run_command(),
-      evaluate_command(),      audit_command(),        simulate_command(),
-      inspect_command(),       plugins_list_command(), plugins_describe_command(),
-      plugins_check_command(), plugins_new_command(),
+      fit_command(),
+      review_command(),
+      predict_command(),
+      estimate_command(),
+      run_command(),
+      evaluate_command(),
+      audit_command(),
+      simulate_command(),
+      inspect_command(),
+      plugins_list_command(),
+      plugins_describe_command(),
+      plugins_check_command(),
+      plugins_new_command(),
   };
   return all;
 }
@@ -25,9 +34,26 @@ Options column_options() {
   };
 }
 
+Options study_options() {
+  return {
+      {"--weight", "COL", "How many of the population each row stands for", "data.weight"},
+      {"--strata", "COL", "A survey's strata", "data.strata"},
+      {"--cluster", "COL", "A survey's clusters, within its strata", "data.cluster"},
+      {"--group", "COL", "Marks the rows of one case, such as a patient's visits", "data.group"},
+      {"--design", "NAME", "one-sample, or case-control if the positives are a separate sample",
+       "data.design"},
+      {"--known", "COL", "Classes that are known, but not from a random draw: yes, no or blank",
+       "data.known"},
+  };
+}
+
+Option by_option() {
+  return {"--by", "A,B", "Columns whose groups are always counted", "data.by", Takes::list};
+}
+
 Options verified_options() {
   return {
-      {"--verified", "COL", "The checked class of some unlabeled rows: yes, no or blank",
+      {"--verified", "COL", "The checked class of a random sample of rows: yes, no or blank",
        "data.verified"},
       {"--verified-sheets", "A,B", "Sheets from 'propense audit', filled in",
        "data.verified_sheets", Takes::list},
@@ -66,7 +92,8 @@ Options method_options() {
        "data.class_features", Takes::list},
       {"--propensity-features", "A,B", "The columns that bear on being labeled (default: all)",
        "data.propensity_features", Takes::list},
-      {"--prevalence", "P", "The share of rows that are positive, if known", "data.prevalence"},
+      {"--prevalence", "P", "The share of positives, if known; or an interval, such as 0.2,0.3",
+       "data.prevalence"},
       {"--label-frequency", "C", "The share of positives that are labeled, if known",
        "data.label_frequency"},
       {"--seed", "N", "The root of all random numbers (default: 0)", "seed"},
@@ -88,6 +115,8 @@ Option set_option(const std::string& example) {
 }
 
 Option json_option() { return {"--json", "", "Print the result as JSON", "", Takes::nothing}; }
+
+Option model_argument() { return {"MODEL", "", "The model.propense that fit saved"}; }
 
 Options concatenated(std::initializer_list<Options> groups) {
   Options all;

@@ -56,6 +56,8 @@ Command run_command();
 Command simulate_command();
 Command evaluate_command();
 Command audit_command();
+Command review_command();
+Command estimate_command();
 Command inspect_command();
 Command plugins_list_command();
 Command plugins_describe_command();
@@ -64,12 +66,15 @@ Command plugins_new_command();
 
 // Options that several commands have.
 Options column_options();  // which column is what
+Options study_options();   // how the table was drawn
+Option by_option();
 Options verified_options();
 Options reading_options();  // overrides for the reader's guesses
 Options method_options();
 Options session_options();  // --threads, --plugin-dir, --quiet
 Option set_option(const std::string& example = "data.delimiter=tab");
 Option json_option();
+Option model_argument();
 Options concatenated(std::initializer_list<Options> groups);
 
 // Throws InputError for bad usage. Without a command, it has printed help or the version.

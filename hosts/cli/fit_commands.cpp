@@ -15,13 +15,17 @@ namespace {
 using nlohmann::json;
 
 std::string readable(const json& summary, const std::string& folder) {
-  const std::string text =
+  std::string text =
       fmt::format("{}\nDone in {:.1f} s. The scores, the model and the summary are in {}\n",
                   summary.at("overview").get<std::string>(),
                   summary.at("timing").at("total").get<double>(), folder);
   const auto report = std::filesystem::path(folder) / "report.html";
   const bool has_report = summary.contains("groups") && std::filesystem::exists(report);
-  return has_report ? text + fmt::format("Open {} for the full answer\n", report.string()) : text;
+  if (has_report) text += fmt::format("Open {} for the full answer\n", report.string());
+  if (summary.contains("verified")) return text;
+  return text +
+         fmt::format("To replace assumptions by checked rows: propense review {} --rows 300\n",
+                     folder);
 }
 
 int fit(const Arguments& arguments, const Session& session, const Pipeline& pipeline) {
@@ -46,13 +50,17 @@ int experiment(const Arguments& arguments, const Session& session, const Pipelin
 
 Options fitting_options(const Option& input) {
   const Option out{"--out", "DIR", "The folder for the results (default: propense-out)"};
-  return concatenated({{input},
-                       column_options(),
-                       verified_options(),
-                       method_options(),
-                       {out, set_option("propensity.posterior.variance=2"), json_option()},
-                       session_options(),
-                       reading_options()});
+  return concatenated(
+      {{input},
+       column_options(),
+       {{"--positives", "FILE", "Known positives in a file of their own", "data.positives"},
+        by_option()},
+       study_options(),
+       verified_options(),
+       method_options(),
+       {out, set_option("propensity.posterior.variance=2"), json_option()},
+       session_options(),
+       reading_options()});
 }
 
 }  // namespace
@@ -78,13 +86,18 @@ Command run_command() {
 }
 
 Command predict_command() {
-  const Options own{{"MODEL", "", "The model.propense that fit saved"},
+  const Options own{model_argument(),
                     {"DATA", "", "The table to score, or - for standard input", "data.file"},
                     {"--out", "FILE", "The CSV file to write (default: standard output)"}};
   return {
       "predict", "Score a new table with a saved model",
       "propense predict propense-out/model.propense next_month.csv --out scores.csv",
-      concatenated({own, column_options(), {set_option()}, session_options(), reading_options()}),
+      concatenated({own,
+                    column_options(),
+                    study_options(),
+                    {set_option()},
+                    session_options(),
+                    reading_options()}),
       [](const Arguments& arguments, const Session& session) {
         print_warnings(json::parse(predict_file(
             session, arguments.text("MODEL"), arguments.settings(), arguments.text("--out", "-"))));

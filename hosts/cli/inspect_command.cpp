@@ -104,6 +104,7 @@ Command inspect_command() {
           "propense inspect patients.csv --label diagnosed --id patient_id",
           concatenated({{data},
                         column_options(),
+                        study_options(),
                         reading_options(),
                         {set_option(), json_option()},
                         session_options()}),

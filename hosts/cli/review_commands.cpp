@@ -1,4 +1,4 @@
-// evaluate and audit.
+// review and audit.
 #include <fmt/core.h>
 
 #include <charconv>
@@ -13,40 +13,23 @@ namespace {
 
 using nlohmann::json;
 
-const Option model_argument{"MODEL", "", "The model.propense that fit saved"};
-
-std::string quality_line(std::string_view basis, const json& quality) {
-  if (quality.is_null()) return "";
-  std::string line = fmt::format("  {:<22}", basis);
-  for (const char* key : {"accuracy", "precision", "recall", "f1", "auc"}) {
-    const json& value = quality.at(key);
-    line +=
-        fmt::format("{:>10}", value.is_null() ? "-" : fmt::format("{:.3f}", value.get<double>()));
+int review(const Arguments& arguments, const Session& session) {
+  const std::string folder = arguments.text("DIR");
+  const std::string text = review_folder(session, folder, arguments.settings());
+  const json summary = json::parse(text);
+  print_warnings(summary);
+  if (arguments.has("--json")) print(text);
+  if (arguments.has("--json") || arguments.has("--quiet")) return 0;
+  print(summary.at("overview").get<std::string>() + "\n");
+  for (const auto& sheet : summary.at("sheets")) {
+    print(fmt::format("Write yes, no or unsure under 'verified' in {}, from the top down.\n",
+                      sheet.get<std::string>()));
   }
-  return line + "\n";
-}
-
-std::string readable_quality(const json& result) {
-  const json& weighted = result.at("weighted");
-  std::string text = fmt::format("Judged on {} rows.\n\n{:24}{:>10}{:>10}{:>10}{:>10}{:>10}\n",
-                                 with_thousands(result.at("rows")), "", "Accuracy", "Precision",
-                                 "Recall", "F1", "AUC");
-  text += quality_line("By the true classes", result.at("truth"));
-  text += quality_line("By weighted labels", weighted);
-  if (weighted.is_null()) return text;
-  return text + fmt::format(
-                    "\nThe weighted figures are as right as the propensity is. They rest on {} "
-                    "labeled rows,\nan effective sample size of {}.\n",
-                    with_thousands(result.at("labeled")),
-                    with_thousands(weighted.at("effective_sample_size")));
-}
-
-int evaluate(const Arguments& arguments, const Session& session) {
-  const std::string text = evaluate_file(session, arguments.text("MODEL"), arguments.settings(),
-                                         arguments.text("--propensity-model"));
-  const json result = json::parse(text);
-  print_warnings(result);
-  print(arguments.has("--json") ? text : readable_quality(result));
+  print(summary.at("sheets").empty()
+            ? fmt::format("The results in {0} are up to date. For another round: propense review "
+                          "{0} --rows N\n",
+                          folder)
+            : fmt::format("Then take in the answers: propense review {}\n", folder));
   return 0;
 }
 
@@ -64,34 +47,39 @@ int audit(const Arguments& arguments, const Session& session) {
   if (sheet == "-" || arguments.has("--quiet")) return 0;
   std::string sheets;
   for (const auto& earlier : arguments.texts("--verified-sheets")) sheets += earlier + ",";
-  print(fmt::format(
-      "Picked {} of the {} rows that could be verified; the model expects about {} positives.\n"
-      "Write yes or no under 'verified' in {}, from the top down.\n"
-      "Then fit again with --verified-sheets {}\n",
-      with_thousands(result.at("rows")), with_thousands(result.at("candidates")),
-      with_thousands(result.at("expected_positives")), sheet, sheets + sheet));
+  print(
+      fmt::format("Picked {} of the {} rows that could be verified; if its assumption holds, the "
+                  "model expects about {} positives.\n"
+                  "Write yes or no under 'verified' in {}, from the top down.\n"
+                  "Then fit again with --verified-sheets {}\n",
+                  with_thousands(result.at("rows")), with_thousands(result.at("candidates")),
+                  with_thousands(result.at("expected_positives")), sheet, sheets + sheet));
   return 0;
 }
 
 }  // namespace
 
-Command evaluate_command() {
-  const Options own{model_argument,
-                    {"DATA", "", "The table to judge it on, or - for standard input", "data.file"},
-                    {"--propensity-model", "MODEL",
-                     "Weight by this model's propensity; compare models under one and the same"}};
-  return {"evaluate", "Judge a saved model on a table, with or without the true classes",
-          "propense evaluate propense-out/model.propense held_out.csv",
-          concatenated({own,
-                        column_options(),
-                        {set_option(), json_option()},
-                        session_options(),
-                        reading_options()}),
-          evaluate};
+Command review_command() {
+  const Options own{
+      {"DIR", "", "The folder of a fit; its results are brought up to date"},
+      {"--rows", "N", "Also write a sheet with so many more rows to check", "rows"},
+      {"--goal", "NAME",
+       "estimate the counts, or find cases (default: as before, at first estimate)", "goal"},
+      by_option(),
+      {"--seed", "N", "For the draw (default: the fit's)", "seed"},
+      {"--data", "FILE", "The table, if it has moved", "data.file"},
+      {"--positives", "FILE", "The file of positives, if it has moved", "data.positives"},
+      json_option()};
+  return {"review",
+          "Check a few rows at a time, to learn the true number or to find the most cases",
+          "propense review propense-out --rows 100\n"
+          "  (write yes or no in the column 'verified' of propense-out/review/round-1.csv)\n"
+          "  propense review propense-out",
+          concatenated({own, session_options()}), review};
 }
 
 Command audit_command() {
-  const Options own{model_argument,
+  const Options own{model_argument(),
                     {"DATA", "", "The table to pick from, or - for standard input", "data.file"},
                     {"--rows", "N", "How many rows to pick", "", Option::Takes::one, true},
                     {"--out", "FILE", "The sheet to write, as CSV (default: standard output)"},
@@ -102,6 +90,7 @@ Command audit_command() {
           "  propense run propense-out/pipeline.yaml --verified-sheets sheet.csv --out checked",
           concatenated({own,
                         column_options(),
+                        study_options(),
                         verified_options(),
                         {set_option()},
                         session_options(),

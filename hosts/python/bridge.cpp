@@ -3,6 +3,7 @@
 // after a failure.
 #include <algorithm>
 #include <any>
+#include <map>
 #include <vector>
 
 #include "propense/model.hpp"
@@ -10,6 +11,7 @@
 namespace {
 
 using propense::Fit;
+using propense::Labels;
 using propense::Model;
 using propense::Pipeline;
 using propense::Session;
@@ -43,6 +45,11 @@ Object* done(const Action& action) {
 template <class Type>
 Type& as(Object* object) {
   return std::any_cast<Type&>(*object);
+}
+
+template <class Number>
+std::string bytes_of(std::span<const Number> numbers) {
+  return {reinterpret_cast<const char*>(numbers.data()), numbers.size_bytes()};
 }
 
 using Texts = std::vector<std::string>;
@@ -138,18 +145,61 @@ Object* bridge_table_add_texts(Object* table, const char* name, const std::int32
   return done([&] { as<Table>(table).add_texts(name, {codes, rows}, as<Texts>(texts)); });
 }
 
-// The arrays after `s` may be null.
-Object* bridge_fit(Object* session, Object* pipeline, Object* table, std::size_t rows,
-                   const double* s, const double* weights, const double* verified,
-                   const double* probabilities) {
-  return made([&] {
-    propense::Labels labels({s, rows});
-    if (weights != nullptr) labels.set_weights({weights, rows});
-    if (verified != nullptr) {
-      labels.set_verified({verified, rows}, {probabilities, probabilities != nullptr ? rows : 0});
-    }
-    return fit(as<Session>(session), as<Pipeline>(pipeline), as<Table>(table), labels);
+Object* bridge_labels(const double* s, std::size_t rows) {
+  return made([&] { return Labels({s, rows}); });
+}
+
+Object* bridge_labels_set(Object* labels, const char* name, const double* values,
+                          std::size_t rows) {
+  static const std::map<std::string_view, Labels& (Labels::*)(std::span<const double>)> setters{
+      {"sample_weight", &Labels::set_weights}, {"known", &Labels::set_known},
+      {"weight", &Labels::set_survey_weights}, {"group", &Labels::set_groups},
+      {"strata", &Labels::set_strata},         {"cluster", &Labels::set_clusters}};
+  return done([&] { (as<Labels>(labels).*setters.at(name))({values, rows}); });
+}
+
+// `probabilities` may be null.
+Object* bridge_labels_set_verified(Object* labels, const double* classes,
+                                   const double* probabilities, std::size_t rows) {
+  return done([&] {
+    as<Labels>(labels).set_verified({classes, rows},
+                                    {probabilities, probabilities != nullptr ? rows : 0});
   });
+}
+
+Object* bridge_labels_set_positives(Object* labels, Object* table) {
+  return done([&] { as<Labels>(labels).set_positives(as<Table>(table)); });
+}
+
+Object* bridge_fit(Object* session, Object* pipeline, Object* table, Object* labels) {
+  return made([&] {
+    return fit(as<Session>(session), as<Pipeline>(pipeline), as<Table>(table), as<Labels>(labels));
+  });
+}
+
+Object* bridge_fit_draw(Object* fit, std::int64_t rows, const char* goal, std::uint64_t seed) {
+  return made([&] { return as<Fit>(fit).draw(rows, goal, seed); });
+}
+
+Object* bridge_fit_drawn(Object* fit) {
+  return made([&] { return bytes_of<std::int64_t>(as<Fit>(fit).drawn()); });
+}
+
+Object* bridge_fit_p_hidden(Object* fit) {
+  return made([&] { return bytes_of(as<Fit>(fit).scores().p_hidden()); });
+}
+
+Object* bridge_fit_answer(Object* fit, const std::int64_t* rows, const double* classes,
+                          std::size_t count) {
+  return made([&] { return as<Fit>(fit).answer({rows, count}, {classes, count}); });
+}
+
+Object* bridge_fit_rounds(Object* fit) {
+  return made([&] { return as<Fit>(fit).rounds(); });
+}
+
+Object* bridge_fit_with_rounds(Object* fit, const char* rounds) {
+  return made([&] { return as<Fit>(fit).with_rounds(rounds); });
 }
 
 Object* bridge_fit_summary(Object* fit) {
@@ -178,6 +228,11 @@ Object* bridge_model_bytes(Object* model) {
 
 Object* bridge_model_describe(Object* model) {
   return made([&] { return as<Model>(model).describe(); });
+}
+
+Object* bridge_model_estimate(Object* model, Object* table, const double* weights,
+                              std::size_t count) {
+  return made([&] { return as<Model>(model).estimate(as<Table>(table), {weights, count}); });
 }
 
 // Returns the warnings, and leaves `propensity` alone if the method has none.

@@ -96,7 +96,7 @@ class FactorPair : public PropensityEstimator {
  protected:
   void declare_factors(Declaration& about, const char* propensity_help = "The model of e(x).") {
     about.capabilities({can::weights, can::sparse_input, can::column_roles, can::class_posterior,
-                        can::out_of_sample});
+                        can::out_of_sample, can::groups});
     about.child("classifier", classifier_, "logistic", "The model of y(x).")
         .needs({can::weights, can::soft_targets});
     about.child("propensity", propensity_, "logistic", propensity_help).needs({can::weights});

@@ -92,7 +92,9 @@ TEST_CASE("dense and sparse Armadillo matrices give the same scores") {
   const Sample sample;
   const Session session;
   const auto scores = [&](const Table& table) {
-    const Model model = fit(session, logistic_pg(), table, Labels(as_span(sample.s))).model();
+    // Without a learner there are no folds, which go by the encoded values.
+    const Pipeline pipeline = logistic_pg().set("learner", "none");
+    const Model model = fit(session, pipeline, table, Labels(as_span(sample.s))).model();
     return copied(Model::from_bytes(session, model.bytes()).predict(table).p_positive());
   };
   const Column dense = scores(as_table(sample.x));

@@ -92,6 +92,8 @@ TEST_CASE_METHOD(Patients, "neither threads nor the truth column move the analys
   CHECK((read("propense-out/report.html") == report));
   json blind = run(fit + method + "--ignore y");
   CHECK(first.erase("truth") == 1);
+  CHECK_THAT(first["overview"].get<std::string>(), Catch::StartsWith(blind["overview"]));
+  CHECK(first.erase("overview") == blind.erase("overview"));
   CHECK(first.erase("timing") == blind.erase("timing"));
   CHECK(first == blind);
 }

@@ -29,6 +29,7 @@ AT(propense_fit_input, prevalence, 80);
 AT(propense_fit_input, label_frequency, 88);
 AT(propense_fit_input, warm_start, 96);
 AT(propense_fit_input, step_limit, 104);
+AT(propense_fit_input, group, 112);
 
 AT(propense_parameter, size, 0);
 AT(propense_parameter, name, 8);

@@ -70,6 +70,9 @@ enum {
 #define PROPENSE_CAN_NEEDS_PROPENSITY "needs_propensity" /* a learner that cannot do without e */
 #define PROPENSE_CAN_OUT_OF_SAMPLE "out_of_sample"       /* implements `out_of_sample` */
 #define PROPENSE_CAN_OVERFITS "overfits" /* its scores of its own training rows are too sure */
+/* Its `out_of_sample` holds a group out as a whole. Without it, the host cross-fits grouped rows.
+ */
+#define PROPENSE_CAN_GROUPS "groups"
 /* It draws rows, or columns, by their position, so their order acts as a seed does. */
 #define PROPENSE_CAN_SAMPLES_ROWS "samples_rows"
 #define PROPENSE_CAN_SAMPLES_COLUMNS "samples_columns"
@@ -112,6 +115,9 @@ typedef struct propense_fit_input {
   double label_frequency;
   int64_t warm_start; /* nonzero: go on from the previous fit, which had the same columns */
   int64_t step_limit; /* above 0: an improvement within so many steps will do */
+  /* Rows with one value here are one case, and are to be held out together. A child that is given
+   * none, and as many rows as its parent has, gets its parent's. */
+  const int64_t* group;
 } propense_fit_input;
 
 /* ---- Parameters ---- */
@@ -229,7 +235,8 @@ typedef struct propense_host {
 
   /* Deals the rows of `input` into folds 0..count-1, each with its share of the targets that are 1
    * and of those that are 0. It depends on the node's seed and the rows' values, not their order.
-   * With fewer rows that have weight than folds, the last folds are unused. */
+   * A group stays together, as do fewer than ten rows with the same features. With fewer such
+   * units that have weight than folds, the last folds are unused. */
   propense_status (*folds)(propense_node* self, const propense_fit_input* input, int64_t count,
                            int64_t* fold_of);
 } propense_host;

@@ -1,100 +1,18 @@
 #include <fmt/core.h>
 
-#include <map>
 #include <nlohmann/json.hpp>
-#include <set>
 
 #include "api/files.hpp"
 #include "api/scored_file.hpp"
 #include "propense/jobs.hpp"
-#include "review/audit.hpp"
+#include "propense/random.hpp"
 #include "review/sheet.hpp"
 #include "runtime/text.hpp"
 #include "tables/cells/words.hpp"
-#include "tables/csv_output.hpp"
 #include "tables/record_reader.hpp"
 
 namespace propense {
-namespace {
-
 namespace fs = std::filesystem;
-using detail::ScoredFile;
-
-// The unlabeled rows that nobody has checked.
-std::vector<std::int64_t> candidates_of(const tables::Dataset& data) {
-  auto rows = runtime::all_rows(data.rows);
-  std::erase_if(rows, [&](std::int64_t row) {
-    return data.facts.label[row] == 1 ||
-           (!data.facts.verified.empty() && !std::isnan(data.facts.verified[row]));
-  });
-  return rows;
-}
-
-// Found out now, before anyone has spent time on the sheet.
-void require_distinct_ids(const tables::Dataset& data, const std::vector<review::Pick>& picks,
-                          const tables::DataSpec& spec) {
-  tables::TextList ids;
-  for (const auto& pick : picks) ids.push_back(data.id(pick.index));
-  for (const auto& rows : review::rows_with(ids, data)) {
-    if (rows.size() == 1) continue;
-    throw InputError(fmt::format(
-        "{}: {} {} names {} rows, so its answer could not be fed back; --id must tell rows apart",
-        spec.source_name(), runtime::printable(data.id_name), runtime::in_quotes(data.id(rows[0])),
-        rows.size()));
-  }
-}
-
-// The header's and then each pick's own cells, each behind a comma, so that whoever checks a row
-// can recognise it. The true classes, and names that the sheet uses itself, are left out.
-std::vector<std::string> own_cells(const tables::DataSpec& spec, const std::string& id_name,
-                                   const std::vector<review::Pick>& picks,
-                                   runtime::ThreadPool& pool) {
-  std::vector<std::string> lines(picks.size() + 1);
-  tables::RecordReader reader(spec, pool);
-  if (reader.format() == tables::Format::libsvm) return lines;
-  const auto key = [](const std::string& name) {
-    return runtime::lower_case(runtime::trimmed(name));
-  };
-  std::set<std::string> taken{key(id_name),
-                              key(spec.truth),
-                              key(spec.verified),
-                              key(spec.verified_probability),
-                              "p_hidden",
-                              review::sheet_answer_column,
-                              review::sheet_probability_column};
-  std::vector<std::size_t> copied;
-  for (std::size_t j = 0; j < reader.header().size(); ++j) {
-    if (taken.insert(key(reader.header()[j])).second) copied.push_back(j);
-  }
-  const auto copy = [&](const std::vector<std::string>& cells, std::string& line) {
-    for (const auto j : copied) tables::append_cell(line += ',', cells[j]);
-  };
-  copy(reader.header(), lines[0]);
-  std::map<std::int64_t, std::size_t> line_of;
-  for (std::size_t k = 0; k < picks.size(); ++k) line_of[picks[k].index] = k + 1;
-  std::vector<std::string> cells;
-  for (std::int64_t row = 0; reader.next(cells); ++row) {
-    if (line_of.contains(row)) copy(cells, lines[line_of[row]]);
-  }
-  return lines;
-}
-
-std::string sheet_text(const ScoredFile& file, const std::vector<review::Pick>& picks,
-                       const std::vector<std::string>& cells) {
-  std::string text;
-  tables::append_cell(text, file.data.id_name);
-  text += fmt::format(",{},{},p_hidden{}\n", review::sheet_answer_column,
-                      review::sheet_probability_column, cells[0]);
-  for (std::size_t k = 0; k < picks.size(); ++k) {
-    const auto& [row, probability] = picks[k];
-    tables::append_cell(text, file.data.id(row));
-    text +=
-        fmt::format(",,{:.9g},{:.7g}{}\n", probability, file.scores.p_hidden[row], cells[k + 1]);
-  }
-  return text;
-}
-
-}  // namespace
 
 std::string audit_file(const Session& session, const fs::path& model_file, const Pipeline& settings,
                        std::int64_t rows, const fs::path& output) {
@@ -118,25 +36,33 @@ std::string audit_file(const Session& session, const fs::path& model_file, const
         ": this sheet holds answers, which would be lost; choose another name with --out");
   }
 
-  ScoredFile file = detail::score_file(model, spec, engine.pool());
+  detail::ScoredFile file = detail::score_file(model, spec, engine.pool());
   tables::Dataset& data = file.data;
   detail::require_column(!data.facts.label.empty(), spec, spec.label, "--label");
   detail::require_column(spec.id.empty() || !data.ids.empty(), spec, spec.id, "--id");
   if (tables::lists(spec.required_roles, "verified")) {
     detail::require_column(!data.facts.verified.empty(), spec, spec.verified, "--verified");
   }
-  review::add_sheets(data, sheets, engine.pool());
-  if (model.calibration && data.facts.verified.empty()) {
+  if (auto warning = tables::group_repeated_ids(data); !warning.empty())
+    data.warnings.push_back(std::move(warning));
+  std::vector<review::Round> rounds;
+  rounds.reserve(sheets.size());
+  for (const auto& sheet : sheets)
+    rounds.push_back(review::read_sheet(sheet, data.id_name, engine.pool(), data.warnings));
+  review::add_rounds(data, spec.design, rounds);
+  const review::Cases cases(data, spec.design);
+  if (model.calibration && data.facts.verified.empty() && data.facts.known.empty()) {
     data.warnings.emplace_back(
         "the model has seen verified rows, but none are named here, so some may be picked again; "
         "give --verified or --verified-sheets");
   }
-  if (data.ids.empty()) {
+  if (cases.by_position()) {
     data.warnings.emplace_back(
-        "without --id the sheet names rows by position, so its answers fit this table only while "
+        "without --id that tells rows apart, the sheet names rows by position, so its answers fit "
+        "this table only while "
         "no row is added, removed or moved");
   }
-  const auto candidates = candidates_of(data);
+  const auto candidates = cases.candidates(file.scores.p_hidden, {});
   if (candidates.empty()) {
     throw InputError(spec.source_name() + ": every row is labeled or verified already");
   }
@@ -144,15 +70,12 @@ std::string audit_file(const Session& session, const fs::path& model_file, const
     data.warnings.push_back(fmt::format("only {} rows are left to verify", candidates.size()));
   }
 
-  auto picks =
-      review::pick_for_audit(runtime::select_rows(file.scores.p_hidden, candidates), rows, seed);
+  const auto picks = review::draw(candidates, review::Goal::estimate, rows,
+                                  derive_seed(seed, "round", rounds.size()));
   double expected = 0;
-  for (auto& pick : picks) {
-    pick.index = candidates[pick.index];
-    expected += file.scores.p_hidden[pick.index];
-  }
-  require_distinct_ids(data, picks, spec);
-  out.write(sheet_text(file, picks, own_cells(spec, data.id_name, picks, engine.pool())));
+  for (const auto& pick : picks) expected += file.scores.p_hidden[pick.row];
+  auto round = cases.round_of(picks, review::Goal::estimate);
+  out.write(review::sheet_text(round, cases, spec, engine.pool(), file.scores.p_hidden));
   engine.pool().throw_if_cancelled();
   out.commit();
   return detail::to_text({{"rows", picks.size()},

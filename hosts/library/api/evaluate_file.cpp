@@ -7,6 +7,7 @@
 #include "inference/evaluation.hpp"
 #include "propense/jobs.hpp"
 #include "runtime/text.hpp"
+#include "statistics/metrics.hpp"
 #include "tables/cells/words.hpp"
 #include "tables/record_reader.hpp"
 
@@ -25,7 +26,8 @@ Json described(const inference::Quality& quality) {
           {"auc", quality.auc}};
 }
 
-Json weighted_quality(ScoredFile& file) {
+// How many positives each row stands for.
+std::vector<double> positives_by_propensity(ScoredFile& file, const std::vector<double>& counts) {
   const auto& [labels, propensity] = std::tie(file.data.facts.label, file.scores.propensity);
   auto& warnings = file.data.warnings;
   if (propensity.empty()) {
@@ -41,15 +43,29 @@ Json weighted_quality(ScoredFile& file) {
     warnings.push_back(fmt::format("{} labeled rows have a propensity below {}, and count as that",
                                    floored, inference::least_propensity));
   }
-  const auto weights = inference::label_weights(labels, propensity);
-  const auto judged = inference::judge(file.scores.p_positive, weights);
+  return statistics::product(inference::label_weights(labels, propensity), counts);
+}
+
+// A separate sample of positives stands for as many as the model's prevalence gives.
+std::vector<double> positives_by_design(ScoredFile& file, const std::vector<double>& counts,
+                                        double prevalence) {
+  const auto& labels = file.data.facts.label;
+  auto weights = inference::label_weights(labels, file.scores.propensity);
+  const double scale = prevalence * statistics::sum(counts) / statistics::sum(weights);
+  for (double& weight : weights) weight *= scale;
+  return weights;
+}
+
+Json weighted_quality(ScoredFile& file, const std::vector<double>& weights,
+                      const std::vector<double>& counts) {
+  const auto judged = inference::judge(file.scores.p_positive, weights, counts);
   if (judged.was_clipped) {
-    warnings.emplace_back(
+    file.data.warnings.emplace_back(
         "a weighted figure fell outside 0 to 1, and was moved to that end: the labels are too few, "
         "or the propensity does not fit this table");
   }
   Json quality = described(judged);
-  quality["effective_sample_size"] = inference::effective_sample_size(weights);
+  quality["effective_sample_size"] = statistics::effective_size(weights);
   return quality;
 }
 
@@ -99,9 +115,24 @@ std::string evaluate_file(const Session& session, const fs::path& model_file,
   }
   Json result = {{"rows", data.rows},
                  {"labeled", data.facts.label.empty() ? Json() : Json(labeled)}};
-  result["weighted"] = labeled > 0 ? weighted_quality(file) : Json();
-  result["truth"] =
-      has_truth ? described(inference::judge(file.scores.p_positive, data.facts.truth)) : Json();
+  const auto counts = detail::counts_of(data, spec);
+  if (statistics::sum(counts) == 0)
+    throw InputError(spec.source_name() + ": has the positives alone, and no sample of everyone");
+  result["weighted"] = nullptr;
+  result["truth"] = nullptr;
+  if (labeled > 0) {
+    const bool is_separate = std::ranges::count(counts, 0.0) > 0;
+    result["weighted"] =
+        weighted_quality(file,
+                         is_separate ? positives_by_design(file, counts, model.prevalence)
+                                     : positives_by_propensity(file, counts),
+                         counts);
+  }
+  if (has_truth) {
+    result["truth"] = described(inference::judge(
+        file.scores.p_positive, statistics::product(data.facts.truth, counts), counts));
+  }
+  detail::warn_of_lost_weights(file.data, spec);
   result["warnings"] = data.warnings;
   return detail::to_text(result);
 }

@@ -5,6 +5,7 @@
 #include <system_error>
 
 #include "report/html.hpp"
+#include "review/sheet.hpp"
 #include "tables/cells/words.hpp"
 
 namespace propense::detail {
@@ -49,7 +50,11 @@ std::vector<std::filesystem::path> sheet_files(const PipelineState& settings) {
   std::vector<std::filesystem::path> files;
   if (sheets == nullptr) return files;
   for (const auto& name : sheets->as_texts("data.verified_sheets")) {
-    files.push_back(fitting::locate_data(name, *sheets, settings.file));
+    // The record of a review's sheet holds its answers, even if the sheet is gone.
+    const auto beside = std::filesystem::absolute(settings.file.parent_path() / name);
+    const bool has_record =
+        !settings.file.empty() && std::filesystem::exists(review::record_of(beside));
+    files.push_back(has_record ? beside : fitting::locate_data(name, *sheets, settings.file));
   }
   return files;
 }
@@ -64,6 +69,7 @@ tables::DataSpec scoring_spec(const fitting::Model& model, const PipelineState& 
   refuse_changes_to_the_fit(changes, model, spec);
   for (const auto& change : changes.items) spec.required_roles.push_back(change.key);
   spec.file = file;
+  spec.by.clear();
   return spec;
 }
 

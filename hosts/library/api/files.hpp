@@ -16,6 +16,11 @@ std::filesystem::path data_file(const PipelineState& settings);
 // The files that `data.verified_sheets` names, found likewise.
 std::vector<std::filesystem::path> sheet_files(const PipelineState& settings);
 
+// Where the sheets of a fit's folder are.
+inline std::filesystem::path review_folder_in(const std::filesystem::path& folder) {
+  return folder / "review";
+}
+
 // How to read a new file for `model`: with its columns' roles, and the `data` in `settings`. A
 // column that is named there must be in the file.
 tables::DataSpec scoring_spec(const fitting::Model& model, const PipelineState& settings);

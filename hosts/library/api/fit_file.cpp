@@ -3,33 +3,17 @@
 #include <nlohmann/json.hpp>
 
 #include "api/files.hpp"
-#include "fitting/scores_csv.hpp"
-#include "inference/settings.hpp"
-#include "inference/summary.hpp"
+#include "api/result_folder.hpp"
 #include "propense/jobs.hpp"
-#include "report/report.hpp"
-#include "report/summary_text.hpp"
+#include "review/progress.hpp"
 #include "review/sheet.hpp"
+#include "review/sheet_folder.hpp"
 #include "runtime/text.hpp"
-#include "runtime/yaml.hpp"
 #include "tables/cells/words.hpp"
 
 namespace propense {
 namespace fs = std::filesystem;
 namespace {
-
-// Whether a report was added. The scores are worth more than it, so a failure is only a warning.
-bool add_report(runtime::OutputFolder& out, inference::Summary& summary) {
-  std::string html;
-  try {
-    html = report::render_report(summary);
-  } catch (const std::exception& error) {
-    summary.warnings.push_back(std::string("skipped the report: ") + error.what());
-    return false;
-  }
-  out.add("report.html").write(html);
-  return true;
-}
 
 // A list that is set from outside replaces the file's. Losing an entry of these two, unnoticed,
 // would let the truth in or throw answers away.
@@ -59,61 +43,52 @@ std::vector<std::string> dropped_entries(const detail::PipelineState& settings,
   return warnings;
 }
 
+std::optional<std::string> unused_review(const fitting::PipelineSpec& spec,
+                                         const fs::path& folder) {
+  for (const auto& sheet : review::sheets_in(detail::review_folder_in(folder))) {
+    if (review::is_among(sheet, spec.verified_sheets)) continue;
+    return fmt::format(
+        "{} is from an earlier review, and this fit does not use it; 'propense review' takes it in",
+        runtime::printable(sheet.string()));
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::string fit_file(const Session& session, const Pipeline& pipeline, const fs::path& folder) {
-  const fitting::Stopwatch total;
   runtime::Engine& engine = detail::Access::engine(session);
   const detail::PipelineState& settings = detail::Access::state(pipeline);
-  auto spec = fitting::PipelineSpec::resolve(engine.registry(), settings.config);
-  spec.data.file = detail::data_file(settings);
-  spec.verified_sheets = detail::sheet_files(settings);
-  if (!spec.analysis.is_null()) inference::Settings::load(spec.analysis);  // a typo fails early
-  if (spec.data.label.empty() && !spec.labels) {
-    settings.config.fail("data.label", "expected the column that marks the labeled rows (--label)");
-  }
-
-  const std::string resolved = runtime::to_yaml(spec.to_config());
-  std::vector<fs::path> inputs{spec.data.file, settings.file};
+  auto spec = detail::located_spec(engine.registry(), settings);
+  const std::string resolved = detail::pipeline_text(spec, folder);
+  std::vector<fs::path> inputs{spec.data.file, settings.file, spec.positives};
   std::ranges::copy(spec.verified_sheets, std::back_inserter(inputs));
-  runtime::OutputFolder out(folder, inputs);
-  out.expect({"scores.csv", "model.propense", "summary.json"});
-  if (spec.report) out.expect({"report.html"});
   // A rerun of the folder's own pipeline.yaml has no need to write over its input.
   std::error_code absent;
   const bool is_rerun = fs::equivalent(settings.file, folder / "pipeline.yaml", absent) &&
                         runtime::read_file(settings.file) == resolved;
-  if (!is_rerun) out.expect({"pipeline.yaml"});
+  detail::ResultFolder out(folder, inputs, is_rerun ? "" : resolved, spec.report);
 
   const fitting::Stopwatch reading;
-  tables::Dataset data = tables::read_dataset(spec.data, engine.pool());
-  review::add_sheets(data, spec.verified_sheets, engine.pool());
+  tables::Dataset data = detail::read_study(spec, engine.pool());
+  std::vector<review::Round> rounds;
+  for (const auto& sheet : spec.verified_sheets)
+    rounds.push_back(review::read_sheet(sheet, data.id_name, engine.pool(), data.warnings));
   std::ranges::move(dropped_entries(settings, spec), std::back_inserter(data.warnings));
+  if (auto warning = unused_review(spec, folder)) data.warnings.push_back(std::move(*warning));
   const double read_seconds = reading.seconds();
-  const fitting::Fit fit = fitting::fit(engine, spec, std::move(data));
+  const fitting::Fit fit = fitting::fit(engine, spec, std::move(data), [&](tables::Dataset& rows) {
+    review::add_rounds(rows, spec.data.design, rounds);
+  });
   const fitting::Stopwatch analysing;
-  auto found = inference::summarise(engine, fit);
-  const bool has_report = spec.report && add_report(out, found);
-  auto summary = report::to_json(found);
-  const double analysis_seconds = analysing.seconds();
-
-  runtime::AtomicFile& scores = out.add("scores.csv");
-  scores.write(fitting::scores_header(fit.data, fitting::Ranks::include));
-  fitting::write_scores(fit.data, fit.scores, fitting::Ranks::include, engine.pool(),
-                        [&](std::string_view lines) { scores.write(lines); });
-  out.add("model.propense").write(fit.model.to_bytes());
-  if (!is_rerun) out.add("pipeline.yaml").write(resolved);
-  summary["timing"] = {{"read", read_seconds},
-                       {"encode", fit.encode_seconds},
-                       {"fit", fit.fit_seconds},
-                       {"analysis", analysis_seconds},
-                       {"total", total.seconds()}};
-  std::string text = detail::to_text(summary);
-  out.add("summary.json").write(text);
-  engine.pool().throw_if_cancelled();
-  out.commit();
-  if (!has_report) detail::remove_own_page(folder / "report.html");
-  return text;
+  auto summary = inference::summarise(engine, fit);
+  if (!rounds.empty()) summary.review = review::progress_of(summary, rounds, 0);
+  return detail::to_text(out.write(summary,
+                                   {{"read", read_seconds},
+                                    {"encode", fit.encode_seconds},
+                                    {"fit", fit.fit_seconds},
+                                    {"analysis", analysing.seconds()}},
+                                   engine.pool()));
 }
 
 }  // namespace propense

@@ -4,8 +4,11 @@
 
 #include <cmath>
 
+#include "api/access.hpp"
 #include "runtime/text.hpp"
+#include "tables/cells/labels.hpp"
 #include "tables/cells/words.hpp"
+#include "tables/positives.hpp"
 #include "tables/screening.hpp"
 #include "tables/table_builder.hpp"
 
@@ -62,6 +65,54 @@ tables::Table typed(const TableState& given, const tables::DataSpec& spec,
   return std::move(builder).finish(warnings);
 }
 
+std::vector<double> checked(std::span<const double> values, std::size_t rows,
+                            std::string_view key) {
+  const tables::Role& role = *std::ranges::find(tables::roles, key, &tables::Role::key);
+  const auto is_valid = [&](double value) { return tables::objection(role, value) == nullptr; };
+  const auto bad = std::ranges::find_if_not(values, is_valid);
+  return checked(values, rows, role.key, bad == values.end() ? "" : tables::objection(role, *bad),
+                 is_valid);
+}
+
+// The cells of a named column, with words as their name codes.
+std::vector<double> cells_of(const TableState& table, const std::string& name,
+                             const tables::Role& role) {
+  const auto place =
+      tables::NameIndex(table.names, "the table").at(name, fmt::format("for data.{}", role.key));
+  std::vector<double> cells(table.rows);
+  if (table.matrix) {
+    for (std::int64_t row = 0; row < table.rows; ++row) {
+      runtime::for_each_entry(*table.matrix, row, [&](auto column, double value) {
+        if (column == place) cells[row] = value;
+      });
+    }
+    return cells;
+  }
+  const auto& [kind, numbers, codes, texts] = *table.columns[place];
+  if (kind == Given::numbers) return numbers;
+  if (role.cells != tables::Cells::name) {
+    throw InputError(
+        fmt::format("data.{}: expected numbers in column {}", role.key, runtime::in_quotes(name)));
+  }
+  for (std::int64_t row = 0; row < table.rows; ++row) {
+    const bool is_there = codes[row] >= 0 && codes[row] < std::ssize(texts);
+    cells[row] = is_there ? tables::name_code(texts[codes[row]]) : std::nan("");
+  }
+  return cells;
+}
+
+void group_by_id(tables::Dataset& data, const TableState& table, const std::string& name) {
+  tables::Dataset named{.rows = data.rows, .id_name = name};
+  for (const double cell : cells_of(table, name, {"id", tables::Cells::name, nullptr, nullptr})) {
+    named.ids.push_back(std::isnan(cell) ? "" : fmt::format("{}", cell));
+  }
+  if (tables::group_repeated_ids(named).empty()) return;
+  data.facts.group = std::move(named.facts.group);
+  data.warnings.push_back(
+      fmt::format("column {} repeats, so rows with the same id are taken for one case",
+                  runtime::in_quotes(name)));
+}
+
 }  // namespace
 
 Table::Table(const propense_matrix& matrix, std::span<const std::string> names,
@@ -107,6 +158,9 @@ std::int64_t Table::rows() const { return state_->rows; }
 Labels::Labels(std::span<const double> labels) : state_(std::make_shared<LabelsState>()) {
   state_->label = checked(labels, labels.size(), "labels", "1 if labeled, or else 0, -1 or NaN",
                           [](double s) { return s == 1 || s == 0 || s == -1 || std::isnan(s); });
+  if (std::ranges::count(labels, 0.0) > 0 && std::ranges::count(labels, -1.0) > 0) {
+    state_->warnings.push_back(tables::two_marks_warning("the labels", "0", "-1"));
+  }
   for (double& s : state_->label) s = s == 1 ? 1 : 0;
 }
 
@@ -136,24 +190,61 @@ Labels& Labels::set_verified(std::span<const double> classes,
   return *this;
 }
 
-tables::Dataset detail::training_data(const TableState& given, const tables::RowFacts& known,
-                                      tables::DataSpec spec, runtime::ThreadPool& pool) {
+Labels& Labels::set_known(std::span<const double> classes) {
+  unshared(state_).known = checked(classes, state_->label.size(), "known");
+  return *this;
+}
+
+Labels& Labels::set_survey_weights(std::span<const double> weights) {
+  unshared(state_).weight = checked(weights, state_->label.size(), "weight");
+  return *this;
+}
+
+Labels& Labels::set_groups(std::span<const double> numbers) {
+  unshared(state_).group = checked(numbers, state_->label.size(), "group");
+  return *this;
+}
+
+Labels& Labels::set_strata(std::span<const double> numbers) {
+  unshared(state_).stratum = checked(numbers, state_->label.size(), "strata");
+  return *this;
+}
+
+Labels& Labels::set_clusters(std::span<const double> numbers) {
+  unshared(state_).cluster = checked(numbers, state_->label.size(), "cluster");
+  return *this;
+}
+
+Labels& Labels::set_positives(const Table& positives) {
+  unshared(state_).positives = std::make_shared<TableState>(detail::Access::state(positives));
+  return *this;
+}
+
+tables::Dataset detail::training_data(const TableState& given, const LabelsState& known,
+                                      tables::DataSpec& stated, runtime::ThreadPool& pool) {
   if (std::ssize(known.label) != given.rows) {
     throw InputError(fmt::format("{} for a table of {}",
                                  tables::counted(std::ssize(known.label), "label"),
                                  tables::counted(given.rows, "row")));
   }
-  if (!spec.id.empty() && tables::lists(given.names, spec.id)) spec.ignore.push_back(spec.id);
+  tables::DataSpec spec = stated;
+  tables::Dataset data{.rows = given.rows, .facts = known, .warnings = known.warnings};
   for (const tables::Role& role : tables::roles) {
     const std::string& column = spec.*role.column;
     if (column.empty()) continue;
-    if (role.cells != tables::Cells::truth && (known.*role.values).empty()) {
+    const bool is_there = tables::lists(given.names, column);
+    if (is_there) spec.ignore.push_back(column);
+    if (role.cells == tables::Cells::truth || !(known.*role.values).empty()) continue;
+    if (!is_there || std::string_view(role.key).starts_with("verified")) {
       throw InputError(fmt::format(
           "data.{}: names a column of a file; give its values with the labels", role.key));
     }
-    if (tables::lists(given.names, column)) spec.ignore.push_back(column);
+    data.facts.*role.values = checked(cells_of(given, column, role), given.rows, role.key);
   }
-  tables::Dataset data{.rows = given.rows, .facts = known};
+  if (!spec.id.empty() && tables::lists(given.names, spec.id)) {
+    spec.ignore.push_back(spec.id);
+    if (data.facts.group.empty()) group_by_id(data, given, spec.id);
+  }
   if (!spec.truth.empty() && !tables::lists(given.names, spec.truth)) {
     data.warnings.push_back(
         fmt::format("data.truth: the table has no column {}; if it has the true classes under "
@@ -168,15 +259,21 @@ tables::Dataset detail::training_data(const TableState& given, const tables::Row
   data.features = typed(given, spec, data.warnings);
   std::ranges::move(tables::leak_warnings(data.features, data.facts.label, pool),
                     std::back_inserter(data.warnings));
+  if (known.positives) {
+    const auto encoder = tables::Encoder::fit(data.features, pool);
+    tables::Dataset positives{known.positives->rows};
+    positives.features = scoring_features(*known.positives, encoder, spec, positives.warnings);
+    tables::stack_positives(data, stated, std::move(positives), encoder);
+  }
   return data;
 }
 
-tables::Table detail::scoring_features(const TableState& given, const fitting::Model& model,
+tables::Table detail::scoring_features(const TableState& given, const tables::Encoder& encoder,
+                                       const tables::DataSpec& trained,
                                        std::vector<std::string>& warnings) {
   // The model's types hold, so that a row is read the same way whatever rows come with it.
-  tables::DataSpec spec{.missing = model.spec.data.missing,
-                        .match_case = model.spec.data.match_case};
-  const auto& sources = model.encoder.sources();
+  tables::DataSpec spec{.missing = trained.missing, .match_case = trained.match_case};
+  const auto& sources = encoder.sources();
   const bool is_sparse = given.matrix && given.matrix->layout == PROPENSE_SPARSE_ROWS;
   if (!given.names.empty() && !sources.empty() && !is_sparse) {
     const tables::NameIndex index(given.names, "the table");

@@ -30,12 +30,16 @@ struct TableState {
   std::shared_ptr<const void> owner{};  // of the matrix
 };
 
-struct LabelsState : tables::RowFacts {};
+struct LabelsState : tables::RowFacts {
+  std::shared_ptr<const TableState> positives{};
+  std::vector<std::string> warnings{};
+};
 
-tables::Dataset training_data(const TableState& given, const tables::RowFacts& known,
-                              tables::DataSpec spec, runtime::ThreadPool& pool);
+// A table of positives may settle the design in `stated`.
+tables::Dataset training_data(const TableState& given, const LabelsState& known,
+                              tables::DataSpec& stated, runtime::ThreadPool& pool);
 
-tables::Table scoring_features(const TableState& given, const fitting::Model& model,
-                               std::vector<std::string>& warnings);
+tables::Table scoring_features(const TableState& given, const tables::Encoder& encoder,
+                               const tables::DataSpec& trained, std::vector<std::string>& warnings);
 
 }  // namespace propense::detail

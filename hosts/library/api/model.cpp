@@ -3,10 +3,13 @@
 #include <nlohmann/json.hpp>
 
 #include "api/access.hpp"
+#include "api/fit_state.hpp"
 #include "api/memory_input.hpp"
+#include "api/new_table.hpp"
 #include "fitting/fit.hpp"
 #include "inference/summary.hpp"
 #include "report/summary_text.hpp"
+#include "review/progress.hpp"
 #include "runtime/files.hpp"
 #include "runtime/yaml.hpp"
 
@@ -15,21 +18,6 @@ namespace propense {
 struct detail::ScoresState {
   fitting::Prediction scores;
   std::vector<std::string> warnings;
-};
-
-// The session comes first, so that it outlives the components that it made.
-struct detail::ModelState {
-  Session session;
-  fitting::Model model;
-  // A component's `state` method is not const.
-  std::unique_ptr<std::mutex> saving = std::make_unique<std::mutex>();
-};
-
-struct detail::FitState {
-  Session session;
-  fitting::Fit fit;
-  Model model;  // a copy, which does not keep the training rows alive
-  std::unique_ptr<std::mutex> saving = std::make_unique<std::mutex>();
 };
 
 namespace {
@@ -80,12 +68,30 @@ std::string Model::bytes() const {
 Scores Model::predict(const Table& table) const {
   const fitting::Model& model = state_->model;
   std::vector<std::string> warnings;
-  const auto features = detail::scoring_features(Access::state(table), model, warnings);
+  const auto features =
+      detail::scoring_features(Access::state(table), model.encoder, model.spec.data, warnings);
   const auto x = model.encoder.encode(features, Access::engine(state_->session).pool(), warnings);
   std::set<std::string> of_plugins;
   auto scores = model.predict(x, of_plugins);
   std::ranges::copy(of_plugins, std::back_inserter(warnings));
   return wrapped({std::move(scores), std::move(warnings)});
+}
+
+std::string Model::estimate(const Table& table, std::span<const double> survey_weights) const {
+  const fitting::Model& model = state_->model;
+  std::vector<double> counts(table.rows(), 1);
+  if (!survey_weights.empty())
+    counts = Access::state(Labels(counts).set_survey_weights(survey_weights)).weight;
+  std::vector<std::string> warnings;
+  const auto features =
+      detail::scoring_features(Access::state(table), model.encoder, model.spec.data, warnings);
+  const auto x = model.encoder.encode(features, Access::engine(state_->session).pool(), warnings);
+  std::set<std::string> of_plugins;
+  const auto scores = model.predict(x, of_plugins);
+  std::ranges::copy(of_plugins, std::back_inserter(warnings));
+  fitting::Moments seen;
+  if (model.profile) seen.add(x, counts, model.profile->columns);
+  return detail::estimate_text(model, scores.p_positive, counts, seen, warnings);
 }
 
 double Model::prevalence() const { return state_->model.prevalence; }
@@ -103,12 +109,21 @@ std::string Model::describe() const {
 
 Model Fit::model() const { return state_->model; }
 
-Scores Fit::scores() const { return wrapped({state_->fit.scores, state_->fit.warnings}); }
+Scores Fit::scores() const { return wrapped({state_->fit->scores, state_->fit->warnings}); }
 
 std::string Fit::summary() const {
-  const std::lock_guard lock(*state_->saving);
-  return detail::to_text(
-      report::to_json(inference::summarise(Access::engine(state_->session), state_->fit)));
+  runtime::Engine& engine = Access::engine(state_->session);
+  auto& [lock, findings] = *state_->shared;
+  const std::lock_guard locked(lock);
+  if (state_->rounds.empty() || !findings) {
+    const auto first = inference::summarise(engine, *state_->first);
+    findings = first.findings;
+    if (state_->rounds.empty()) return detail::to_text(report::to_json(first));
+  }
+  auto summary = inference::summarise(engine, *state_->fit, findings);
+  summary.review = review::progress_of(summary, state_->rounds, 0);
+  std::ranges::copy(state_->warnings, std::back_inserter(summary.warnings));
+  return detail::to_text(report::to_json(summary));
 }
 
 Fit fit(const Session& session, const Pipeline& pipeline, const Table& table,
@@ -123,12 +138,16 @@ Fit fit(const Session& session, const Pipeline& pipeline, const Table& table,
   if (!spec.verified_sheets.empty()) {
     throw InputError("data.verified_sheets: are for a file; give the answers with the labels");
   }
-  const tables::RowFacts& known = Access::state(labels);
-  auto data = detail::training_data(Access::state(table), known, spec.data, engine.pool());
-  auto fitted = fitting::fit(engine, spec, std::move(data));
-  const Model model = Model::from_bytes(session, fitted.model.to_bytes());
+  if (!spec.positives.empty())
+    throw InputError("data.positives: names a file; give a table of them with the labels");
+  auto data =
+      detail::training_data(Access::state(table), Access::state(labels), spec.data, engine.pool());
+  if (!data.facts.weight.empty()) fitting::check_study({.weight = "given"}, spec.method);
+  for (const auto& name : spec.data.by) inference::group_by(data.features, name);  // fails early
+  const auto fitted = std::make_shared<fitting::Fit>(fitting::fit(engine, spec, std::move(data)));
+  const Model model = Model::from_bytes(session, fitted->model.to_bytes());
   return Access::wrap<Fit>(
-      std::make_shared<detail::FitState>(detail::FitState{session, std::move(fitted), model}));
+      std::make_shared<detail::FitState>(detail::FitState{session, fitted, fitted, model}));
 }
 
 }  // namespace propense

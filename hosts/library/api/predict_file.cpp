@@ -11,7 +11,9 @@ std::string predict_file(const Session& session, const std::filesystem::path& mo
                          const Pipeline& settings, const std::filesystem::path& output) {
   runtime::Engine& engine = detail::Access::engine(session);
   const auto model = fitting::Model::load(engine, model_file);
-  const auto spec = detail::scoring_spec(model, detail::Access::state(settings));
+  auto spec = detail::scoring_spec(model, detail::Access::state(settings));
+  // A row's scores do not depend on how it was drawn.
+  spec.weight = spec.strata = spec.cluster = spec.group = spec.known = "";
   detail::Output out(output, {model_file, model_file / "model.propense", spec.file});
   tables::BatchReader reader(spec, model.encoder, engine.pool());
   std::int64_t rows = 0;

@@ -15,16 +15,6 @@ namespace {
 
 constexpr std::size_t write_size = 1 << 16;
 
-std::string csv_line(const std::vector<std::string>& cells) {
-  std::string line;
-  for (const auto& cell : cells) {
-    tables::append_cell(line, cell);
-    line += ',';
-  }
-  line.back() = '\n';
-  return line;
-}
-
 std::string csv_header(std::vector<std::string> names, const std::string& source) {
   for (const char* added : {"s", "true_propensity"}) {
     if (std::ranges::count(names, added, runtime::lower_case) > 0) {
@@ -32,7 +22,7 @@ std::string csv_header(std::vector<std::string> names, const std::string& source
     }
     names.emplace_back(added);
   }
-  return csv_line(names);
+  return tables::csv_line(names);
 }
 
 void copy_with_labels(tables::RecordReader& records, const fitting::HiddenLabels& hidden,
@@ -47,7 +37,7 @@ void copy_with_labels(tables::RecordReader& records, const fitting::HiddenLabels
     } else {
       if (mark == tables::DecimalMark::comma) std::ranges::replace(e, '.', ',');
       cells.insert(cells.end(), {s, e});
-      text += csv_line(cells);
+      text += tables::csv_line(cells);
     }
     if (text.size() >= write_size) out.write(std::exchange(text, {}));
   }

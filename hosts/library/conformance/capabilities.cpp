@@ -146,6 +146,22 @@ void out_of_sample(const Subject& subject) {
   expect(area < 0.75, fmt::format("its scores echo random labels, with an AUC of {:.2f}", area));
 }
 
+// Each case is listed four times, a little apart, so a row's label can be learned from its twins.
+void groups(const Subject& subject) {
+  std::vector<std::int64_t> cases(240);
+  for (std::int64_t i = 0; i < std::ssize(cases); ++i) cases[i] = i / 4;
+  Problem problem = subject.simulated(60, 30, 8);
+  Random random(7);
+  random.shuffle(problem.target);
+  problem = problem.with_rows(cases);
+  problem.group = cases;
+  for (double& value : problem.x.values) value += 0.05 * random.normal();
+  const double area =
+      statistics::auc(subject.out_of_sample(*subject.fitted(problem), problem), problem.target);
+  expect(area < 0.8,
+         fmt::format("its scores echo the labels of a row's group, with an AUC of {:.2f}", area));
+}
+
 void overfits(const Subject& subject) {
   if (subject.component().can(PROPENSE_CAN_OVERFITS)) return;
   const Problem problem = noise(subject);
@@ -172,6 +188,7 @@ std::span<const Check> capability_checks() {
       {"known_prevalence", trainable, PROPENSE_CAN_KNOWN_PREVALENCE, known_prevalence},
       {"needs_propensity", trainable, PROPENSE_CAN_NEEDS_PROPENSITY, needs_propensity},
       {"out_of_sample", trainable, PROPENSE_CAN_OUT_OF_SAMPLE, out_of_sample},
+      {"groups", trainable, PROPENSE_CAN_GROUPS, groups},
       {"overfits", posterior, nullptr, overfits},
   });
   return checks;

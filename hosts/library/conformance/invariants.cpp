@@ -27,9 +27,10 @@ void declaration(const Subject& subject) {
                                    PROPENSE_CAN_COLUMN_ROLES, PROPENSE_CAN_SAMPLES_ROWS,
                                    PROPENSE_CAN_SAMPLES_COLUMNS};
   if (!subject.generates()) {
-    fitting.insert(fitting.end(), {PROPENSE_CAN_SOFT_TARGETS, PROPENSE_CAN_WARM_START,
-                                   PROPENSE_CAN_VERIFIED_ROWS, PROPENSE_CAN_KNOWN_PREVALENCE,
-                                   PROPENSE_CAN_OUT_OF_SAMPLE, PROPENSE_CAN_OVERFITS});
+    fitting.insert(fitting.end(),
+                   {PROPENSE_CAN_SOFT_TARGETS, PROPENSE_CAN_WARM_START, PROPENSE_CAN_VERIFIED_ROWS,
+                    PROPENSE_CAN_KNOWN_PREVALENCE, PROPENSE_CAN_OUT_OF_SAMPLE,
+                    PROPENSE_CAN_OVERFITS, PROPENSE_CAN_GROUPS});
   }
   if (subject.is(PROPENSE_KIND_POSTERIOR)) fitting.emplace_back(PROPENSE_CAN_TARGETS_ABOVE_ONE);
   if (subject.is(PROPENSE_KIND_ESTIMATOR)) fitting.emplace_back(PROPENSE_CAN_CLASS_POSTERIOR);

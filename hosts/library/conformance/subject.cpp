@@ -138,6 +138,7 @@ void Subject::lend(const Problem& problem, const Use& use) const {
   input.propensity_column_count = std::ssize(lent.propensity_columns);
   if (lent.prevalence > 0) {
     const double labeled = std::reduce(lent.target.begin(), lent.target.end());
+    if (!problem.group.empty()) input.group = problem.group.data();
     input.prevalence = lent.prevalence;
     input.label_frequency = labeled / static_cast<double>(view.rows) / lent.prevalence;
   }

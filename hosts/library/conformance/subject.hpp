@@ -20,6 +20,7 @@ struct Problem {
   Values truth, target, propensity;
   Values weight{}, verified{};
   std::vector<std::int64_t> class_columns{}, propensity_columns{};
+  std::vector<std::int64_t> group{};
   double prevalence = 0;
   bool warm_start = false;
   std::int64_t step_limit = 0;

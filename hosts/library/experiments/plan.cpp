@@ -172,6 +172,12 @@ class Planner {
       entry.fail(path, "expected 'truth', the column of true classes in " + spec.source_name());
     } else if (!spec.verified.empty() || !spec.verified_probability.empty()) {
       entry.fail(path, "an experiment takes no verified rows");
+    } else if (spec.design == tables::Design::case_control && spec.label.empty()) {
+      entry.fail(
+          path,
+          "a label generator makes one sample; the design case-control needs a 'label' column");
+    } else if (data.sampler && !(spec.weight + spec.group + spec.cluster + spec.known).empty()) {
+      entry.fail(path, "a sampler's rows have no weight, group, cluster or known class");
     } else if (spec.label.empty() != (section_.find("labels") != nullptr)) {
       entry.fail(path, "expected either a 'label' column here or 'labels' in the experiment");
     }
@@ -201,6 +207,7 @@ class Planner {
                        runtime::to_flow_yaml(without(data.spec.to_config(), "file")) + "\n";
       data.table = std::make_shared<tables::Dataset>(tables::read_dataset(source, engine_.pool()));
       check_table(entry, data);
+      for (const MethodEntry& method : plan_.methods) fitting::check_study(data.spec, method.spec);
       for (const auto& warning : data.table->warnings) {
         plan_.warnings.push_back(runtime::printable(title.name) + ": " + warning);
       }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <map>
 #include <numeric>
 
 #include "fitting/fit.hpp"
@@ -26,7 +27,7 @@ void record_failure(Outcome& outcome, const Work& work) {
 // A data set's rows, encoded. `split` refers to these.
 struct Rows {
   Matrix x{};
-  std::vector<double> truth{}, observed{};
+  tables::RowFacts facts{};
   Split split{};
   fitting::Evidence roles{};
 };
@@ -42,7 +43,7 @@ class RowMaker {
 
   Rows drawn() const {
     if (!data_.table) return as_new_table(sampled({}));
-    Rows rows = encoded(*data_.table, random_split(data_.table->rows));
+    Rows rows = encoded(*data_.table, random_split(*data_.table));
     if (!data_.sampler) return rows;
     Rows grown = sampled(rows);
     if (!starts_with(grown.x, rows.x)) return as_new_table(grown);
@@ -51,7 +52,7 @@ class RowMaker {
     std::iota(added.begin(), added.end(), rows.x.rows);
     Random(derive_seed(seed_, "added")).shuffle(added);
     deal(added, rows.split);
-    return {std::move(grown.x), std::move(grown.truth), {}, rows.split, rows.roles};
+    return {std::move(grown.x), std::move(grown.facts), rows.split, rows.roles};
   }
 
  private:
@@ -62,12 +63,39 @@ class RowMaker {
     split.train.insert(split.train.end(), first_train, shuffled.end());
   }
 
-  Split random_split(std::int64_t count) const {
+  // The rows of a case, or of a survey's cluster, stay on one side.
+  static void keep_cases_whole(const tables::RowFacts& facts, Split& split) {
+    const auto& names = facts.cluster.empty() ? facts.group : facts.cluster;
+    if (names.empty()) return;
+    auto rows = split.test;
+    rows.insert(rows.end(), split.train.begin(), split.train.end());
+    std::map<std::pair<double, double>, std::vector<std::int64_t>> members;
+    std::vector<const std::vector<std::int64_t>*> cases;
+    for (const auto row : rows) {
+      const double stratum =
+          facts.cluster.empty() || facts.stratum.empty() ? 0 : facts.stratum[row];
+      auto& own = members[{stratum, std::isnan(names[row]) ? -1.0 - row : names[row]}];
+      if (own.empty()) cases.push_back(&own);
+      own.push_back(row);
+    }
+    // A large case tends to come early, so the cases are shuffled again.
+    Random(rows[0]).shuffle(cases);
+    const std::size_t wanted = split.test.size();
+    split = {};
+    for (const auto* own : cases) {
+      std::ranges::copy(*own,
+                        std::back_inserter(split.test.size() < wanted ? split.test : split.train));
+    }
+  }
+
+  Split random_split(const tables::Dataset& table) const {
+    const std::int64_t count = table.rows;
     auto rows = runtime::all_rows(count);
     Random(derive_seed(seed_, "split")).shuffle(rows);
     rows.resize(std::min(count, plan_.max_rows.value_or(count)));
     Split split;
     deal(rows, split);
+    keep_cases_whole(table.facts, split);
     if (!split.train.empty() && !split.test.empty()) return split;
     throw InputError(
         fmt::format("a test_fraction of {} leaves none of the {} rows for {}; try 0.25",
@@ -81,8 +109,7 @@ class RowMaker {
     // A rare category that falls wholly among the test rows is no news.
     tables::Encoder::Surprises expected;
     Rows rows{encoder.encode(table.features, engine_.pool(), expected, chosen),
-              select_rows(table.facts.truth, chosen)};
-    if (!table.facts.label.empty()) rows.observed = select_rows(table.facts.label, chosen);
+              table.facts.select(chosen)};
     for (const auto row : runtime::all_rows(rows.x.rows)) {
       (row < std::ssize(split.train) ? rows.split.train : rows.split.test).push_back(row);
     }
@@ -94,18 +121,18 @@ class RowMaker {
   Rows sampled(const Rows& rows) const {
     runtime::Instance sampler(engine_, data_.sampler, derive_seed(seed_, "sampler"));
     const auto view = rows.x.view();
-    auto products = sampler.generate(runtime::fit_input(view, rows.truth));
+    auto products = sampler.generate(runtime::fit_input(view, rows.facts.truth));
     std::ranges::move(sampler.warnings(), std::back_inserter(warnings_));
     return {std::move(products.at(PROPENSE_PRODUCT_FEATURES)),
-            std::move(products.at(PROPENSE_PRODUCT_CLASSES).values)};
+            {.truth = std::move(products.at(PROPENSE_PRODUCT_CLASSES).values)}};
   }
 
   Rows as_new_table(const Rows& sample) const {
     const tables::Dataset table{
         .rows = sample.x.rows,
         .features = tables::table_from_matrix(sample.x.view(), {}, warnings_),
-        .facts = {.truth = sample.truth}};
-    return encoded(table, random_split(table.rows));
+        .facts = sample.facts};
+    return encoded(table, random_split(table));
   }
 
   static bool starts_with(const Matrix& whole, const Matrix& start) {
@@ -122,14 +149,14 @@ class RowMaker {
   std::vector<std::string>& warnings_;
 };
 
-// Over the rows where `mask` is 1, or over all without one. NaN if either side is absent.
+// NaN if either side is absent.
 double mean_distance(const std::vector<double>& a, const std::vector<double>& b,
-                     const std::vector<double>& mask = {}) {
+                     const std::vector<double>& weights) {
   std::vector<double> distances;
   for (std::size_t i = 0; i < std::min(a.size(), b.size()); ++i) {
-    if (mask.empty() || mask[i] == 1) distances.push_back(std::abs(a[i] - b[i]));
+    distances.push_back(std::abs(a[i] - b[i]));
   }
-  return statistics::mean(distances);
+  return distances.empty() ? std::nan("") : statistics::mean(distances, weights);
 }
 
 }  // namespace
@@ -149,20 +176,22 @@ void Problem::prepare(const Plan& plan) {
   const auto& [train, test] = rows.split;
   train_ = select_rows(rows.x.view(), train);
   test_ = select_rows(rows.x.view(), test);
-  train_truth_ = select_rows(rows.truth, train);
-  test_truth_ = select_rows(rows.truth, test);
-  evidence_ = rows.roles;
+  train_facts_ = rows.facts.select(train);
+  roles_ = rows.roles;
+  design_ = plan.data[id_.data].spec.design;
+  tables::RowFacts test_facts = rows.facts.select(test);
+  test_facts.label.resize(test.size());
+  test_truth_ = test_facts.truth;
+  test_counts_ = fitting::Study(std::move(test_facts), design_).counts();
   if (fixed != nullptr) {
-    evidence_.labels = fixed->labels;
+    train_facts_.label = fixed->labels;
     test_propensity_ = fixed->propensity;
   } else if (labels.generator) {
-    const auto hidden = fitting::hide_labels(engine_, labels.generator, rows.x, rows.truth,
+    const auto hidden = fitting::hide_labels(engine_, labels.generator, rows.x, rows.facts.truth,
                                              derive_seed(seed_, labels.generator->component->name),
-                                             preparation_.warnings);
-    evidence_.labels = select_rows(hidden.labels, train);
+                                             preparation_.warnings, rows.facts.group);
+    train_facts_.label = select_rows(hidden.labels, train);
     test_propensity_ = select_rows(hidden.propensity, test);
-  } else {
-    evidence_.labels = select_rows(rows.observed, train);
   }
   if (plan.reference) {
     reference_scores_ = fit_and_predict(*plan.reference, preparation_.warnings).p_positive;
@@ -171,21 +200,38 @@ void Problem::prepare(const Plan& plan) {
 
 fitting::Prediction Problem::fit_and_predict(const MethodEntry& method,
                                              std::vector<std::string>& warnings) const {
-  fitting::Method fitted(engine_, method.spec, derive_seed(seed_, "method"));
-  fitted.fit(train_.view(), method.sees_truth ? fitting::Evidence{train_truth_} : evidence_);
-  auto scores = fitted.predict(test_.view());
-  std::ranges::move(fitted.warnings(), std::back_inserter(warnings));
+  fitting::PipelineSpec spec{.seed = derive_seed(seed_, "method"), .method = method.spec};
+  tables::Dataset data{.rows = train_.rows, .facts = train_facts_};
+  if (!method.sees_truth) {
+    spec.data.design = design_;
+  } else {
+    // With the true classes, a separate sample of positives would only distort their share.
+    for (std::int64_t row = 0; row < data.rows && design_ == tables::Design::case_control; ++row) {
+      data.facts.frequency.push_back(1 - data.facts.label[row]);
+    }
+    data.facts.label = data.facts.truth;
+    data.facts.known.clear();
+  }
+  const auto fit = fitting::fit_encoded(
+      {spec, {}, fitting::Method(engine_, method.spec, spec.seed)}, std::move(data), train_,
+      method.sees_truth ? fitting::Evidence() : roles_);
+  std::set<std::string> of_test_rows;
+  auto scores = fit.model.predict(test_, of_test_rows);
+  std::ranges::copy(fit.warnings, std::back_inserter(warnings));
+  std::ranges::copy(of_test_rows, std::back_inserter(warnings));
   return scores;
 }
 
 std::map<std::string, double> Problem::measure(const fitting::Prediction& scores) const {
   const auto& y = scores.p_positive;
+  const auto positives = statistics::product(test_truth_, test_counts_);
   std::map<std::string, double> values{
-      {"accuracy", statistics::accuracy(y, test_truth_)},
-      {"approximation_error", mean_distance(y, reference_scores_)},
-      {"propensity_mae", mean_distance(scores.propensity, test_propensity_, test_truth_)},
-      {"prior_error", std::abs(statistics::mean(y) - statistics::mean(test_truth_))},
-      {"auc", statistics::auc(y, test_truth_)}};
+      {"accuracy", statistics::accuracy(y, test_truth_, test_counts_)},
+      {"approximation_error", mean_distance(y, reference_scores_, test_counts_)},
+      {"propensity_mae", mean_distance(scores.propensity, test_propensity_, positives)},
+      {"prior_error",
+       std::abs(statistics::mean(y, test_counts_) - statistics::mean(test_truth_, test_counts_))},
+      {"auc", statistics::auc(y, positives, test_counts_)}};
   std::erase_if(values, [](const auto& value) { return std::isnan(value.second); });
   return values;
 }

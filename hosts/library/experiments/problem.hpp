@@ -62,8 +62,10 @@ class Problem {
   ProblemId id_;
   std::uint64_t seed_;
   runtime::Matrix train_, test_;
-  fitting::Evidence evidence_;
-  std::vector<double> train_truth_, test_truth_;
+  fitting::Evidence roles_;
+  tables::Design design_ = tables::Design::unstated;
+  tables::RowFacts train_facts_;
+  std::vector<double> test_truth_, test_counts_;
   std::vector<double> test_propensity_, reference_scores_;  // either may be empty
   Outcome preparation_;
 };

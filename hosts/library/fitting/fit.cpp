@@ -2,9 +2,15 @@
 
 #include <fmt/core.h>
 
+#include <unordered_map>
+
+#include "fitting/notices.hpp"
 #include "propense/errors.hpp"
+#include "propense/numerics/shift.hpp"
 #include "propense/random.hpp"
 #include "runtime/text.hpp"
+#include "statistics/metrics.hpp"
+#include "statistics/regression.hpp"
 
 namespace propense::fitting {
 namespace {
@@ -18,84 +24,258 @@ void check_labels(const tables::DataSpec& spec, const tables::Dataset& data) {
       data.rows));
 }
 
-// Corrects the model and its scores by the `checked` rows.
-void overrule(Fit& fit, const std::vector<std::int64_t>& checked) {
-  if (checked.empty()) {
-    fit.warnings.emplace_back("no unlabeled row is verified as yes or no, so nothing is corrected");
-    return;
+// In the population, from whichever of it and the label frequency the user knows.
+std::optional<double> given_prevalence(const PipelineSpec& spec, const Study& study) {
+  if (!spec.gives_level()) return std::nullopt;
+  if (spec.label_frequency && study.is_case_control()) {
+    throw InputError("a separate sample of positives has no label frequency; give --prevalence");
   }
-  if (fit.evidence.prevalence || fit.evidence.label_frequency) {
+  const double share = study.level().labeled_share();
+  const double given = spec.prevalence ? spec.prevalence->high : *spec.label_frequency;
+  if (given < share) {
+    throw InputError(fmt::format(
+        "a {} of {} is impossible: it must lie between the labeled share, {:.4g}, and 1",
+        spec.prevalence ? "prevalence" : "label frequency", given, share));
+  }
+  return spec.prevalence ? (std::max(share, spec.prevalence->low) + given) / 2 : share / given;
+}
+
+// All but the scores and the level.
+Fit prepared(Model model, tables::Dataset data, runtime::Matrix x, const Evidence& roles) {
+  if (data.facts.group.empty()) data.facts.copy_of = find_copies(x, data.facts);
+  Study study(data.facts, model.spec.data.design);
+  labeled_share({.labels = data.facts.label, .weights = data.facts.frequency});
+  Evidence evidence = study.evidence(model.spec.method);
+  evidence.class_columns = roles.class_columns;
+  evidence.propensity_columns = roles.propensity_columns;
+  if (const auto prevalence = given_prevalence(model.spec, study)) {
+    evidence.prevalence = study.prevalence_in_fit(*prevalence, evidence);
+  }
+  auto warnings = data.warnings;
+  return {std::move(data),  std::move(x), std::move(study),   std::move(evidence),
+          std::move(model), {},           std::move(warnings)};
+}
+
+// The shift of these log odds at which the rows that have no answer hold so many positives.
+double shift_to_hold(double positives, const Fit& fit,
+                     const std::function<double(std::int64_t)>& log_odds) {
+  std::vector<double> z;
+  std::vector<double> counts;
+  for (std::int64_t row = 0; row < fit.data.rows; ++row) {
+    if (fit.data.facts.label[row] == 1 || (fit.checks && fit.checks->has_answer(row))) continue;
+    z.push_back(log_odds(row));
+    counts.push_back(fit.study.counts()[row]);
+  }
+  if (z.empty()) return 0;
+  return numerics::shift_to_mean(z, counts,
+                                 std::clamp(positives / statistics::sum(counts), 1e-4, 1 - 1e-4));
+}
+
+// A method with two free factors can meet a prevalence by letting e do the work of y, and its
+// ranking is then lost. If a fit that is not told ranks the labels better, that one is kept, and
+// only its level is moved.
+void keep_the_ranking(Fit& fit) {
+  constexpr double clear_loss = 0.05;
+  Method& method = fit.model.method;
+  if (!fit.evidence.prevalence || fit.evidence.has_roles() || method.spec().learner) return;
+  const auto ranking = [&](const std::vector<double>& scores) {
+    return statistics::auc(scores, fit.evidence.labels);
+  };
+  const double held = ranking(fit.scores.p_hidden);
+  if (held > 0.5 + clear_loss) return;
+  Evidence untold = fit.evidence;
+  untold.prevalence.reset();
+  method.fit(fit.x.view(), untold);
+  const Prediction free = method.predict(fit.x.view());
+  if (ranking(free.p_hidden) < held + clear_loss) return method.fit(fit.x.view(), fit.evidence);
+  const double hidden = fit.study.level().at(*given_prevalence(fit.model.spec, fit.study)).hidden;
+  fit.model.hidden_shift = shift_to_hold(
+      hidden, fit, [&](auto row) { return statistics::log_odds(free.p_hidden[row]); });
+  fit.scores = fit.model.own_scores(fit.x);
+  fit.warnings.emplace_back(
+      "held to the given prevalence, the method no longer ranked the labeled rows first; so it was "
+      "fitted without, and only the level of its scores was moved");
+}
+
+void set_level(Fit& fit) {
+  fit.level = fit.study.level(fit.scores, fit.evidence);
+  if (const auto given = given_prevalence(fit.model.spec, fit.study)) {
+    if (std::abs(fit.level.prevalence() - *given) > std::min(0.02, 0.1 * *given)) {
+      fit.warnings.push_back(
+          fmt::format("the scores of {} average {:.1f}%, and not the given {:.1f}%; the counts "
+                      "follow the given "
+                      "figure, so use the scores to rank rows and not as chances",
+                      runtime::in_quotes(fit.model.spec.method.name), 100 * fit.level.prevalence(),
+                      100 * *given));
+    }
+    fit.level = fit.level.at(*given);
+  }
+  fit.model_level = fit.level;
+}
+
+// Calibration::of_label. Not every method's y e is a good h, and some have no e at all.
+std::vector<double> refitted_to_labels(const Fit& fit, const Calibration& form) {
+  const auto& [labels, weights] = std::tie(fit.evidence.labels, fit.evidence.weights);
+  std::vector<Example> examples;
+  for (const auto row :
+       fit.study.random_rows(4000, derive_seed(fit.model.spec.seed, "calibration"))) {
+    examples.push_back({row, labels[row], weights.empty() ? 1 : weights[row]});
+  }
+  auto coefficients = learn_correction(fit.x, fit.scores, examples, form.of_label, 10).coefficients;
+  std::vector<double> z(fit.x.rows);
+  for (std::int64_t row = 0; row < fit.x.rows; ++row)
+    z[row] = form.log_odds(coefficients, fit.x, fit.scores, row);
+  coefficients[0] += numerics::shift_to_mean(z, weights, labeled_share(fit.evidence));
+  return coefficients;
+}
+
+// Any answer teaches the ranking. A random sample of them sets the level too.
+void take_in_answers(Fit& fit) {
+  const auto& labels = fit.data.facts.label;
+  const std::vector<double> by_model = fit.hidden_by_row();
+  Checks& checks = fit.checks.emplace(fit.data, fit.study, fit.scores, fit.warnings);
+  if (checks.count() == 0) {
+    if (fit.data.facts.verified_reach.empty()) {
+      fit.warnings.emplace_back(
+          "no unlabeled row is verified as yes or no, so nothing is corrected");
+    }
+    return fit.checks.reset();
+  }
+  Calibration calibration{.largest_value = largest_taught_value};
+  calibration.of_hidden = checks.learn(fit.x, fit.scores, labels, fit.study, fit.model.spec.seed);
+  calibration.of_label = refitted_to_labels(fit, calibration);
+
+  const Remainder rest = checks.remainder(runtime::all_rows(fit.data.rows), labels, fit.study);
+  double remaining = rest.estimate;
+  if (checks.is_sample && fit.model.spec.gives_level()) {
     fit.warnings.emplace_back("the verified rows overrule the given prevalence or label frequency");
+  } else if (fit.model.spec.gives_level()) {
+    remaining = std::clamp(fit.level.hidden - rest.found, 0.0, rest.size);
+  } else if (!checks.is_sample) {
+    remaining = 0;
+    for (std::int64_t row = 0; row < fit.data.rows; ++row) {
+      if (!checks.has_answer(row)) remaining += fit.study.counts()[row] * by_model[row];
+    }
+    remaining = std::min(remaining, rest.size);
   }
-  auto [of_hidden, sample] = calibrate(fit.data, fit.x, fit.scores, fit.warnings);
-  Calibration calibration{std::move(of_hidden), calibrate_labels(fit.data.facts.label, fit.x,
-                                                                 fit.scores, fit.model.spec.seed)};
-  calibration.apply(fit.x, fit.scores);
-  for (const auto row : checked) fit.scores.p_hidden[row] = fit.data.facts.verified[row];
-  sample.model_prevalence = fit.level.prevalence();
-  fit.level = fit.level.at(sample.prevalence(sample.hidden_share));
+  fit.level.hidden = rest.found + remaining;
+  calibration.of_hidden[0] += shift_to_hold(remaining, fit, [&](std::int64_t row) {
+    return calibration.log_odds(calibration.of_hidden, fit.x, fit.scores, row);
+  });
   fit.model.calibration = std::move(calibration);
-  fit.verified = sample;
+}
+
+// From the method's own scores to all that the fit says.
+void settle(Fit& fit) {
+  set_level(fit);
+  if (!fit.data.facts.verified.empty() || !fit.data.facts.known.empty()) take_in_answers(fit);
+  fit.model.finish(fit.x, fit.scores);
+  fit.model.prevalence = fit.level.prevalence();
+  for (std::int64_t row = 0; fit.checks && row < fit.data.rows; ++row) {
+    if (fit.checks->has_answer(row)) fit.scores.p_hidden[row] = fit.checks->answer[row];
+  }
+}
+
+// Encodes the table, makes its labels if the pipeline hides them, and hands all to `finish`.
+template <class Finish>
+Fit on_table(runtime::Engine& engine, Model model, tables::Dataset data, const Stopwatch& encoding,
+             const AddAnswers& add_answers, const Finish& finish) {
+  const PipelineSpec& spec = model.spec;
+  runtime::Matrix x = model.encoder.encode(data.features, engine.pool(), data.warnings);
+  const double encode_seconds = encoding.seconds();
+  if (spec.labels) {
+    data.facts.label = hide_labels(engine, spec.labels, x, data.facts.truth, spec.seed,
+                                   data.warnings, data.facts.group)
+                           .labels;
+  }
+  if (add_answers) add_answers(data);
+  const Evidence roles{
+      .class_columns = model.encoder.columns_of(spec.data.class_features),
+      .propensity_columns = model.encoder.columns_of(spec.data.propensity_features)};
+  const Stopwatch fitting;
+  Fit fit = finish(std::move(model), std::move(data), std::move(x), roles);
+  fit.encode_seconds = encode_seconds;
+  fit.fit_seconds = fitting.seconds();
+  fit.model.profile = profile_of(fit);
+  std::ranges::move(notices(fit), std::back_inserter(fit.warnings));
+  if (std::ranges::all_of(fit.scores.p_positive, [](double y) { return y > 0.5; })) {
+    fit.warnings.emplace_back(
+        "the model calls every row positive, so it tells nothing apart; do not rely on it");
+  }
+  return fit;
 }
 
 }  // namespace
 
+std::vector<double> Fit::hidden_by_row() const {
+  std::vector<double> hidden(data.rows);
+  double answered = 0;
+  double guessed = 0;
+  const auto has_answer = [&](std::int64_t row) { return checks && checks->has_answer(row); };
+  for (std::int64_t row = 0; row < data.rows; ++row) {
+    hidden[row] = (1 - data.facts.label[row]) * scores.p_hidden[row];
+    (has_answer(row) ? answered : guessed) += study.counts()[row] * hidden[row];
+  }
+  for (std::int64_t row = 0; row < data.rows && guessed > 0; ++row) {
+    if (!has_answer(row)) hidden[row] *= std::max(0.0, level.hidden - answered) / guessed;
+  }
+  return hidden;
+}
+
 HiddenLabels hide_labels(runtime::Engine& engine, std::shared_ptr<const runtime::Spec> generator,
                          const runtime::Matrix& x, const std::vector<double>& truth,
-                         std::uint64_t seed, std::vector<std::string>& warnings) {
+                         std::uint64_t seed, std::vector<std::string>& warnings,
+                         const std::vector<double>& groups) {
   runtime::Instance instance(engine, std::move(generator), derive_seed(seed, "labels"));
   const auto view = x.view();
   auto products = instance.generate(runtime::fit_input(view, truth));
   std::ranges::move(instance.warnings(), std::back_inserter(warnings));
   HiddenLabels hidden{std::move(products.at(PROPENSE_PRODUCT_LABELS).values),
                       std::move(products.at(PROPENSE_PRODUCT_PROPENSITY).values)};
+  std::unordered_map<double, std::size_t> first_positive;
+  for (std::size_t row = 0; row < groups.size(); ++row) {
+    if (truth[row] == 0 || std::isnan(groups[row])) continue;
+    const std::size_t first = first_positive.try_emplace(groups[row], row).first->second;
+    hidden.labels[row] = hidden.labels[first];
+    hidden.propensity[row] = hidden.propensity[first];
+  }
   if (std::ranges::count(hidden.labels, 1.0) > 0) return hidden;
   throw InputError(fmt::format("{}: labeled none of the {} positive rows", instance.spec().label(),
                                std::ranges::count(truth, 1.0)));
 }
 
-Fit fit(runtime::Engine& engine, const PipelineSpec& spec, tables::Dataset data) {
+Fit fit_encoded(Model model, tables::Dataset data, runtime::Matrix x, const Evidence& roles) {
+  Fit fit = prepared(std::move(model), std::move(data), std::move(x), roles);
+  fit.model.method.fit(fit.x.view(), fit.evidence);
+  fit.scores = fit.model.own_scores(fit.x);
+  keep_the_ranking(fit);
+  std::ranges::move(fit.model.method.warnings(), std::back_inserter(fit.warnings));
+  settle(fit);
+  return fit;
+}
+
+Fit fit(runtime::Engine& engine, const PipelineSpec& spec, tables::Dataset data,
+        const AddAnswers& add_answers) {
   check_labels(spec.data, data);
   const Stopwatch encoding;
   Model model{spec, tables::Encoder::fit(data.features, engine.pool(), {}, data.facts.frequency),
               Method(engine, spec.method, spec.seed)};
-  std::vector<std::string> warnings = data.warnings;
-  runtime::Matrix x = model.encoder.encode(data.features, engine.pool(), warnings);
-  const double encode_seconds = encoding.seconds();
+  return on_table(engine, std::move(model), std::move(data), encoding, add_answers, fit_encoded);
+}
 
-  if (spec.labels) {
-    data.facts.label =
-        hide_labels(engine, spec.labels, x, data.facts.truth, spec.seed, warnings).labels;
-  }
-  Study study(data.facts);
-  Evidence evidence = study.evidence();
-  evidence.class_columns = model.encoder.columns_of(spec.data.class_features);
-  evidence.propensity_columns = model.encoder.columns_of(spec.data.propensity_features);
-  evidence.prevalence = spec.prevalence;
-  evidence.label_frequency = spec.label_frequency;
-
-  const auto checked = verified_rows(data);
-  if (!checked.empty() && !evidence.weights.empty()) {
-    throw InputError("verified rows cannot be combined with row weights");
-  }
-
-  const Stopwatch fitting;
-  model.method.fit(x.view(), evidence);
-  Prediction scores = model.method.predict(x.view());
-  const Level level = study.level(scores);
-  std::ranges::move(model.method.warnings(), std::back_inserter(warnings));
-
-  Fit fitted{std::move(data),  std::move(x),      std::move(study),    std::move(evidence),
-             std::move(model), std::move(scores), std::move(warnings), level,
-             encode_seconds};
-  if (!fitted.data.facts.verified.empty()) overrule(fitted, checked);
-  fitted.model.prevalence = fitted.level.prevalence();
-  fitted.fit_seconds = fitting.seconds();
-  if (std::ranges::all_of(fitted.scores.p_positive, [](double y) { return y > 0.5; })) {
-    fitted.warnings.emplace_back(
-        "the model calls every row positive, so it tells nothing apart; do not rely on it");
-  }
-  return fitted;
+Fit restore(runtime::Engine& engine, const PipelineSpec& spec, Model model, tables::Dataset data,
+            const AddAnswers& add_answers) {
+  model.spec = spec;
+  model.spec.method = model.method.spec();
+  model.calibration.reset();
+  const auto score = [](Model fitted, tables::Dataset rows, runtime::Matrix x,
+                        const Evidence& roles) {
+    Fit fit = prepared(std::move(fitted), std::move(rows), std::move(x), roles);
+    fit.scores = fit.model.own_scores(fit.x);
+    settle(fit);
+    return fit;
+  };
+  return on_table(engine, std::move(model), std::move(data), Stopwatch(), add_answers, score);
 }
 
 }  // namespace propense::fitting

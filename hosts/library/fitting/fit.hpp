@@ -1,9 +1,11 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <string>
 #include <vector>
 
+#include "fitting/checks.hpp"
 #include "fitting/model.hpp"
 #include "fitting/study.hpp"
 #include "tables/dataset.hpp"
@@ -20,25 +22,44 @@ struct Fit {
   Prediction scores;  // of the training rows
   std::vector<std::string> warnings;
   Level level{};
+  Level model_level{};  // before any row's class was taken in
   double encode_seconds = 0;
   double fit_seconds = 0;  // all the fitting and scoring
-  // With verified rows. Their own p_hidden in `scores` is their answer.
-  std::optional<VerifiedSample> verified{};
+  // If any unlabeled row's class is known. Its own p_hidden in `scores` is then that class.
+  std::optional<Checks> checks{};
+
+  // Whether the level owes nothing to an assumption about labeling.
+  bool rests_on_checks() const { return checks && checks->is_sample; }
+  // Each row's part of level.hidden, for each of the population that it stands for.
+  std::vector<double> hidden_by_row() const;
 };
 
-// `data` has labels, or true classes if the spec has a label generator. The method never sees the
-// true classes.
-Fit fit(runtime::Engine& engine, const PipelineSpec& spec, tables::Dataset data);
+// Gives rows their answers. It is called once they have labels.
+using AddAnswers = std::function<void(tables::Dataset&)>;
+
+// `data` has labels, or true classes if the spec has a label generator.
+Fit fit(runtime::Engine& engine, const PipelineSpec& spec, tables::Dataset data,
+        const AddAnswers& add_answers = {});
+
+// The same for rows that are encoded already. `roles` has the column roles.
+Fit fit_encoded(Model model, tables::Dataset data, runtime::Matrix x, const Evidence& roles);
+
+// A fit as if it had just been made, from its model and the table that it was made on. Only what is
+// known of the rows' classes may have changed, and is taken in anew.
+Fit restore(runtime::Engine& engine, const PipelineSpec& spec, Model model, tables::Dataset data,
+            const AddAnswers& add_answers);
 
 struct HiddenLabels {
   std::vector<double> labels;
   std::vector<double> propensity;
 };
 
-// Runs a label generator. Throws InputError if it labels no row.
+// Runs a label generator; with `groups`, a case is labeled as its first row is. Throws InputError
+// if it labels no row.
 HiddenLabels hide_labels(runtime::Engine& engine, std::shared_ptr<const runtime::Spec> generator,
                          const runtime::Matrix& x, const std::vector<double>& truth,
-                         std::uint64_t seed, std::vector<std::string>& warnings);
+                         std::uint64_t seed, std::vector<std::string>& warnings,
+                         const std::vector<double>& groups = {});
 
 class Stopwatch {
  public:

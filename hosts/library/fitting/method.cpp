@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "propense/errors.hpp"
 #include "propense/random.hpp"
 #include "runtime/yaml.hpp"
@@ -76,7 +78,26 @@ std::vector<Instance*> Method::stages() const {
   return present;
 }
 
+// Copies become one row with their joint weight, so that a weight and a repeat are the same to the
+// last digit, and no model can learn a row's label from its copy.
 void Method::fit(const propense_matrix& x, const Evidence& evidence) {
+  if (!evidence.groups_are_copies || spec_.refusing_weights() != nullptr)
+    return fit_stages(x, evidence);
+  std::vector<double> weights(x.rows);
+  std::vector<std::int64_t> kept;
+  for (std::int64_t row = 0; row < x.rows; ++row) {
+    weights[evidence.groups[row]] += evidence.weights.empty() ? 1 : evidence.weights[row];
+    if (evidence.groups[row] == row) kept.push_back(row);
+  }
+  Evidence merged = evidence;
+  merged.groups.clear();
+  merged.weights = select_rows(weights, kept);
+  merged.labels = select_rows(evidence.labels, kept);
+  if (!merged.verified.empty()) merged.verified = select_rows(evidence.verified, kept);
+  fit_stages(select_rows(x, kept).view(), merged);
+}
+
+void Method::fit_stages(const propense_matrix& x, const Evidence& evidence) {
   check_known_share(spec_, evidence.prevalence, evidence.label_frequency);
   const double share = labeled_share(evidence);
   const double prevalence = known_prevalence(evidence, share);
@@ -91,6 +112,7 @@ void Method::fit(const propense_matrix& x, const Evidence& evidence) {
   const auto input_for = [&](const Instance& stage) {
     propense_fit_input input = fit_input(x, evidence.labels);
     if (!evidence.weights.empty()) input.weight = evidence.weights.data();
+    if (!evidence.groups.empty()) input.group = evidence.groups.data();
     if (!evidence.verified.empty() && stage.can(PROPENSE_CAN_VERIFIED_ROWS)) {
       input.verified = evidence.verified.data();
     }
@@ -153,6 +175,13 @@ void Method::load(const State& state) {
       throw InputError(stage->spec().label() + ": has no saved state");
     stage->load(*found);
   }
+}
+
+std::optional<double> Method::prevalence_error() const {
+  const auto found = results().find(PROPENSE_RESULT_PREVALENCE_ERROR);
+  const double* error = found != results().end() ? std::get_if<double>(&found->second) : nullptr;
+  return error != nullptr && std::isfinite(*error) && *error >= 0 ? std::optional(*error)
+                                                                  : std::nullopt;
 }
 
 bool Method::contains(const MethodSpec& other) const {

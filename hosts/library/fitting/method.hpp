@@ -20,6 +20,8 @@ struct MethodSpec {
 
   // Whether either stage has the capability.
   bool can(std::string_view capability) const;
+  // The first component, children included, that takes no weights; or null.
+  const runtime::Spec* refusing_weights() const;
   // The keys `name`, `propensity` and `learner`, with every default written out.
   runtime::Config to_config() const;
 };
@@ -45,6 +47,8 @@ struct Evidence {
   std::vector<std::int64_t> propensity_columns{};
   std::optional<double> prevalence{};  // at most one of these two
   std::optional<double> label_frequency{};
+  std::vector<std::int64_t> groups{};  // for each row, the first row of its case
+  bool groups_are_copies = false;
 
   bool has_roles() const { return !class_columns.empty() || !propensity_columns.empty(); }
 };
@@ -77,12 +81,14 @@ class Method {
 
   // Of the stage that gives p_positive.
   const runtime::Results& results() const { return stages().back()->results(); }
+  std::optional<double> prevalence_error() const;  // if that stage reports one
   // Whether the other could load this one's state, in place of a fit to the same rows.
   bool contains(const MethodSpec& other) const;
 
   std::vector<std::string> warnings() const;
 
  private:
+  void fit_stages(const propense_matrix& x, const Evidence& evidence);
   std::vector<runtime::Instance*> stages() const;
 
   MethodSpec spec_;

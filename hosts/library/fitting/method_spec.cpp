@@ -76,6 +76,11 @@ bool MethodSpec::can(std::string_view capability) const {
          (learner && learner->component->can(capability));
 }
 
+const Spec* MethodSpec::refusing_weights() const {
+  const Spec* found = propensity ? propensity->lacking(PROPENSE_CAN_WEIGHTS) : nullptr;
+  return found == nullptr && learner ? learner->lacking(PROPENSE_CAN_WEIGHTS) : found;
+}
+
 Config MethodSpec::to_config() const {
   Config config = Config::map();
   config.set("name", Config::scalar(name));

@@ -20,10 +20,22 @@ std::vector<double> stored_coefficients(const nlohmann::json& stored, std::size_
 
 }  // namespace
 
+Prediction Model::own_scores(const runtime::Matrix& x) const {
+  Prediction scores = method.predict(x.view());
+  if (hidden_shift != 0) Calibration{.of_hidden = {hidden_shift, 1, 0}}.apply(x, scores);
+  return scores;
+}
+
+void Model::finish(const runtime::Matrix& x, Prediction& scores) const {
+  if (calibration) calibration->apply(x, scores);
+  // Beside a separate sample of positives, the unlabeled rows are the population.
+  if (spec.data.design == tables::Design::case_control) scores.p_positive = scores.p_hidden;
+}
+
 Prediction Model::predict(const runtime::Matrix& x, std::set<std::string>& warnings) const {
   const runtime::Call call(warnings);
-  Prediction scores = method.predict(x.view());
-  if (calibration) calibration->apply(x, scores);
+  Prediction scores = own_scores(x);
+  finish(x, scores);
   return scores;
 }
 
@@ -34,13 +46,18 @@ std::string Model::to_bytes() const {
   kept.data.dialect = {};
   kept.labels = nullptr;
   kept.verified_sheets.clear();
+  kept.positives.clear();
   kept.analysis = {};
   nlohmann::json content = {{"pipeline", runtime::to_yaml(kept.to_config())},
                             {"encoder", encoder.to_json()},
                             {"prevalence", prevalence}};
   if (calibration) {
-    content["calibration"] = {{"hidden", calibration->of_hidden}, {"label", calibration->of_label}};
+    content["calibration"] = {{"hidden", calibration->of_hidden},
+                              {"label", calibration->of_label},
+                              {"largest_value", calibration->largest_value}};
   }
+  if (hidden_shift != 0) content["hidden_shift"] = hidden_shift;
+  if (profile) content["profile"] = profile->to_json();
   return runtime::pack_model(content, method.save());
 }
 
@@ -58,6 +75,12 @@ Model Model::from_bytes(runtime::Engine& engine, std::string_view bytes,
       const nlohmann::json& stored = content.at("calibration");
       model.calibration = {stored_coefficients(stored.at("hidden"), model.encoder.width()),
                            stored_coefficients(stored.at("label"), model.encoder.width())};
+      double& largest = model.calibration->largest_value;
+      largest = std::abs(stored.value("largest_value", largest));
+    }
+    model.hidden_shift = content.value("hidden_shift", 0.0);
+    if (content.contains("profile")) {
+      model.profile = Profile::from_json(content["profile"], model.encoder.width());
     }
     return model;
   } catch (const InputError& error) {

@@ -6,6 +6,7 @@
 
 #include "fitting/calibration.hpp"
 #include "fitting/pipeline_spec.hpp"
+#include "fitting/profile.hpp"
 #include "tables/encoder.hpp"
 
 namespace propense::fitting {
@@ -16,8 +17,14 @@ struct Model {
   tables::Encoder encoder;
   Method method;
   double prevalence = 0;                     // of the training rows
-  std::optional<Calibration> calibration{};  // if any rows were verified
+  std::optional<Calibration> calibration{};  // if the class of any row was known
+  double hidden_shift = 0;                   // of the method's log odds, to a given prevalence
+  std::optional<Profile> profile{};          // absent in the models of the first release
 
+  // What the method says, before any calibration, of rows like those that it was fitted to.
+  Prediction own_scores(const runtime::Matrix& x) const;
+  // From those to the scores of the population.
+  void finish(const runtime::Matrix& x, Prediction& scores) const;
   // Adds what the components say of these rows to `warnings`.
   Prediction predict(const runtime::Matrix& x, std::set<std::string>& warnings) const;
 

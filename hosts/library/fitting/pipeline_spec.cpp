@@ -11,16 +11,39 @@ namespace fs = std::filesystem;
 using runtime::Config;
 namespace {
 
-std::optional<double> known_share(const Config& data, const char* key) {
-  const Config* given = data.find(key);
-  if (given == nullptr) return std::nullopt;
-  const std::string path = runtime::child_path("data", key);
-  const double share = given->as_number(path);
+double share_in(const Config& given, const char* path) {
+  const double share = given.as_number(path);
   if (share > 0 && share <= 1) return share;
-  given->fail(path, "expected a share above 0 and at most 1, not " + given->described());
+  given.fail(path, "expected a share above 0 and at most 1, not " + given.described());
+}
+
+// One share; or two, as a list or written 0.2,0.3 or 0.2-0.3 or 0.2..0.3.
+statistics::Interval prevalence_in(const Config& given) {
+  const char* path = "data.prevalence";
+  std::vector<Config> ends = given.is_list() ? given.items : std::vector{given, given};
+  for (const std::string_view mark : {",", "..", " to ", "-", ":"}) {
+    const auto at = given.text.find(mark);
+    if (at == std::string::npos || runtime::parse_number(given.text)) continue;
+    ends[0].text = runtime::trimmed(given.text.substr(0, at));
+    ends[1].text = runtime::trimmed(given.text.substr(at + mark.size()));
+    break;
+  }
+  if (ends.size() != 2) given.fail(path, "expected a share, or the two ends of an interval");
+  const statistics::Interval interval{share_in(ends[0], path), share_in(ends[1], path)};
+  if (interval.low > interval.high) given.fail(path, "expected the lower end first");
+  return interval;
 }
 
 }  // namespace
+
+void check_study(const tables::DataSpec& data, const MethodSpec& method) {
+  const runtime::Spec* refusing = method.refusing_weights();
+  if (data.weight.empty() || refusing == nullptr) return;
+  throw InputError(fmt::format(
+      "{} lacks the capability weights, so it cannot honour --weight; choose a component that has "
+      "it (see propense plugins list)",
+      refusing->label()));
+}
 
 std::uint64_t version_checked_seed(const Config& config) {
   const Config* version = config.find("version");
@@ -43,10 +66,14 @@ PipelineSpec PipelineSpec::resolve(const runtime::Registry& registry, const Conf
   config.expect_keys("", keys);
 
   if (const Config* data = config.find("data")) {
-    spec.data = tables::DataSpec::from_config(*data, "data",
-                                              {"prevalence", "label_frequency", "verified_sheets"});
-    spec.prevalence = known_share(*data, "prevalence");
-    spec.label_frequency = known_share(*data, "label_frequency");
+    spec.data = tables::DataSpec::from_config(
+        *data, "data", {"prevalence", "label_frequency", "verified_sheets", "positives"});
+    if (const Config* given = data->find("prevalence")) spec.prevalence = prevalence_in(*given);
+    if (const Config* given = data->find("label_frequency")) {
+      spec.label_frequency = share_in(*given, "data.label_frequency");
+    }
+    if (const Config* file = data->find("positives"))
+      spec.positives = file->as_text("data.positives");
     if (const Config* sheets = data->find("verified_sheets")) {
       const auto names = sheets->as_texts("data.verified_sheets");
       spec.verified_sheets.assign(names.begin(), names.end());
@@ -63,7 +90,15 @@ PipelineSpec PipelineSpec::resolve(const runtime::Registry& registry, const Conf
   if (const Config* report = config.find("report")) spec.report = report->as_boolean("report");
   if (const Config* analysis = config.find("analysis")) spec.analysis = *analysis;
   spec.method = resolve_method(registry, config);
-  check_known_share(spec.method, spec.prevalence, spec.label_frequency);
+  check_known_share(spec.method,
+                    spec.prevalence ? std::optional(spec.prevalence->low) : std::nullopt,
+                    spec.label_frequency);
+  check_study(spec.data, spec.method);
+  if (spec.labels &&
+      (spec.data.design == tables::Design::case_control || !spec.positives.empty())) {
+    config.find("labels")->fail("labels",
+                                "a label generator makes one sample, with no separate positives");
+  }
   return spec;
 }
 
@@ -72,7 +107,12 @@ Config PipelineSpec::to_config() const {
   config.set("version", Config::scalar(std::to_string(config_version)));
   config.set("seed", Config::scalar(std::to_string(seed)));
   Config& section = config.set("data", data.to_config());
-  if (prevalence) section.set("prevalence", Config::number(*prevalence));
+  if (prevalence) {
+    const Config low = Config::number(prevalence->low);
+    const bool is_one = prevalence->low == prevalence->high;
+    section.set("prevalence", is_one ? low : Config::list({low, Config::number(prevalence->high)}));
+  }
+  if (!positives.empty()) section.set("positives", Config::scalar(positives.string()));
   if (label_frequency) section.set("label_frequency", Config::number(*label_frequency));
   if (!verified_sheets.empty()) {
     Config& sheets = section.set("verified_sheets", Config::list());

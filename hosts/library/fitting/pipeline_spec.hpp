@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "fitting/method.hpp"
+#include "statistics/intervals.hpp"
 #include "tables/data_spec.hpp"
 
 namespace propense::fitting {
@@ -16,18 +17,24 @@ inline constexpr std::int64_t config_version = 1;
 struct PipelineSpec {
   std::uint64_t seed = 0;
   tables::DataSpec data{};
-  std::optional<double> prevalence{};
+  std::optional<statistics::Interval> prevalence{};  // with equal ends if one figure was given
   std::optional<double> label_frequency{};
+  std::filesystem::path positives{};
   std::vector<std::filesystem::path> verified_sheets{};
   std::shared_ptr<const runtime::Spec> labels{};  // hides labels of the truth column
   MethodSpec method{};
   bool report = true;
   runtime::Config analysis{};  // as given: the layer above reads it
 
+  bool gives_level() const { return prevalence || label_frequency; }
+
   // Touches no data file.
   static PipelineSpec resolve(const runtime::Registry& registry, const runtime::Config& config);
   runtime::Config to_config() const;
 };
+
+// Refuses, by name, a method that cannot honour the study.
+void check_study(const tables::DataSpec& data, const MethodSpec& method);
 
 // Checks a file's `version`, and returns its `seed`.
 std::uint64_t version_checked_seed(const runtime::Config& config);

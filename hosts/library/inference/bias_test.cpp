@@ -21,11 +21,16 @@ double label_posterior(const fitting::Prediction& scores, std::int64_t row) {
   return inside(scores.p_positive[row] * scores.propensity[row]);
 }
 
-double log_likelihood(const std::vector<double>& labels, const fitting::Prediction& scores) {
+double weight_of(const fitting::Evidence& evidence, std::size_t row) {
+  return evidence.weights.empty() ? 1 : evidence.weights[row];
+}
+
+double log_likelihood(const fitting::Evidence& evidence, const fitting::Prediction& scores) {
+  const Column& labels = evidence.labels;
   double sum = 0;
   for (std::int64_t row = 0; row < std::ssize(labels); ++row) {
     const double h = label_posterior(scores, row);
-    sum += std::log(labels[row] == 1 ? h : 1 - h);
+    sum += weight_of(evidence, row) * std::log(labels[row] == 1 ? h : 1 - h);
   }
   return sum;
 }
@@ -61,7 +66,7 @@ Columns testable_columns(const Sample& sample, const fitting::Prediction& consta
   std::vector<double> expected(sample.x.columns);
   double total = 0;
   for (std::int64_t row = 0; row < sample.x.rows; ++row) {
-    const double h = label_posterior(constant, row);
+    const double h = weight_of(sample.evidence, row) * label_posterior(constant, row);
     total += h;
     runtime::for_each_entry(sample.x.view(), row, [&](std::int64_t column, double value) {
       if (value != 0) expected[column] += h;
@@ -82,7 +87,7 @@ Columns testable_columns(const Sample& sample, const fitting::Prediction& consta
 class NullModel {
  public:
   NullModel(const Sample& sample, const fitting::Prediction& constant, const Columns& columns)
-      : labels_(sample.evidence.labels), start_(leading + columns.size()) {
+      : evidence_(sample.evidence), start_(leading + columns.size()) {
     start_[0] = statistics::log_odds(std::min(0.95, statistics::mean(constant.propensity)));
     start_[2] = 1;
     coefficients_ = start_;
@@ -118,8 +123,8 @@ class NullModel {
       of_log_h[0] = 1 - c;
       for (std::size_t j = 1; j < size; ++j) of_log_h[j] = (1 - y) * terms_[i][j];
       std::copy_n(terms_[i].begin() + leading, tested, of_log_h.begin() + size);
-      information.add(of_log_h, h / (1 - h));
-      const double residual = (labels_[i] - h) / (1 - h);
+      information.add(of_log_h, weight_of(evidence_, i) * h / (1 - h));
+      const double residual = weight_of(evidence_, i) * (evidence_.labels[i] - h) / (1 - h);
       for (std::size_t j = 0; j < score.size(); ++j) score[j] += residual * of_log_h[j];
     }
     for (std::size_t j = 0; j < size; ++j) {
@@ -139,19 +144,21 @@ class NullModel {
     double total = 0;
     for (std::size_t i = 0; i < terms_.size(); ++i) {
       const double h = inside(c * statistics::sigmoid(statistics::dot(terms_[i], at)));
-      total -= std::log(labels_[i] == 1 ? h : 1 - h);
+      total -= weight_of(evidence_, i) * std::log(evidence_.labels[i] == 1 ? h : 1 - h);
     }
     for (std::size_t j = 0; j < at.size(); ++j) total += ridge * std::pow(at[j] - start_[j], 2) / 2;
     return total;
   }
 
-  const Column& labels_;
+  const fitting::Evidence& evidence_;
   Column start_;
   Column coefficients_;
   std::vector<Column> terms_;
 };
 
-BiasTest concluded(BiasTest test) {
+// The statistic is divided by the design effect (Rao and Scott 1981).
+BiasTest concluded(const Sample& sample, BiasTest test) {
+  test.statistic /= sample.design_effect;
   if (test.degrees_of_freedom == 0) {
     throw InputError("no column varies among enough labeled rows");
   }
@@ -163,12 +170,12 @@ BiasTest concluded(BiasTest test) {
 
 BiasTest likelihood_ratio_test(const Sample& sample, const fitting::Prediction& constant,
                                const fitting::Prediction& free) {
-  const auto& [labels, named] =
-      std::tie(sample.evidence.labels, sample.evidence.propensity_columns);
-  const double gain = log_likelihood(labels, free) - log_likelihood(labels, constant);
+  const Columns& named = sample.evidence.propensity_columns;
+  const double gain =
+      log_likelihood(sample.evidence, free) - log_likelihood(sample.evidence, constant);
   return concluded(
-      {"likelihood_ratio", std::max(0.0, 2 * gain),
-       rank_of(sample.x, named.empty() ? runtime::all_rows(sample.x.columns) : named)});
+      sample, {"likelihood_ratio", std::max(0.0, 2 * gain),
+               rank_of(sample.x, named.empty() ? runtime::all_rows(sample.x.columns) : named)});
 }
 
 // Rao's test of slopes in log e, at the fit of the null model. A slope of logit y fades where rows
@@ -184,7 +191,7 @@ BiasTest score_test(const Sample& sample, const fitting::Prediction& constant) {
     test.statistic += parts[j] * parts[j];
     test.degrees_of_freedom += information.is_kept(j) ? 1 : 0;
   }
-  return concluded(test);
+  return concluded(sample, test);
 }
 
 }  // namespace propense::inference

@@ -1,10 +1,8 @@
 #include "inference/evaluation.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "statistics/metrics.hpp"
-#include "statistics/regression.hpp"
 
 namespace propense::inference {
 
@@ -17,19 +15,15 @@ std::vector<double> label_weights(std::span<const double> labels,
   return weights;
 }
 
-double effective_sample_size(std::span<const double> weights) {
-  const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
-  return total * total / statistics::dot(weights, weights);
-}
-
-Quality judge(std::span<const double> scores, std::span<const double> positive) {
+Quality judge(std::span<const double> scores, std::span<const double> positive,
+              std::span<const double> whole) {
   double called = 0;
   double positives = 0;
   double hits = 0;
   for (std::size_t i = 0; i < scores.size(); ++i) {
     positives += positive[i];
     if (scores[i] <= 0.5) continue;
-    called += 1;
+    called += whole.empty() ? 1 : whole[i];
     hits += positive[i];
   }
   // Weights may by chance put more positives among the called rows than there are rows.
@@ -41,11 +35,12 @@ Quality judge(std::span<const double> scores, std::span<const double> positive) 
   const double errors = called + positives - 2 * hits;
   const double precision = share(hits / called);
   const double recall = hits / positives;
-  return {share(1 - errors / static_cast<double>(scores.size())),
+  return {share(1 - errors / (whole.empty() ? static_cast<double>(scores.size())
+                                            : statistics::sum(whole))),
           precision,
           recall,
           hits > 0 ? 2 / (1 / precision + 1 / recall) : hits / (called + positives),
-          share(statistics::auc(scores, positive)),
+          share(statistics::auc(scores, positive, whole)),
           was_clipped};
 }
 

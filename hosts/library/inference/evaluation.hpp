@@ -14,16 +14,15 @@ inline constexpr double least_propensity = 0.01;
 std::vector<double> label_weights(std::span<const double> labels,
                                   std::span<const double> propensity);
 
-// Kish's: the number of equally weighted rows that would be as precise.
-double effective_sample_size(std::span<const double> weights);
-
 // Each is in [0, 1], or NaN where it is undefined.
 struct Quality {
   double accuracy, precision, recall, f1, auc;
   bool was_clipped;  // to that range
 };
 
-// A score above one half calls a row positive. `positive` holds true classes or label weights.
-Quality judge(std::span<const double> scores, std::span<const double> positive);
+// A score above one half calls a row positive. `positive` holds true classes or label weights,
+// times the row's count in `whole`, which is 1 if there are none.
+Quality judge(std::span<const double> scores, std::span<const double> positive,
+              std::span<const double> whole = {});
 
 }  // namespace propense::inference

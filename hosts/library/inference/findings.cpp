@@ -25,39 +25,44 @@ Findings::Range range_of(std::span<const Reading> readings) {
   const Reading low = std::ranges::min(readings, {}, [](const auto& r) { return r.interval.low; });
   const Reading high =
       std::ranges::max(readings, {}, [](const auto& r) { return r.interval.high; });
-  return {{low.interval.low, high.interval.high}, low.name, high.name};
+  return {{low.interval.low, high.interval.high},
+          {low.hidden.low, high.hidden.high},
+          low.name,
+          high.name};
 }
 
-void find_range(const fitting::Fit& fit, const Settings& settings, Refitter& refitter,
-                Findings& findings) {
+void read_under_assumptions(const fitting::Fit& fit, const Settings& settings, Refitter& refitter,
+                            Findings& findings) {
   auto& readings = findings.readings;
-  if (findings.own) readings.push_back(*findings.own);
-  bool has_alternative = false;
+  const bool has_own = !readings.empty();
   for (const auto& assumption : settings.assumptions) {
     if (assumption.needs_roles && !fit.evidence.has_roles()) continue;
     attempt("the assumption " + runtime::in_quotes(assumption.name), findings, [&] {
       const auto method = refitter.resolve(assumption.method);
-      if (findings.own && refitter.is_own(method)) {
+      if (has_own && refitter.is_own(method)) {
         readings[0].name = assumption.name;
         readings[0].meaning = assumption.meaning;
-      } else {
-        readings.push_back(reading_under(assumption, fit, refitter));
-        has_alternative = true;
-        for (const auto& warning : refitter.refit(method).warnings) {
-          findings.warnings.push_back(fmt::format("under the assumption {}: {}",
-                                                  runtime::in_quotes(assumption.name), warning));
-        }
+        return;
+      }
+      readings.push_back(reading_under(assumption, fit, refitter));
+      for (const auto& warning : refitter.refit(method).warnings) {
+        findings.warnings.push_back(fmt::format("under the assumption {}: {}",
+                                                runtime::in_quotes(assumption.name), warning));
       }
     });
   }
-  // What was checked or given leaves nothing for assumptions to decide.
-  if (fit.verified || fit.evidence.prevalence || fit.evidence.label_frequency) {
-    findings.range = range_of(std::span(readings).first(1));
-  } else if (has_alternative) {
-    findings.range = range_of(readings);
-    statistics::Interval& ends = findings.range->ends;
-    ends = {std::min(ends.low, fit.model.prevalence), std::max(ends.high, fit.model.prevalence)};
-  }
+  if (!has_few_labels(fit) || fit.rests_on_checks() || fit.model.spec.gives_level() ||
+      settings.assumptions.empty())
+    return;
+  attempt("the allowance for few labels", findings, [&] {
+    readings.push_back(
+        reading_without_priors(fit, refitter.refit(refitter.resolve(settings.constant))));
+    findings.warnings.push_back(
+        fmt::format("with only {} labeled rows, the estimate follows the method's priors more than "
+                    "the data; the "
+                    "range was widened to all that the ranking allows",
+                    std::ranges::count(fit.data.facts.label, 1.0)));
+  });
 }
 
 void test_bias(const Settings& settings, Refitter& refitter, Findings& findings) {
@@ -76,31 +81,74 @@ void test_bias(const Settings& settings, Refitter& refitter, Findings& findings)
           [&] { findings.bias_test = score_test(refitter.sample(), scores(settings.constant)); });
 }
 
+// From the readings of the labels alone to all that needs no further fit.
+void conclude(const fitting::Fit& fit, const Resamples& resamples, runtime::ThreadPool& pool,
+              Findings& findings) {
+  auto& readings = findings.readings;
+  if (fit.rests_on_checks())
+    findings.own = *readings.insert(readings.begin(), checked_reading(fit));
+  // What was checked or given leaves nothing for assumptions to decide.
+  if (findings.own && (fit.rests_on_checks() || fit.model.spec.gives_level())) {
+    findings.range = range_of(std::span(readings).first(1));
+  } else if (readings.size() > (findings.own ? 1 : 0)) {
+    const double own = fit.level.prevalence();
+    auto& [ends, hidden, low, high] = findings.range.emplace(range_of(readings));
+    ends = {std::min(ends.low, own), std::max(ends.high, own)};
+    hidden = {std::min(hidden.low, fit.level.hidden), std::max(hidden.high, fit.level.hidden)};
+  }
+  findings.counts = Counter(fit).of_all();
+  if (auto direct = test_on_checked_rows(fit)) findings.bias_test = std::move(direct);
+  attempt("groups and drivers", findings, [&] {
+    const auto columns = telling_columns(fit, pool);
+    const Trust trust{findings.own,
+                      findings.range ? std::optional(findings.range->hidden) : std::nullopt,
+                      resamples};
+    if (!fit.scores.propensity.empty() || !fit.model.spec.data.by.empty()) {
+      findings.groups = group_figures(fit, columns, trust, pool);
+    }
+    if (fit.model.spec.report) findings.drivers = drivers(fit, columns);
+  });
+}
+
 }  // namespace
 
 Findings investigate(runtime::Engine& engine, const fitting::Fit& fit) {
   Findings findings;
-  if (!fit.evidence.weights.empty()) {
-    findings.warnings.emplace_back("skipped intervals and tests: they hold for unweighted rows");
-    return findings;
-  }
-  std::optional<Reading>& own = findings.own;
   Resamples resamples;
   attempt("intervals and tests", findings, [&] {
     const Settings settings = Settings::load(fit.model.spec.analysis);
     Refitter refitter(engine, fit, settings);
-    attempt("the interval", findings, [&] { own = own_reading(fit, refitter, resamples); });
-    find_range(fit, settings, refitter, findings);
+    // Beside checked rows the model's own reading is only for comparison, and not worth refits.
+    if (!fit.rests_on_checks() || fit.model.method.prevalence_error()) {
+      attempt("the interval", findings, [&] {
+        findings.own = findings.readings.emplace_back(model_reading(fit, refitter, resamples));
+      });
+    }
+    read_under_assumptions(fit, settings, refitter, findings);
     test_bias(settings, refitter, findings);
     std::ranges::move(refitter.warnings, std::back_inserter(findings.warnings));
   });
-  attempt("groups and drivers", findings, [&] {
-    const auto columns = telling_columns(fit, engine.pool());
-    if (!fit.scores.propensity.empty()) {
-      findings.groups = group_figures(fit, columns, own, resamples, engine.pool());
-    }
-    findings.drivers = drivers(fit, columns);
-  });
+  conclude(fit, resamples, engine.pool(), findings);
+  return findings;
+}
+
+Findings update(runtime::Engine& engine, const fitting::Fit& fit, Findings earlier) {
+  Findings findings{.readings = std::move(earlier.readings)};
+  std::erase_if(findings.readings,
+                [](const Reading& reading) { return reading.basis == "verified_rows"; });
+  if (earlier.bias_test && !earlier.bias_test->is_direct()) findings.bias_test = earlier.bias_test;
+  if (earlier.own && !findings.readings.empty()) {
+    // Answers that are no random sample move the estimate, and its interval must keep up.
+    Reading& own = findings.readings[0];
+    if (!fit.rests_on_checks()) own.estimate = fit.level.prevalence();
+    own.interval = {std::min(own.interval.low, own.estimate),
+                    std::max(own.interval.high, own.estimate)};
+  }
+  for (auto& [name, meaning, estimate, interval, basis, hidden] : findings.readings) {
+    hidden = {fit.level.at(interval.low).hidden, fit.level.at(interval.high).hidden};
+  }
+  if (earlier.own && !findings.readings.empty()) findings.own = findings.readings[0];
+  conclude(fit, {}, engine.pool(), findings);
   return findings;
 }
 

@@ -14,13 +14,15 @@ namespace propense::inference {
 struct Findings {
   struct Range {
     statistics::Interval ends;
-    std::string low, high;  // the reading that gives each end
+    statistics::Interval hidden;
+    std::string low{}, high{};  // the reading that gives each end
   };
 
   std::optional<Reading> own{};
   std::vector<Reading> readings{};  // the fit's own first, if it has one
   std::optional<Range> range{};
   std::optional<BiasTest> bias_test{};
+  Counts counts{};
   std::vector<GroupFigures> groups{};
   std::vector<Driver> drivers{};
   std::vector<std::string> warnings{};
@@ -28,5 +30,8 @@ struct Findings {
 
 // A part that fails is left out, with a warning. Never reads the true classes.
 Findings investigate(runtime::Engine& engine, const fitting::Fit& fit);
+
+// The same without further fits: what the labels alone say is taken from `earlier`.
+Findings update(runtime::Engine& engine, const fitting::Fit& fit, Findings earlier);
 
 }  // namespace propense::inference

@@ -5,13 +5,15 @@
 #include <algorithm>
 #include <cmath>
 
+#include "propense/errors.hpp"
+#include "runtime/text.hpp"
 #include "tables/cells/dates.hpp"
+#include "tables/cells/words.hpp"
 
 namespace propense::inference {
 namespace {
 
 constexpr std::size_t most_values = 6;  // a number with no more is like a category
-constexpr std::size_t most_levels = 12;
 constexpr std::size_t most_sparse_columns = 200;
 
 // The places of the `most` largest counts, in ascending order.
@@ -68,7 +70,7 @@ Grouping by_number(const tables::Column& column) {
   return grouping;
 }
 
-Grouping by_category(const tables::Column& column) {
+Grouping by_category(const tables::Column& column, std::size_t most_levels) {
   std::vector<std::int64_t> counts(column.levels.size());
   std::vector<std::int64_t> example(column.levels.size());
   for (std::int64_t row = 0; row < std::ssize(column.codes); ++row) {
@@ -107,15 +109,37 @@ Grouping by_presence(const runtime::Matrix& x, std::int64_t column) {
   return grouping;
 }
 
+Grouping by_cells(const tables::Column& cells, std::size_t most_levels) {
+  Grouping grouping = cells.kind == tables::ColumnKind::category ? by_category(cells, most_levels)
+                                                                 : by_number(cells);
+  grouping.name = cells.name;
+  return grouping;
+}
+
 }  // namespace
 
 Grouping group_by(const tables::Table& table, std::int64_t column) {
-  const auto dense = [](const tables::Column& cells) {
-    return cells.kind == tables::ColumnKind::category ? by_category(cells) : by_number(cells);
-  };
-  Grouping grouping =
-      table.sparse ? by_presence(table.sparse->matrix, column) : dense(table.columns[column]);
+  Grouping grouping = table.sparse ? by_presence(table.sparse->matrix, column)
+                                   : by_cells(table.columns[column], 12);
   grouping.column = column;
+  grouping.name = table.name(column);
+  return grouping;
+}
+
+Grouping group_by(const tables::Table& table, const std::string& name) {
+  std::vector<std::string> names;
+  std::vector<const tables::Column*> cells;
+  for (const auto* part : {&table.columns, &table.for_groups, &table.left_out}) {
+    for (const auto& column : *part) names.push_back(cells.emplace_back(&column)->name);
+  }
+  for (std::int64_t j = 0; table.sparse && j < table.width(); ++j) names.push_back(table.name(j));
+  const auto place = tables::NameIndex(names, "the table").at(name, "for --by");
+  if (table.sparse) return group_by(table, place);
+  if (cells[place]->numbers.empty() && cells[place]->codes.empty()) {
+    throw InputError("--by: column " + runtime::in_quotes(name) + " has too many different values");
+  }
+  Grouping grouping = by_cells(*cells[place], 100);
+  grouping.column = place < table.width() ? place : -1;
   return grouping;
 }
 

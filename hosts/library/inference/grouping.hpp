@@ -17,7 +17,8 @@ struct Grouping {
     std::optional<std::int64_t> typical_row{};  // none for missing cells and for pooled categories
   };
 
-  std::int64_t column = 0;
+  std::int64_t column = 0;  // among the features; -1 for another
+  std::string name{};
   std::vector<Group> groups{};  // some may be empty
   std::function<std::size_t(std::int64_t row)> group_of{};
 };
@@ -25,6 +26,9 @@ struct Grouping {
 // Numbers by quartile, categories by their commonest levels, and sparse columns by whether they are
 // zero. Keeps a reference to `table`.
 Grouping group_by(const tables::Table& table, std::int64_t column);
+
+// The same for a column that the user asked for, feature or not, with up to 100 categories.
+Grouping group_by(const tables::Table& table, const std::string& name);
 
 // All of a dense table's, and the fullest of a sparse one's.
 std::vector<std::int64_t> groupable_columns(const tables::Table& table);

@@ -22,24 +22,25 @@ struct Tally {
   double labeled = 0;
   double missed = 0;
   double propensity_sum = 0;
-  double doubt = 0;  // the sum of p_hidden (1 - p_hidden)
+  double squares = 0;  // of the weights of the positives
 
   double positives() const { return labeled + missed; }
   double propensity() const { return propensity_sum / positives(); }
 };
 
 // `scores` has an entry for each of `rows`.
-std::vector<Tally> tally(const Grouping& grouping, const std::vector<double>& labels,
-                         const Rows& rows, const fitting::Prediction& scores) {
+std::vector<Tally> tally(const Grouping& grouping, const fitting::Fit& fit, const Rows& rows,
+                         const fitting::Prediction& scores) {
   std::vector<Tally> tallies(grouping.groups.size());
   for (std::size_t i = 0; i < rows.size(); ++i) {
     Tally& group = tallies[grouping.group_of(rows[i])];
-    const double labeled = labels[rows[i]];
-    const double hidden = (1 - labeled) * scores.p_hidden[i];
-    group.rows += 1;
+    const double count = fit.study.counts()[rows[i]];
+    const double labeled = count * fit.data.facts.label[rows[i]];
+    const double hidden = (count - labeled) * scores.p_hidden[i];
+    group.rows += count;
     group.labeled += labeled;
     group.missed += hidden;
-    group.doubt += hidden * (1 - hidden);
+    group.squares += (labeled + hidden) * count;
     if (!scores.propensity.empty())
       group.propensity_sum += (labeled + hidden) * scores.propensity[i];
   }
@@ -62,18 +63,28 @@ double spread(const std::vector<Tally>& tallies, Part part, Whole whole) {
 }
 
 // Of the logarithm of a group's propensity, which is its labels over its positives. The labels are
-// a binomial count. The positives are as unsure as the prevalence is; or, with verified rows, as
-// the group's own part of those rows would leave them.
-double margin_by_counts(const Tally& group, double all_doubt, const fitting::Fit& fit,
-                        const Reading& reading) {
-  const double of_labels = (1 - group.propensity()) / group.propensity_sum;
-  double of_positives = std::log(reading.interval.high / reading.estimate);
-  if (fit.verified) {
-    const double variance = fit.verified->variance * std::pow(fit.verified->unchecked, 2);
-    const double own_part = all_doubt > 0 ? group.doubt / all_doubt : 0;
-    of_positives = statistics::normal_reach * std::sqrt(variance * own_part) / group.positives();
+// a binomial count, and the positives are as unsure as the prevalence is.
+double margin_by_counts(const Tally& group, double rows_in_a_case, const Reading& reading) {
+  const double weight = rows_in_a_case * group.squares / group.positives();
+  const double of_labels = weight * (1 - group.propensity()) / group.propensity_sum;
+  return std::hypot(statistics::normal_reach * std::sqrt(std::max(0.0, of_labels)),
+                    std::log(reading.interval.high / reading.estimate));
+}
+
+// A group's missed positives are as unsure as its propensity, and as the whole table's range.
+statistics::Interval missed_by_labels(const GroupFigures& group, double all_missed,
+                                      const Trust& trust) {
+  const double missed = group.missed();
+  const auto range = trust.hidden_range.value_or(trust.reading->hidden);
+  const double part = all_missed > 0 ? missed / all_missed : 0;
+  statistics::Interval ends{part * range.low, part * range.high};
+  if (group.interval) {
+    const double labeled = group.propensity * group.positives();
+    ends = {std::min(ends.low, labeled / group.interval->high - labeled),
+            std::max(ends.high, labeled / group.interval->low - labeled)};
   }
-  return std::hypot(statistics::normal_reach * std::sqrt(std::max(0.0, of_labels)), of_positives);
+  return {std::min(ends.low, missed),
+          std::max(missed, std::min(ends.high, group.counts.size - group.counts.labeled.total))};
 }
 
 // NaN for a group that too few of the subsets have.
@@ -81,7 +92,7 @@ std::vector<double> margins_by_resampling(const Grouping& grouping, const fittin
                                           const Resamples& resamples) {
   std::vector<std::vector<double>> logarithms(grouping.groups.size());
   for (const Refit& refit : resamples.fits) {
-    const auto tallies = tally(grouping, fit.data.facts.label, refit.rows, refit.scores);
+    const auto tallies = tally(grouping, fit, refit.rows, refit.scores);
     for (std::size_t g = 0; g < tallies.size(); ++g) {
       logarithms[g].push_back(std::log(tallies[g].propensity()));
     }
@@ -134,7 +145,7 @@ std::vector<Grouping> telling_columns(const fitting::Fit& fit, runtime::ThreadPo
   std::vector<std::pair<double, Grouping>> ranked(columns.size());
   pool.parallel_for(std::ssize(columns), [&](std::int64_t k) {
     Grouping grouping = group_by(fit.data.features, columns[k]);
-    const auto tallies = tally(grouping, fit.data.facts.label, rows, scores);
+    const auto tallies = tally(grouping, fit, rows, scores);
     if (std::ranges::count(tallies, 0.0, &Tally::rows) + 1 >= std::ssize(tallies)) return;
     ranked[k] = {spread(tallies, &Tally::propensity_sum, &Tally::positives) +
                      spread(tallies, &Tally::positives, &Tally::rows),
@@ -142,34 +153,50 @@ std::vector<Grouping> telling_columns(const fitting::Fit& fit, runtime::ThreadPo
   });
   std::ranges::stable_sort(ranked, std::greater(), [](const auto& entry) { return entry.first; });
   std::vector<Grouping> kept;
+  for (const auto& name : fit.model.spec.data.by) kept.push_back(group_by(fit.data.features, name));
   for (auto& [interest, grouping] : ranked) {
-    if (grouping.group_of && kept.size() < most_columns) kept.push_back(std::move(grouping));
+    if (!grouping.group_of || kept.size() >= most_columns) continue;
+    if (std::ranges::count(kept, grouping.column, &Grouping::column) == 0)
+      kept.push_back(std::move(grouping));
   }
   return kept;
 }
 
 std::vector<GroupFigures> group_figures(const fitting::Fit& fit,
-                                        const std::vector<Grouping>& columns,
-                                        const std::optional<Reading>& reading,
-                                        const Resamples& resamples, runtime::ThreadPool& pool) {
+                                        const std::vector<Grouping>& columns, const Trust& trust,
+                                        runtime::ThreadPool& pool) {
   const Rows rows = runtime::all_rows(fit.data.rows);
+  const Counter counter(fit);
+  const auto cases =
+      std::ranges::count_if(rows, [&](auto row) { return fit.study.case_of(row) == row; });
+  const double rows_in_a_case = static_cast<double>(rows.size()) / static_cast<double>(cases);
+  const bool has_propensity = !fit.scores.propensity.empty() && !fit.study.is_case_control();
   std::vector<std::vector<GroupFigures>> by_column(columns.size());
   pool.parallel_for(std::ssize(columns), [&](std::int64_t k) {
-    const auto tallies = tally(columns[k], fit.data.facts.label, rows, fit.scores);
-    const auto resampled = margins_by_resampling(columns[k], fit, resamples);
-    double all_doubt = 0;
-    for (const Tally& group : tallies) all_doubt += group.doubt;
+    std::vector<Rows> members(columns[k].groups.size());
+    for (const auto row : rows) members[columns[k].group_of(row)].push_back(row);
+    const auto counts = counter.of_parts(members);
+    const auto tallies = tally(columns[k], fit, rows, fit.scores);
+    const auto resampled = margins_by_resampling(columns[k], fit, trust.resamples);
     for (std::size_t g = 0; g < tallies.size(); ++g) {
-      const Tally& group = tallies[g];
-      if (group.rows == 0) continue;
-      GroupFigures& figures = by_column[k].emplace_back(GroupFigures{
-          fit.data.features.name(columns[k].column), columns[k].groups[g].name,
-          std::llround(group.rows), std::llround(group.labeled), group.missed, group.propensity()});
-      if (!reading || group.propensity_sum <= 0) continue;
+      if (counts[g].size == 0) continue;
+      GroupFigures& group =
+          by_column[k].emplace_back(GroupFigures{columns[k].name, columns[k].groups[g].name,
+                                                 std::ssize(members[g]), counts[g], std::nan("")});
+      if (fit.rests_on_checks()) {
+        if (has_propensity) group.propensity = counts[g].labeled_share();
+        group.interval = counts[g].labeled_share_interval;
+        continue;
+      }
+      if (has_propensity) group.propensity = tallies[g].propensity();
+      if (!trust.reading) continue;
       // A model that holds the propensity still would make any group look sure by resampling alone.
-      figures.interval = statistics::relative_interval(
-          figures.propensity,
-          std::fmax(resampled[g], margin_by_counts(group, all_doubt, fit, *reading)));
+      if (group.propensity > 0) {
+        const double by_counts = margin_by_counts(tallies[g], rows_in_a_case, *trust.reading);
+        group.interval =
+            statistics::relative_interval(group.propensity, std::fmax(resampled[g], by_counts));
+      }
+      group.counts.missed_interval = missed_by_labels(group, fit.level.hidden, trust);
     }
   });
   std::vector<GroupFigures> all;
@@ -190,6 +217,7 @@ std::vector<Driver> drivers(const fitting::Fit& fit, const std::vector<Grouping>
   std::vector<Driver> found;
   for (const Grouping& grouping :
        std::span(columns).first(std::min(columns.size(), most_drivers))) {
+    if (grouping.column < 0) continue;
     std::vector<std::string> settings;
     std::vector<double> classes;
     std::vector<double> propensities;

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "inference/counts.hpp"
 #include "inference/grouping.hpp"
 #include "inference/prevalence.hpp"
 
@@ -14,13 +15,22 @@ namespace propense::inference {
 struct GroupFigures {
   std::string column;
   std::string group;
-  std::int64_t rows = 0;
-  std::int64_t labeled = 0;
-  double missed = 0;      // the sum of p_hidden
-  double propensity = 0;  // the mean over its positives, of which an unlabeled row is p_hidden
+  std::int64_t rows = 0;  // of the table
+  Counts counts{};
+  // The share of its positives that get a label. Unless it rests on checked rows, it is the mean of
+  // the model's propensity over them, of which an unlabeled row is p_hidden.
+  double propensity = 0;
   std::optional<statistics::Interval> interval{};
 
-  double positives() const { return static_cast<double>(labeled) + missed; }
+  double positives() const { return counts.positives.total; }
+  double missed() const { return counts.missed.total; }
+};
+
+// How sure the whole table's figures are. Without a reading, groups have no intervals.
+struct Trust {
+  const std::optional<Reading>& reading;
+  std::optional<statistics::Interval> hidden_range;
+  const Resamples& resamples;
 };
 
 // How far a mean score moves when one column is set to `from` and then to `to`, all else as it is.
@@ -35,14 +45,12 @@ struct Driver {
   std::optional<Effect> on_propensity{};
 };
 
-// The columns whose groups differ most in their scores, in that order.
+// Those of --by, and then the columns whose groups differ most in their scores, in that order.
 std::vector<Grouping> telling_columns(const fitting::Fit& fit, runtime::ThreadPool& pool);
 
-// The fit must have a propensity. Without its `reading` there are no intervals.
 std::vector<GroupFigures> group_figures(const fitting::Fit& fit,
-                                        const std::vector<Grouping>& columns,
-                                        const std::optional<Reading>& reading,
-                                        const Resamples& resamples, runtime::ThreadPool& pool);
+                                        const std::vector<Grouping>& columns, const Trust& trust,
+                                        runtime::ThreadPool& pool);
 
 std::vector<Driver> drivers(const fitting::Fit& fit, const std::vector<Grouping>& columns);
 

@@ -3,69 +3,100 @@
 #include <algorithm>
 #include <cmath>
 
+#include "inference/counts.hpp"
 #include "statistics/metrics.hpp"
 
 namespace propense::inference {
 namespace {
 
+using statistics::Interval;
+
+// A reading of the labels alone, with the rows of known class counted for what they are.
+Reading with_known_rows(Reading reading, const fitting::Fit& fit) {
+  const fitting::Level& level = fit.level;
+  Interval& ends = reading.interval;
+  if (fit.checks && !fit.checks->is_sample && !fit.model.spec.gives_level()) {
+    const auto rest =
+        fit.checks->remainder(runtime::all_rows(fit.data.rows), fit.data.facts.label, fit.study);
+    const double per_hidden = (level.hidden - rest.found) / std::max(fit.model_level.hidden, 1e-9);
+    const auto prevalence = [&](double remaining) {
+      return (level.labeled + rest.found + std::min(remaining, rest.size)) / level.population;
+    };
+    const auto restated = [&](double share) {
+      return prevalence(per_hidden * level.at(share).hidden);
+    };
+    // Rows that were picked for being negative say nothing against a high total.
+    reading.estimate = restated(reading.estimate);
+    ends = {restated(ends.low), std::clamp(ends.high, restated(ends.high), prevalence(rest.size))};
+  }
+  reading.hidden = {level.at(ends.low).hidden, level.at(ends.high).hidden};
+  return reading;
+}
+
 // Errors are relative: a share that is known badly is likelier doubled than wiped out.
-void set_interval(Reading& reading, double margin, std::string basis, const fitting::Fit& fit) {
-  reading.interval = statistics::relative_interval(reading.estimate, margin);
-  reading.interval.low = std::max(reading.interval.low, statistics::mean(fit.data.facts.label));
+Reading with_interval(Reading reading, double margin, std::string basis, const fitting::Fit& fit) {
+  margin *= std::sqrt(fit.study.cluster_effect()) * fit.study.reach() / statistics::normal_reach;
+  reading.interval =
+      statistics::relative_interval(reading.estimate, std::isfinite(margin) ? margin : 0);
+  reading.interval.low = std::max(reading.interval.low, fit.level.labeled_share());
   reading.basis = std::move(basis);
+  return with_known_rows(std::move(reading), fit);
 }
 
 double margin_of(const Resamples& resamples) {
   std::vector<double> logarithms;
   logarithms.reserve(resamples.fits.size());
-  for (const Refit& fit : resamples.fits) logarithms.push_back(std::log(fit.prevalence));
+  for (const Refit& fit : resamples.fits) logarithms.push_back(std::log(fit.level.prevalence()));
   return resamples.scale * statistics::student_margin(logarithms);
 }
 
-Reading known_reading(const fitting::Fit& fit) {
+double effective_labels(const fitting::Fit& fit) {
+  std::vector<double> by_case(fit.data.rows);
+  for (std::int64_t row = 0; row < fit.data.rows; ++row) {
+    const double count = fit.study.is_case_control() ? 1 : fit.study.counts()[row];
+    by_case[fit.study.case_of(row)] += count * fit.data.facts.label[row];
+  }
+  return statistics::effective_size(by_case);
+}
+
+Reading given_reading(const fitting::Fit& fit) {
   const fitting::PipelineSpec& spec = fit.model.spec;
-  const double share = statistics::mean(fit.data.facts.label);
   Reading reading{spec.prevalence ? "the given prevalence" : "the given label frequency",
                   "The figure that was given is right.",
-                  spec.prevalence ? *spec.prevalence : share / *spec.label_frequency};
+                  fit.model_level.prevalence(),
+                  {},
+                  "known"};
+  if (spec.prevalence) {
+    reading.interval = {std::max(spec.prevalence->low, fit.level.labeled_share()),
+                        spec.prevalence->high};
+    return with_known_rows(reading, fit);
+  }
   // At a known frequency c, the number of labels still varies, by a share sqrt((1 - c) / labels).
-  const double labels = share * static_cast<double>(fit.data.rows);
-  const double error = std::sqrt((1 - spec.label_frequency.value_or(1)) / labels);
-  set_interval(reading, statistics::normal_reach * error, "known", fit);
-  // A method may only be guided by the figure.
-  reading.estimate = fit.model.prevalence;
-  reading.interval = {std::min(reading.interval.low, reading.estimate),
-                      std::max(reading.interval.high, reading.estimate)};
-  return reading;
+  const double error = std::sqrt((1 - *spec.label_frequency) / effective_labels(fit));
+  return with_interval(reading, statistics::normal_reach * error, "known", fit);
 }
 
 }  // namespace
 
-statistics::Interval verified_interval(const fitting::VerifiedSample& sample) {
-  statistics::Interval hidden = statistics::wilson_interval(sample.hidden_share, sample.variance);
-  if (sample.positives == 0) hidden.low = 0;
-  if (sample.positives == sample.rows) hidden.high = 1;
-  return {sample.prevalence(hidden.low), sample.prevalence(hidden.high)};
+Reading checked_reading(const fitting::Fit& fit) {
+  const Counts counts = Counter(fit).of_all();
+  return {"verified rows",        "The checked rows stand for the unchecked ones.",
+          fit.level.prevalence(), *counts.prevalence_interval,
+          "verified_rows",        *counts.missed_interval};
 }
 
-Reading own_reading(const fitting::Fit& fit, Refitter& refitter, Resamples& resamples) {
+Reading model_reading(const fitting::Fit& fit, Refitter& refitter, Resamples& resamples) {
   const fitting::PipelineSpec& spec = fit.model.spec;
-  if (fit.verified) {
-    return {"verified rows", "The checked rows stand for the unchecked ones.", fit.model.prevalence,
-            verified_interval(*fit.verified), "verified_rows"};
-  }
-  if (spec.prevalence || spec.label_frequency) return known_reading(fit);
-
+  if (spec.gives_level()) return given_reading(fit);
   const auto& stage = spec.method.propensity ? spec.method.propensity : spec.method.learner;
-  Reading reading{spec.method.name, stage->component->assumption, fit.model.prevalence};
-  if (const auto error = reported_standard_error(fit.model.method)) {
-    set_interval(reading, statistics::normal_reach * *error / reading.estimate, "standard_error",
-                 fit);
-  } else {
-    resamples = refitter.resample(spec.method, fit.data.rows);
-    set_interval(reading, margin_of(resamples), "resampling", fit);
+  const Reading reading{spec.method.name, stage->component->assumption,
+                        fit.model_level.prevalence()};
+  if (const auto error = fit.model.method.prevalence_error()) {
+    const double relative = *error * fit.study.sensitivity(fit.evidence) / reading.estimate;
+    return with_interval(reading, statistics::normal_reach * relative, "standard_error", fit);
   }
-  return reading;
+  resamples = refitter.resample(spec.method, fit.data.rows);
+  return with_interval(reading, margin_of(resamples), "resampling", fit);
 }
 
 Reading reading_under(const Settings::Assumption& assumption, const fitting::Fit& fit,
@@ -73,17 +104,59 @@ Reading reading_under(const Settings::Assumption& assumption, const fitting::Fit
   const fitting::MethodSpec method = refitter.resolve(assumption.method);
   const Refit& refit = refitter.refit(method);
   // A sample of a large table gives the label frequency; the labeled share is known exactly.
-  const double per_label = refit.prevalence / statistics::mean(refitter.sample().evidence.labels);
-  Reading reading{assumption.name, assumption.meaning,
-                  std::min(1.0, per_label * statistics::mean(fit.data.facts.label))};
-  if (refit.standard_error) {
-    set_interval(reading, statistics::normal_reach * *refit.standard_error / refit.prevalence,
-                 "standard_error", fit);
-  } else {
-    set_interval(reading, margin_of(refitter.resample(method, std::ssize(refit.rows))),
-                 "resampling", fit);
+  const double prevalence = refit.level.prevalence();
+  const double ratio =
+      refit.level.labeled > 0 ? fit.level.labeled_share() / refit.level.labeled_share() : 1;
+  const Reading reading{assumption.name, assumption.meaning, std::min(1.0, prevalence * ratio)};
+  if (const auto error = refit.standard_error) {
+    return with_interval(reading, statistics::normal_reach * *error / prevalence, "standard_error",
+                         fit);
   }
-  return reading;
+  return with_interval(reading, margin_of(refitter.resample(method, std::ssize(refit.rows))),
+                       "resampling", fit);
+}
+
+// The rarer the labels, the further the truth can lie from a prior on the label frequency.
+bool has_few_labels(const fitting::Fit& fit) {
+  const double labels = effective_labels(fit);
+  return labels < 50 ||
+         (labels < 500 && !fit.study.is_case_control() && fit.level.labeled_share() < 0.01);
+}
+
+// Above any score lie a share q of the population and a share r of the positives, so the prevalence
+// is at most q / r. The labeled rows give r, and a limit for it (Blanchard, Lee and Scott 2010).
+Reading reading_without_priors(const fitting::Fit& fit, const Refit& constant) {
+  auto order = runtime::all_rows(std::ssize(constant.rows));
+  std::ranges::stable_sort(order, std::greater(),
+                           [&](auto k) { return constant.scores.p_positive[k]; });
+  const auto labels = runtime::select_rows(fit.data.facts.label, constant.rows);
+  const auto counts = runtime::select_rows(fit.study.counts(), constant.rows);
+  const auto labeled = fit.study.is_case_control() ? labels : statistics::product(labels, counts);
+  const double all_labeled = statistics::sum(labeled);
+  const double size =
+      effective_labels(fit) * statistics::sum(labels) / statistics::sum(fit.data.facts.label);
+  Reading reading{"few labels",
+                  "Every positive is as likely to be labeled, and as many rows are positive as "
+                  "look like the labeled ones.",
+                  1,
+                  {fit.level.labeled_share(), 1},
+                  "standard_error"};
+  double q = 0;
+  double r = 0;
+  for (std::size_t place = 0; place < order.size(); ++place) {
+    q += counts[order[place]] / constant.level.population;
+    r += labeled[order[place]] / all_labeled;
+    const bool is_tied =
+        place + 1 < order.size() &&
+        constant.scores.p_positive[order[place]] == constant.scores.p_positive[order[place + 1]];
+    if (is_tied || r < 0.5) continue;
+    const double share = std::min(r, 1 - 1e-9);
+    const double limit = q / statistics::wilson_interval(share, share * (1 - share) / size).low;
+    if (limit >= reading.interval.high) continue;
+    reading.interval.high = std::max(limit, reading.interval.low);
+    reading.estimate = std::clamp(q / r, reading.interval.low, reading.interval.high);
+  }
+  return with_known_rows(reading, fit);
 }
 
 }  // namespace propense::inference

@@ -15,15 +15,22 @@ struct Reading {
   double estimate = 0;
   statistics::Interval interval{};  // 95%
   std::string basis{};  // of the interval: verified_rows, known, standard_error or resampling
+  statistics::Interval hidden{};  // the interval, as a count of hidden positives
 };
 
-// The fit's own. Fills `resamples` if it takes any.
-Reading own_reading(const fitting::Fit& fit, Refitter& refitter, Resamples& resamples);
+// By the checked rows, on which the fit must rest.
+Reading checked_reading(const fitting::Fit& fit);
+
+// By the fit's own method, or the share that it was given. Fills `resamples` if it takes any.
+Reading model_reading(const fitting::Fit& fit, Refitter& refitter, Resamples& resamples);
 
 Reading reading_under(const Settings::Assumption& assumption, const fitting::Fit& fit,
                       Refitter& refitter);
 
-// For the prevalence of this very table, so it closes as more of its rows are checked.
-statistics::Interval verified_interval(const fitting::VerifiedSample& sample);
+// Whether the labels are so few that a method's priors decide its prevalence.
+bool has_few_labels(const fitting::Fit& fit);
+
+// What the ranking alone allows, by a fit with a constant propensity and out-of-sample scores.
+Reading reading_without_priors(const fitting::Fit& fit, const Refit& constant);
 
 }  // namespace propense::inference

@@ -24,14 +24,6 @@ std::string identity(const fitting::MethodSpec& method) {
 
 }  // namespace
 
-std::optional<double> reported_standard_error(const fitting::Method& method) {
-  const runtime::Results& results = method.results();
-  const auto found = results.find(PROPENSE_RESULT_PREVALENCE_ERROR);
-  const double* error = found != results.end() ? std::get_if<double>(&found->second) : nullptr;
-  return error != nullptr && std::isfinite(*error) && *error >= 0 ? std::optional(*error)
-                                                                  : std::nullopt;
-}
-
 Refitter::Refitter(runtime::Engine& engine, const fitting::Fit& fit, const Settings& settings)
     : engine_(engine),
       fit_(fit),
@@ -43,17 +35,16 @@ fitting::MethodSpec Refitter::resolve(const runtime::Config& method) const {
 }
 
 bool Refitter::is_own(const fitting::MethodSpec& method) const {
-  const fitting::PipelineSpec& spec = fit_.model.spec;
-  return !fit_.verified && !spec.prevalence && !spec.label_frequency &&
-         identity(method) == identity(spec.method);
+  return !fit_.model.spec.gives_level() && identity(method) == identity(fit_.model.spec.method);
 }
 
 const Refit& Refitter::refit(const fitting::MethodSpec& method) {
   const std::string key = identity(method);
   if (const auto found = done_.find(key); found != done_.end()) return found->second;
   if (is_own(method) && sample_.x.rows == fit_.x.rows) {
-    return done_[key] = {sample_.rows, fit_.scores, fit_.model.prevalence,
-                         reported_standard_error(fit_.model.method)};
+    done_[key] = scored(sample_, fit_.model.method);
+    done_[key].warnings.clear();
+    return done_[key];
   }
   if (is_own(fit_.model.spec.method) && sample_.x.rows == fit_.x.rows &&
       fit_.model.method.contains(method)) {
@@ -107,29 +98,38 @@ std::int64_t Refitter::affordable_rows(std::int64_t wanted) const {
 }
 
 Sample Refitter::draw(std::int64_t count, std::uint64_t seed) const {
-  const auto rows = statistics::random_rows(fit_.x.rows, count, seed);
-  return {rows,
-          runtime::select_rows(fit_.x.view(), rows),
-          {.labels = runtime::select_rows(fit_.data.facts.label, rows),
-           .class_columns = fit_.evidence.class_columns,
-           .propensity_columns = fit_.evidence.propensity_columns}};
+  const auto rows = fit_.study.random_rows(count, seed);
+  return {rows, runtime::select_rows(fit_.x.view(), rows),
+          evidence_for(fit_.study.select(rows), fit_.model.spec.method), design_effect_};
+}
+
+fitting::Evidence Refitter::evidence_for(const fitting::Study& study,
+                                         const fitting::MethodSpec& method) const {
+  fitting::Evidence evidence = study.evidence(method);
+  evidence.verified.clear();
+  // An assumption that has no use for roles is no cause for a warning.
+  if (&method == &fit_.model.spec.method || method.can(PROPENSE_CAN_COLUMN_ROLES)) {
+    evidence.class_columns = fit_.evidence.class_columns;
+    evidence.propensity_columns = fit_.evidence.propensity_columns;
+  }
+  return evidence;
 }
 
 Refit Refitter::fit_on(const Sample& sample, const fitting::MethodSpec& method,
                        std::uint64_t seed) const {
   fitting::Method model(engine_, method, seed);
-  // An assumption that has no use for roles is no cause for a warning.
-  const bool takes_roles = method.can(PROPENSE_CAN_COLUMN_ROLES);
-  model.fit(sample.x.view(),
-            takes_roles ? sample.evidence : fitting::Evidence{sample.evidence.labels});
+  model.fit(sample.x.view(), evidence_for(fit_.study.select(sample.rows), method));
   return scored(sample, model);
 }
 
 Refit Refitter::scored(const Sample& sample, const fitting::Method& model) const {
-  fitting::Prediction scores = model.predict(sample.x.view());
-  const double prevalence = fit_.study.select(sample.rows).level(scores).prevalence();
-  return {sample.rows, std::move(scores), prevalence, reported_standard_error(model),
-          model.warnings()};
+  const fitting::Study study = fit_.study.select(sample.rows);
+  const fitting::Evidence evidence = study.evidence(model.spec());
+  Refit refit{
+      sample.rows, model.predict(sample.x.view()), {}, model.prevalence_error(), model.warnings()};
+  refit.level = study.level(refit.scores, evidence);
+  if (refit.standard_error) *refit.standard_error *= study.sensitivity(evidence);
+  return refit;
 }
 
 }  // namespace propense::inference

@@ -13,19 +13,20 @@
 
 namespace propense::inference {
 
-// Some of the rows, with their labels and the column roles. Nothing else is known about them.
+// Some of the rows, with the column roles. Nobody's answer and no given share is known of them.
 struct Sample {
   std::vector<std::int64_t> rows;
   runtime::Matrix x;
   fitting::Evidence evidence;
+  double design_effect = 1;  // how far the evidence's weights overstate what the rows can show
 };
 
 struct Refit {
   std::vector<std::int64_t> rows;
-  fitting::Prediction scores;  // of those rows
-  double prevalence = 0;       // of those rows, and no less than their labeled share
-  std::optional<double> standard_error{};
-  std::vector<std::string> warnings{};  // none for the fit's own method, which has given them
+  fitting::Prediction scores;              // of those rows
+  fitting::Level level{};                  // of those rows
+  std::optional<double> standard_error{};  // of its prevalence
+  std::vector<std::string> warnings{};     // none for the fit's own method, which has given them
 };
 
 // Fits to random subsets of one size, drawn without replacement: a bootstrap's repeated rows would
@@ -34,9 +35,6 @@ struct Resamples {
   std::vector<Refit> fits{};
   double scale = 0;  // from their standard deviation to that of one fit on all the rows
 };
-
-// Of the prevalence, if the stage that gives p_positive reports one.
-std::optional<double> reported_standard_error(const fitting::Method& method);
 
 class Refitter {
  public:
@@ -60,12 +58,15 @@ class Refitter {
  private:
   std::int64_t affordable_rows(std::int64_t wanted) const;
   Sample draw(std::int64_t count, std::uint64_t seed) const;
+  fitting::Evidence evidence_for(const fitting::Study& study,
+                                 const fitting::MethodSpec& method) const;
   Refit fit_on(const Sample& sample, const fitting::MethodSpec& method, std::uint64_t seed) const;
   Refit scored(const Sample& sample, const fitting::Method& model) const;
 
   runtime::Engine& engine_;
   const fitting::Fit& fit_;
   const Settings& settings_;
+  double design_effect_ = fit_.study.cluster_effect() * fit_.study.copy_effect();
   Sample sample_;
   std::map<std::string, Refit> done_;
 };

@@ -11,20 +11,28 @@ Truth against_truth(const fitting::Fit& fit) {
   const auto ranking = fitting::hidden_ranking(fit.data.facts.label, fit.scores.p_hidden);
   const auto is_hidden = runtime::select_rows(truth, ranking);
   const auto hidden = std::ranges::count(is_hidden, 1.0);
-  return {fit.data.facts.mean(truth),
+  const auto& counts = fit.study.counts();
+  const auto positives = statistics::product(truth, counts);
+  return {statistics::mean(truth, counts),
           hidden,
           std::count(is_hidden.begin(), is_hidden.begin() + hidden, 1.0),
           statistics::auc(runtime::select_rows(fit.scores.p_hidden, ranking), is_hidden),
-          statistics::accuracy(fit.scores.p_positive, truth),
-          statistics::auc(fit.scores.p_positive, truth)};
+          statistics::accuracy(fit.scores.p_positive, truth, counts),
+          statistics::auc(fit.scores.p_positive, positives, counts)};
 }
 
 }  // namespace
 
-Summary summarise(runtime::Engine& engine, const fitting::Fit& fit) {
+Summary summarise(runtime::Engine& engine, const fitting::Fit& fit,
+                  std::optional<Findings> earlier) {
   Summary summary{fit, std::ranges::count(fit.data.facts.label, 1.0)};
   if (!fit.data.facts.truth.empty()) summary.truth = against_truth(fit);
-  if (fit.model.spec.report) summary.findings = investigate(engine, fit);
+  summary.has_findings = earlier || fit.model.spec.report || !fit.model.spec.data.by.empty();
+  if (earlier || !fit.model.spec.report) {
+    if (summary.has_findings) summary.findings = update(engine, fit, earlier.value_or(Findings()));
+  } else {
+    summary.findings = investigate(engine, fit);
+  }
   summary.warnings = fit.warnings;
   std::ranges::copy(summary.findings.warnings, std::back_inserter(summary.warnings));
   return summary;

@@ -13,14 +13,45 @@ struct Truth {
   double hidden_auc = 0, accuracy = 0, auc = 0;
 };
 
+// How a review stands.
+struct Progress {
+  struct Round {
+    std::string goal;
+    std::int64_t drawn = 0, checked = 0, found = 0, unsure = 0;
+  };
+  // What so many more checks would buy.
+  struct Outlook {
+    std::int64_t rows = 0;
+    double found = 0;   // with the goal `find`
+    double margin = 0;  // of the remaining positives, with the goal `estimate`
+  };
+
+  std::vector<Round> rounds{};
+  std::int64_t checked = 0, found = 0;
+  double remaining = 0;
+  statistics::Interval interval{};
+  std::optional<Outlook> outlook{};
+  // Of the method's own fit and of its refits, which a review does not repeat.
+  std::vector<std::string> fit_warnings{};
+
+  std::int64_t answered_rounds() const {
+    return std::ranges::count_if(
+        rounds, [](const Round& round) { return round.checked + round.unsure > 0; });
+  }
+};
+
 struct Summary {
   const fitting::Fit& fit;
   std::int64_t labeled = 0;  // rows
   std::optional<Truth> truth{};
-  Findings findings{};  // empty if the pipeline turns `report` off
+  bool has_findings = false;
+  Findings findings{};
+  std::optional<Progress> review{};
   std::vector<std::string> warnings{};
 };
 
-Summary summarise(runtime::Engine& engine, const fitting::Fit& fit);
+// Unless the pipeline turns `report` off, this takes further fits; with `earlier`, it never does.
+Summary summarise(runtime::Engine& engine, const fitting::Fit& fit,
+                  std::optional<Findings> earlier = {});
 
 }  // namespace propense::inference

@@ -2,6 +2,9 @@
 
 #include "report/markup.hpp"
 #include "report/summary_text.hpp"
+#include "report/verdicts.hpp"
+#include "runtime/text.hpp"
+#include "tables/cells/words.hpp"
 
 namespace propense::report {
 namespace {
@@ -12,21 +15,78 @@ std::string line(std::string_view title, std::string_view content) {
   return fmt::format("  {:<18}{}\n", title, content);
 }
 
+std::string estimate_lines(const inference::Summary& summary) {
+  const fitting::Fit& fit = summary.fit;
+  std::string share = percent(fit.level.prevalence());
+  std::string hidden = "about " + count(fit.level.hidden);
+  if (const auto& own = summary.findings.own; own && own->interval.low < own->interval.high) {
+    const char* kind = own->basis == "known" && fit.model.spec.prevalence ? "" : "95% interval ";
+    share += fmt::format(" ({}{})", kind, between(own->interval));
+    hidden += " (" + counts_between(own->hidden) + ")";
+  }
+  const std::string text = line("Prevalence", share) + line("Hidden positives", hidden);
+  if (fit.study.is_case_control()) return text;
+  return text + line("Label frequency",
+                     percent(fit.level.label_frequency()) + " of the positives are labeled");
+}
+
+// What is known comes first, and what one assumption adds comes second.
 std::string prevalence_lines(const inference::Summary& summary) {
-  std::string estimate = percent(summary.fit.level.prevalence());
-  if (const auto& own = summary.findings.own) {
-    estimate += " (95% interval " + between(own->interval) + ")";
+  const fitting::Fit& fit = summary.fit;
+  const auto answers = [&](const char* title, std::string_view remark) {
+    return line(title, fmt::format("{} rows, {} of them positive; {}", count(fit.checks->count()),
+                                   count(fit.checks->count(true)), remark));
+  };
+  if (fit.rests_on_checks()) {
+    return "By the checked rows:\n" + estimate_lines(summary) +
+           answers("Verified", "the model alone said " + percent(fit.model_level.prevalence()));
   }
-  std::string text = line("Prevalence", estimate);
-  if (const auto& verified = summary.fit.verified) {
-    text += line("Verified", fmt::format("{} rows, {} of them positive; the model alone said {}",
-                                         count(verified->rows), count(verified->positives),
-                                         percent(verified->model_prevalence)));
-  } else if (const auto& range = summary.findings.range) {
-    text += line("Range", fmt::format("{} ({}) to {} ({})", percent(range->ends.low), range->low,
-                                      percent(range->ends.high), range->high));
+  const std::string known =
+      fit.checks ? answers("Known", "no random sample, so they count only for themselves") : "";
+  if (fit.model.spec.gives_level())
+    return "By the figure that was given:\n" + estimate_lines(summary) + known;
+  std::string text = "Labels alone cannot say how many positives have none.\n";
+  if (const auto& range = summary.findings.range) {
+    text += line("Range",
+                 fmt::format("{} of {} are positive, and {} have no label", between(range->ends),
+                             whole_of(fit), counts_between(range->hidden)));
+    text += line("", fmt::format("low end: {}; high end: {}", range->low, range->high));
   }
-  return text;
+  return text + known + "\nIf the method's assumption holds:\n" + estimate_lines(summary);
+}
+
+std::string group_lines(const inference::Summary& summary) {
+  std::string text;
+  for (const auto& group : summary.findings.groups) {
+    if (!tables::lists(summary.fit.model.spec.data.by, group.column)) continue;
+    const auto& ends = group.counts.missed_interval;
+    text +=
+        fmt::format("  {}={}: {} labeled, about {} missed{}\n", runtime::printable(group.column),
+                    runtime::printable(group.group), count(group.counts.labeled.total),
+                    count(group.missed()), ends ? " (" + counts_between(*ends) + ")" : "");
+  }
+  if (text.empty()) return "";
+  return (summary.fit.rests_on_checks() ? "\nBy group:\n"
+                                        : "\nBy group, if the method's assumption holds:\n") +
+         text;
+}
+
+std::string review_lines(const inference::Summary& summary) {
+  const inference::Progress& review = *summary.review;
+  std::string text = "\nThe review so far:\n";
+  for (std::size_t k = 0; k < review.rounds.size(); ++k) {
+    const auto& [goal, drawn, checked, found, unsure] = review.rounds[k];
+    text += line(fmt::format("Round {}", k + 1),
+                 fmt::format("{} of {} checked, {} found{}", count(checked), count(drawn),
+                             count(found), unsure > 0 ? ", " + count(unsure) + " unsure" : ""));
+  }
+  text += line("Found", fmt::format("{} in {} checks", count(review.found), count(review.checked)));
+  text +=
+      line("Remaining",
+           fmt::format("{}, most likely about {}{}", counts_between(review.interval),
+                       count(review.remaining),
+                       summary.fit.rests_on_checks() ? "" : " if the method's assumption holds"));
+  return review.outlook ? text + line("Next", outlook_of(summary)) : text;
 }
 
 std::string truth_lines(const inference::Truth& truth) {
@@ -44,16 +104,23 @@ std::string truth_lines(const inference::Truth& truth) {
 std::string overview(const inference::Summary& summary) {
   const fitting::Fit& fit = summary.fit;
   std::string text =
-      fmt::format("Fitted {} to {} rows, {} of them labeled ({}).\n\n", fit.model.spec.method.name,
-                  count(fit.data.rows), count(summary.labeled), percent(fit.level.labeled_share()));
-  text += prevalence_lines(summary) + line("Hidden positives", "about " + count(fit.level.hidden));
-  text += line("Label frequency",
-               percent(fit.level.label_frequency()) + " of the positives are labeled");
-  if (const auto& test = summary.findings.bias_test) {
-    text += line("Labeling",
-                 fmt::format("{} ({})", test->p_value < 0.05 ? "looks biased" : "no sign of bias",
-                             p_value(test->p_value)));
+      fmt::format("Fitted {} to {} rows, {} of them labeled", fit.model.spec.method.name,
+                  count(fit.data.rows), count(summary.labeled));
+  if (fit.study.is_case_control()) {
+    text += ": a separate sample of positives.\n";
+  } else {
+    text += fmt::format(" ({}).\n", percent(fit.level.labeled_share()));
   }
+  if (!fit.data.facts.weight.empty()) {
+    text +=
+        fmt::format("Shares and counts are those of the population of {} that the weights give.\n",
+                    count(fit.level.population));
+  }
+  text += "\n" + prevalence_lines(summary);
+  if (summary.findings.bias_test)
+    text += "\nLabeling " + runtime::printable(bias_verdict(summary)) + ".\n";
+  text += group_lines(summary);
+  if (summary.review) text += review_lines(summary);
   return summary.truth ? text + truth_lines(*summary.truth) : text;
 }
 

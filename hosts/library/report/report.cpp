@@ -10,6 +10,7 @@
 #include "report/markup.hpp"
 #include "report/scores.hpp"
 #include "report/summary_text.hpp"
+#include "report/verdicts.hpp"
 #include "runtime/yaml.hpp"
 
 namespace propense::report {
@@ -30,8 +31,10 @@ std::string group_table(const std::vector<GroupFigures>& groups) {
   std::vector<Cells> rows;
   rows.reserve(groups.size());
   for (const GroupFigures& group : groups) {
-    rows.push_back({group_name(group), count(group.rows), count(group.labeled),
-                    count(group.positives()), count(group.missed),
+    const auto& missed = group.counts.missed_interval;
+    rows.push_back({group_name(group), count(group.counts.size), count(group.counts.labeled.total),
+                    count(group.positives()),
+                    count(group.missed()) + (missed ? note(counts_between(*missed)) : ""),
                     std::isnan(group.propensity) ? "–" : whole_percent(group.propensity),
                     group.interval ? between(*group.interval, whole_percent) : "–"});
   }
@@ -71,7 +74,9 @@ class Report {
   void choose_groups() {
     const double least = std::max(5.0, 0.01 * (level_.labeled + level_.hidden));
     std::ranges::copy_if(found_.groups, std::back_inserter(groups_),
-                         [&](const GroupFigures& group) { return group.positives() >= least; });
+                         [&](const GroupFigures& group) {
+                           return group.positives() >= least && !std::isnan(group.propensity);
+                         });
     if (groups_.empty()) return;
     std::ranges::stable_sort(groups_, {}, &GroupFigures::propensity);
     groups_differ_ = groups_.front().propensity < 0.95 * groups_.back().propensity;
@@ -87,9 +92,7 @@ class Report {
            (groups_[0].interval && groups_[0].interval->high < overall);
   }
 
-  bool is_settled() const {
-    return fit_.verified || fit_.evidence.prevalence || fit_.evidence.label_frequency;
-  }
+  bool is_settled() const { return fit_.rests_on_checks() || fit_.model.spec.gives_level(); }
 
   std::string header(const std::string& title) const {
     const std::string& label = fit_.model.spec.data.label;
@@ -105,64 +108,89 @@ class Report {
                                   warned == 1 ? "" : "s"));
   }
 
+  // The range, unless checks or a given figure have settled it.
+  std::string lead() const {
+    if (!found_.range || is_settled()) {
+      return fmt::format("{} {} of {} are positive. That leaves about {} unlabeled.",
+                         is_settled() ? "About" : "If the method’s assumption holds, about",
+                         strong(percent(level_.prevalence())), whole_of(fit_),
+                         strong(count(level_.hidden) + " positives"));
+    }
+    return fmt::format("From {} of {} are positive. That leaves {} unlabeled.",
+                       strong(between(found_.range->ends)), whole_of(fit_),
+                       strong(counts_between(found_.range->hidden) + " positives"));
+  }
+
   std::string trust_sentence() const {
-    if (const auto& verified = fit_.verified; verified && found_.own) {
+    if (fit_.rests_on_checks() && found_.own) {
       return fmt::format(
           "This rests on {} verified rows, {} of them positive, and on no assumption about how "
           "labels arise. The 95% interval is {}. The model alone said {}.",
-          count(verified->rows), count(verified->positives), strong(between(found_.own->interval)),
-          percent(verified->model_prevalence));
+          count(fit_.checks->count()), count(fit_.checks->count(true)),
+          strong(between(found_.own->interval)), percent(fit_.model_level.prevalence()));
     }
     if (is_settled()) return "This follows from the figure that was given, not from the labels.";
-    std::string sentence = !found_.own ? "No interval could be found for this figure."
-                                       : "If the method’s assumption holds, the share is " +
-                                             between(found_.own->interval) + " (95% interval).";
-    if (!found_.range) return sentence;
-    return sentence + " Under other assumptions it could be " +
-           strong(between(found_.range->ends)) + ".";
+    const std::string sentence = fmt::format(
+        "Labels alone cannot narrow this. If the method’s assumption holds, the share is {}{}.",
+        percent(level_.prevalence()),
+        found_.own ? " (95% interval " + between(found_.own->interval) + ")" : "");
+    if (!fit_.checks) return sentence;
+    return sentence + fmt::format(
+                          " The {} rows of known class are no random sample, so they count only "
+                          "for themselves.",
+                          count(fit_.checks->count()));
   }
 
   std::string bias_sentence() const {
-    if (!found_.bias_test) return "Whether labeling is biased could not be tested.";
-    const double p = found_.bias_test->p_value;
-    const std::string shown = escape_html(p_value(p));
-    if (p >= 0.05) {
-      return fmt::format(
-          "The labels show no clear sign of bias ({}), though a bias that follows the class itself "
-          "would not show in them.",
-          shown);
-    }
-    std::string sentence =
-        fmt::format("{}: some kinds of positive are labeled more often than others ({}).",
-                    strong("Labeling looks biased"), shown);
-    if (found_.bias_test->name == "score") {
-      sentence += " Without column roles, a class that the model fits badly can look the same.";
-    }
-    if (!has_laggard()) return sentence;
-    return sentence + fmt::format(" The lowest rate, {}, is in the group “{}”.",
-                                  whole_percent(groups_[0].propensity), group_name(groups_[0]));
+    const std::string sentence = "Labeling " + escape_html(bias_verdict(summary_)) + ".";
+    const auto& test = found_.bias_test;
+    if (!test || test->p_value >= 0.05 || test->is_direct()) return sentence;
+    const std::string doubt =
+        test->name == "score"
+            ? " Without column roles, a class that the model fits badly can look the same."
+            : "";
+    if (!has_laggard()) return sentence + doubt;
+    return sentence + doubt +
+           fmt::format(" The lowest rate, {}, is in the group “{}”.",
+                       whole_percent(groups_[0].propensity), group_name(groups_[0]));
+  }
+
+  std::string review_sentence() const {
+    if (!summary_.review) return "";
+    const Progress& review = *summary_.review;
+    const std::string next = outlook_of(summary_);
+    return paragraph(fmt::format("The review has found {} in {} checks, and {} remain. {}",
+                                 count(review.found), count(review.checked),
+                                 strong(counts_between(review.interval)),
+                                 next.empty() ? "" : escape_html(next) + "."));
+  }
+
+  std::string tiles() const {
+    const auto both = [&](const char* label, const std::string& estimate,
+                          const std::string& range) {
+      if (is_settled()) return tile(label, estimate, "could be " + range);
+      return tile(label, range, estimate + " if the method’s assumption holds");
+    };
+    const auto range = found_.range.value_or(
+        Findings::Range{{level_.labeled_share(), 1}, {0, level_.population - level_.labeled}});
+    const std::string html =
+        both("Prevalence", percent(level_.prevalence()), between(range.ends)) +
+        both("Hidden positives", count(level_.hidden), counts_between(range.hidden));
+    if (fit_.study.is_case_control()) return html;
+    const auto frequency = [&](double hidden) {
+      return level_.labeled / (level_.labeled + hidden);
+    };
+    return html + both("Label frequency", whole_percent(level_.label_frequency()),
+                       between({frequency(range.hidden.high), frequency(range.hidden.low)},
+                               whole_percent));
   }
 
   std::string answer() const {
-    const std::string estimate = percent(level_.prevalence());
-    std::string hidden_range = "among the unlabeled rows";
-    if (found_.range) {
-      hidden_range =
-          fmt::format("could be {} to {}", count(level_.at(found_.range->ends.low).hidden),
-                      count(level_.at(found_.range->ends.high).hidden));
-    }
     return fmt::format(
-        "<section id=\"answer\">\n<p class=\"lead\">About {} of the rows are positive, but only {} "
-        "are labeled. That leaves about {} unlabeled.</p>\n{}{}<dl class=\"tiles\">\n{}{}{}</dl>\n"
-        "</section>\n",
-        strong(estimate), percent(level_.labeled_share()),
-        strong(count(level_.hidden) + " positives"), paragraph(trust_sentence()),
-        paragraph(bias_sentence()),
-        tile("Prevalence", estimate,
-             !found_.range ? "of all rows" : "could be " + between(found_.range->ends)),
-        tile("Hidden positives", count(level_.hidden), hidden_range),
-        tile("Label frequency", whole_percent(level_.label_frequency()),
-             "of positives are labeled"));
+        "<section id=\"answer\">\n<p class=\"lead\">{}</p>\n{}{}{}<dl "
+        "class=\"tiles\">\n{}</dl>\n</section>\n",
+        lead(), paragraph(trust_sentence()), review_sentence(), paragraph(bias_sentence()),
+        tiles());
   }
 
   std::string assumptions() const {
@@ -207,7 +235,7 @@ class Report {
       html +=
           "The model finds it much the same in every group. These hold the most missed positives.";
     }
-    if (!fit_.verified && !fit_.evidence.has_roles()) {
+    if (!fit_.rests_on_checks() && !fit_.evidence.has_roles()) {
       html +=
           " Without verified rows or column roles, only the method’s assumption tells a group that "
           "is seldom labeled from one that is seldom positive.";
@@ -263,11 +291,16 @@ class Report {
     }
     const std::string rows = top_rows_table(fit_, columns);
     if (rows.empty()) return "";
-    return section("top", "Likeliest hidden positives",
-                   paragraph(fmt::format("The unlabeled rows{} to look at first. "
-                                         "<code>scores.csv</code> ranks them all.",
-                                         fit_.verified ? ", not yet verified," : "")) +
-                       rows);
+    return section(
+        "top", "Likeliest hidden positives",
+        paragraph(fmt::format("The unlabeled rows{} to look at first. "
+                              "<code>scores.csv</code> ranks them all.{}",
+                              fit_.checks ? ", not yet verified," : "",
+                              fit_.rests_on_checks()
+                                  ? ""
+                                  : " Their chances rest on the method’s assumption: the cases "
+                                    "found can be several times more, or fewer.")) +
+            rows);
   }
 
   std::string truth() const {
@@ -298,15 +331,14 @@ class Report {
       return fmt::format("{}<pre>{}</pre>\n", paragraph(purpose), lines);
     };
     const std::string settings = escape_html(runtime::to_yaml(fit_.model.spec.to_config()));
-    return section(
-        "rerun", "How to rerun it",
-        command("In the folder of this report, this gives the same result:",
-                "propense run pipeline.yaml --out again") +
-            command("To replace assumptions by evidence, draw rows, fill in the sheet, and refit:",
-                    "propense audit model.propense TABLE --rows 300 --out sheet.csv\n"
-                    "propense run pipeline.yaml --verified-sheets sheet.csv --out checked") +
-            command("To score new rows:", "propense predict model.propense NEW_TABLE") +
-            details("The settings in pipeline.yaml", "<pre>" + settings + "</pre>\n"));
+    return section("rerun", "How to rerun it",
+                   command("In the folder of this report, this gives the same result:",
+                           "propense run pipeline.yaml --out again") +
+                       command("To replace assumptions by evidence, draw rows, fill in the sheet, "
+                               "and take in the answers:",
+                               "propense review . --rows 300\npropense review .") +
+                       command("To score new rows:", "propense predict model.propense NEW_TABLE") +
+                       details("The settings in pipeline.yaml", "<pre>" + settings + "</pre>\n"));
   }
 
   Json chart_data() const {

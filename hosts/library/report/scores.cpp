@@ -13,6 +13,11 @@ namespace propense::report {
 std::vector<CalibrationBin> label_calibration(const fitting::Fit& fit) {
   std::vector<double> h = fit.scores.p_positive;
   for (std::size_t i = 0; i < fit.scores.propensity.size(); ++i) h[i] *= fit.scores.propensity[i];
+  // Beside a separate sample of positives, p_positive is the population's, and y is not at hand.
+  for (std::size_t i = 0; i < fit.scores.propensity.size() && fit.study.is_case_control(); ++i) {
+    const double e = fit.scores.propensity[i];
+    h[i] /= 1 - e + h[i];
+  }
   std::vector<double> sorted = h;
   std::ranges::sort(sorted);
   // Cut by value, so that tied rows share a bin whatever the order of the file.
@@ -23,9 +28,10 @@ std::vector<CalibrationBin> label_calibration(const fitting::Fit& fit) {
   std::vector<double> rows(bins);
   for (std::size_t i = 0; i < h.size(); ++i) {
     const auto bin = std::ranges::lower_bound(cuts, h[i]) - cuts.begin();
-    sums[bin].predicted += h[i];
-    sums[bin].observed += fit.data.facts.label[i];
-    rows[bin] += 1;
+    const double weight = fit.evidence.weights.empty() ? 1 : fit.evidence.weights[i];
+    sums[bin].predicted += weight * h[i];
+    sums[bin].observed += weight * fit.data.facts.label[i];
+    rows[bin] += weight;
   }
   std::vector<CalibrationBin> filled;
   for (std::size_t bin = 0; bin < bins; ++bin) {
@@ -65,7 +71,7 @@ std::string top_rows_table(const fitting::Fit& fit, const std::vector<std::strin
   std::vector<markup::Cells> rows;
   for (std::size_t place = 0; place < ranking.size() && rows.size() < most_rows; ++place) {
     const std::int64_t row = ranking[place];
-    if (!data.facts.verified.empty() && !std::isnan(data.facts.verified[row])) continue;
+    if (fit.checks && fit.checks->has_answer(row)) continue;
     rows.push_back({escape_html(data.id(row)), markup::count(static_cast<double>(place + 1)),
                     markup::percent(fit.scores.p_hidden[row])});
     for (const auto* column : shown)

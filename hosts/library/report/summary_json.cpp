@@ -27,6 +27,56 @@ Json pair_of(const std::optional<statistics::Interval>& ends) {
   return ends ? Json::array({ends->low, ends->high}) : Json();
 }
 
+// A count of rows is written as a whole number.
+Json count_of(double count) {
+  return count == std::round(count) && count < 1e15 ? Json(std::llround(count)) : Json(count);
+}
+
+Json described(const Counts& counts) {
+  const auto of = [](const fitting::Figure& figure) -> Json {
+    return {{"total", figure.total},
+            {"total_se", figure.total_error},
+            {"share", figure.share},
+            {"share_se", figure.share_error}};
+  };
+  return {{"labeled", of(counts.labeled)},
+          {"positives", of(counts.positives)},
+          {"missed", of(counts.missed)}};
+}
+
+Json described(const BiasTest& test) {
+  Json all = {{"p_value", test.p_value},
+              {"test", test.name},
+              {"statistic", test.statistic},
+              {"degrees_of_freedom", test.degrees_of_freedom}};
+  if (test.is_direct()) all["columns"] = Json::array();
+  for (const auto& [name, p_value, missed] : test.columns) {
+    all["columns"].push_back({{"column", name}, {"p_value", p_value}, {"missed", missed}});
+  }
+  return all;
+}
+
+Json described(const Progress& progress) {
+  Json review = {
+      {"rounds", progress.answered_rounds()},
+      {"checked", progress.checked},
+      {"found", progress.found},
+      {"remaining", {{"estimate", progress.remaining}, {"interval", pair_of(progress.interval)}}},
+      {"next", nullptr},
+      {"history", Json::array()},
+      {"fit_warnings", progress.fit_warnings}};
+  if (const auto& next = progress.outlook)
+    review["next"] = {{"rows", next->rows}, {"found", next->found}, {"margin", next->margin}};
+  for (const auto& [goal, drawn, checked, found, unsure] : progress.rounds) {
+    review["history"].push_back({{"goal", goal},
+                                 {"drawn", drawn},
+                                 {"checked", checked},
+                                 {"found", found},
+                                 {"unsure", unsure}});
+  }
+  return review;
+}
+
 void add_prevalence(Json& prevalence, const Findings& findings) {
   if (findings.own) {
     prevalence["interval"] = pair_of(findings.own->interval);
@@ -41,7 +91,8 @@ void add_prevalence(Json& prevalence, const Findings& findings) {
     assumptions.push_back({{"name", reading.name},
                            {"meaning", reading.meaning},
                            {"estimate", reading.estimate},
-                           {"interval", pair_of(reading.interval)}});
+                           {"interval", pair_of(reading.interval)},
+                           {"interval_basis", reading.basis}});
   }
 }
 
@@ -49,16 +100,16 @@ Json described(const Driver::Effect& effect) {
   return {{"effect", effect.size}, {"from", effect.from}, {"to", effect.to}};
 }
 
-void add_findings(Json& summary, const Findings& findings) {
+void add_findings(Json& summary, const Findings& findings, bool is_survey) {
   add_prevalence(summary["prevalence"], findings);
-  if (const auto& test = findings.bias_test) {
-    summary["bias_test"] = {{"p_value", test->p_value},
-                            {"test", test->name},
-                            {"statistic", test->statistic},
-                            {"degrees_of_freedom", test->degrees_of_freedom}};
-  }
+  summary["hidden_range"] = findings.range ? pair_of(findings.range->hidden) : Json();
+  if (is_survey) summary["survey"] = described(findings.counts);
+  if (findings.bias_test) summary["bias_test"] = described(*findings.bias_test);
   summary["groups"] = Json::array();
-  for (const GroupFigures& group : findings.groups) summary["groups"].push_back(to_json(group));
+  for (const GroupFigures& group : findings.groups) {
+    summary["groups"].push_back(to_json(group));
+    if (is_survey) summary["groups"].back()["survey"] = described(group.counts);
+  }
   summary["drivers"] = Json::array();
   for (const Driver& driver : findings.drivers) {
     summary["drivers"].push_back(
@@ -73,10 +124,12 @@ void add_findings(Json& summary, const Findings& findings) {
 Json to_json(const GroupFigures& group) {
   return {{"column", group.column},
           {"group", group.group},
-          {"rows", group.rows},
-          {"labeled", group.labeled},
+          {"rows", count_of(group.counts.size)},
+          {"sample_rows", group.rows},
+          {"labeled", count_of(group.counts.labeled.total)},
           {"positives", group.positives()},
-          {"missed", group.missed},
+          {"missed", group.missed()},
+          {"missed_interval", pair_of(group.counts.missed_interval)},
           {"propensity", group.propensity},
           {"interval", pair_of(group.interval)}};
 }
@@ -90,13 +143,17 @@ Json to_json(const Summary& found) {
       {"prevalence",
        {{"estimate", fit.level.prevalence()}, {"interval", nullptr}, {"range", nullptr}}},
       {"hidden_positives", fit.level.hidden},
-      {"label_frequency", fit.level.label_frequency()},
+      {"label_frequency", fit.study.is_case_control() ? Json() : Json(fit.level.label_frequency())},
+      {"population", count_of(fit.level.population)},
+      {"design", fit.study.is_case_control() ? "case-control" : "one-sample"},
       {"bias_test", {{"p_value", nullptr}}}};
-  if (const auto& verified = fit.verified) {
-    summary["verified"] = {{"rows", verified->rows},
-                           {"positives", verified->positives},
-                           {"model_prevalence", verified->model_prevalence}};
+  if (const auto& checks = fit.checks) {
+    summary[checks->is_sample ? "verified" : "known"] = {
+        {"rows", checks->count()},
+        {"positives", checks->count(true)},
+        {"model_prevalence", fit.model_level.prevalence()}};
   }
+  if (found.review) summary["review"] = described(*found.review);
   if (const auto& truth = found.truth) {
     summary["truth"] = {
         {"prevalence", truth->prevalence},     {"hidden_positives", truth->hidden_positives},
@@ -105,12 +162,32 @@ Json to_json(const Summary& found) {
   }
   summary["overview"] = overview(found);
   summary["warnings"] = found.warnings;
-  if (fit.model.spec.report) add_findings(summary, found.findings);
+  if (found.has_findings) add_findings(summary, found.findings, fit.study.is_survey());
   if (fit.x.columns <= static_cast<std::int64_t>(longest_list)) {
     summary["encoded_columns"] = fit.model.encoder.names();
   }
   add_results(summary["components"] = Json::object(), fit.model.method.save(), "");
   return summary;
+}
+
+Findings findings_in(const Json& summary) {
+  Findings findings;
+  const Json& prevalence = summary.at("prevalence");
+  const std::string own_basis = prevalence.value("interval_basis", "");
+  for (const Json& item : prevalence.value("assumptions", Json::array())) {
+    findings.readings.push_back(
+        {item.at("name"),
+         item.at("meaning"),
+         item.at("estimate"),
+         {item.at("interval").at(0), item.at("interval").at(1)},
+         item.value("interval_basis", findings.readings.empty() ? own_basis : "")});
+  }
+  if (!own_basis.empty()) findings.own = findings.readings.at(0);
+  if (const Json& test = summary.at("bias_test"); test.contains("test")) {
+    findings.bias_test = {test.at("test"), test.at("statistic"), test.at("degrees_of_freedom"),
+                          test.at("p_value")};
+  }
+  return findings;
 }
 
 }  // namespace propense::report

@@ -11,6 +11,9 @@ namespace propense::report {
 nlohmann::ordered_json to_json(const inference::Summary& summary);
 nlohmann::ordered_json to_json(const inference::GroupFigures& group);
 
+// What a summary.json holds of the further fits. Throws if it is damaged.
+inference::Findings findings_in(const nlohmann::ordered_json& summary);
+
 // A few lines for a terminal.
 std::string overview(const inference::Summary& summary);
 

@@ -2,88 +2,241 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <cmath>
-#include <limits>
-#include <unordered_map>
+#include <map>
+#include <nlohmann/json.hpp>
+#include <set>
 
 #include "propense/errors.hpp"
+#include "runtime/files.hpp"
 #include "runtime/text.hpp"
 #include "tables/cells/words.hpp"
+#include "tables/csv_output.hpp"
 #include "tables/record_reader.hpp"
 
 namespace propense::review {
 namespace {
 
-constexpr double blank = std::numeric_limits<double>::quiet_NaN();
+namespace fs = std::filesystem;
+using Texts = std::vector<std::string>;
 
-std::string_view bare(std::string_view id) {
-  id = runtime::trimmed(id);
-  if (id.starts_with('\'')) id.remove_prefix(1);
-  while (id.size() > 1 && id.starts_with('0')) id.remove_prefix(1);
-  return id;
-}
+const Texts unsure_words{"unsure",  "not sure",   "unclear", "uncertain",
+                         "unknown", "don't know", "?"};
 
-// Whatever else stands on the sheet, such as notes, is not read.
-tables::Dataset read_sheet(const std::filesystem::path& file, const std::string& id_name,
-                           runtime::ThreadPool& pool) {
-  auto spec =
-      tables::rereadable({.file = file, .id = id_name, .verified = sheet_answer_column}, pool);
-  spec.ignore = tables::RecordReader(spec, pool).header();
-  return tables::read_dataset(spec, pool);
-}
+std::string name_key(std::string_view name) { return tables::folded(tables::bare_id(name)); }
 
-// Rows that were drawn by chance, and answered.
-double sample_size(const tables::Dataset& sheet) {
-  double size = 0;
-  for (std::size_t i = 0; i < sheet.facts.verified_probability.size(); ++i) {
-    if (sheet.facts.verified_probability[i] < 1 && !std::isnan(sheet.facts.verified[i])) ++size;
+// A sheet as it was saved. Whatever else stands on it, such as notes, is not read.
+class SavedSheet {
+ public:
+  SavedSheet(const fs::path& file, runtime::ThreadPool& pool)
+      : spec_(tables::rereadable({.file = file, .id = "", .verified = answer_column}, pool)),
+        pool_(pool) {
+    tables::RecordReader reader(spec_, pool);
+    header_ = reader.header();
+    for (Texts cells; reader.next(cells);) rows_.push_back(cells);
   }
-  return size;
+
+  std::optional<std::size_t> column(std::string_view name) const {
+    const auto found = std::ranges::find(header_, name_key(name), name_key);
+    return found == header_.end() ? std::nullopt : std::optional(found - header_.begin());
+  }
+
+  // A renamed id still stands out by holding the ids that were drawn.
+  std::optional<std::size_t> column_with_ids(const Round& round) const {
+    std::set<std::string_view> drawn;
+    for (const auto& entry : round.entries) drawn.insert(tables::bare_id(entry.id));
+    return only_new_column(
+        round, [&](const std::string& cell) { return drawn.contains(tables::bare_id(cell)); });
+  }
+
+  std::optional<std::size_t> column_with_answers(const Round& round, std::size_t of_ids) const {
+    static const Texts words{"",  "yes",  "no",    "y",        "n",       "1",
+                             "0", "true", "false", "positive", "negative"};
+    return only_new_column(
+        round,
+        [](const std::string& cell) {
+          return tables::lists(words, cell) || tables::lists(unsure_words, cell);
+        },
+        of_ids);
+  }
+
+  const std::string& name(std::size_t column) const { return header_[column]; }
+
+  std::vector<Round::Entry> entries(std::size_t of_ids, std::size_t of_answers) const {
+    std::vector<Round::Entry> found;
+    if (rows_.empty()) return found;
+    tables::DataSpec spec = spec_;
+    spec.verified = header_[of_answers];
+    spec.ignore = header_;
+    spec.missing = unsure_words;
+    const tables::RowFacts facts = tables::read_dataset(spec, pool_).facts;
+    for (std::size_t i = 0; i < rows_.size(); ++i) {
+      Round::Entry& entry = found.emplace_back(Round::Entry{rows_[i][of_ids]});
+      if (!facts.verified_probability.empty()) entry.chance = facts.verified_probability[i];
+      if (tables::lists(unsure_words, rows_[i][of_answers])) entry.answer = Answer::unsure;
+      if (!std::isnan(facts.verified[i]))
+        entry.answer = facts.verified[i] == 1 ? Answer::yes : Answer::no;
+    }
+    return found;
+  }
+
+ private:
+  template <class Fits>
+  std::optional<std::size_t> only_new_column(const Round& round, const Fits& fits,
+                                             std::optional<std::size_t> but = {}) const {
+    std::vector<std::size_t> found;
+    for (std::size_t j = 0; j < header_.size(); ++j) {
+      if (j == but || std::ranges::count(round.header, name_key(header_[j]), name_key) > 0)
+        continue;
+      if (std::ranges::all_of(rows_, [&](const Texts& row) { return fits(row[j]); }))
+        found.push_back(j);
+    }
+    if (found.size() > 1) {  // an empty column beside it is no rival
+      std::erase_if(found, [&](auto j) {
+        return std::ranges::all_of(rows_, [&](const Texts& row) { return row[j].empty(); });
+      });
+    }
+    return found.size() == 1 ? std::optional(found[0]) : std::nullopt;
+  }
+
+  tables::DataSpec spec_;
+  runtime::ThreadPool& pool_;
+  Texts header_;
+  std::vector<Texts> rows_;
+};
+
+std::size_t found_column(const SavedSheet& sheet, const std::string& name, const Round& round,
+                         const std::function<std::optional<std::size_t>()>& by_content,
+                         Texts& warnings) {
+  if (const auto named = sheet.column(name)) return *named;
+  const auto guessed = round.header.empty() ? std::nullopt : by_content();
+  if (!guessed) {
+    throw InputError(fmt::format("{}: no column {}; if it was renamed, give it that name again",
+                                 round.source, runtime::in_quotes(name)));
+  }
+  warnings.push_back(fmt::format("{}: has no column {}, so {} was read in its place", round.source,
+                                 runtime::in_quotes(name),
+                                 runtime::in_quotes(sheet.name(*guessed))));
+  return *guessed;
 }
 
-// Each sheet alone stands for all unchecked rows, so among several it gets its `part` of them.
-void add_sheet(tables::Dataset& data, const tables::Dataset& sheet, const std::string& source,
-               double part) {
-  const auto matches = rows_with(sheet.ids, data);
-  for (std::int64_t i = 0; i < sheet.rows; ++i) {
+void lay_over(Round& round, const std::vector<Round::Entry>& written, Texts& warnings) {
+  tables::Dataset drawn{std::ssize(round.entries)};
+  for (const auto& entry : round.entries) drawn.ids.push_back(entry.id);
+  tables::TextList ids;
+  for (const auto& entry : written) ids.push_back(entry.id);
+  const auto matches = tables::rows_with(ids, drawn);
+  std::vector<Answer> now(round.entries.size(), Answer::blank);
+  for (std::size_t i = 0; i < written.size(); ++i) {
     const auto fail = [&](std::string_view problem) {
-      throw InputError(fmt::format("{}: {} {} {}", source, runtime::printable(data.id_name),
-                                   runtime::in_quotes(sheet.id(i)), problem));
+      throw InputError(fmt::format("{}: the id {} {}", round.source,
+                                   runtime::in_quotes(written[i].id), problem));
     };
-    if (matches[i].empty()) fail("is not in the table that is being read");
-    if (matches[i].size() > 1) fail("fits several rows of the table; --id must tell rows apart");
-    double& answer = data.facts.verified[matches[i][0]];
-    if (answer + sheet.facts.verified[i] == 1) fail("is verified twice, as yes and as no");
-    if (std::isnan(answer)) answer = sheet.facts.verified[i];
-
-    if (sheet.facts.verified_probability.empty() || std::isnan(sheet.facts.verified_probability[i]))
-      continue;
-    if (part == 0 && sheet.facts.verified_probability[i] < 1) continue;
-    double& probability = data.facts.verified_probability[matches[i][0]];
-    const double earlier = std::isnan(probability) ? 1 : 1 / probability;
-    probability = 1 / (earlier + part * (1 / sheet.facts.verified_probability[i] - 1));
+    if (written[i].answer == Answer::blank) continue;
+    if (matches[i].size() != 1) {
+      fail(
+          "is not one that this round drew; if a spreadsheet changed it, write it as it was, and "
+          "give "
+          "rows that you chose yourself in --known");
+    }
+    Answer& answer = now[matches[i][0]];
+    if (answer != Answer::blank && answer != written[i].answer)
+      fail("is there twice, with two answers");
+    answer = written[i].answer;
   }
+  std::int64_t gone = 0;
+  for (std::size_t k = 0; k < now.size(); ++k) {
+    Round::Entry& entry = round.entries[k];
+    gone += now[k] == Answer::blank && entry.answer != Answer::blank ? 1 : 0;
+    if (now[k] == Answer::blank) continue;
+    if (const auto change = entry.set(now[k]); !change.empty()) {
+      warnings.push_back(fmt::format("{}: the answer for {} {}", round.source,
+                                     runtime::in_quotes(entry.id), change));
+    }
+  }
+  if (gone == 0) return;
+  warnings.push_back(fmt::format(
+      "{}: {} that it once held {} gone from it, and still counted; write unsure to withdraw one",
+      round.source, tables::counted(gone, "answer"), gone == 1 ? "is" : "are"));
 }
 
 }  // namespace
 
-std::vector<std::vector<std::int64_t>> rows_with(const tables::TextList& ids,
-                                                 const tables::Dataset& data) {
-  std::unordered_map<std::string_view, std::vector<std::int64_t>> alike;
-  for (std::int64_t i = 0; i < ids.size(); ++i) alike[bare(ids[i])];
-  for (std::int64_t row = 0; row < data.rows; ++row) {
-    const auto found = alike.find(bare(data.id(row)));
-    if (found != alike.end()) found->second.push_back(row);
+std::string sheet_text(Round& round, const Cases& cases, const tables::DataSpec& table,
+                       runtime::ThreadPool& pool, std::span<const double> p_hidden) {
+  round.header = {cases.id_name(), answer_column};
+  if (!p_hidden.empty()) round.header.insert(round.header.end(), {chance_column, "p_hidden"});
+  std::vector<Texts> lines;
+  std::map<std::int64_t, std::size_t> line_of;
+  const auto rows = cases.rows_of(round);
+  for (std::size_t k = 0; k < rows.size(); ++k) {
+    const auto& [id, chance, answer, earlier] = round.entries[k];
+    Texts& line = lines.emplace_back(Texts{id, name_of(answer)});
+    if (rows[k].empty()) continue;
+    const auto own = std::ranges::find(rows[k], id, [&](auto row) { return cases.id(row); });
+    const std::int64_t row = own != rows[k].end() ? *own : rows[k][0];
+    line_of[row] = k;
+    if (p_hidden.empty()) continue;
+    line.insert(line.end(), {fmt::format("{:.9g}", chance), fmt::format("{:.7g}", p_hidden[row])});
   }
-  std::vector<std::vector<std::int64_t>> matches;
-  for (std::int64_t i = 0; i < ids.size(); ++i) {
-    const auto& candidates = alike.at(bare(ids[i]));
-    auto exact = candidates;
-    std::erase_if(exact, [&](std::int64_t row) { return data.id(row) != ids[i]; });
-    matches.push_back(exact.empty() ? candidates : exact);
+
+  tables::RecordReader reader(table, pool);
+  std::set<std::string> taken;
+  for (const std::string& name :
+       {cases.id_name(), table.truth, table.verified, table.known, table.verified_probability,
+        std::string("p_hidden"), std::string(answer_column), std::string(chance_column)}) {
+    taken.insert(name_key(name));
   }
-  return matches;
+  std::vector<std::size_t> copied;
+  for (std::size_t j = 0; j < reader.header().size() && reader.format() != tables::Format::libsvm;
+       ++j) {
+    if (!taken.insert(name_key(reader.header()[j])).second) continue;
+    copied.push_back(j);
+    round.header.push_back(reader.header()[j]);
+  }
+  Texts cells;
+  for (std::int64_t row = 0; reader.next(cells); ++row) {
+    if (!line_of.contains(row)) continue;
+    for (const auto j : copied) lines[line_of[row]].push_back(cells[j]);
+  }
+  lines.insert(lines.begin(), round.header);
+  std::string text;
+  for (Texts& line : lines) {
+    line.resize(round.header.size());
+    text += tables::csv_line(line);
+  }
+  return text;
+}
+
+fs::path record_of(const fs::path& sheet) {
+  return sheet.parent_path() / "records" / sheet.filename().replace_extension(".json");
+}
+
+Round read_sheet(const fs::path& sheet, const std::string& id_name, runtime::ThreadPool& pool,
+                 Texts& warnings) {
+  Round round{runtime::printable(sheet.string())};
+  std::error_code absent;
+  const bool has_record = fs::is_regular_file(record_of(sheet), absent);
+  if (has_record) {
+    round = Round::from_json(
+        nlohmann::json::parse(runtime::read_file(record_of(sheet)), nullptr, false), round.source);
+    if (!fs::exists(sheet, absent)) return round;
+  }
+  const SavedSheet saved(sheet, pool);
+  // A sheet names rows by position where the table's ids cannot.
+  if (!has_record) round.by_position = !saved.column(id_name) && saved.column("row");
+  const std::string name = !round.header.empty() ? round.header[0]
+                           : round.by_position   ? "row"
+                                                 : id_name;
+  const auto ids = found_column(
+      saved, name, round, [&] { return saved.column_with_ids(round); }, warnings);
+  const auto answers = found_column(
+      saved, answer_column, round, [&] { return saved.column_with_answers(round, ids); }, warnings);
+  if (has_record) {
+    lay_over(round, saved.entries(ids, answers), warnings);
+  } else {
+    round.entries = saved.entries(ids, answers);
+  }
+  return round;
 }
 
 bool holds_answers(const std::filesystem::path& file, runtime::ThreadPool& pool) {
@@ -92,7 +245,7 @@ bool holds_answers(const std::filesystem::path& file, runtime::ThreadPool& pool)
   bool is_sheet = false;
   try {
     tables::RecordReader reader({.file = file}, pool);
-    const auto place = tables::NameIndex(reader.header(), "the sheet").find(sheet_answer_column);
+    const auto place = tables::NameIndex(reader.header(), "the sheet").find(answer_column);
     if (!place) return false;
     is_sheet = true;
     for (std::vector<std::string> cells; reader.next(cells);) {
@@ -101,22 +254,6 @@ bool holds_answers(const std::filesystem::path& file, runtime::ThreadPool& pool)
     return false;
   } catch (const InputError&) {
     return is_sheet;  // only an edit can have broken it
-  }
-}
-
-void add_sheets(tables::Dataset& data, const std::vector<std::filesystem::path>& sheets,
-                runtime::ThreadPool& pool) {
-  if (sheets.empty()) return;
-  std::vector<tables::Dataset> read;
-  double total = 0;
-  for (const auto& file : sheets) {
-    total += sample_size(read.emplace_back(read_sheet(file, data.id_name, pool)));
-  }
-  data.facts.verified.resize(data.rows, blank);
-  data.facts.verified_probability.resize(data.rows, blank);
-  for (std::size_t k = 0; k < sheets.size(); ++k) {
-    add_sheet(data, read[k], runtime::printable(sheets[k].string()),
-              sample_size(read[k]) / std::max(total, 1.0));
   }
 }
 

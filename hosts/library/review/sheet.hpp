@@ -1,27 +1,30 @@
-// The sheets that `audit` writes, once someone has filled them in.
+// The sheets on which people write their answers.
 #pragma once
 
 #include <filesystem>
-#include <vector>
 
-#include "tables/dataset.hpp"
+#include "review/round.hpp"
 
 namespace propense::review {
 
-inline constexpr const char* sheet_answer_column = "verified";
-inline constexpr const char* sheet_probability_column = "verified_probability";
+inline constexpr const char* answer_column = "verified";
+inline constexpr const char* chance_column = "verified_probability";
 
-// Adds each sheet's answers and probabilities to the rows with its ids. Throws InputError for an id
-// that fits no row or several, and for two answers that disagree.
-void add_sheets(tables::Dataset& data, const std::vector<std::filesystem::path>& sheets,
-                runtime::ThreadPool& pool);
+// The id, the answer, and the row's own cells, so that whoever checks a row can recognise it. With
+// `p_hidden`, as `audit` has it, the chance and that score come after the answer. Sets the round's
+// header. `table` is read again, and its columns of classes are left out.
+std::string sheet_text(Round& round, const Cases& cases, const tables::DataSpec& table,
+                       runtime::ThreadPool& pool, std::span<const double> p_hidden = {});
+
+// Where the record of a sheet's draw is kept, out of the way of whoever fills it in.
+std::filesystem::path record_of(const std::filesystem::path& sheet);
+
+// The sheet's answers: laid over its record if it has one, so that none that was once read is lost.
+// `id_name` is the table's.
+Round read_sheet(const std::filesystem::path& sheet, const std::string& id_name,
+                 runtime::ThreadPool& pool, std::vector<std::string>& warnings);
 
 // Whether the file is a sheet in which someone has written.
 bool holds_answers(const std::filesystem::path& file, runtime::ThreadPool& pool);
-
-// For each id, the rows of `data` that have it. An id fits as written or, failing that, as a
-// spreadsheet may have left it: without leading zeros, or behind an apostrophe.
-std::vector<std::vector<std::int64_t>> rows_with(const tables::TextList& ids,
-                                                 const tables::Dataset& data);
 
 }  // namespace propense::review

@@ -23,6 +23,28 @@ Interval wilson_interval(double share, double variance) {
   return {(share + k / 2 - half) / (1 + k), (share + k / 2 + half) / (1 + k)};
 }
 
+Interval count_interval(double count, double variance, double size, double typical_weight) {
+  if (size <= 0) return {};
+  const double share = std::clamp(count / size, 0.0, 1.0);
+  const double spread = size * share * (1 - share);
+  const double own_weight = spread > 0 ? variance / spread : typical_weight;
+  // Solves d^2 = z^2 (variance + weight d (1 - 2 share - d / size)) for the distance d.
+  const auto end = [&](double side) {
+    const double weight =
+        side * (0.5 - share) > 0 ? std::max(own_weight, typical_weight) : own_weight;
+    const double squared = normal_reach * normal_reach;
+    const double a = 1 + squared * weight / size;
+    const double b = squared * weight * side * (1 - 2 * share);
+    const double distance = (b + std::sqrt(b * b + 4 * a * squared * variance)) / (2 * a);
+    return std::clamp(share * size + side * distance, 0.0, size);
+  };
+  return {end(-1), end(1)};
+}
+
+double student_reach(double degrees_of_freedom) {
+  return quantile(boost::math::students_t(degrees_of_freedom), 0.975);
+}
+
 double student_margin(std::span<const double> values) {
   std::vector<double> finite(values.begin(), values.end());
   std::erase_if(finite, [](double value) { return !std::isfinite(value); });
@@ -31,7 +53,7 @@ double student_margin(std::span<const double> values) {
   const auto degrees = static_cast<double>(finite.size() - 1);
   double variance = 0;
   for (const double value : finite) variance += (value - centre) * (value - centre) / degrees;
-  return std::sqrt(variance) * quantile(boost::math::students_t(degrees), 0.975);
+  return std::sqrt(variance) * student_reach(degrees);
 }
 
 double chi_square_tail(double statistic, int degrees_of_freedom) {

@@ -16,18 +16,34 @@ double mean(std::span<const double> values, std::span<const double> weights) {
   return std::inner_product(values.begin(), values.end(), weights.begin(), 0.0) / sum(weights);
 }
 
-double accuracy(std::span<const double> scores, std::span<const double> classes) {
+double effective_size(std::span<const double> weights) {
+  return sum(weights) / mean(weights, weights);
+}
+
+std::vector<double> product(std::span<const double> a, std::span<const double> b) {
+  std::vector<double> result(a.size());
+  std::ranges::transform(a, b, result.begin(), std::multiplies());
+  return result;
+}
+
+double accuracy(std::span<const double> scores, std::span<const double> classes,
+                std::span<const double> weights) {
   std::vector<double> correct(scores.size());
   for (std::size_t i = 0; i < scores.size(); ++i) {
     correct[i] = (scores[i] > 0.5) == (classes[i] == 1) ? 1 : 0;
   }
-  return mean(correct);
+  return mean(correct, weights);
 }
 
-double auc(std::span<const double> scores, std::span<const double> positive) {
-  std::vector<std::pair<double, double>> rows(scores.size());
-  for (std::size_t i = 0; i < rows.size(); ++i) rows[i] = {scores[i], positive[i]};
-  std::ranges::sort(rows);
+double auc(std::span<const double> scores, std::span<const double> positive,
+           std::span<const double> whole) {
+  struct Row {
+    double score, positive, negative;
+  };
+  std::vector<Row> rows(scores.size());
+  for (std::size_t i = 0; i < rows.size(); ++i)
+    rows[i] = {scores[i], positive[i], (whole.empty() ? 1 : whole[i]) - positive[i]};
+  std::ranges::sort(rows, {}, &Row::score);
   double wins = 0;
   double positives = 0;
   double negatives = 0;
@@ -35,10 +51,10 @@ double auc(std::span<const double> scores, std::span<const double> positive) {
   for (std::size_t i = 0; i < rows.size();) {
     double tied_positives = 0;
     double tied_negatives = 0;
-    for (const double score = rows[i].first; i < rows.size() && rows[i].first == score; ++i) {
-      tied_positives += rows[i].second;
-      tied_negatives += 1 - rows[i].second;
-      self_pairs += rows[i].second * (1 - rows[i].second);
+    for (const double score = rows[i].score; i < rows.size() && rows[i].score == score; ++i) {
+      tied_positives += rows[i].positive;
+      tied_negatives += rows[i].negative;
+      self_pairs += rows[i].positive * rows[i].negative;
     }
     wins += tied_positives * (negatives + tied_negatives / 2);
     positives += tied_positives;

@@ -48,6 +48,10 @@ Assignment libsvm_roles(const DataSpec& spec, const Encoder* encoder) {
   return assigned;
 }
 
+bool may_share_a_column(Cells one, Cells other) {
+  return (is_yes_or_no(one) && is_yes_or_no(other)) || (one == Cells::name && other == Cells::name);
+}
+
 class RoleFinder {
  public:
   RoleFinder(const Layout& layout, const DataSpec& spec)
@@ -60,12 +64,17 @@ class RoleFinder {
     find_special_columns(true);
     std::vector<bool> ignored(assigned_.names.size());
     for (const auto& name : spec_.ignore) ignored[require(name, "for --ignore")] = true;
+    for (const auto& name : spec_.by) require(name, "for --by");
     for (const auto& name : spec_.numeric) require(name, "for --numeric");
     for (const auto& name : spec_.categorical) require(name, "for --categorical");
     for (const auto& name : spec_.class_features) require(name, "for --class-features");
     for (const auto& name : spec_.propensity_features) require(name, "for --propensity-features");
     for (std::int64_t j = 0; j < std::ssize(assigned_.names); ++j) {
-      if (ignored[j] || assigned_.fields[j].is_id || assigned_.fields[j].column >= 0) continue;
+      const bool has_role = assigned_.fields[j].is_id || assigned_.fields[j].column >= 0;
+      if (ignored[j] || has_role) {
+        if (lists(spec_.by, assigned_.names[j])) add_for_groups(j, has_role);
+        continue;
+      }
       index_.find(assigned_.names[j]);  // refuses a name that is there twice
       Assignment::Feature feature{j, expectation_for(assigned_.names[j], spec_)};
       feature.declared = feature.expected.kind || feature.expected.quantity;
@@ -134,6 +143,12 @@ class RoleFinder {
     assigned_.features.push_back(std::move(feature));
   }
 
+  void add_for_groups(std::int64_t j, bool has_role) {
+    Expectation expected = expectation_for(assigned_.names[j], spec_);
+    if (assigned_.fields[j].keep == Field::Keep::words) expected.kind = ColumnKind::category;
+    add({j, std::move(expected), has_role, true});
+  }
+
   void find_special_columns(bool is_training) {
     const auto find = [&](const std::string& name, const std::string& role) {
       if (name.empty()) return std::optional<std::int64_t>();
@@ -150,14 +165,21 @@ class RoleFinder {
       }
       if (!field) continue;
       const auto keeps =
-          is_yes_or_no(role.cells) ? Field::Keep::words : Field::Keep::numbers_and_words;
-      const Field& earlier = assigned_.fields[*field];
-      if (earlier.column >= 0 && earlier.keep != keeps) fail_on_two_roles(*field);
+          role.cells <= Cells::name ? Field::Keep::words : Field::Keep::numbers_and_words;
+      const auto has_it = [&](const auto& entry) {
+        const Cells cells = std::ranges::find(roles, entry.first, &Role::key)->cells;
+        return entry.second == *field && !may_share_a_column(cells, role.cells);
+      };
+      if (std::ranges::any_of(assigned_.by_role, has_it)) fail_on_two_roles(*field);
       keep(assigned_.by_role[role.key] = *field, keeps);
     }
     assigned_.id = find(spec_.id, "id");
     if (!assigned_.id) return;
-    if (assigned_.fields[*assigned_.id].column >= 0) fail_on_two_roles(*assigned_.id);
+    for (const auto& [key, field] : assigned_.by_role) {
+      const Cells cells = std::ranges::find(roles, key, &Role::key)->cells;
+      if (field == assigned_.id && !may_share_a_column(cells, Cells::name))
+        fail_on_two_roles(field);
+    }
     assigned_.fields[*assigned_.id].is_id = true;
   }
 

@@ -39,4 +39,14 @@ void append_cell(std::string& line, std::string_view text) {
   line += '"';
 }
 
+std::string csv_line(const std::vector<std::string>& cells) {
+  std::string line;
+  for (const auto& cell : cells) {
+    append_cell(line, cell);
+    line += ',';
+  }
+  line.back() = '\n';
+  return line;
+}
+
 }  // namespace propense::tables

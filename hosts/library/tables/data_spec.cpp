@@ -17,6 +17,7 @@ const std::vector<std::string> formats = {"guess", "csv", "arff", "libsvm"};
 const std::vector<std::string> marks = {"guess", "point", "comma"};
 const std::vector<std::string> orders = {"guess", "dmy", "mdy"};
 const std::vector<std::string> totals_rules = {"guess", "drop", "keep"};
+const std::vector<std::string> designs = {"guess", "one-sample", "case-control"};
 
 constexpr auto delimiters = std::to_array<std::pair<char, std::string_view>>({{',', "comma"},
                                                                               {';', "semicolon"},
@@ -40,10 +41,12 @@ void for_each_key(DataSpec& spec, const Visit& visit) {
     visit(role.key, spec.*role.column);
     if (role.cells == Cells::label) visit("id", spec.id);
   }
+  visit("design", Choice<Design>{spec.design, designs});
   visit("positive", spec.positive);
   visit("ignore", spec.ignore);
   visit("class_features", spec.class_features);
   visit("propensity_features", spec.propensity_features);
+  visit("by", spec.by);
   visit("numeric", spec.numeric);
   visit("categorical", spec.categorical);
   visit("missing", spec.missing);

@@ -16,6 +16,7 @@ enum class Format { guess, csv, arff, libsvm };
 enum class DecimalMark { guess, point, comma };
 enum class DateOrder { guess, day_first, month_first };
 enum class TotalsRow { guess, drop, keep };
+enum class Design { unstated, one_sample, case_control };
 
 // How one file was saved. What is left unset is guessed.
 struct Dialect {
@@ -34,8 +35,11 @@ struct Dialect {
 struct DataSpec {
   std::filesystem::path file{};  // "-" is standard input
   std::string label{}, id{}, truth{}, verified{}, verified_probability{};
+  std::string known{}, weight{}, group{}, strata{}, cluster{};
+  Design design = Design::unstated;
   std::optional<std::string> positive{};
   std::vector<std::string> ignore{}, class_features{}, propensity_features{};
+  std::vector<std::string> by{};  // columns whose groups are always reported, features or not
 
   Dialect dialect{};
   std::vector<std::string> numeric{}, categorical{};  // columns whose type is not to be guessed

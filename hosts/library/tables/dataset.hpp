@@ -27,8 +27,19 @@ struct Dataset {
   }
 };
 
+// An id as a spreadsheet may have left it: without leading zeros, or the apostrophe that keeps it
+// from being taken for a formula.
+std::string_view bare_id(std::string_view id);
+
+// For each id, the rows of `data` that have it: as written or, failing that, bare.
+std::vector<std::vector<std::int64_t>> rows_with(const TextList& ids, const Dataset& data);
+
 // Every column that `spec` names must be there, but it need not name any.
 Dataset read_dataset(const DataSpec& spec, runtime::ThreadPool& pool);
+
+// Unless the rows have groups, those that share an id become one. Returns a warning that says so,
+// or nothing. read_dataset calls it itself.
+std::string group_repeated_ids(Dataset& data);
 
 // Warnings that name each feature that gives the label away: a second copy of it, or a counter in
 // a table sorted by it. read_dataset adds them itself.

@@ -27,6 +27,7 @@ class Encoder {
     double median = 0;
     double mean = 0;
     double deviation = 0;  // 0 for a constant column, which becomes zeros
+    double least = 0, most = 0;
     std::vector<std::string> levels{};
     // The value that each indicator takes: one a level, or one for a number with missing cells.
     std::vector<double> indicators{};
@@ -42,6 +43,7 @@ class Encoder {
   // Cells that training did not prepare for, counted by source column.
   struct Surprises {
     std::vector<std::int64_t> counts{};
+    std::vector<std::int64_t> far_outside{};  // of the training range
     std::vector<std::string> examples{};
     std::map<std::int64_t, std::string> other_units{};
     std::int64_t entries_beyond = 0;  // past the last column of a sparse table

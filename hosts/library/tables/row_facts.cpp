@@ -1,7 +1,11 @@
 #include "tables/row_facts.hpp"
 
+#include <cmath>
+
+#include "propense/random.hpp"
 #include "runtime/matrix.hpp"
-#include "statistics/metrics.hpp"
+#include "runtime/text.hpp"
+#include "tables/cells/words.hpp"
 
 namespace propense::tables {
 namespace {
@@ -9,7 +13,8 @@ namespace {
 template <class Visit>
 void for_each_fact(const Visit& visit) {
   for (const Role& role : roles) visit(role.values);
-  visit(&RowFacts::frequency);
+  for (auto fact : {&RowFacts::frequency, &RowFacts::copy_of, &RowFacts::verified_reach})
+    visit(fact);
 }
 
 }  // namespace
@@ -22,12 +27,36 @@ RowFacts RowFacts::select(std::span<const std::int64_t> rows) const {
   return subset;
 }
 
-void RowFacts::append(const RowFacts& more) {
-  for_each_fact([&](auto fact) { std::ranges::copy(more.*fact, std::back_inserter(this->*fact)); });
+void RowFacts::append(std::int64_t own_rows, const RowFacts& more, std::int64_t more_rows) {
+  for_each_fact([&](auto fact) {
+    Values& values = this->*fact;
+    if (values.empty() && (more.*fact).empty()) return;
+    values.resize(own_rows, std::nan(""));
+    std::ranges::copy(more.*fact, std::back_inserter(values));
+    values.resize(own_rows + more_rows, std::nan(""));
+  });
 }
 
-double RowFacts::mean(std::span<const double> values) const {
-  return statistics::mean(values, frequency);
+double name_code(std::string_view name) {
+  name = runtime::trimmed(name);
+  constexpr std::size_t longest_mark = 8;
+  if (name.size() <= longest_mark && means_missing(runtime::lower_case(name))) return std::nan("");
+  return static_cast<double>(derive_seed(0, name) >> 11);
+}
+
+const char* objection(const Role& role, double value) {
+  const bool is_blank = std::isnan(value);
+  switch (role.cells) {
+    case Cells::probability:
+      return is_blank || (value > 0 && value <= 1) ? nullptr
+                                                   : "a probability above 0 and at most 1";
+    case Cells::weight:
+      return value > 0 && std::isfinite(value) ? nullptr : "a weight above 0 on every row";
+    case Cells::name:
+      return !is_blank || role.values == &RowFacts::group ? nullptr : "a value on every row";
+    default:
+      return is_blank || value == 0 || value == 1 ? nullptr : "1, 0, or a blank";
+  }
 }
 
 }  // namespace propense::tables

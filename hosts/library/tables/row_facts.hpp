@@ -15,19 +15,25 @@ namespace propense::tables {
 struct RowFacts {
   using Values = std::vector<double>;
 
-  Values label{}, truth{};        // 0 or 1
-  Values verified{};              // 0, 1, or NaN if nobody checked
-  Values verified_probability{};  // that it had of being checked: in (0, 1], or NaN
-  Values frequency{};             // how many alike rows it stands for
+  Values label{}, truth{};               // 0 or 1
+  Values verified{};                     // 0, 1, or NaN if nobody checked
+  Values verified_probability{};         // that it had of being checked: in (0, 1], or NaN
+  Values known{};                        // as `verified`, but of rows that no random draw chose
+  Values weight{};                       // how many of the population it stands for
+  Values group{}, stratum{}, cluster{};  // see name_code; NaN if blank
+
+  // No column holds these.
+  Values frequency{};       // how many alike rows it stands for
+  Values copy_of{};         // the first row with the same features and label
+  Values verified_reach{};  // how many unchecked rows an answer from a sheet stands for, or NaN
 
   RowFacts select(std::span<const std::int64_t> rows) const;
-  void append(const RowFacts& more);
-  // Of one value a row, over the rows that the table stands for.
-  double mean(std::span<const double> values) const;
+  // Where only one side has a fact, the other's rows get NaN.
+  void append(std::int64_t own_rows, const RowFacts& more, std::int64_t more_rows);
 };
 
 // What the cells of a role's column may hold.
-enum class Cells { label, truth, answer, probability };
+enum class Cells { label, truth, answer, name, probability, weight };
 
 constexpr bool is_yes_or_no(Cells cells) { return cells <= Cells::answer; }
 
@@ -45,6 +51,17 @@ inline constexpr auto roles = std::to_array<Role>({
     {"verified", Cells::answer, &RowFacts::verified, &DataSpec::verified},
     {"verified_probability", Cells::probability, &RowFacts::verified_probability,
      &DataSpec::verified_probability},
+    {"known", Cells::answer, &RowFacts::known, &DataSpec::known},
+    {"weight", Cells::weight, &RowFacts::weight, &DataSpec::weight},
+    {"group", Cells::name, &RowFacts::group, &DataSpec::group},
+    {"strata", Cells::name, &RowFacts::stratum, &DataSpec::strata},
+    {"cluster", Cells::name, &RowFacts::cluster, &DataSpec::cluster},
 });
+
+// A whole number that stands for a name, the same in every file and batch. NaN for a missing one.
+double name_code(std::string_view name);
+
+// What the role expects in place of this value, or null if it will do.
+const char* objection(const Role& role, double value);
 
 }  // namespace propense::tables

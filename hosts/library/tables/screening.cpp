@@ -146,27 +146,29 @@ void place_column(Table& table, Column column, std::vector<std::string>& warning
   (is_feature ? table.columns : table.left_out).push_back(std::move(column));
 }
 
-std::string doubt_about_ids(const TextList& ids, std::string_view column) {
-  // Sorted hashes bring equal ids together, in a quarter of the memory of a set.
-  std::vector<std::pair<std::size_t, std::int64_t>> hashed;
-  hashed.reserve(ids.size());
-  for (std::int64_t row = 0; row < ids.size(); ++row) {
-    if (!ids[row].empty()) hashed.emplace_back(std::hash<std::string_view>()(ids[row]), row);
+std::string group_repeated_ids(Dataset& data) {
+  if (!data.facts.group.empty()) return "";
+  std::vector<double> codes(data.ids.size());
+  std::vector<std::pair<double, std::int64_t>> sorted;
+  for (std::int64_t row = 0; row < data.ids.size(); ++row) {
+    codes[row] = name_code(data.ids[row]);
+    if (!std::isnan(codes[row])) sorted.emplace_back(codes[row], row);
   }
-  std::ranges::sort(hashed);
+  std::ranges::sort(sorted);
   std::int64_t repeats = 0;
-  std::int64_t first = ids.size();
-  for (std::size_t k = 1; k < hashed.size(); ++k) {
-    const auto& [hash, row] = hashed[k];
-    if (hash != hashed[k - 1].first || ids[row] != ids[hashed[k - 1].second]) continue;
+  std::int64_t first = data.rows;
+  for (std::size_t k = 1; k < sorted.size(); ++k) {
+    const auto& [code, row] = sorted[k];
+    if (code != sorted[k - 1].first || data.ids[row] != data.ids[sorted[k - 1].second]) continue;
     ++repeats;
     first = std::min(first, row);
   }
   if (repeats == 0) return "";
+  data.facts.group = std::move(codes);
   return fmt::format(
-      "column {}: {} had the id of an earlier row, such as {}; every row counts as a "
-      "separate case, so intervals may be too narrow",
-      in_quotes(column), counted(repeats, "row"), in_quotes(ids[first]));
+      "column {}: {} had the id of an earlier row, such as {}; rows that share an id are taken for "
+      "one case, as with --group",
+      in_quotes(data.id_name), counted(repeats, "row"), in_quotes(data.ids[first]));
 }
 
 std::int64_t numbered_column(std::string_view name, std::int64_t first_index, std::int64_t width,

@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "tables/table.hpp"
-#include "tables/text_list.hpp"
 
 namespace propense::tables {
 
@@ -20,9 +19,6 @@ std::string left_out_warning(const Column& column);
 
 // Adds the column to the table's features, or with a warning to those left out.
 void place_column(Table& table, Column column, std::vector<std::string>& warnings);
-
-// A warning if some rows share an id, or nothing. Blank ids are not compared.
-std::string doubt_about_ids(const TextList& ids, std::string_view column);
 
 // The place of the column that is called "column7" or "7" in a sparse table without names.
 std::int64_t numbered_column(std::string_view name, std::int64_t first_index, std::int64_t width,

@@ -101,7 +101,7 @@ bool TableBuilder::accepts(const std::string& name, std::size_t length) {
   }
   if (!runtime::is_utf8(name)) throw InputError("the name " + in_quotes(name) + " is not UTF-8");
   names_.push_back(name);
-  return !lists(spec_.ignore, name);
+  return !lists(spec_.ignore, name) || lists(spec_.by, name);
 }
 
 void TableBuilder::add(RawColumn raw, std::string name, bool categorical) {
@@ -109,6 +109,7 @@ void TableBuilder::add(RawColumn raw, std::string name, bool categorical) {
   const bool declared = expected.quantity || expected.kind;
   if (categorical && !expected.quantity) expected.kind = ColumnKind::category;
   Column column = typed_column(std::move(raw), expected, memory_rules(spec_), warnings_);
+  if (lists(spec_.ignore, column.name)) return table_.for_groups.push_back(std::move(column));
   column.why_left_out = reason_to_leave_out(column, declared || !table_.named);
   place_column(table_, std::move(column), warnings_);
 }

@@ -37,15 +37,28 @@ std::vector<std::string> expected_names(const DataSpec& spec, const Encoder* enc
                                runtime::suggestion(*spec.positive, values)));
 }
 
-std::vector<double> probabilities(RawColumn raw, const std::string& name, const CellRules& rules) {
-  std::vector<std::string> no_warnings;
-  auto values =
-      typed_column(std::move(raw), {name, ColumnKind::number}, rules, no_warnings).numbers;
-  const auto bad =
-      std::ranges::find_if(values, [](double value) { return value <= 0 || value > 1; });
-  if (bad == values.end()) return values;
-  rules.fail(bad - values.begin(), name,
-             fmt::format("expected a probability above 0 and at most 1, not {}", *bad));
+// Of a role whose cells are names or numbers.
+std::vector<double> values_of(RawColumn raw, const Role& role, const std::string& name,
+                              const CellRules& rules) {
+  std::vector<double> values;
+  if (role.cells == Cells::name) {
+    std::vector<double> codes(raw.words.size());
+    for (std::int64_t code = 0; code < raw.words.size(); ++code)
+      codes[code] = name_code(raw.words[code]);
+    recode(raw.cells, codes);
+    values = std::move(raw.cells);
+  } else {
+    std::vector<std::string> no_warnings;
+    values = typed_column(std::move(raw), {name, ColumnKind::number}, rules, no_warnings).numbers;
+  }
+  for (std::int64_t row = 0; row < std::ssize(values); ++row) {
+    const char* expected = objection(role, values[row]);
+    if (expected == nullptr) continue;
+    rules.fail(row, name,
+               fmt::format("expected {}, not {}", expected,
+                           std::isnan(values[row]) ? "a blank" : number_text(values[row])));
+  }
+  return values;
 }
 
 }  // namespace
@@ -84,8 +97,7 @@ Dataset TableReader::read_all() {
   Dataset data = finish(read_remaining_rows());
   warn(leak_warnings(data.features, data.facts.label.empty() ? data.facts.truth : data.facts.label,
                      pool_));
-  if (auto doubt = doubt_about_ids(data.ids, data.id_name); !doubt.empty())
-    warn({std::move(doubt)});
+  if (auto note = group_repeated_ids(data); !note.empty()) warn({std::move(note)});
   data.warnings = warnings();
   return data;
 }
@@ -168,6 +180,11 @@ void TableReader::read_answers(RawRows& raw, const CellRules& rules, Dataset& da
   };
   // A LIBSVM file to be scored need not have leading numbers.
   if (encoder_ != nullptr && raw.entries.is_sparse() && raw.columns[0].words.size() == 0) return;
+  if (label && encoder_ == nullptr) {
+    if (auto doubt = doubt_about_marks(column(*label), assigned_.names[*label]); !doubt.empty()) {
+      warn({std::move(doubt)});
+    }
+  }
   for (const Role& role : roles) {
     const auto field = field_of(role.key);
     if (!field) continue;
@@ -178,7 +195,7 @@ void TableReader::read_answers(RawRows& raw, const CellRules& rules, Dataset& da
     data.facts.*role.values = is_yes_or_no(role.cells)
                                   ? answers(column(*field), name, role.cells,
                                             is_marked ? spec_.positive : std::nullopt, rules)
-                                  : probabilities(column(*field), name, rules);
+                                  : values_of(column(*field), role, name, rules);
   }
 }
 
@@ -187,7 +204,7 @@ Table TableReader::dense_features(RawRows& raw, const CellRules& rules) {
   std::vector<Column> columns(assigned_.features.size());
   std::vector<std::vector<std::string>> warnings(columns.size());
   pool_.parallel_for(std::ssize(columns), [&](std::int64_t k) {
-    auto& [field, expected, declared] = assigned_.features[k];
+    auto& [field, expected, declared, is_for_groups] = assigned_.features[k];
     RawColumn& cells = raw.columns[assigned_.fields[field].column];
     if (cells.too_varied) {
       columns[k] = {.name = expected.name, .kind = ColumnKind::category};
@@ -196,7 +213,7 @@ Table TableReader::dense_features(RawRows& raw, const CellRules& rules) {
     }
     columns[k] = typed_column(std::move(cells), expected, rules, warnings[k]);
     expected.date_order = columns[k].date_order;  // later batches must agree
-    if (encoder_ != nullptr) return;
+    if (encoder_ != nullptr || is_for_groups) return;
     columns[k].why_left_out = reason_to_leave_out(columns[k], declared, field == 0 && unnamed[0]);
   });
   Table table{
@@ -205,6 +222,10 @@ Table TableReader::dense_features(RawRows& raw, const CellRules& rules) {
       .scale_indicators = spec_.scale_indicators,
       .commas_did_both = rows_->layout().delimiter == ',' && decimal_ == DecimalMark::comma};
   for (std::size_t k = 0; k < columns.size(); ++k) {
+    if (assigned_.features[k].is_for_groups) {
+      table.for_groups.push_back(std::move(columns[k]));
+      continue;
+    }
     if (encoder_ == nullptr && unnamed[assigned_.features[k].field] &&
         columns[k].why_left_out.empty()) {
       warnings[k].push_back(fmt::format("a column without a name is used as the feature {}",

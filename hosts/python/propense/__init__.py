@@ -3,6 +3,7 @@
 from ._bridge import InputError, PropenseWarning, install_prefix
 from ._bridge import version as _version
 from ._estimator import PUClassifier
+from ._review import Review
 from ._scorer import PropensityWeightedScorer
 from ._session import catalogue
 
@@ -12,6 +13,7 @@ __all__ = [
     "PUClassifier",
     "PropenseWarning",
     "PropensityWeightedScorer",
+    "Review",
     "catalogue",
     "install_prefix",
 ]

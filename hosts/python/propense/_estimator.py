@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ._bridge import Floats, Handle, InputError, warn
-from ._labels import per_row, read_labels
+from ._labels import Labels, name_numbers, per_row, read_answers, read_labels
 from ._session import FilePath, Model, Scores, Session
 from ._tables import frame_table, is_frame, matrix_table, numbered_names
 
@@ -25,6 +25,27 @@ def _as_yaml(value: object) -> str:
         return item.tolist() if hasattr(item, "tolist") else os.fspath(item)
 
     return json.dumps(value, ensure_ascii=False, default=plain)
+
+
+def _labels_with(labeled: Floats, rows: int, facts: dict[str, Any]) -> Handle:
+    per_row(labeled, rows, "y")
+    labels = Handle("labels", labeled, rows)
+    chances = per_row(facts.pop("verified_probability", None), rows, "verified_probability")
+    if chances is not None and "verified" not in facts:
+        raise InputError("verified_probability needs verified")
+    for name, values in facts.items():
+        if name in ("group", "strata", "cluster"):
+            values = name_numbers(values, rows, name)
+        elif name == "known":
+            values, _ = read_answers(values, name)
+        column = per_row(values, rows, name)
+        if name == "sample_weight" and len(np.unique(labeled[column != 0])) == 1:
+            raise InputError("only one class has any weight; expected labeled and unlabeled rows")
+        if name == "verified":
+            Handle("labels_set_verified", labels, column, chances, rows)
+        else:
+            Handle("labels_set", labels, name, column, rows)
+    return labels
 
 
 class PUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -42,6 +63,11 @@ class PUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         `set_params` also takes them spelt as ``propensity__posterior``, for parameter searches.
     prevalence, label_frequency : float, optional
         The share of rows that are positive, or of positives that are labeled, if one is known.
+        A prevalence may also be the two ends of an interval.
+    design : "one-sample" or "case-control", optional
+        With "case-control", the labeled rows are a separate sample of the positives.
+    by : sequence of names or positions, optional
+        Columns whose groups `summary_` always counts.
     class_features, propensity_features : sequence of names or positions, optional
         The columns that bear on the class, and on being labeled. The default is all.
     pos_label : optional
@@ -75,6 +101,9 @@ class PUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     n_features_in_: int
     feature_names_in_: NDArray[np.object_]
     _columns: list[str]  # the names that the model knows its columns by, if it has any
+    # For pickles from before these parameters.
+    design: str | None = None
+    by: Sequence[str | int] | None = None
 
     def __init__(
         self,
@@ -82,8 +111,10 @@ class PUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         *,
         pipeline: FilePath | Mapping[str, object] | None = None,
         settings: Mapping[str, object] | None = None,
-        prevalence: float | None = None,
+        prevalence: float | tuple[float, float] | None = None,
         label_frequency: float | None = None,
+        design: str | None = None,
+        by: Sequence[str | int] | None = None,
         class_features: Sequence[str | int] | None = None,
         propensity_features: Sequence[str | int] | None = None,
         pos_label: object = None,
@@ -97,6 +128,8 @@ class PUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.settings = settings
         self.prevalence = prevalence
         self.label_frequency = label_frequency
+        self.design = design
+        self.by = by
         self.class_features = class_features
         self.propensity_features = propensity_features
         self.pos_label = pos_label
@@ -117,42 +150,52 @@ class PUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def fit(
         self,
         X: Any,
-        y: ArrayLike,
+        y: ArrayLike | None = None,
         sample_weight: ArrayLike | None = None,
         *,
         verified: ArrayLike | None = None,
         verified_probability: ArrayLike | None = None,
+        known: ArrayLike | None = None,
+        weight: ArrayLike | None = None,
+        group: ArrayLike | None = None,
+        strata: ArrayLike | None = None,
+        cluster: ArrayLike | None = None,
+        positives: Any = None,
     ) -> Self:
         """Fit to an array, a sparse matrix, or a pandas or polars frame.
 
         `y` holds the observed labels s: 1 for a known positive, and 0, -1 or a missing value for an
-        unlabeled row. `verified` holds the true class of rows that were checked and NaN for the
+        unlabeled row. `verified` holds the true class of a random sample of rows and NaN for the
         rest, and `verified_probability` their chances of being checked, if those were not equal.
+
+        `known`, `weight`, `group`, `strata` and `cluster` are as on the command line. Each is one
+        value a row, or the name of a column of `X`, which is then no feature. `sample_weight` is a
+        frequency. `positives` is a separate table of positives, and makes `y` needless.
         """
-        self.__dict__.pop("_model", None)
-        if y is None:
-            raise InputError("PUClassifier requires y to be passed, but the target y is None")
-        if verified is None and verified_probability is not None:
-            raise InputError("verified_probability needs verified")
-        table, rows = self._table(X, reset=True)
-        labels = read_labels(y, self.pos_label)
-        known = {
-            "y": labels.labeled,
+        facts = {
             "sample_weight": sample_weight,
             "verified": verified,
             "verified_probability": verified_probability,
+            "known": known,
+            "weight": weight,
+            "group": group,
+            "strata": strata,
+            "cluster": cluster,
         }
-        columns = [per_row(values, rows, name) for name, values in known.items()]
-        weights = columns[1]
-        if weights is not None and len(np.unique(labels.labeled[weights != 0])) == 1:
-            raise InputError("only one class has any weight; expected labeled and unlabeled rows")
-
-        session = self._session()
-        fit = session.run("fit", session.handle, self._pipeline(), table, rows, *columns)
-        self.summary_ = json.loads(session.run("fit_summary", fit).as_text())
-        self._adopt(Model(session, Handle("fit_model", fit)), labels.classes, labels.positive)
+        self._fit(X, y, positives, **facts)
         warn(self.summary_["warnings"], stacklevel=2)
         return self
+
+    def estimate(self, X: Any, *, weight: ArrayLike | None = None) -> dict[str, Any]:
+        """The `prevalence` of a new table and its `drift`, as ``propense estimate`` gives them."""
+        check_is_fitted(self)
+        table, rows = self._table(X, reset=False)
+        weights = per_row(X[weight] if isinstance(weight, str) else weight, rows, "weight")
+        session = self._session()
+        arguments = self._model.handle(session), table, weights, 0 if weights is None else rows
+        result: dict[str, Any] = json.loads(session.run("model_estimate", *arguments).as_text())
+        warn(result["warnings"], stacklevel=2)
+        return result
 
     def predict(self, X: Any) -> NDArray[Any]:
         """The likelier true class of each row, spelt as in `y`."""
@@ -208,6 +251,39 @@ class PUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         tags.classifier_tags.multi_class = False
         tags.input_tags.allow_nan = tags.input_tags.sparse = True
         return tags
+
+    def _fit(self, X: Any, y: ArrayLike | None, positives: Any = None, **facts: Any) -> Handle:
+        self.__dict__.pop("_model", None)
+        if y is None and positives is None:
+            raise InputError("PUClassifier requires y to be passed, but the target y is None")
+        table, rows = self._table(X, reset=True)
+        if y is None:
+            read = Labels(np.zeros(rows), np.array([0, 1]), positive=1)
+        else:
+            read = read_labels(y, self.pos_label)
+        pipeline = self._pipeline()
+        given = {name: values for name, values in facts.items() if values is not None}
+        for name, column in given.items():
+            if not isinstance(column, str) or name == "sample_weight":
+                continue
+            if not is_frame(X) or column not in X.columns:
+                raise InputError(f"{name}: X has no column {column!r}")
+            Handle("pipeline_set", pipeline, f"data.{name}", _as_yaml(column))
+            given[name] = X[column]
+        labels = _labels_with(read.labeled, rows, given)
+        if positives is not None:
+            labels.borrowed = (self._table(positives, reset=False)[0],)
+            Handle("labels_set_positives", labels, *labels.borrowed)
+
+        session = self._session()
+        fit = session.run("fit", session.handle, pipeline, table, labels)
+        self._adopt_fit(fit, read.classes, read.positive)
+        return fit
+
+    def _adopt_fit(self, fit: Handle, classes: NDArray[Any], positive: int) -> None:
+        session = self._session()
+        self.summary_ = json.loads(session.run("fit_summary", fit).as_text())
+        self._adopt(Model(session, Handle("fit_model", fit)), classes, positive)
 
     def _adopt(self, model: Model, classes: NDArray[Any], positive: int) -> None:
         self._model, self.classes_, self._positive = model, classes, positive
@@ -274,6 +350,8 @@ class PUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             "report": self.report,
             "data.prevalence": self.prevalence,
             "data.label_frequency": self.label_frequency,
+            "data.design": self.design,
+            "data.by": self._column_names(self.by),
             "data.class_features": self._column_names(self.class_features),
             "data.propensity_features": self._column_names(self.propensity_features),
         }

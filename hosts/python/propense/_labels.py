@@ -13,7 +13,7 @@ from ._bridge import Floats, InputError, warn
 
 _YES = {"1", "1.0", "yes", "y", "true", "positive"}
 _NO = {"0", "0.0", "-1", "-1.0", "no", "n", "false", "negative", "unlabeled", ""}
-
+_UNSURE = {"unsure", "not sure", "unclear", "uncertain", "unknown", "don't know", "?"}
 _MISSING = {"na", "n/a", "n.a.", "#n/a", "#na", "<na>", "nan", "null", "\\n", "?", "none"}
 
 
@@ -50,6 +50,9 @@ def read_labels(y: ArrayLike, pos_label: object) -> Labels:
     says_no = np.array([_word(value) in _NO for value in classes])
     others = classes[~says_no]
     if len(classes) > 2 and len(others) == 1 and _word(others[0]) in _YES:  # such as 1, 0 and -1
+        marks = classes[says_no].tolist()
+        doubt = f"y has the marks {marks}, and all are taken for unlabeled"
+        warn([f"{doubt}; if one means a known negative, give those rows in known="], 4)
         classes = np.sort(np.append(others, classes[says_no][-1:]))
     if len(classes) > 2:
         raise InputError(
@@ -91,3 +94,26 @@ def per_row(values: ArrayLike | None, rows: int, name: str) -> Floats | None:
     if column.dtype.kind == "O":
         column = np.where(_missing(column), np.nan, column)
     return np.ascontiguousarray(column, np.float64)
+
+
+def name_numbers(values: ArrayLike, rows: int, name: str) -> Floats:
+    """The same number for the same name, and NaN for a missing one."""
+    column = np.asarray(values)
+    if column.shape != (rows,):
+        raise InputError(f"{name} has the shape {column.shape}; expected ({rows},)")
+    _, codes = np.unique(column.astype(str), return_inverse=True)
+    return np.where(_missing(column), np.nan, codes)
+
+
+def read_answers(values: ArrayLike, name: str) -> tuple[Floats, NDArray[np.bool_]]:
+    """1, 0 or NaN for each answer, and which of them are blank and not just unsure."""
+    words = np.array([_word(value) for value in np.asarray(values, dtype=object)], dtype=str)
+    blank = np.isin(words, [*(_MISSING - _UNSURE), ""])
+    yes, no = (
+        np.isin(words, list(_YES)),
+        np.isin(words, list(_NO - {"", "-1", "-1.0", "unlabeled"})),
+    )
+    odd = np.flatnonzero(~(blank | yes | no | np.isin(words, list(_UNSURE))))
+    if odd.size:
+        raise InputError(f"{name}: expected yes, no, unsure or a blank, not {str(words[odd[0]])!r}")
+    return np.where(yes | no, yes, np.nan), blank

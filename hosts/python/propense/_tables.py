@@ -72,6 +72,19 @@ def frame_table(frame: Any, names: Sequence[str]) -> Handle:
     return table
 
 
+def sheet_of(x: Any, rows: Any) -> Any:
+    """These rows of a frame, after their positions and an empty column for the answers."""
+    sheet = {"row": rows, "verified": np.full(len(rows), None)}
+    if not is_frame(x):
+        return sheet
+    kept = [name for name in x.columns if name not in sheet]
+    if _is_frame_of("pandas", x):
+        return x.iloc[rows].assign(**sheet)[[*sheet, *kept]]
+    polars = sys.modules["polars"]
+    blank = polars.lit(None, dtype=polars.String).alias("verified")
+    return x[rows].with_columns(polars.Series("row", rows), blank).select(*sheet, *kept)
+
+
 def _add_pandas_column(table: Handle, name: str, column: Any) -> None:
     kind = column.dtype.kind
     if kind == "c":

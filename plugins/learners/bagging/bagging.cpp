@@ -65,7 +65,7 @@ class Bagging final : public Learner {
       examples.weight.tail(size).fill(draw_weight);
       models_[bag].fit(examples);
       if (!out_of_bag_) return;
-      drawn_[bag] = fingerprints(examples.x.slice(size, size));
+      drawn_[bag] = fingerprints(data.x.select_rows(with_their_groups(data, chosen)));
       std::ranges::sort(drawn_[bag]);
     });
   }
@@ -103,6 +103,15 @@ class Bagging final : public Learner {
   }
 
  private:
+  // A classifier that saw one row of a case has as good as seen the others.
+  static arma::uvec with_their_groups(const FitInput& data, const arma::uvec& rows) {
+    if (data.group.is_empty()) return rows;
+    const arma::uvec seen = arma::unique(data.group(rows));
+    arma::uvec is_seen = data.group;
+    for (uword& group : is_seen) group = std::ranges::binary_search(seen, group) ? 1 : 0;
+    return arma::find(is_seen);
+  }
+
   // Independent draws, each in proportion to the steps of `running_weight`.
   static arma::uvec draw(const arma::vec& running_weight, uword count, Random random) {
     arma::uvec positions(count);

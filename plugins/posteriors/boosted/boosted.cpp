@@ -3,8 +3,6 @@
 // Left to run, boosting memorises which rows are labeled. So there is one booster for each fold of
 // a cross-validation, and all stop at the round with the least held-out loss. Their average is the
 // model, and each one's scores of its own fold are out of sample at no further cost.
-#include <bit>
-#include <tuple>
 
 #include "booster.hpp"
 #include "propense/numerics/convergence.hpp"
@@ -17,38 +15,14 @@ namespace {
 
 using arma::uword;
 
-// For each row, the one with the highest target among those that have the same features. Rows of
-// a common pattern stand for themselves, or no fold could learn about it from the others.
-arma::uvec leaders_of_copies(const FitInput& data) {
-  constexpr std::ptrdiff_t common_count = 10;
-  arma::uvec leader(data.x.rows());
-  std::vector<std::tuple<std::uint64_t, double, uword>> keyed;
-  for (uword i = 0; i < leader.n_elem; ++i) {
-    leader[i] = i;
-    std::uint64_t pattern = 0;
-    data.x.for_each_entry(i, [&](uword j, double value) {
-      if (value != 0)
-        pattern = mix_bits(mix_bits(pattern + j) ^ std::bit_cast<std::uint64_t>(value));
-    });
-    if (data.weight[i] > 0) keyed.emplace_back(pattern, -data.target[i], i);
-  }
-  std::ranges::sort(keyed);
-  for (auto first = keyed.begin(), end = first; first != keyed.end(); first = end) {
-    while (end != keyed.end() && std::get<0>(*end) == std::get<0>(*first)) ++end;
-    if (end - first >= common_count) continue;
-    for (auto copy = first; copy != end; ++copy) leader[std::get<2>(*copy)] = std::get<2>(*first);
-  }
-  return leader;
-}
-
 class Boosted final : public LabelPosterior {
  public:
   void declare(Declaration& about) override {
     about.name("boosted", "Gradient-boosted trees (XGBoost), stopped by cross-validation.");
     about.assumption("The log odds are a sum of terms that each depend on a few columns.");
     about.citation("Chen and Guestrin (2016). XGBoost: a scalable tree boosting system. KDD.");
-    about.capabilities(
-        {can::weights, can::soft_targets, can::sparse_input, can::out_of_sample, can::overfits});
+    about.capabilities({can::weights, can::soft_targets, can::sparse_input, can::out_of_sample,
+                        can::groups, can::overfits});
     about.integer("max_iterations", max_iterations_, "The most trees of one booster.")
         .at_least(1)
         .at_most(1e6);
@@ -80,7 +54,7 @@ class Boosted final : public LabelPosterior {
       context().report("stopped", "all trees grown");
       return;
     }
-    auto runs = cross_validate(data, folds_of(data));
+    auto runs = cross_validate(data, context().folds(data, folds_));
     const auto end = best_round(runs, arma::accu(data.weight));
     boosters_.clear();
     for (Run& run : runs) {
@@ -97,7 +71,7 @@ class Boosted final : public LabelPosterior {
   }
 
   arma::vec out_of_sample(const FitInput& data) const override {
-    const arma::uvec fold_of = folds_of(data);
+    const arma::uvec fold_of = context().folds(data, folds_);
     const auto runs = early_stopping_ ? std::vector<Run>() : cross_validate(data, fold_of);
     return numerics::scores_by_fold(data.x, fold_of, [&](uword fold, const Features& x) {
       const Trees& unseeing = early_stopping_ ? boosters_.at(fold) : runs[fold].trees;
@@ -123,15 +97,6 @@ class Boosted final : public LabelPosterior {
 
   // A smaller share of the held-out loss is no gain.
   static constexpr double tolerance = 1e-4;
-
-  // A copy of a held-out row among the training rows would reward memorising it.
-  arma::uvec folds_of(const FitInput& data) const {
-    const arma::uvec leader = leaders_of_copies(data);
-    FitInput leaders = numerics::examples(data);
-    for (uword i = 0; i < leader.n_elem; ++i) leaders.weight[i] *= leader[i] == i ? 1 : 0;
-    const arma::uvec fold_of = context().folds(leaders, folds_);
-    return fold_of(leader);
-  }
 
   std::vector<Run> cross_validate(const FitInput& data, const arma::uvec& fold_of) const {
     std::vector<Run> runs(fold_of.max() + 1);

@@ -7,9 +7,12 @@
 // Rows with the same features would always leave a bag together, and where a few patterns make up
 // the data no tree could learn them. Rows of a common pattern are therefore bagged one by one and
 // scored by every tree: one label among so many carries little weight.
+//
+// The rows of a group share one ticket to the bags, which the model keeps for each of their hashes.
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <unordered_map>
 
 #include "propense/plugin.hpp"
 #include "tree.hpp"
@@ -17,7 +20,7 @@
 namespace propense::forest {
 namespace {
 
-constexpr std::size_t common_count = 10;
+constexpr std::ptrdiff_t common_count = 10;
 constexpr double largest_bag_share = 0.6;
 
 using Pool = std::vector<std::pair<std::uint64_t, Example>>;  // sorted by ticket
@@ -48,7 +51,7 @@ class Forest : public LabelPosterior {
         "Geurts, Ernst and Wehenkel, Extremely randomized trees, 2006; Agarwal et al., "
         "Hierarchical shrinkage, ICML 2022");
     about.capabilities({can::weights, can::soft_targets, can::sparse_input, can::out_of_sample,
-                        can::overfits, can::samples_columns});
+                        can::groups, can::overfits, can::samples_columns});
     about.integer("trees", tree_count_, "Number of trees").at_least(1).at_most(100'000);
     about.integer("rows", bag_rows_, "Most rows that one tree is grown on, on average").at_least(1);
     about.number("leaf", leaf_, "Fewest rows in a leaf").above(0).at_most(1e9);
@@ -69,8 +72,8 @@ class Forest : public LabelPosterior {
     if (arma::accu(data.weight) <= 0) throw InputError("no row has any weight");
     bins_.fit(context(), data.x);
     const BinnedRows x = bins_.encode(context(), data.x);
-    find_common(x.patterns);
-    const std::vector<std::uint64_t> tickets = tickets_of(x);
+    learn_patterns(x.patterns, data.group);
+    const std::vector<std::uint64_t> tickets = tickets_of(x, data.group);
 
     Pool pool;
     const arma::vec relative = data.weight / data.weight.max();
@@ -101,7 +104,7 @@ class Forest : public LabelPosterior {
       const BinnedRows block = bins_.encode(context(), x.slice(first, count));
       std::vector<std::optional<std::uint64_t>> tickets(count);
       for (std::size_t i = 0; i < count; ++i) {
-        if (!is_common(block.patterns[i])) tickets[i] = block.patterns[i];
+        if (!is_common(block.patterns[i])) tickets[i] = ticket_of(block.patterns[i]);
       }
       average(block, 0, tickets, &scores[first]);
     });
@@ -110,7 +113,7 @@ class Forest : public LabelPosterior {
 
   arma::vec out_of_sample(const FitInput& data) const override {
     const BinnedRows x = bins_.encode(context(), data.x);
-    const std::vector<std::uint64_t> tickets = tickets_of(x);
+    const std::vector<std::uint64_t> tickets = tickets_of(x, data.group);
     arma::vec scores(x.rows);
     context().parallel_blocks(x.rows, block_rows, [&](std::size_t first, std::size_t count) {
       average(x, first, {&tickets[first], &tickets[first] + count}, &scores[first]);
@@ -121,6 +124,11 @@ class Forest : public LabelPosterior {
   void state(Archive& archive) override {
     bins_.state(archive);
     archive("common_patterns", common_);
+    if (archive.holds("grouped_patterns")) {
+      archive("grouped_patterns", grouped_);
+      archive("group_tickets", group_tickets_);
+      archive.require(grouped_.size() == group_tickets_.size(), "a pattern has no ticket");
+    }
     archive("salt", salt_);
     archive("bag_share", bag_share_);
     archive("mean", mean_);
@@ -146,13 +154,32 @@ class Forest : public LabelPosterior {
             leaf_, split, shrinkage, mean_};
   }
 
-  void find_common(std::vector<std::uint64_t> patterns) {
-    std::ranges::sort(patterns);
-    common_.clear();
-    for (std::size_t i = common_count - 1; i < patterns.size(); ++i) {
-      if (patterns[i] == patterns[i + 1 - common_count]) common_.push_back(patterns[i]);
+  static std::uint64_t case_of(const arma::uvec& group, std::size_t row) {
+    return group.is_empty() ? row : group[row];
+  }
+
+  void learn_patterns(const std::vector<std::uint64_t>& patterns, const arma::uvec& group) {
+    std::vector<std::pair<std::uint64_t, std::uint64_t>> seen;  // a pattern, and a case that has it
+    for (std::size_t i = 0; i < patterns.size(); ++i)
+      seen.emplace_back(patterns[i], case_of(group, i));
+    std::ranges::sort(seen);
+    seen.erase(std::unique(seen.begin(), seen.end()), seen.end());
+    common_ = grouped_ = group_tickets_ = {};
+    std::unordered_map<std::uint64_t, std::uint64_t> ticket_of_case;
+    for (auto first = seen.begin(), end = first; first != seen.end(); first = end) {
+      while (end != seen.end() && end->first == first->first) ++end;
+      if (end - first >= common_count) {
+        common_.push_back(first->first);
+      } else if (!group.is_empty()) {
+        grouped_.push_back(first->first);
+        group_tickets_.push_back(ticket_of_case.emplace(first->second, first->first).first->second);
+      }
     }
-    common_.erase(std::unique(common_.begin(), common_.end()), common_.end());
+  }
+
+  std::uint64_t ticket_of(std::uint64_t pattern) const {
+    const auto found = std::ranges::equal_range(grouped_, pattern);
+    return found.empty() ? pattern : group_tickets_[found.begin() - grouped_.begin()];
   }
 
   bool is_common(std::uint64_t pattern) const {
@@ -160,10 +187,11 @@ class Forest : public LabelPosterior {
   }
 
   // What decides the bags of each training row.
-  std::vector<std::uint64_t> tickets_of(const BinnedRows& x) const {
+  std::vector<std::uint64_t> tickets_of(const BinnedRows& x, const arma::uvec& group) const {
     std::vector<std::uint64_t> tickets = x.patterns;
     for (std::size_t i = 0; i < x.rows; ++i) {
-      if (is_common(tickets[i])) tickets[i] ^= mix_bits(i);
+      tickets[i] =
+          is_common(tickets[i]) ? tickets[i] ^ mix_bits(case_of(group, i)) : ticket_of(tickets[i]);
     }
     return tickets;
   }
@@ -201,7 +229,8 @@ class Forest : public LabelPosterior {
   std::optional<double> shrinkage_;
 
   Bins bins_;
-  std::vector<std::uint64_t> common_;  // ascending
+  std::vector<std::uint64_t> common_, grouped_;  // patterns, ascending
+  std::vector<std::uint64_t> group_tickets_;
   std::uint64_t salt_ = 0;
   double bag_share_ = 0;
   double mean_ = 0;

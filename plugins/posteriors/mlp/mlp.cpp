@@ -47,7 +47,7 @@ class Mlp final : public LabelPosterior {
         "errors. Nature 323. Kingma and Ba (2015). Adam: a method for stochastic optimization. "
         "ICLR.");
     about.capabilities({can::weights, can::soft_targets, can::warm_start, can::sparse_input,
-                        can::out_of_sample, can::overfits});
+                        can::out_of_sample, can::groups, can::overfits});
     about.integer("units", units_, "The units in each hidden layer.").at_least(1).at_most(65'536);
     about.integer("layers", layers_, "The hidden layers; with 0 it is a logistic model.")
         .at_least(0)

@@ -24,8 +24,9 @@ class Auto final : public StackedEstimator {
         "Some rows are almost surely positive, and the chance of a positive being labeled varies "
         "much less than the chance of being positive, or with other columns.");
     about.citation("Propense's own");
-    about.capabilities({can::class_posterior, can::sparse_input, can::known_prevalence,
-                        can::column_roles, can::samples_rows, can::samples_columns});
+    about.capabilities({can::weights, can::class_posterior, can::sparse_input,
+                        can::known_prevalence, can::column_roles, can::samples_rows,
+                        can::samples_columns});
     scores_.declare(about);
     priors_.declare(about);
     about.number("spread", spread_, "The widest prior standard deviation of logit e between rows")
@@ -41,7 +42,8 @@ class Auto final : public StackedEstimator {
         .above(0);
   }
 
-  void fit(const FitInput& data) override {
+  void fit(const FitInput& given) override {
+    FitInput data = effective_rows(given);
     const arma::uvec of_class = numerics::columns_or_all(data.x, data.class_columns);
     const arma::uvec of_propensity = numerics::columns_or_all(data.x, data.propensity_columns);
     std::vector<arma::uword> class_only;
@@ -52,11 +54,24 @@ class Auto final : public StackedEstimator {
         data, has_roles
                   ? Columns{class_only, arma::intersect(of_class, of_propensity), of_propensity}
                   : Columns{of_class, {}, of_propensity});
-    std::vector<Explanation> explanations;
-    for (const auto& hypothesis : has_roles ? with_roles() : without_roles(data)) {
-      explanations.push_back(explain(data, a, hypothesis));
+    const auto weigh_hypotheses = [&] {
+      std::vector<Explanation> explanations;
+      for (const auto& hypothesis : has_roles ? with_roles() : without_roles(data)) {
+        explanations.push_back(explain(data, a, hypothesis));
+      }
+      average(data, explanations);
+    };
+    weigh_hypotheses();
+
+    // Held to a prevalence that the labels contradict, e would take over the class and turn the
+    // ranking round. So the order of the rows is that of a fit which was not told.
+    if (given.prevalence) {
+      const arma::mat held = class_and_propensity(data.x);
+      data.prevalence.reset();
+      weigh_hypotheses();
+      data.prevalence = given.prevalence;
+      move_to_prevalence(data, held);
     }
-    average(data, explanations);
 
     context().report("constant_propensity_probability", probabilities_[0]);
     if (!data.has_roles()) context().report(PROPENSE_RESULT_CONTAINS, "plateau");

@@ -29,11 +29,11 @@ class Posterior {
     if (problem_.prevalence) hold_prevalence(*problem_.prevalence);
     // The gradient, then the loss.
     const arma::vec sums = sum_over_blocks(theta_.n_elem + 1, 1, [](const Block& block) {
-      const arma::vec residual = (block.h - block.s) / (1 - block.h);
+      const arma::vec residual = block.weight % (block.h - block.s) / (1 - block.h);
       const arma::vec fitted = block.s % block.h + (1 - block.s) % (1 - block.h);
-      return arma::mat(arma::join_cols(block.a * (residual % (1 - block.y)),
-                                       block.b * (residual % (1 - block.e)),
-                                       arma::vec{-arma::accu(numerics::log_probability(fitted))}));
+      return arma::mat(arma::join_cols(
+          block.a * (residual % (1 - block.y)), block.b * (residual % (1 - block.e)),
+          arma::vec{-arma::accu(block.weight % numerics::log_probability(fitted))}));
     });
     const arma::vec distance = theta_ - problem_.prior_mean;
     gradient = chain_.t() * (sums.head(theta_.n_elem) + precision_ % distance);
@@ -43,7 +43,7 @@ class Posterior {
   // Fisher's information and the prior's, at the point last evaluated.
   arma::mat information() const {
     const arma::mat fisher = sum_over_blocks(theta_.n_elem, theta_.n_elem, [](const Block& block) {
-      const arma::vec root_odds = arma::sqrt(block.h / (1 - block.h));
+      const arma::vec root_odds = arma::sqrt(block.weight % block.h / (1 - block.h));
       const arma::mat scores =
           arma::join_cols(block.a.each_row() % (root_odds % (1 - block.y)).t(),
                           block.b.each_row() % (root_odds % (1 - block.e)).t());
@@ -55,14 +55,15 @@ class Posterior {
  private:
   struct Block {
     arma::mat a, b;
-    arma::vec s, y, e, h;
+    arma::vec s, weight, y, e, h;
   };
 
   Block block_at(arma::uword first, arma::uword count) const {
     Block block;
     block.a = problem_.a.cols(first, first + count - 1);
-    block.b = problem_.terms(problem_.x.slice(first, count));
-    block.s = problem_.s.subvec(first, first + count - 1);
+    block.b = problem_.terms(problem_.data.x.slice(first, count));
+    block.s = problem_.data.target.subvec(first, first + count - 1);
+    block.weight = problem_.data.weight.subvec(first, first + count - 1);
     block.y = numerics::sigmoid(arma::vec(block.a.t() * theta_.head(block.a.n_rows)));
     block.e = numerics::sigmoid(arma::vec(block.b.t() * theta_.tail(block.b.n_rows)));
     block.h = arma::clamp(block.y % block.e, 0, 1 - 1e-12);
@@ -72,7 +73,7 @@ class Posterior {
   // In an order that does not depend on the number of threads.
   arma::mat sum_over_blocks(arma::uword rows, arma::uword columns,
                             arma::mat (*of_block)(const Block&)) const {
-    const arma::uword samples = problem_.s.n_elem;
+    const arma::uword samples = problem_.data.target.n_elem;
     const arma::uword lanes =
         std::min<arma::uword>(32, (samples + stack_block_rows - 1) / stack_block_rows);
     std::vector<arma::mat> sums(lanes, arma::mat(rows, columns));
@@ -89,9 +90,9 @@ class Posterior {
   void hold_prevalence(double prevalence) {
     const arma::uword size = problem_.a.n_rows;
     const arma::vec rest = problem_.a.t() * theta_.head(size) - theta_[0];
-    theta_[0] = numerics::shift_to_mean(rest, {}, prevalence);
+    theta_[0] = numerics::shift_to_mean(rest, problem_.data.weight, prevalence);
     const arma::vec y = numerics::sigmoid(arma::vec(rest + theta_[0]));
-    const arma::vec slope = y % (1 - y) + 1e-100;
+    const arma::vec slope = problem_.data.weight % y % (1 - y) + 1e-100;
     const arma::vec pull = problem_.a * slope;
     chain_.row(0).head(size - 1) = -pull.tail(size - 1).t() / pull[0];
   }

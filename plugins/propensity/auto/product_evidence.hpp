@@ -11,10 +11,9 @@ namespace propense::stack {
 
 struct ProductProblem {
   const arma::mat& a;  // one column a sample
-  const Features& x;
-  const LinearTerms& terms;  // turns x into b
-  const arma::vec& s;
-  arma::vec prior_mean;  // of beta, then gamma
+  const FitInput& data;
+  const LinearTerms& terms;  // turns the features into b
+  arma::vec prior_mean;      // of beta, then gamma
   arma::vec prior_deviation;
   std::optional<double> prevalence;  // what the mean of sigma(beta.a) is held to
 };

@@ -4,6 +4,8 @@
 #include <bit>
 
 #include "linear_terms.hpp"
+#include "propense/numerics/probability.hpp"
+#include "propense/numerics/subsets.hpp"
 
 namespace propense::stack {
 namespace {
@@ -50,12 +52,18 @@ std::uint64_t fingerprint(const Features& x, arma::uword row) {
 
 // At most `most` rows, ascending. Labeled rows carry the information, so they may fill half;
 // that shifts every logit alike, which an intercept takes up.
-arma::uvec sample_rows(const arma::vec& s, arma::uword most, Random random) {
+arma::uvec sample_rows(const FitInput& data, arma::uword most, Random random) {
+  const arma::vec& s = data.target;
   if (s.n_elem <= most) return arma::regspace<arma::uvec>(0, s.n_elem - 1);
   arma::uvec labeled = arma::find(s > 0);
   arma::uvec unlabeled = arma::find(s <= 0);
-  random.shuffle(labeled);
-  random.shuffle(unlabeled);
+  for (arma::uvec* rows : {&labeled, &unlabeled}) random.shuffle(*rows);
+  // A case is in or out as a whole, or the rows left out would be scored by their twins' labels.
+  const std::uint64_t salt = random.bits();
+  for (arma::uvec* rows : {&labeled, &unlabeled}) {
+    if (data.group.is_empty()) break;
+    std::ranges::stable_sort(*rows, {}, [&](auto row) { return mix_bits(data.group[row] ^ salt); });
+  }
   const arma::uword room = most - std::min(unlabeled.n_elem, most / 2);
   const arma::uword kept = std::min(labeled.n_elem, room);
   return arma::sort(arma::join_cols(labeled.head(kept), unlabeled.head(most - kept)));
@@ -70,7 +78,8 @@ bool is_balanced(const Child<LabelPosterior>& model) {
 // Cross-fitting is noisy where it is cheap, on few rows, so there it is repeated.
 arma::vec repeated_held_out(const Child<LabelPosterior>& model, const FitInput& input) {
   arma::vec sum = model.out_of_sample(input);
-  if (model.can(can::out_of_sample)) return sum;
+  if (model.can(can::out_of_sample) && (input.group.is_empty() || model.can(can::groups)))
+    return sum;
   const arma::uword repeats = std::clamp<arma::uword>(8000 / input.x.rows(), 1, 8);
   for (arma::uword copy = 1; copy < repeats; ++copy) sum += model.fresh(copy).out_of_sample(input);
   return sum / repeats;
@@ -86,21 +95,23 @@ void StackedScores::declare(Declaration& about) {
   about.integer("rows", most_rows_, "Most rows that the posteriors are fitted on").at_least(100);
 }
 
-arma::mat StackedScores::fit(const Context& context, const Features& x, const arma::vec& s) {
-  const arma::uvec rows = sample_rows(s, most_rows_, context.random("rows"));
-  const Features sample = rows.n_elem < x.rows() ? x.select_rows(rows) : x;
+arma::mat StackedScores::fit(const Context& context, const FitInput& data) {
+  const Features& x = data.x;
+  const arma::uvec rows = sample_rows(data, most_rows_, context.random("rows"));
+  FitInput plain = rows.n_elem < x.rows() ? numerics::examples(data, rows) : data;
+  const Features sample = plain.x;
   // With this scale one penalty and one length scale suit any number of columns.
   scale_ = ColumnMoments(sample).unit_scale();
   const Scaled scaled(sample, scale_);
-  const FitInput plain{.x = scaled.features(), .target = s(rows)};
-  labeled_share_ = arma::mean(plain.target);
-  if (labeled_share_ == 0 || labeled_share_ == 1) {
+  plain.x = scaled.features();
+  labeled_share_ = numerics::weighted_mean(plain.target, plain.weight);
+  if (labeled_share_ == 0 || !arma::any(plain.target == 0)) {
     throw InputError("needs both labeled and unlabeled rows");
   }
   // The rarer label keeps its weight of 1, since it is what limits the information.
   FitInput balanced = plain;
-  balanced.weight = (plain.target / labeled_share_ + (1 - plain.target) / (1 - labeled_share_)) *
-                    std::min(labeled_share_, 1 - labeled_share_);
+  balanced.weight %= (plain.target / labeled_share_ + (1 - plain.target) / (1 - labeled_share_)) *
+                     std::min(labeled_share_, 1 - labeled_share_);
 
   arma::mat held_out(count(), rows.n_elem);
   context.parallel_for(count(), [&](arma::uword k) {

@@ -13,7 +13,7 @@ class StackedScores {
   void declare(Declaration& about);
 
   // Returns the logits of the training rows: one row a model, one column a sample.
-  arma::mat fit(const Context& context, const Features& x, const arma::vec& s);
+  arma::mat fit(const Context& context, const FitInput& data);
 
   // The same for any rows. One that the models were fitted on gets its out-of-sample logits back:
   // its fitted ones would say that an unlabeled row is negative because it is unlabeled.

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "propense/numerics/probability.hpp"
+#include "propense/numerics/subsets.hpp"
 
 namespace propense::stack {
 namespace {
@@ -10,15 +11,35 @@ namespace {
 arma::vec repeated(arma::uword count, double value) { return {count, arma::fill::value(value)}; }
 
 // The log marginal likelihood of labels that ignore the features, under a uniform prior.
-double log_evidence_of_chance(const arma::vec& s) {
-  const double rows = s.n_elem;
-  const double labeled = arma::accu(s);
+double log_evidence_of_chance(const FitInput& data) {
+  const double rows = arma::accu(data.weight);
+  const double labeled = arma::dot(data.weight, data.target);
   const double share = (labeled + 1) / (rows + 2);
   return labeled * std::log(share) + (rows - labeled) * std::log1p(-share) +
          std::log(2 * arma::datum::pi * share * (1 - share) / rows) / 2;
 }
 
+// p_hidden has the odds y (1 - e) / (1 - y).
+arma::vec hidden_log_odds(const arma::mat& y_and_e) {
+  return numerics::logit(arma::vec(y_and_e.col(0))) + numerics::log_probability(1 - y_and_e.col(1));
+}
+
 }  // namespace
+
+FitInput effective_rows(const FitInput& data) {
+  constexpr double most_listings = 20;
+  FitInput rows = data;
+  if (!arma::all(data.weight)) {
+    const arma::uvec kept = arma::find(data.weight);
+    const FitInput counted = numerics::examples(data, kept);
+    std::tie(rows.x, rows.target, rows.weight, rows.group) =
+        std::tie(counted.x, counted.target, counted.weight, counted.group);
+  }
+  double squares = 0;
+  for (const double weight : rows.weight) squares += weight * (weight > most_listings ? 1 : weight);
+  rows.weight *= std::min(1.0, arma::accu(rows.weight) / squares);
+  return rows;
+}
 
 void Priors::declare(Declaration& about) {
   const auto deviation = [&](const char* name, double& member, const std::string& of) {
@@ -33,7 +54,10 @@ void Priors::declare(Declaration& about) {
 
 arma::mat StackedEstimator::score_out_of_sample(const FitInput& data, const Columns& columns) {
   scored_columns_ = columns.scored;
-  arma::mat logits = scores_.fit(context(), data.x.select_columns(scored_columns_), data.target);
+  hidden_line_.reset();
+  FitInput scored = numerics::examples(data);
+  scored.x = data.x.select_columns(scored_columns_);
+  arma::mat logits = scores_.fit(context(), scored);
   // One scale for all, so that a model that found little counts for little.
   logit_centre_ = arma::mean(logits, 1);
   logit_scale_ = std::max(arma::stddev(logits, 1, 1).max(), 0.02);
@@ -56,18 +80,21 @@ Explanation StackedEstimator::explain(const FitInput& data, const arma::mat& a,
   // Each starts afresh: from another's end, a column with both roles would stay on the side where
   // that one put it.
   arma::vec start = mean / 2;
-  start[a.n_rows] = numerics::logit(std::min(0.9, 2 * arma::mean(data.target)));
-  const ProductFit fit = fit_product(
-      context(), {a, data.x, terms, data.target, mean, deviation, data.prevalence}, start);
+  start[a.n_rows] =
+      numerics::logit(std::min(0.9, 2 * numerics::weighted_mean(data.target, data.weight)));
+  const ProductFit fit =
+      fit_product(context(), {a, data, terms, mean, deviation, data.prevalence}, start);
 
   // The variance is that of the coefficients, by the delta method, and of the draw of the rows.
   const double power = hypothesis.class_power;
   const arma::vec fitted = numerics::sigmoid(arma::vec(a.t() * fit.beta));
   const arma::vec y = arma::pow(fitted, power);
-  const arma::vec gradient = a * (power * y % (1 - fitted)) / y.n_elem;
-  const double variance =
-      arma::dot(gradient, fit.beta_covariance * gradient) + arma::var(y) / y.n_elem;
-  return {fit, power, arma::mean(y), data.prevalence ? 0 : variance};
+  const double rows = arma::accu(data.weight);
+  const double prevalence = numerics::weighted_mean(y, data.weight);
+  const arma::vec gradient = a * (power * data.weight % y % (1 - fitted)) / rows;
+  const double variance = arma::dot(gradient, fit.beta_covariance * gradient) +
+                          arma::dot(data.weight, arma::square(y - prevalence)) / (rows * rows);
+  return {fit, power, prevalence, variance};
 }
 
 void StackedEstimator::average(const FitInput& data, const std::vector<Explanation>& explanations) {
@@ -94,7 +121,7 @@ void StackedEstimator::average(const FitInput& data, const std::vector<Explanati
   end.objective = explanations[log_evidence.index_max()].fit.end.objective;
   numerics::report(context(), end, nullptr);
   if (end.stop == numerics::Stop::iteration_limit) context().warn("did not converge");
-  if (log_evidence.max() < log_evidence_of_chance(data.target) + std::log(20.0)) {
+  if (log_evidence.max() < log_evidence_of_chance(data) + std::log(20.0)) {
     context().warn(
         "the columns predict the label little better than chance, so the scores are guesses");
   }
@@ -102,12 +129,30 @@ void StackedEstimator::average(const FitInput& data, const std::vector<Explanati
   prevalences -= arma::dot(probabilities_, prevalences);
   const arma::vec variances = arma::square(standard_errors_) + arma::square(prevalences);
   context().report(PROPENSE_RESULT_PREVALENCE_ERROR,
-                   std::sqrt(arma::dot(probabilities_, variances)));
+                   data.prevalence ? 0 : std::sqrt(arma::dot(probabilities_, variances)));
   const arma::vec beta = beta_ * probabilities_;
   const arma::vec contrasts = beta.subvec(2, scores_.count() + 1);
   context().report_numbers(
       "posterior_slopes",
       (contrasts - arma::mean(contrasts) + beta[1] / scores_.count()) / logit_scale_);
+}
+
+void StackedEstimator::move_to_prevalence(const FitInput& data, const arma::mat& held) {
+  const arma::mat own = class_and_propensity(data.x);
+  const arma::vec z = hidden_log_odds(own);
+  const arma::vec p = numerics::sigmoid(hidden_log_odds(held));
+  const arma::vec doubt = data.weight % (p % (1 - p) + 1e-12);
+  const arma::vec centred = z - numerics::weighted_mean(z, doubt);
+  const double slope = arma::dot(doubt % centred, hidden_log_odds(held)) /
+                       (arma::dot(doubt % centred, centred) + 1e-12);
+  hidden_line_ = {0, std::clamp(slope, 0.25, 4.0)};
+
+  // y = h + (1 - h) p_hidden.
+  const arma::vec unlabeled = data.weight % (1 - own.col(0) % own.col(1));
+  const double share = 1 - (1 - *data.prevalence) * arma::accu(data.weight) / arma::accu(unlabeled);
+  hidden_line_[0] = numerics::shift_to_mean(arma::vec(hidden_line_[1] * z), unlabeled,
+                                            std::clamp(share, 1e-9, 1 - 1e-9));
+  context().report(PROPENSE_RESULT_PREVALENCE_ERROR, 0.0);
 }
 
 void StackedEstimator::state(Archive& archive) {
@@ -122,6 +167,8 @@ void StackedEstimator::state(Archive& archive) {
   archive("class_powers", class_powers_);
   archive("probabilities", probabilities_);
   if (archive.holds("standard_errors")) archive("standard_errors", standard_errors_);
+  if (archive.holds("hidden_line")) archive("hidden_line", hidden_line_);
+  archive.require(hidden_line_.is_empty() || hidden_line_.n_elem == 2, "a line needs two numbers");
   const arma::uword count = probabilities_.n_elem;
   archive.require(
       logit_centre_.n_elem == scores_.count() && class_powers_.n_elem == count &&
@@ -164,7 +211,13 @@ arma::mat StackedEstimator::class_and_propensity(const Features& x) const {
       }
     }
   });
-  return arma::clamp(result, 0, 1);  // the probabilities sum to 1 only within rounding
+  result.clamp(0, 1);  // the probabilities sum to 1 only within rounding
+  if (hidden_line_.is_empty()) return result;
+  const arma::vec h = result.col(0) % result.col(1);
+  const arma::vec hidden =
+      numerics::sigmoid(arma::vec(hidden_line_[0] + hidden_line_[1] * hidden_log_odds(result)));
+  const arma::vec y = arma::clamp(h + (1 - h) % hidden, 1e-300, 1);
+  return arma::join_rows(y, arma::clamp(h / y, 0, 1));
 }
 
 }  // namespace propense::stack

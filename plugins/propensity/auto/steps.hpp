@@ -35,6 +35,11 @@ struct Hypothesis {
   double class_power = 1;
 };
 
+// The rows that have weight, with weights that say how much they can teach. A row that counts a few
+// times is taken for one case that was listed so often, so the weights add up to Kish's effective
+// number of rows. Larger weights are counts of separate cases.
+FitInput effective_rows(const FitInput& data);
+
 struct Explanation {
   ProductFit fit;
   double class_power = 1;
@@ -59,6 +64,10 @@ class StackedEstimator : public PropensityEstimator {
   // Predictions are from then on averaged by the explanations' posterior probabilities.
   void average(const FitInput& data, const std::vector<Explanation>& explanations);
 
+  // Brings the fit to a known prevalence along a line in the log odds of p_hidden, which keeps the
+  // order of the rows. The line is the one nearest to `held`, y and e of a fit that was held to it.
+  void move_to_prevalence(const FitInput& data, const arma::mat& held);
+
   StackedScores scores_;
   Priors priors_;
   // One entry, or column, a hypothesis.
@@ -68,6 +77,7 @@ class StackedEstimator : public PropensityEstimator {
  private:
   arma::mat class_terms(arma::mat logits, const Features& x) const;
 
+  arma::vec hidden_line_;  // an intercept and a slope, or empty
   arma::uvec scored_columns_;
   arma::vec logit_centre_;
   double logit_scale_ = 1;

@@ -13,7 +13,7 @@ class LocalCertainty final : public PropensityEstimator {
     about.citation(
         "Gerych, Hartvigsen, Buquicchio, Agu and Rundensteiner (2022). Recovering the propensity "
         "score from biased positive unlabeled data. AAAI.");
-    about.capabilities({can::weights, can::sparse_input, can::out_of_sample});
+    about.capabilities({can::weights, can::sparse_input, can::out_of_sample, can::groups});
     about.child("posterior", h_, "gp", "The model of h(x) = P(s=1 | x).");
   }
 

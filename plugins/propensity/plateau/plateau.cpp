@@ -15,13 +15,14 @@ class Plateau final : public StackedEstimator {
         "Every positive is equally likely to be labeled, and some rows are almost surely "
         "positive.");
     about.citation("Propense's own; the assumption is that of Elkan and Noto, KDD 2008");
-    about.capabilities({can::class_posterior, can::sparse_input, can::known_prevalence,
-                        can::samples_rows, can::samples_columns});
+    about.capabilities({can::weights, can::class_posterior, can::sparse_input,
+                        can::known_prevalence, can::samples_rows, can::samples_columns});
     scores_.declare(about);
     priors_.declare(about);
   }
 
-  void fit(const FitInput& data) override {
+  void fit(const FitInput& given) override {
+    const FitInput data = effective_rows(given);
     const arma::mat a = score_out_of_sample(data, {});
     average(data, {explain(data, a, {.spread = 0})});
   }

@@ -8,7 +8,7 @@
 
 namespace propense::numerics {
 
-// The features, targets and weights alone, which is what a posterior takes.
+// The features, targets, weights and groups alone, which is what a posterior takes.
 FitInput examples(const FitInput& data);
 FitInput examples(const FitInput& data, const arma::uvec& rows);
 

@@ -23,6 +23,7 @@ inline constexpr const char* class_posterior = PROPENSE_CAN_CLASS_POSTERIOR;
 inline constexpr const char* needs_propensity = PROPENSE_CAN_NEEDS_PROPENSITY;
 inline constexpr const char* out_of_sample = PROPENSE_CAN_OUT_OF_SAMPLE;
 inline constexpr const char* overfits = PROPENSE_CAN_OVERFITS;
+inline constexpr const char* groups = PROPENSE_CAN_GROUPS;
 inline constexpr const char* samples_rows = PROPENSE_CAN_SAMPLES_ROWS;
 inline constexpr const char* samples_columns = PROPENSE_CAN_SAMPLES_COLUMNS;
 }  // namespace can

@@ -23,6 +23,7 @@ struct FitInput {
   // Hints, which only a component that declares warm_start receives.
   bool warm_start = false;      // go on from the previous fit, which had the same columns
   std::int64_t step_limit = 0;  // above 0: an improvement within so many steps will do
+  arma::uvec group{};           // rows with one value are one case; empty if each row is its own
 
   bool has_roles() const { return !class_columns.is_empty() || !propensity_columns.is_empty(); }
 };
@@ -43,6 +44,7 @@ inline arma::uvec indices(const std::int64_t* values, std::int64_t count) {
 inline FitInput from_abi(const propense_fit_input& input) {
   const auto known = [](double value) { return value > 0 ? std::optional(value) : std::nullopt; };
   const std::int64_t rows = input.x->rows;
+  const auto* group = PROPENSE_HAS(&input, propense_fit_input, group) ? input.group : nullptr;
   return {
       Features(*input.x),
       borrowed(input.target, rows),
@@ -54,7 +56,8 @@ inline FitInput from_abi(const propense_fit_input& input) {
       known(input.prevalence),
       known(input.label_frequency),
       input.warm_start != 0,
-      input.step_limit};
+      input.step_limit,
+      indices(group, group != nullptr ? rows : 0)};
 }
 
 // Calls use(const propense_fit_input*).
@@ -68,6 +71,10 @@ void with_abi(const FitInput& data, const Use& use) {
   const std::vector<std::int64_t> for_class(data.class_columns.begin(), data.class_columns.end());
   const std::vector<std::int64_t> for_propensity(data.propensity_columns.begin(),
                                                  data.propensity_columns.end());
+  const std::vector<std::int64_t> group(data.group.begin(), data.group.end());
+  if (!group.empty() && group.size() != data.x.rows()) {
+    throw std::logic_error("a child's input needs one group for each row");
+  }
   const bool weighted = std::ranges::any_of(data.weight, [](double w) { return w != 1; });
   const propense_fit_input input{sizeof(propense_fit_input),
                                  &data.x.view(),
@@ -82,7 +89,8 @@ void with_abi(const FitInput& data, const Use& use) {
                                  data.prevalence.value_or(0),
                                  data.label_frequency.value_or(0),
                                  data.warm_start ? 1 : 0,
-                                 data.step_limit};
+                                 data.step_limit,
+                                 group.empty() ? nullptr : group.data()};
   use(&input);
 }
 

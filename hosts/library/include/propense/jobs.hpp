@@ -27,7 +27,7 @@ PROPENSE_EXPORT std::string predict_file(const Session& session,
 PROPENSE_EXPORT std::string inspect_file(const Session& session, const Pipeline& settings);
 
 // Judges a model on a file: by its labels, weighted by the propensity, and by the true classes if
-// `settings` names `data.facts.truth`. The propensity is that of `propensity_model_file`, or if
+// `settings` names `data.truth`. The propensity is that of `propensity_model_file`, or if
 // that is empty the model's own. Returns JSON: `rows`, `labeled`, `weighted`, `truth` and
 // `warnings`.
 PROPENSE_EXPORT std::string evaluate_file(const Session& session,
@@ -42,5 +42,20 @@ PROPENSE_EXPORT std::string audit_file(const Session& session,
                                        const std::filesystem::path& model_file,
                                        const Pipeline& settings, std::int64_t rows,
                                        const std::filesystem::path& output);
+
+// One round of review on the folder of a fit: takes in every answer on its sheets, and rewrites its
+// results. `settings` may have `rows` for a further sheet, with its `goal` (estimate or find) and
+// `seed`; `data.by`; and `data.file` or `data.positives` for a file that has moved. Returns the
+// summary as JSON, with the `sheets` that were written.
+PROPENSE_EXPORT std::string review_folder(const Session& session,
+                                          const std::filesystem::path& folder,
+                                          const Pipeline& settings = {});
+
+// The prevalence of a new table, allowing for a changed share of positives. `settings` is as for
+// predict_file. Returns JSON: `rows`, `prevalence`, `positives`, `mean_score`,
+// `training_prevalence`, `drift` and `warnings`.
+PROPENSE_EXPORT std::string estimate_file(const Session& session,
+                                          const std::filesystem::path& model_file,
+                                          const Pipeline& settings);
 
 }  // namespace propense

@@ -13,6 +13,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "propense/client.hpp"
 
@@ -65,6 +66,17 @@ class PROPENSE_EXPORT Labels {
   // The true class, 1 or 0, of rows that were checked, and NaN for the rest. Unless they were drawn
   // uniformly, `probabilities` gives the chance that each had of being checked.
   Labels& set_verified(std::span<const double> classes, std::span<const double> probabilities = {});
+  // As above, but of rows that no random draw chose.
+  Labels& set_known(std::span<const double> classes);
+
+  // How many of the population each row stands for.
+  Labels& set_survey_weights(std::span<const double> weights);
+  // Rows with the same number belong together. NaN leaves a row in no group.
+  Labels& set_groups(std::span<const double> numbers);
+  Labels& set_strata(std::span<const double> numbers);
+  Labels& set_clusters(std::span<const double> numbers);
+  // A separate sample of positives, whose scores follow those of the table.
+  Labels& set_positives(const Table& positives);
 
  private:
   friend struct detail::Access;
@@ -103,6 +115,9 @@ class PROPENSE_EXPORT Model {
   // model's columns, in order.
   Scores predict(const Table& table) const;
 
+  // JSON, as from estimate_file: the prevalence of a new table, and its drift.
+  std::string estimate(const Table& table, std::span<const double> survey_weights = {}) const;
+
   // The estimated share of positives among the training rows.
   double prevalence() const;
   // JSON: the `method`, the `prevalence`, the resolved `pipeline` in YAML, the `width` of a table
@@ -126,6 +141,17 @@ class PROPENSE_EXPORT Fit {
   // unless the pipeline says `report: false`.
   std::string summary() const;
 
+  // A review. `draw` adds a round of unlabeled rows to check, for the goal "estimate" or "find",
+  // and `drawn` gives those of the last round, counted from 0. `answer` takes in the classes of
+  // drawn rows: 1, 0, or NaN for unsure. Neither fits the method again, or changes this object.
+  [[nodiscard]] Fit draw(std::int64_t rows, std::string_view goal, std::uint64_t seed = 0) const;
+  std::vector<std::int64_t> drawn() const;
+  [[nodiscard]] Fit answer(std::span<const std::int64_t> rows,
+                           std::span<const double> classes) const;
+  // The rounds so far, as text to store; and this fit with stored rounds in place of its own.
+  std::string rounds() const;
+  [[nodiscard]] Fit with_rounds(std::string_view rounds) const;
+
  private:
   friend struct detail::Access;
   Fit() = default;
@@ -133,7 +159,7 @@ class PROPENSE_EXPORT Fit {
 };
 
 // The table stands in for the pipeline's `data.file`, and the rest of that section applies to it.
-// A column that it names as the label, the id, the truth or the verified class is not a feature.
+// A column to which it gives a role, such as the id or the weight, is not a feature.
 PROPENSE_EXPORT Fit fit(const Session& session, const Pipeline& pipeline, const Table& table,
                         const Labels& labels);
 

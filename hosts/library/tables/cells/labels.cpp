@@ -1,6 +1,10 @@
 #include "tables/cells/labels.hpp"
 
+#include <fmt/core.h>
+
+#include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "runtime/text.hpp"
 #include "tables/cells/words.hpp"
@@ -67,6 +71,29 @@ std::vector<double> answers(const RawColumn& raw, const std::string& name, Cells
     values[row] = std::isnan(*value) && role == Cells::label ? 0 : *value;
   }
   return values;
+}
+
+std::string doubt_about_marks(const RawColumn& raw, const std::string& name) {
+  std::set<std::string> marks;
+  for (std::int64_t code = 0; code < raw.words.size(); ++code) {
+    const std::string key = answer_key(raw.words[code]);
+    const auto meaning = known_answer(key);
+    if (!meaning || *meaning == 1) continue;
+    marks.insert(std::isnan(*meaning) ? "a blank" : key == "-1" ? "-1" : "0 or no");
+  }
+  if (std::ranges::any_of(raw.cells, [](double cell) { return word_code(cell) < 0; })) {
+    marks.insert("a blank");
+  }
+  if (marks.size() < 2) return "";
+  return two_marks_warning("column " + runtime::in_quotes(name), *marks.begin(), *++marks.begin());
+}
+
+std::string two_marks_warning(std::string_view place, std::string_view one,
+                              std::string_view other) {
+  return fmt::format(
+      "{} has two marks for a row that is not labeled ({}, and {}), and both are read as "
+      "unlabeled; if one means that the row is known to be negative, give those rows in --known",
+      place, one, other);
 }
 
 bool has_value(const RawColumn& raw, const std::string& value) {

@@ -16,6 +16,11 @@ namespace propense::tables {
 std::vector<double> answers(const RawColumn& raw, const std::string& name, Cells role,
                             const std::optional<std::string>& positive, const CellRules& rules);
 
+// A warning if a label column has two marks for "not labeled", or nothing.
+std::string doubt_about_marks(const RawColumn& raw, const std::string& name);
+// The same, once the two are found.
+std::string two_marks_warning(std::string_view place, std::string_view one, std::string_view other);
+
 bool has_value(const RawColumn& raw, const std::string& value);
 
 // Whether every cell is a known word for yes, no or missing.

@@ -99,6 +99,7 @@ class RowEncoder {
   void count_surprises(Encoder::Surprises& surprises, runtime::ThreadPool& pool) const {
     surprises.counts.resize(sources_.size());
     surprises.examples.resize(sources_.size());
+    surprises.far_outside.resize(sources_.size());
     pool.parallel_for(std::ssize(sources_), [&](std::int64_t k) {
       const Column& column = columns_[k];
       std::int64_t count = 0;
@@ -108,9 +109,16 @@ class RowEncoder {
           if (code < 0 || levels_[k][code] != new_level) continue;
           if (surprises.counts[k] + count++ == 0) surprises.examples[k] = column.levels[code];
         }
-      } else if (sources_[k].indicators.empty()) {
-        for (std::int64_t i = 0; i < rows_.count; ++i)
-          count += std::isnan(column.numbers[rows_[i]]) ? 1 : 0;
+      } else {
+        const Source& source = sources_[k];
+        const double width = source.most - source.least;
+        std::int64_t far = 0;
+        for (std::int64_t i = 0; i < rows_.count; ++i) {
+          const double value = column.numbers[rows_[i]];
+          count += std::isnan(value) && source.indicators.empty() ? 1 : 0;
+          far += value < source.least - width || value > source.most + width ? 1 : 0;
+        }
+        if (width > 0) surprises.far_outside[k] += far;  // a constant column has no effect
       }
       surprises.counts[k] += count;
     });
@@ -246,6 +254,13 @@ std::vector<std::string> Encoder::warnings(const Surprises& surprises) const {
           fmt::format("{} had a new category, such as {}; it counts as none of the known ones",
                       start, in_quotes(surprises.examples[k])));
     }
+  }
+  for (std::size_t k = 0; k < surprises.far_outside.size(); ++k) {
+    if (surprises.far_outside[k] == 0) continue;
+    found.push_back(fmt::format(
+        "column {}: {} had a value far outside the range of training, so their scores are "
+        "extrapolations; check the units, and any code for a missing value",
+        in_quotes(names[k]), counted(surprises.far_outside[k], "row")));
   }
   for (const auto& [k, unit] : surprises.other_units) {
     const std::string trained = sources_[k].unit.value_or("");

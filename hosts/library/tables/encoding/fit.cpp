@@ -101,8 +101,11 @@ std::int64_t learn_numbers(std::span<const double> values, const Weights& weight
   // cancellation; the filled cells add 0 to them; and long double neither overflows nor drifts.
   long double sum = 0;
   long double squares = 0;
+  source.least = source.most = source.median;
   for (std::int64_t i = 0; i < rows; ++i) {
     if (std::isnan(values[i])) continue;
+    source.least = std::min(source.least, values[i]);
+    source.most = std::max(source.most, values[i]);
     const long double offset = static_cast<long double>(values[i]) - source.median;
     sum += weights[i] * offset;
     squares += weights[i] * offset * offset;

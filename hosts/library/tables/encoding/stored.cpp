@@ -44,6 +44,8 @@ json stored(const Encoder::Source& source) {
   entry["median"] = source.median;
   entry["mean"] = source.mean;
   entry["deviation"] = source.deviation;
+  entry["least"] = source.least;
+  entry["most"] = source.most;
   if (source.unit) entry["unit"] = *source.unit;
   if (source.kind == ColumnKind::date) entry["date_order"] = name_of(source.date_order);
   return entry;
@@ -64,6 +66,9 @@ Encoder::Source loaded_source(const json& entry) {
   entry.at("median").get_to(source.median);
   entry.at("mean").get_to(source.mean);
   entry.at("deviation").get_to(source.deviation);
+  // A model that does not say gets a range that few columns leave.
+  source.least = entry.value("least", source.mean - 10 * source.deviation);
+  source.most = entry.value("most", source.mean + 10 * source.deviation);
   if (entry.contains("unit")) source.unit = entry["unit"].get<std::string>();
   require(source.indicators.size() <= 1 && std::isfinite(source.median) &&
           std::isfinite(source.mean) && are_sizes({source.deviation}));

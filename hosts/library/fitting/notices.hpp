@@ -1,0 +1,10 @@
+// What a table shows of how it was drawn, and its user did not say. Each warning names a flag.
+#pragma once
+
+#include "fitting/fit.hpp"
+
+namespace propense::fitting {
+
+std::vector<std::string> notices(const Fit& fit);
+
+}  // namespace propense::fitting

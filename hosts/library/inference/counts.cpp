@@ -1,0 +1,77 @@
+#include "inference/counts.hpp"
+
+#include <numeric>
+
+namespace propense::inference {
+
+Counter::Counter(const fitting::Fit& fit)
+    : fit_(fit), hidden_(fit.hidden_by_row()), positive_(fit.data.facts.label) {
+  std::ranges::transform(positive_, hidden_, positive_.begin(), std::plus());
+}
+
+std::vector<Counts> Counter::of_parts(const std::vector<std::vector<std::int64_t>>& parts) const {
+  const auto& labels = fit_.data.facts.label;
+  std::vector<Counts> all;
+  std::vector<fitting::Remainder> rests;
+  std::vector<double> remaining;
+  double wanted = fit_.level.hidden;
+  for (const auto& rows : parts) {
+    Counts& counts = all.emplace_back(Counts{0, fit_.study.figure(labels, rows),
+                                             fit_.study.figure(hidden_, rows),
+                                             fit_.study.figure(positive_, rows)});
+    for (const auto row : rows) counts.size += fit_.study.counts()[row];
+    if (!fit_.rests_on_checks()) continue;
+    remaining.push_back(
+        rests.emplace_back(fit_.checks->remainder(rows, labels, fit_.study)).estimate);
+    wanted -= rests.back().found;
+  }
+  // A part's own checks overrule the model. What that leaves of the total is spread by the model.
+  double by_model = 1e-300;
+  for (std::size_t k = 0; k < rests.size(); ++k) by_model += all[k].missed.total - rests[k].found;
+  const double own = std::accumulate(remaining.begin(), remaining.end(), 0.0);
+  for (std::size_t k = 0; k < rests.size(); ++k) {
+    Counts& counts = all[k];
+    const double part =
+        own > wanted ? remaining[k] / own : (counts.missed.total - rests[k].found) / by_model;
+    const double left = remaining[k] + (std::max(0.0, wanted) - own) * part;
+    rests[k].estimate = std::clamp(left, 0.0, rests[k].size);
+    counts.missed.total = rests[k].found + rests[k].estimate;
+    counts.positives.total = counts.labeled.total + counts.missed.total;
+    for (auto* figure : {&counts.missed, &counts.positives})
+      figure->share = figure->total / counts.size;
+    add_intervals(counts, rests[k], parts[k]);
+  }
+  return all;
+}
+
+// The checks are a sample of the table, and a survey's table a sample of the population. The two
+// errors are independent.
+void Counter::add_intervals(Counts& counts, const fitting::Remainder& rest,
+                            fitting::Study::Rows rows) const {
+  const double below = std::max(0.0, rest.estimate - rest.interval.low);
+  const double above = std::max(0.0, rest.interval.high - rest.estimate);
+  const double reach = fit_.study.reach();
+  const auto joined = [&](double centre, double down, double up, double error, double most) {
+    return statistics::Interval{std::max(0.0, centre - std::hypot(down, reach * error)),
+                                std::min(most, centre + std::hypot(up, reach * error))};
+  };
+  const double missed = counts.missed.total;
+  counts.missed_interval = joined(missed, below, above, counts.missed.total_error, HUGE_VAL);
+  counts.prevalence_interval = joined(counts.positives.share, below / counts.size,
+                                      above / counts.size, counts.positives.share_error, 1);
+
+  const double share = counts.labeled_share();
+  if (!(share > 0)) return;
+  const double labeled = counts.labeled.total;
+  double error = 0;
+  if (fit_.study.is_survey()) {
+    std::vector<double> residuals(positive_.size());
+    for (const auto row : rows)
+      residuals[row] = fit_.data.facts.label[row] - share * positive_[row];
+    error = fit_.study.figure(residuals, rows).total_error / counts.positives.total;
+  }
+  counts.labeled_share_interval = joined(share, share - labeled / (labeled + missed + above),
+                                         labeled / (labeled + missed - below) - share, error, 1);
+}
+
+}  // namespace propense::inference

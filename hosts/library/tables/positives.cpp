@@ -1,0 +1,147 @@
+#include "tables/positives.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <map>
+
+#include "propense/errors.hpp"
+#include "runtime/text.hpp"
+#include "tables/cells/words.hpp"
+#include "tables/encoding/matching.hpp"
+#include "tables/record_reader.hpp"
+#include "tables/table_reader.hpp"
+
+namespace propense::tables {
+namespace {
+
+// False if none of the ids is in the table.
+bool label_by_id(Dataset& data, const Dataset& listed, const std::string& source) {
+  const auto matches = rows_with(listed.ids, data);
+  const auto is_absent = [](const auto& rows) { return rows.empty(); };
+  const auto absent = std::ranges::count_if(matches, is_absent);
+  if (absent == listed.rows) return false;
+  if (absent > 0) {
+    const auto first = std::ranges::find_if(matches, is_absent) - matches.begin();
+    throw InputError(fmt::format(
+        "{}: {} of its {} ids are not in the table, such as {}, and the others are; correct or "
+        "remove them, or give --design case-control if the two files are separate samples",
+        source, absent, listed.rows, runtime::in_quotes(listed.ids[first])));
+  }
+  data.facts.label.resize(data.rows);
+  for (const auto& rows : matches) {
+    for (const auto row : rows) data.facts.label[row] = 1;
+  }
+  return true;
+}
+
+void append_column(Column& column, const Column& more, bool match_case) {
+  std::ranges::copy(more.numbers, std::back_inserter(column.numbers));
+  if (column.kind != ColumnKind::category) return;
+  // Levels stay sorted, and keep the table's spelling.
+  std::map<std::string, std::pair<std::string, std::int32_t>> merged;
+  for (const Column* part : {static_cast<const Column*>(&column), &more}) {
+    for (const auto& level : part->levels) merged.try_emplace(folded(level, match_case), level, 0);
+  }
+  Column whole;
+  for (auto& [key, level] : merged) {
+    level.second = static_cast<std::int32_t>(whole.levels.size());
+    whole.levels.push_back(level.first);
+  }
+  for (const Column* part : {static_cast<const Column*>(&column), &more}) {
+    std::vector<std::int32_t> code_of{Column::missing_code};
+    for (const auto& level : part->levels)
+      code_of.push_back(merged.at(folded(level, match_case)).second);
+    for (const auto code : part->codes) whole.codes.push_back(code_of[code + 1]);
+  }
+  column.levels = std::move(whole.levels);
+  column.codes = std::move(whole.codes);
+}
+
+void append_features(Table& table, const Table& more, const Encoder& encoder) {
+  if (table.sparse.has_value() != more.sparse.has_value()) {
+    throw InputError("the positives and the table must both be sparse, or neither");
+  }
+  if (table.sparse) {
+    runtime::Matrix& x = table.sparse->matrix;
+    const runtime::Matrix& below = more.sparse->matrix;
+    std::ranges::copy(below.values, std::back_inserter(x.values));
+    std::ranges::copy(below.column_indices, std::back_inserter(x.column_indices));
+    const std::int64_t before = x.row_starts.back();
+    for (std::int64_t row = 1; row <= below.rows; ++row)
+      x.row_starts.push_back(before + below.row_starts[row]);
+    x.rows += below.rows;
+    x.columns = std::max(x.columns, below.columns);
+  } else {
+    const MatchedColumns matched(encoder.sources(), encoder.is_named() ? 0 : encoder.table_width(),
+                                 more);
+    for (std::size_t k = 0; k < table.columns.size(); ++k) {
+      append_column(table.columns[k], matched[k], table.match_case);
+    }
+  }
+  table.rows += more.rows;
+  table.left_out.clear();
+  for (Column& column : table.for_groups) {
+    if (column.kind == ColumnKind::category) column.codes.resize(table.rows, Column::missing_code);
+    if (column.kind != ColumnKind::category) column.numbers.resize(table.rows, blank_cell);
+  }
+}
+
+}  // namespace
+
+void stack_positives(Dataset& data, DataSpec& spec, Dataset positives, const Encoder& encoder) {
+  if (spec.design == Design::unstated) spec.design = Design::case_control;
+  RowFacts& facts = positives.facts;
+  for (const Role& role : roles) {
+    const bool is_needed =
+        objection(role, blank_cell) != nullptr && spec.design == Design::one_sample;
+    if (!is_needed || (data.facts.*role.values).empty() || !(facts.*role.values).empty()) continue;
+    throw InputError(fmt::format(
+        "the positives have no column for --{}, which they need to be one sample with the table",
+        role.key));
+  }
+  facts.label.assign(positives.rows, 1);
+  for (auto fact : {&RowFacts::truth, &RowFacts::weight, &RowFacts::frequency}) {
+    if (!(data.facts.*fact).empty()) (facts.*fact).resize(positives.rows, 1);
+  }
+  append_features(data.features, positives.features, encoder);
+  data.facts.label.resize(data.rows);
+  data.facts.append(data.rows, facts, positives.rows);
+  for (std::int64_t row = 0; row < positives.rows && !data.ids.empty(); ++row) {
+    data.ids.push_back(positives.ids.empty() ? "positive " + positives.id(row) : positives.id(row));
+  }
+  data.rows += positives.rows;
+  for (const auto& warning : positives.warnings)
+    data.warnings.push_back("the positives: " + warning);
+}
+
+void add_positives(Dataset& data, DataSpec& spec, const std::filesystem::path& file,
+                   runtime::ThreadPool& pool) {
+  DataSpec own = rereadable({.file = file, .id = spec.id}, pool);
+  own.ignore = RecordReader(own, pool).header();
+  const bool has_ids = !spec.id.empty() && lists(own.ignore, spec.id);
+  if (has_ids && spec.design != Design::case_control &&
+      label_by_id(data, read_dataset(own, pool), own.source_name())) {
+    return;
+  }
+  if (!has_ids && own.ignore.size() == 1 && data.features.width() > 1) {
+    throw InputError(fmt::format(
+        "{}: has only the column {}; if it holds ids, it must have the name that --id gives",
+        own.source_name(), runtime::in_quotes(own.ignore[0])));
+  }
+  DataSpec whole = spec;
+  whole.file = file;
+  whole.content = own.content;
+  whole.dialect = {.decimal = spec.dialect.decimal, .date_order = spec.dialect.date_order};
+  whole.truth = whole.verified = whole.known = "";
+  const Encoder encoder = Encoder::fit(data.features, pool);
+  Dataset positives = TableReader(whole, &encoder, pool).read_all();
+  if (const auto others = std::ranges::count(positives.facts.label, 0.0); others > 0) {
+    throw InputError(
+        fmt::format("{}: column {} does not mark {} as positive; expected positives alone",
+                    own.source_name(), runtime::in_quotes(spec.label), counted(others, "row")));
+  }
+  stack_positives(data, spec, std::move(positives), encoder);
+}
+
+}  // namespace propense::tables
