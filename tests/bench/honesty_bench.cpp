@@ -1,22 +1,19 @@
 // Measures whether intervals, ranges and tests keep their promises. docs/analysis.md has the
 // results.
 //
-//   honesty_bench range | verified | coverage | bias | real_bias  [REPEATS [WORD]]
+//   honesty_bench range | coverage | bias | real_bias  [REPEATS [WORD]]
 //
-// With a WORD, only the cases whose name contains it are run. `range`, `verified` and `real_bias`
+// With a WORD, only the cases whose name contains it are run. `range` and `real_bias`
 // read public data sets from PROPENSE_DATA.
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 #include <functional>
-#include <limits>
 #include <map>
 
-#include "fitting/scores_csv.hpp"
 #include "inference/findings.hpp"
 #include "propense/random.hpp"
-#include "review/audit.hpp"
 #include "runtime/yaml.hpp"
 #include "statistics/metrics.hpp"
 #include "statistics/regression.hpp"
@@ -88,54 +85,6 @@ void range(const Run& run) {
       fmt::print("  {:<22} {:.3f} ({:.3f} to {:.3f})\n", reading.name, reading.estimate,
                  reading.interval.low, reading.interval.high);
     }
-  }
-}
-
-// One model is corrected by many draws of 500 rows.
-std::map<std::string, double> verified_draw(const fitting::Fit& fit, bool by_audit, int repeat) {
-  const tables::Dataset& all = fit.data;
-  const auto unlabeled = fitting::hidden_ranking(all.facts.label, fit.scores.p_hidden);
-  const Column scores = runtime::select_rows(fit.scores.p_hidden, unlabeled);
-  tables::Dataset data{.rows = all.rows, .facts = {.label = all.facts.label}};
-  data.facts.verified.assign(all.rows, std::numeric_limits<double>::quiet_NaN());
-  if (by_audit) {
-    data.facts.verified_probability = data.facts.verified;
-    for (const auto& [index, probability] : review::pick_for_audit(scores, 500, repeat)) {
-      data.facts.verified[unlabeled[index]] = all.facts.truth[unlabeled[index]];
-      data.facts.verified_probability[unlabeled[index]] = probability;
-    }
-  } else {
-    for (const auto index : statistics::random_rows(std::ssize(unlabeled), 500, repeat)) {
-      data.facts.verified[unlabeled[index]] = all.facts.truth[unlabeled[index]];
-    }
-  }
-  std::vector<std::string> warnings;
-  const auto [of_hidden, sample] = fitting::calibrate(data, fit.x, fit.scores, warnings);
-  fitting::Prediction corrected = fit.scores;
-  fitting::Calibration{of_hidden}.apply(fit.x, corrected);
-
-  auto unchecked = unlabeled;
-  std::erase_if(unchecked, [&](std::int64_t row) { return !std::isnan(data.facts.verified[row]); });
-  const auto auc = [&](const fitting::Prediction& of) {
-    return statistics::auc(runtime::select_rows(of.p_hidden, unchecked),
-                           runtime::select_rows(all.facts.truth, unchecked));
-  };
-  const double error = sample.prevalence(sample.hidden_share) - mean(all.facts.truth);
-  const auto interval = inference::verified_interval(sample);
-  return {{"error", std::abs(error)},
-          {"bias", error},
-          {"coverage", covers(interval, mean(all.facts.truth))},
-          {"width", interval.high - interval.low},
-          {"auc_gain", auc(corrected) - auc(fit.scores)}};
-}
-
-void verified(const Run& run) {
-  for (const auto& name : surveys) {
-    if (!run.wants(name)) continue;
-    const auto fit = survey_fit(name);
-    run.average(name + ", at random",
-                [&](int repeat) { return verified_draw(fit, false, repeat); });
-    run.average(name + ", by audit", [&](int repeat) { return verified_draw(fit, true, repeat); });
   }
 }
 
@@ -270,14 +219,10 @@ void real_bias(const Run& run) {
 }  // namespace
 
 int main(int count, char** words) {
-  const std::map<std::string, void (*)(const Run&)> benchmarks{{"range", range},
-                                                               {"verified", verified},
-                                                               {"coverage", coverage},
-                                                               {"bias", bias},
-                                                               {"real_bias", real_bias}};
+  const std::map<std::string, void (*)(const Run&)> benchmarks{
+      {"range", range}, {"coverage", coverage}, {"bias", bias}, {"real_bias", real_bias}};
   if (count < 2 || !benchmarks.contains(words[1])) {
-    fmt::print(stderr,
-               "usage: honesty_bench range|verified|coverage|bias|real_bias [REPEATS [WORD]]\n");
+    fmt::print(stderr, "usage: honesty_bench range|coverage|bias|real_bias [REPEATS [WORD]]\n");
     return 2;
   }
   try {

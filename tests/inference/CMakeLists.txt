@@ -1,2 +1,2 @@
-propense_add_tests(inference propense_experiments)
+propense_add_tests(inference propense_experiments propense_review)
 add_dependencies(inference_tests propense_cli propense_plugins)

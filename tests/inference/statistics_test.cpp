@@ -7,7 +7,7 @@
 #include "inference/evaluation.hpp"
 #include "inference/grouping.hpp"
 #include "inference/prevalence.hpp"
-#include "review/audit.hpp"
+#include "statistics/metrics.hpp"
 #include "statistics/regression.hpp"
 #include "support/samples.hpp"
 
@@ -27,28 +27,6 @@ fitting::Prediction prediction(const Column& y, const Column& e) {
   std::ranges::transform(y, e, scores.p_hidden.begin(), fitting::hidden_probability);
   return scores;
 }
-
-// Labels biased by the second column, and a model that takes nearly all positives to be labeled.
-struct WrongModel {
-  Simulation truth = simulate(2000, 2, class_posterior, biased);
-  fitting::Prediction scores = prediction(half(truth.true_y), Column(2000, 0.9));
-  tables::Dataset data{.rows = 2000, .facts = {.label = truth.s, .verified = Column(2000, blank)}};
-  std::vector<std::int64_t> unlabeled = zeros_of(truth.s);
-  std::vector<std::string> warnings{};
-
-  static Column half(Column values) {
-    for (double& value : values) value /= 2;
-    return values;
-  }
-
-  static std::vector<std::int64_t> zeros_of(const Column& values) {
-    auto rows = runtime::all_rows(std::ssize(values));
-    std::erase_if(rows, [&](std::int64_t row) { return values[row] != 0; });
-    return rows;
-  }
-
-  fitting::Calibrated calibrated() { return fitting::calibrate(data, truth.x, scores, warnings); }
-};
 
 }  // namespace
 
@@ -70,94 +48,6 @@ TEST_CASE("a Gram matrix solves its system, and drops a term that others explain
   // What is left is [[4, 3], [3, 3]].
   CHECK(gram.log_determinant() == Approx(std::log(3)));
   CHECK(max_difference(gram.solve(Column{1, 2, 0}), {1, 0, -1}) < 1e-12);
-}
-
-TEST_CASE("an audit picks each row as often as it says, and doubtful rows most") {
-  const Column p_hidden{0, 0, 0.001, 0.01, 0.02, 0.5, 0.5, 0.99, 1, 0.1};
-  const int count = GENERATE(3, 6);  // at 6, some rows are certain
-  constexpr int draws = 4000;
-  Column stated(p_hidden.size());
-  Column seen(p_hidden.size());
-  for (int seed = 0; seed < draws; ++seed) {
-    std::set<std::int64_t> distinct;
-    for (const auto& [index, probability] : review::pick_for_audit(p_hidden, count, seed)) {
-      distinct.insert(index);
-      stated[index] = probability;
-      seen[index] += 1.0 / draws;
-    }
-    REQUIRE(std::ssize(distinct) == count);
-  }
-  CHECK(max_difference(stated, seen) < 0.03);
-  CHECK(mean(stated) == Approx(count / 10.0));
-  CHECK(stated[5] > 3 * stated[0]);
-  CHECK(stated[0] > 0);
-  CHECK(review::pick_for_audit(p_hidden, 99, 0).size() == p_hidden.size());
-}
-
-TEST_CASE_METHOD(WrongModel, "audited rows give an unbiased prevalence under a wrong model") {
-  constexpr int draws = 200;
-  Column errors;
-  double covered = 0;
-  for (int seed = 0; seed < draws; ++seed) {
-    data.facts.verified = data.facts.verified_probability = Column(data.rows, blank);
-    for (const auto& [index, probability] :
-         review::pick_for_audit(runtime::select_rows(scores.p_hidden, unlabeled), 150, seed)) {
-      data.facts.verified[unlabeled[index]] = truth.y[unlabeled[index]];
-      data.facts.verified_probability[unlabeled[index]] = probability;
-    }
-    const auto sample = calibrated().sample;
-    const auto [low, high] = inference::verified_interval(sample);
-    errors.push_back(sample.prevalence(sample.hidden_share) - mean(truth.y));
-    covered += low <= mean(truth.y) && mean(truth.y) <= high ? 1.0 / draws : 0;
-  }
-  CHECK(mean(truth.y) - mean(scores.p_positive) > 0.2);
-  CHECK(std::abs(mean(errors)) < 0.004);
-  CHECK(covered > 0.9);
-  CHECK(warnings.empty());
-}
-
-TEST_CASE_METHOD(WrongModel, "verified rows restore the class and the propensity, coherently") {
-  for (std::size_t k = 0; k < unlabeled.size(); k += 2) {
-    data.facts.verified[unlabeled[k]] = truth.y[unlabeled[k]];
-  }
-  fitting::Prediction corrected = scores;
-  const fitting::Calibration calibration{calibrated().of_hidden,
-                                         fitting::calibrate_labels(truth.s, truth.x, scores, 0)};
-  calibration.apply(truth.x, corrected);
-  const Column true_hidden = prediction(truth.true_y, truth.true_e).p_hidden;
-  CHECK(mean_difference(scores.p_hidden, true_hidden) > 0.25);
-  CHECK(mean_difference(corrected.p_hidden, true_hidden) < 0.04);
-  CHECK(mean_difference(corrected.p_positive, truth.true_y) < 0.06);
-  CHECK(mean_difference(corrected.propensity, truth.true_e, truth.y) < 0.12);
-
-  const auto implied = prediction(corrected.p_positive, corrected.propensity);
-  CHECK(max_difference(implied.p_hidden, corrected.p_hidden) < 1e-9);
-  CHECK(statistics::dot(corrected.p_positive, corrected.propensity) / 2000 ==
-        Approx(mean(truth.s)));
-}
-
-TEST_CASE_METHOD(WrongModel, "verified rows at the extremes") {
-  SECTION("all are checked") {
-    data.facts.verified = truth.y;
-    const auto [low, high] = inference::verified_interval(calibrated().sample);
-    CHECK(low == Approx(mean(truth.y)));
-    CHECK(high == low);
-  }
-  SECTION("none is positive") {
-    for (int k = 0; k < 100; ++k) data.facts.verified[unlabeled[k]] = 0;
-    const auto [low, high] = inference::verified_interval(calibrated().sample);
-    CHECK(low == Approx(mean(truth.s)));
-    // The exact bound for 0 of 100 is 0.036.
-    CHECK((high - low) / (1 - mean(truth.s)) == Approx(0.045).margin(0.015));
-  }
-  SECTION("only suspects are checked") {
-    for (const auto row : unlabeled) {
-      if (scores.p_positive[row] > 0.45) data.facts.verified[row] = truth.y[row];
-    }
-    calibrated();
-    REQUIRE(warnings.size() == 1);
-    CHECK_THAT(warnings[0], Contains("no random sample"));
-  }
 }
 
 TEST_CASE("the score test keeps its level, even if the class model is off, and finds bias") {
@@ -201,7 +91,7 @@ TEST_CASE("quality from true classes is exact, and from weighted labels comes cl
   CHECK(exact.f1 == Approx(4.0 / 7));
   CHECK(exact.auc == Approx(2.0 / 4));
   CHECK(std::isnan(inference::judge(Column{0.1, 0.2}, Column{0, 1}).precision));
-  CHECK(inference::effective_sample_size(Column{1, 3, 0}) == Approx(1.6));
+  CHECK(statistics::effective_size(Column{1, 3, 0}) == Approx(1.6));
 
   const auto data =
       simulate(30'000, 2, class_posterior, [](auto x) { return 0.2 + 0.7 * sigmoid(2 * x[0]); });

@@ -20,20 +20,7 @@ ESTIMATORS = [
 ]
 
 
-def expected_failures(estimator):
-    """PU labels force no exception. The default method refuses weights; the others take them."""
-    if estimator.method is not None:
-        return {}
-    checks = (
-        "check_sample_weights_list",
-        "check_sample_weights_not_overwritten",
-        "check_sample_weight_equivalence_on_dense_data",
-        "check_sample_weight_equivalence_on_sparse_data",
-    )
-    return dict.fromkeys(checks, "the default method lacks the capability weights")
-
-
-@parametrize_with_checks(ESTIMATORS, expected_failed_checks=expected_failures, xfail_strict=True)
+@parametrize_with_checks(ESTIMATORS)
 def test_estimator_checks(estimator, check):
     check(estimator)
 

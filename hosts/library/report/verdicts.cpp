@@ -26,8 +26,8 @@ std::string bias_verdict(const inference::Summary& summary) {
                : "may be biased: labels alone miss most biases, and only checked rows can tell";
   }
   if (!is_shown)
-    return fmt::format(
-        "may be mildly biased: these checks are too few to show it, or it is not ({})", p);
+    return fmt::format("may be biased: the {} positives that the checks found do not show it ({})",
+                       markup::count(static_cast<double>(summary.fit.checks->count(true))), p);
   std::string missed;
   for (const auto& column : test->columns)
     missed += (missed.empty() ? "; missed more often: " : ", ") + column.missed;

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import copy
 import operator
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -70,6 +71,11 @@ class Review:
         self._adopt(self._run("fit_answer", rows, classes, len(rows)))
         progress: dict[str, Any] = self.summary.get("review", {})
         return progress
+
+    def __copy__(self) -> Self:
+        twin = object.__new__(type(self))
+        twin.__dict__.update(self.__dict__, estimator_=copy.copy(self.estimator_))
+        return twin
 
     def __getstate__(self) -> dict[str, Any]:
         return {"inputs": self._inputs, "rounds": Handle("fit_rounds", self._fit).as_text()}

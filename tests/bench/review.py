@@ -1,0 +1,140 @@
+"""Measures the review loop and `estimate`. docs/review.md has the results.
+
+Needs the Python package, PROPENSE_DATA, and the folders `natural` and `grid` beside it.
+"""
+
+import copy
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from natural import DATA, PROBLEMS, covers, features, main, read, show
+from propense import PUClassifier, Review
+from scipy.stats import chi2
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import log_loss
+
+
+def started(names: list[str] = PROBLEMS, **options) -> Iterator[tuple[str, pd.DataFrame, Review]]:
+    for name in names:
+        table = read(name)
+        yield name, table, Review(PUClassifier(**options), features(table), table.s)
+
+
+def reviewed(first: Review, table: pd.DataFrame, rounds: list[int], goal: str, seed: int) -> dict:
+    review = copy.copy(first)
+    for rows in rounds:
+        sheet = review.draw(rows, goal, seed=seed)
+        review.answer(sheet.assign(verified=table.y[sheet.index]))
+    return review.summary
+
+
+def find(repeats: int) -> None:
+    rows = []
+    for name, table, first in started():
+        hidden = table.y[table.s == 0]
+        top = hidden.iloc[np.argsort(-first.p_hidden[hidden.index], kind="stable")[:200]].sum()
+        for seed in range(repeats):
+            review = reviewed(first, table, [40] * 5, "find", seed)["review"]
+            found = review["found"]
+            held = covers(review["remaining"]["interval"], hidden.sum() - found)
+            figures = {"top_200": top, "found": found, "ratio": found / top, "coverage": held}
+            rows.append({"problem": name, **figures})
+    show(rows)
+
+
+def members(table: pd.DataFrame, group: dict) -> pd.DataFrame | None:
+    """The rows of a group that is one value of its column."""
+    rows = table[table[group["column"]].astype(str) == group["group"]]
+    return rows if len(rows) == group["rows"] else None
+
+
+def shows_bias(table: pd.DataFrame) -> bool:
+    """Whether the features tell labeled from unlabeled positives, at p < 0.001."""
+    positives = table[table.y == 1]
+    x = pd.get_dummies(features(positives), drop_first=True).astype(float)
+    x = ((x - x.mean()) / x.std()).fillna(0)
+    fitted = LogisticRegression(C=100, max_iter=2000).fit(x, positives.s).predict_proba(x)
+    flat = np.full(len(x), positives.s.mean())
+    gain = 2 * len(x) * (log_loss(positives.s, flat) - log_loss(positives.s, fitted))
+    return chi2.sf(gain, x.shape[1]) < 0.001
+
+
+def estimate(repeats: int) -> None:
+    rows: dict[int, list[dict]] = {300: [], 100: []}
+    for name, table, first in started():
+        hidden, is_biased = table.y[table.s == 0], shows_bias(table)
+        for checks, figures in rows.items():
+            # The exact variance of the prevalence from a plain random sample of the unlabeled rows.
+            plain = (len(hidden) / len(table)) ** 2 * hidden.var() * (1 / checks - 1 / len(hidden))
+            for seed in range(repeats):
+                summary = reviewed(first, table, [checks], "estimate", seed)
+                prevalence, test = summary["prevalence"], summary["bias_test"]
+                groups = [
+                    covers(group["missed_interval"], (part.y - part.s).sum())
+                    for group in summary["groups"]
+                    if group["rows"] >= 300 and (part := members(table, group)) is not None
+                ]
+                sees_bias = test.get("test") == "checked_rows" and test["p_value"] < 0.05
+                figures.append(
+                    {
+                        "problem": name,
+                        "squared_ratio": (prevalence["estimate"] - table.y.mean()) ** 2 / plain,
+                        "coverage": covers(prevalence["interval"], table.y.mean()),
+                        "group_coverage": np.mean(groups) if groups else np.nan,
+                        "bias_found": sees_bias if is_biased else np.nan,
+                        "false_alarm": np.nan if is_biased else sees_bias,
+                    }
+                )
+    for checks, figures in rows.items():
+        ratio = np.sqrt(show(figures).squared_ratio.mean())
+        print(f"{checks} checks: the error is {ratio:.3f} of a plain random sample's")
+
+
+def disparity(repeats: int) -> None:
+    """A gap is shown where a group's interval leaves out the label frequency of all positives."""
+    [(name, table, first)] = started(["nhanes_anaemia"], by=["race"])
+    rows = []
+    for seed in range(repeats):
+        summary = reviewed(first, table, [300], "estimate", seed)
+        any_wrong = False
+        for group in summary["groups"]:
+            if group["column"] != "race":
+                continue
+            part = members(table, group)
+            truth = part.s.sum() / part.y.sum()
+            gap = truth - table.s.sum() / table.y.sum()
+            is_shown = not covers(group["interval"], summary["label_frequency"])
+            wrong = is_shown and gap * (group["propensity"] - summary["label_frequency"]) < 0
+            any_wrong |= wrong
+            held = covers(group["missed_interval"], (part.y - part.s).sum())
+            figures = {"gap": gap, "shown": is_shown, "wrong_sign": wrong, "coverage": held}
+            rows.append({"problem": group["group"], **figures})
+        rows.append({"problem": "any group", "wrong_sign": float(any_wrong)})
+    show(rows)
+
+
+def shift(_: int) -> None:
+    """The grid's test rows are weighted to the new share, so only the method errs."""
+    rows = []
+    for file in sorted((DATA.parent / "grid").glob("*.csv")):
+        if not (DATA / file.name).exists():
+            continue
+        table = pd.read_csv(DATA / file.name)
+        for _, problem in pd.read_csv(file).groupby("scenario"):
+            train, test = (problem[problem.split == split] for split in ("train", "test"))
+            model = PUClassifier().fit(features(table.iloc[train.row]), train.s)
+            new = table.iloc[test.row]
+            figures = {"problem": file.stem}
+            for share in (0.05, 0.7):
+                weight = np.where(new.y, share / new.y.mean(), (1 - share) / (1 - new.y.mean()))
+                result = model.estimate(features(new), weight=weight)
+                figures[f"error_{share}"] = abs(result["prevalence"]["estimate"] - share)
+                figures[f"of_mean_score_{share}"] = abs(result["mean_score"] - share)
+                figures[f"coverage_{share}"] = covers(result["prevalence"]["interval"], share)
+            rows.append(figures)
+    show(rows)
+
+
+if __name__ == "__main__":
+    main(__doc__, {"find": find, "estimate": estimate, "disparity": disparity, "shift": shift})

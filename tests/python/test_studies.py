@@ -1,0 +1,96 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from propense import InputError, PropenseWarning, PUClassifier, Review
+
+
+def test_a_survey_gives_what_the_command_line_gives(patients, command):
+    X, s, _ = patients
+    table = X[["age", "region"]].round(3).assign(w=1 + X.index % 4, psu=X.index % 20)
+    table.assign(s=s).to_csv("t.csv", index=False)
+    command("fit t.csv --label s --weight w --cluster psu --out out")
+    model = PUClassifier().fit(table, s, weight="w", cluster="psu")
+    assert model.prevalence_ == pytest.approx(PUClassifier.load("out").prevalence_)
+    by_values = PUClassifier().fit(table[["age", "region"]], s, weight=table.w, cluster=table.psu)
+    assert by_values.prevalence_ == pytest.approx(model.prevalence_)
+    with pytest.raises(InputError, match="weight: row 1: expected a weight above 0"):
+        PUClassifier().fit(X, s, weight=np.arange(len(X)))
+    with pytest.raises(InputError, match="no column 'wt'"):
+        PUClassifier().fit(X, s, weight="wt")
+
+
+def test_grouped_rows_count_as_one_case(patients):
+    X, s, _ = patients
+    visits = pd.concat([X.assign(age=X.age + k / 10) for k in range(4)])
+    names = [f"patient {k}" for k in visits.index]
+    grouped = PUClassifier().fit(visits, np.tile(s, 4), group=names)
+    assert grouped.prevalence_ == pytest.approx(PUClassifier().fit(X, s).prevalence_, abs=0.03)
+
+
+def test_separate_positives_are_a_stacked_case_control_sample(patients):
+    X, _, y = patients
+    X = X.drop(columns="seen")
+    everyone, cases = X[:400], X[400:][y[400:] == 1]
+    model = PUClassifier().fit(everyone, positives=cases)
+    labels = np.repeat([0, 1], [len(everyone), len(cases)])
+    stacked = PUClassifier(design="case-control").fit(pd.concat([everyone, cases]), labels)
+    assert model.prevalence_ == pytest.approx(stacked.prevalence_)
+    assert model.prevalence_ == pytest.approx(y[:400].mean(), abs=0.08)
+
+
+def test_known_classes_and_a_second_mark(patients):
+    X, s, y = patients
+    cleared = (y == 0) & (X.index % 5 == 0)
+    model = PUClassifier().fit(X, s, known=np.where(cleared, "no", ""))
+    assert model.summary_["known"]["rows"] == cleared.sum()
+    with pytest.warns(PropenseWarning, match="known="):
+        PUClassifier().fit(X, np.where(cleared, -1, s))
+
+
+@pytest.mark.parametrize("kind", ["pandas", "polars", "array"])
+def test_a_review_finds_cases_and_outlives_a_pickle(patients, kind):
+    X, s, y = patients
+    X, s, y = X[["age", "dose"]].set_axis(X.index + 1000), np.asarray(s), np.asarray(y)
+    table = {"pandas": X, "polars": pl.DataFrame(X.to_dict("list")), "array": X.to_numpy()}[kind]
+    review, found = Review(PUClassifier(), table, s), 0
+    for goal in ("find", "estimate"):
+        sheet = review.draw(60, goal)
+        rows = np.asarray(sheet["row"])
+        assert not s[rows].any()
+        if kind != "array":
+            assert list(sheet["age"]) == list(X.age.iloc[rows])
+        review = pickle.loads(pickle.dumps(review))
+        progress = review.answer({"row": rows, "verified": np.where(y[rows], "yes", "no")})
+        found += y[rows].sum()
+    assert (progress["rounds"], progress["checked"], progress["found"]) == (2, 120, found)
+    low, high = progress["remaining"]["interval"]
+    assert low <= (y - s).sum() - found <= high
+    assert (review.p_hidden[rows] == y[rows]).all()
+    assert review.estimator_.prevalence_ == review.summary["prevalence"]["estimate"]
+
+
+def test_a_review_takes_blanks_and_doubts_and_refuses_the_rest(patients):
+    X, s, _ = patients
+    review = Review(PUClassifier(by=["region"]), X, s)
+    sheet = review.draw(4)
+    with pytest.warns(PropenseWarning, match="have no answer"):
+        progress = review.answer(sheet.assign(verified=[True, "no", "unsure", None]))
+    assert (progress["checked"], progress["history"][0]["unsure"]) == (2, 1)
+    assert review.summary["groups"][0]["column"] == "region"
+    with pytest.raises(InputError, match="'maybe'"):
+        review.answer(sheet.assign(verified="maybe"))
+    with pytest.raises(InputError, match="was not drawn"):
+        review.answer({"row": [np.flatnonzero(s)[0]], "verified": [1]})
+    assert review.summary["review"]["checked"] == 2
+
+
+def test_estimate_follows_a_new_share(patients):
+    X, s, y = patients
+    fewer = (y == 0) | (X.index % 6 == 0)
+    with pytest.warns(PropenseWarning, match="no checked rows"):
+        result = PUClassifier().fit(X, s).estimate(X[fewer])
+    assert result["prevalence"]["estimate"] == pytest.approx(y[fewer].mean(), abs=0.05)
+    assert {column["column"] for column in result["drift"]} == set(X.columns)

@@ -1,0 +1,2 @@
+propense_add_tests(studies)
+add_dependencies(studies_tests propense_cli propense_plugins)
