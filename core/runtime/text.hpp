@@ -21,7 +21,7 @@ std::string from_windows_1252(std::string_view bytes);
 // mark), UTF-16 or Windows-1252. Throws InputError, naming `source`, if it is not text.
 std::string plain_text(std::string_view bytes, std::string_view source);
 
-// Users' text made fit for a terminal: control characters and broken UTF-8 become \xNN.
+// Users' text made fit for a terminal: control characters and broken UTF-8 become \xNN or \uNNNN.
 // Line breaks and tabs are escaped too, unless `keep_lines`.
 std::string printable(std::string_view text, bool keep_lines = false);
 

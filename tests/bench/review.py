@@ -43,10 +43,14 @@ def find(repeats: int) -> None:
     show(rows)
 
 
-def members(table: pd.DataFrame, group: dict) -> pd.DataFrame | None:
-    """The rows of a group that is one value of its column."""
-    rows = table[table[group["column"]].astype(str) == group["group"]]
-    return rows if len(rows) == group["rows"] else None
+def true_groups(table: pd.DataFrame) -> dict[tuple[str, str], dict]:
+    """The counts of each group that is one value of a column."""
+    return {
+        (column, str(value)): {"rows": len(rows), "labeled": rows.s.sum(), "true": rows.y.sum()}
+        for column in features(table)
+        if table[column].nunique() <= 50
+        for value, rows in table.groupby(column)
+    }
 
 
 def shows_bias(table: pd.DataFrame) -> bool:
@@ -64,6 +68,7 @@ def estimate(repeats: int) -> None:
     rows: dict[int, list[dict]] = {300: [], 100: []}
     for name, table, first in started():
         hidden, is_biased = table.y[table.s == 0], shows_bias(table)
+        truths = true_groups(table)
         for checks, figures in rows.items():
             # The exact variance of the prevalence from a plain random sample of the unlabeled rows.
             plain = (len(hidden) / len(table)) ** 2 * hidden.var() * (1 / checks - 1 / len(hidden))
@@ -71,9 +76,10 @@ def estimate(repeats: int) -> None:
                 summary = reviewed(first, table, [checks], "estimate", seed)
                 prevalence, test = summary["prevalence"], summary["bias_test"]
                 groups = [
-                    covers(group["missed_interval"], (part.y - part.s).sum())
+                    covers(group["missed_interval"], part["true"] - part["labeled"])
                     for group in summary["groups"]
-                    if group["rows"] >= 300 and (part := members(table, group)) is not None
+                    if (part := truths.get((group["column"], group["group"])))
+                    and part["rows"] == group["rows"] >= 300
                 ]
                 sees_bias = test.get("test") == "checked_rows" and test["p_value"] < 0.05
                 figures.append(
@@ -101,7 +107,7 @@ def disparity(repeats: int) -> None:
         for group in summary["groups"]:
             if group["column"] != "race":
                 continue
-            part = members(table, group)
+            part = table[table.race == group["group"]]
             truth = part.s.sum() / part.y.sum()
             gap = truth - table.s.sum() / table.y.sum()
             is_shown = not covers(group["interval"], summary["label_frequency"])

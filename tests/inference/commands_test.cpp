@@ -262,12 +262,13 @@ TEST_CASE_METHOD(Patients, "answers that cannot be right are refused") {
   refuses_sheet("a,no\n", "'a' is labeled, yet verified as negative");
   refuses_sheet("b,maybe\n", "sheet.csv:2");
   refuses_sheet("z,yes\n", "'z' is not in the table");
-  refuses_sheet("c,yes\n", "'c' fits several rows");
   refuses_sheet("b,yes\nb,no\n", "'b' is verified twice");
   write("sheet.csv", "id,verified\nb,\n");
   CHECK_THAT(run(quick + "--verified-sheets sheet.csv")["warnings"].dump(),
              Contains("nothing is corrected"));
-  refuses(audit + "--rows 3", "'c' names 2 rows");
+  // The two rows of c are one case, which one answer settles.
+  write("sheet.csv", "id,verified\nb,no\nc,yes\n");
+  CHECK(run(quick + "--verified-sheets sheet.csv")["hidden_positives"] == 2);
   refuses(audit + "--rows 0", "--rows");
   refuses(audit + "--rows 1 --out data.csv", "data.csv");
 }

@@ -136,6 +136,15 @@ TEST_CASE("a released plugin and client program work, as built then and as built
                   plugin + "\npropense predict five five.csv " + plugin));
   CHECK(max_difference(numbers_of(scores.at("p_positive")),
                        {2.5 / 4, 2.5 / 4, 2.5 / 4, 0.5 / 3, 0.5 / 3}) < 1e-8);
+
+  // What the host cannot do for a plugin is refused by name.
+  folder.write("weighted.csv", "x,s,w\n1,1,2\n1,0,3\n-1,0,1\n");
+  CHECK_THAT(shell(folder,
+                   "propense fit weighted.csv --label s --weight w --method pg --set "
+                   "propensity=mean_score " +
+                       plugin)
+                 .err,
+             Contains("mean_score") && Contains("cannot honour --weight"));
 }
 
 TEST_CASE("released flags and exported functions are still there") {

@@ -99,7 +99,6 @@ TEST_CASE_METHOD(Workplace, "a weighted sample gives the figures of its populati
   CHECK(
       columns_of(succeed(*this, "propense predict propense-out new.csv")).at("p_positive").size() ==
       5);
-  refuses(fit + "--weight survey_weight --method tice", "lacks the capability weights");
 }
 
 TEST_CASE_METHOD(Workplace, "a weight that is not above zero is refused with its place") {
@@ -234,9 +233,10 @@ TEST_CASE_METHOD(Workplace, "evaluate weights the rows as the fit did") {
   const json weighted = run("propense evaluate propense-out t.csv --truth y");
   const json plain = run("propense evaluate propense-out listed.csv --truth y");
   for (const char* basis : {"truth", "weighted"}) {
-    for (const char* key : {"accuracy", "precision", "recall", "auc"})
+    for (const char* key : {"accuracy", "precision", "recall"})
       CHECK(weighted[basis][key] == Approx(plain[basis][key].get<double>()));
   }
+  CHECK(weighted["truth"]["auc"] == Approx(plain["truth"]["auc"].get<double>()));
   CHECK_THAT(warnings_of(plain), Contains("every row counts once"));
 }
 

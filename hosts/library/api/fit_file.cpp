@@ -66,7 +66,8 @@ std::string fit_file(const Session& session, const Pipeline& pipeline, const fs:
   // A rerun of the folder's own pipeline.yaml has no need to write over its input.
   std::error_code absent;
   const bool is_rerun = fs::equivalent(settings.file, folder / "pipeline.yaml", absent) &&
-                        runtime::read_file(settings.file) == resolved;
+                        (runtime::read_file(settings.file) == resolved ||
+                         (settings.changes.empty() && fs::exists(folder / "model.propense")));
   detail::ResultFolder out(folder, inputs, is_rerun ? "" : resolved, spec.report);
 
   const fitting::Stopwatch reading;

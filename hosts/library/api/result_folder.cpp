@@ -39,8 +39,8 @@ tables::Dataset read_study(fitting::PipelineSpec& spec, runtime::ThreadPool& poo
 
 std::string pipeline_text(fitting::PipelineSpec spec, const std::filesystem::path& folder) {
   for (auto& sheet : spec.verified_sheets) {
-    std::error_code absent;
-    if (equivalent(sheet.parent_path(), review_folder_in(folder), absent))
+    if (weakly_canonical(sheet.parent_path()) ==
+        weakly_canonical(absolute(review_folder_in(folder))))
       sheet = review_folder_in("") / sheet.filename();
   }
   return runtime::to_yaml(spec.to_config());

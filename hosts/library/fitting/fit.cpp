@@ -135,10 +135,7 @@ void take_in_answers(Fit& fit) {
   const std::vector<double> by_model = fit.hidden_by_row();
   Checks& checks = fit.checks.emplace(fit.data, fit.study, fit.scores, fit.warnings);
   if (checks.count() == 0) {
-    if (fit.data.facts.verified_reach.empty()) {
-      fit.warnings.emplace_back(
-          "no unlabeled row is verified as yes or no, so nothing is corrected");
-    }
+    fit.warnings.emplace_back("no unlabeled row is verified as yes or no, so nothing is corrected");
     return fit.checks.reset();
   }
   Calibration calibration{.largest_value = largest_taught_value};

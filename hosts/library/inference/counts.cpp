@@ -26,13 +26,15 @@ std::vector<Counts> Counter::of_parts(const std::vector<std::vector<std::int64_t
     wanted -= rests.back().found;
   }
   // A part's own checks overrule the model. What that leaves of the total is spread by the model.
+  const auto guessed = [&](std::size_t k) {
+    return std::max(0.0, all[k].missed.total - rests[k].found);
+  };
   double by_model = 1e-300;
-  for (std::size_t k = 0; k < rests.size(); ++k) by_model += all[k].missed.total - rests[k].found;
+  for (std::size_t k = 0; k < rests.size(); ++k) by_model += guessed(k);
   const double own = std::accumulate(remaining.begin(), remaining.end(), 0.0);
   for (std::size_t k = 0; k < rests.size(); ++k) {
     Counts& counts = all[k];
-    const double part =
-        own > wanted ? remaining[k] / own : (counts.missed.total - rests[k].found) / by_model;
+    const double part = own > wanted ? remaining[k] / own : guessed(k) / by_model;
     const double left = remaining[k] + (std::max(0.0, wanted) - own) * part;
     rests[k].estimate = std::clamp(left, 0.0, rests[k].size);
     counts.missed.total = rests[k].found + rests[k].estimate;

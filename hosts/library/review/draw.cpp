@@ -16,7 +16,7 @@ using Column = std::vector<double>;
 // This share of the chances ignores the model, which bounds the weights where it is sure and wrong.
 constexpr double even_share = 0.25;
 // To find cases, one check in so many is drawn by chance, and the others by rank.
-constexpr std::int64_t checks_per_chance = 16;
+constexpr std::int64_t checks_per_chance = 20;
 
 // Neyman's allocation follows the deviation of the answer. Small groups get more than their part,
 // by the square root of how small they are: halfway to being known as well as the large ones.
