@@ -68,6 +68,7 @@ Command plugins_new_command();
 Options column_options();  // which column is what
 Options study_options();   // how the table was drawn
 Option by_option();
+Options list_options();  // --top, --no-rows
 Options verified_options();
 Options reading_options();  // overrides for the reader's guesses
 Options method_options();

@@ -22,6 +22,8 @@ std::string readable(const json& summary, const std::string& folder) {
   const auto report = std::filesystem::path(folder) / "report.html";
   const bool has_report = summary.contains("groups") && std::filesystem::exists(report);
   if (has_report) text += fmt::format("Open {} for the full answer\n", report.string());
+  text += fmt::format("The rows to check first, each with its reasons, are in {}\n",
+                      (std::filesystem::path(folder) / "hidden.csv").string());
   if (summary.contains("verified")) return text;
   return text +
          fmt::format("To replace assumptions by checked rows: propense review {} --rows 300\n",
@@ -58,12 +60,20 @@ Options fitting_options(const Option& input) {
        study_options(),
        verified_options(),
        method_options(),
+       list_options(),
        {out, set_option("propensity.posterior.variance=2"), json_option()},
        session_options(),
        reading_options()});
 }
 
 }  // namespace
+
+Options list_options() {
+  return {
+      {"--top", "N", "The number of rows in hidden.csv (default: 1000)", "top"},
+      {"--no-rows", "false", "Leave single rows out of report.html, so that it can be forwarded",
+       "report_rows", Option::Takes::nothing}};
+}
 
 Command fit_command() {
   return {"fit", "Score every row of a table, rank the likely hidden positives, and save a model",
@@ -88,7 +98,8 @@ Command run_command() {
 Command predict_command() {
   const Options own{model_argument(),
                     {"DATA", "", "The table to score, or - for standard input", "data.file"},
-                    {"--out", "FILE", "The CSV file to write (default: standard output)"}};
+                    {"--out", "FILE", "The CSV file to write (default: standard output)"},
+                    {"--reasons", "K", "Add up to K reasons for each row's score", "reasons"}};
   return {
       "predict", "Score a new table with a saved model",
       "propense predict propense-out/model.propense next_month.csv --out scores.csv",

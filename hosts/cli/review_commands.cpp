@@ -75,7 +75,7 @@ Command review_command() {
           "propense review propense-out --rows 100\n"
           "  (write yes or no in the column 'verified' of propense-out/review/round-1.csv)\n"
           "  propense review propense-out",
-          concatenated({own, session_options()}), review};
+          concatenated({own, list_options(), session_options()}), review};
 }
 
 Command audit_command() {

@@ -5,6 +5,7 @@
 #include "api/files.hpp"
 #include "fitting/scores_csv.hpp"
 #include "inference/settings.hpp"
+#include "report/hidden_csv.hpp"
 #include "report/report.hpp"
 #include "report/summary_text.hpp"
 #include "runtime/yaml.hpp"
@@ -53,16 +54,16 @@ ResultFolder::ResultFolder(const std::filesystem::path& folder,
       out_(folder, std::move(inputs)),
       pipeline_(std::move(pipeline)),
       with_report_(with_report) {
-  out_.expect({"scores.csv", "model.propense", "summary.json"});
+  out_.expect({"scores.csv", "hidden.csv", "model.propense", "summary.json"});
   if (with_report_) out_.expect({"report.html"});
   if (!pipeline_.empty()) out_.expect({"pipeline.yaml"});
 }
 
 // The scores are worth more than the report, so its failure is only a warning.
-bool ResultFolder::add_report(inference::Summary& summary) {
+bool ResultFolder::add_report(inference::Summary& summary, const inference::HiddenList& list) {
   std::string html;
   try {
-    html = report::render_report(summary);
+    html = report::render_report(summary, list);
   } catch (const std::exception& error) {
     summary.warnings.push_back(std::string("skipped the report: ") + error.what());
     return false;
@@ -75,7 +76,11 @@ nlohmann::ordered_json ResultFolder::write(inference::Summary& summary,
                                            nlohmann::ordered_json timing,
                                            runtime::ThreadPool& pool) {
   const fitting::Fit& fit = summary.fit;
-  const bool has_report = with_report_ && add_report(summary);
+  const fitting::Stopwatch explaining;
+  const auto list = inference::list_hidden(fit, summary.warnings);
+  timing.emplace("reasons", explaining.seconds());
+  out_.add("hidden.csv").write(report::hidden_csv(fit, list, pool));
+  const bool has_report = with_report_ && add_report(summary, list);
   auto document = report::to_json(summary);
   runtime::AtomicFile& scores = out_.add("scores.csv");
   scores.write(fitting::scores_header(fit.data, fitting::Ranks::include));

@@ -4,6 +4,7 @@
 #include <nlohmann/json_fwd.hpp>
 
 #include "api/access.hpp"
+#include "inference/hidden_list.hpp"
 #include "inference/summary.hpp"
 #include "runtime/files.hpp"
 
@@ -30,7 +31,7 @@ class ResultFolder {
                                runtime::ThreadPool& pool);
 
  private:
-  bool add_report(inference::Summary& summary);
+  bool add_report(inference::Summary& summary, const inference::HiddenList& list);
 
   std::filesystem::path folder_;
   runtime::OutputFolder out_;

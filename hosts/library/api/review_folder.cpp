@@ -25,9 +25,13 @@ struct Request {
   std::optional<review::Goal> goal{};
   std::optional<std::uint64_t> seed{};
   runtime::Config data = runtime::Config::map();
+  std::vector<runtime::Config> of_list{};  // keys that go to the pipeline as they are
 
   explicit Request(const runtime::Config& config) {
-    config.expect_keys("", {"rows", "goal", "seed", "data"});
+    config.expect_keys("", {"rows", "goal", "seed", "data", "top", "report_rows"});
+    for (const char* key : {"top", "report_rows"}) {
+      if (const runtime::Config* given = config.find(key)) of_list.push_back(*given);
+    }
     if (const runtime::Config* given = config.find("rows")) {
       rows = given->as_integer("rows");
       if (rows < 1)
@@ -51,6 +55,7 @@ detail::PipelineState pipeline_of(const fs::path& folder, const Request& request
   }
   detail::PipelineState settings =
       detail::Access::state(Pipeline::from_file(folder / "pipeline.yaml"));
+  for (const auto& change : request.of_list) settings.config.set(change.key, change);
   for (const auto& change : request.data.items)
     settings.config.set_path("data." + change.key, change);
   for (const std::string key : {"file", "positives"}) {

@@ -61,7 +61,8 @@ std::uint64_t version_checked_seed(const Config& config) {
 PipelineSpec PipelineSpec::resolve(const runtime::Registry& registry, const Config& config) {
   PipelineSpec spec;
   spec.seed = version_checked_seed(config);
-  std::vector<std::string> keys{"version", "seed", "data", "labels", "report", "analysis"};
+  std::vector<std::string> keys{"version", "seed",        "data", "labels",
+                                "report",  "report_rows", "top",  "analysis"};
   std::ranges::copy(MethodSpec::keys(), std::back_inserter(keys));
   config.expect_keys("", keys);
 
@@ -88,6 +89,13 @@ PipelineSpec PipelineSpec::resolve(const runtime::Registry& registry, const Conf
     }
   }
   if (const Config* report = config.find("report")) spec.report = report->as_boolean("report");
+  if (const Config* rows = config.find("report_rows"))
+    spec.report_rows = rows->as_boolean("report_rows");
+  if (const Config* top = config.find("top")) {
+    spec.top = top->as_integer("top");
+    if (spec.top < 0)
+      top->fail("top", "expected a whole number at least 0, not " + top->described());
+  }
   if (const Config* analysis = config.find("analysis")) spec.analysis = *analysis;
   spec.method = resolve_method(registry, config);
   check_known_share(spec.method,
@@ -122,6 +130,8 @@ Config PipelineSpec::to_config() const {
   if (labels) config.set("labels", labels->to_config());
   for (const auto& stage : method.to_config().items) config.set(stage.key, stage);
   config.set("report", Config::scalar(report ? "true" : "false"));
+  if (!report_rows) config.set("report_rows", Config::scalar("false"));
+  if (top != default_top) config.set("top", Config::scalar(std::to_string(top)));
   if (!analysis.is_null()) config.set("analysis", analysis);
   return config;
 }

@@ -12,6 +12,7 @@
 namespace propense::fitting {
 
 inline constexpr std::int64_t config_version = 1;
+inline constexpr std::int64_t default_top = 1000;
 
 // A whole pipeline, checked and with nothing left to defaults.
 struct PipelineSpec {
@@ -24,7 +25,9 @@ struct PipelineSpec {
   std::shared_ptr<const runtime::Spec> labels{};  // hides labels of the truth column
   MethodSpec method{};
   bool report = true;
-  runtime::Config analysis{};  // as given: the layer above reads it
+  bool report_rows = true;         // whether the page may show single rows
+  std::int64_t top = default_top;  // the rows of hidden.csv
+  runtime::Config analysis{};      // as given: the layer above reads it
 
   bool gives_level() const { return prevalence || label_frequency; }
 

@@ -11,14 +11,6 @@ namespace {
 
 constexpr int significant_digits = 9;
 
-void append_score(std::string& line, double score) {
-  std::array<char, 32> text{};
-  // Some readers refuse numbers too small for a normal double.
-  line.append(text.data(), std::to_chars(text.begin(), text.end(), score < 1e-300 ? 0 : score,
-                                         std::chars_format::general, significant_digits)
-                               .ptr);
-}
-
 void append_row(std::string& line, const tables::Dataset& data, const Prediction& scores,
                 std::int64_t row) {
   const bool is_labeled = !data.facts.label.empty() && data.facts.label[row] == 1;
@@ -33,6 +25,14 @@ void append_row(std::string& line, const tables::Dataset& data, const Prediction
 
 }  // namespace
 
+void append_score(std::string& line, double score) {
+  std::array<char, 32> text{};
+  // Some readers refuse numbers too small for a normal double.
+  line.append(text.data(), std::to_chars(text.begin(), text.end(), score < 1e-300 ? 0 : score,
+                                         std::chars_format::general, significant_digits)
+                               .ptr);
+}
+
 std::vector<std::int64_t> hidden_ranking(const std::vector<double>& labels,
                                          const std::vector<double>& p_hidden) {
   std::vector<std::pair<double, std::int64_t>> keyed;
@@ -46,9 +46,9 @@ std::vector<std::int64_t> hidden_ranking(const std::vector<double>& labels,
   return rows;
 }
 
-std::string scores_header(const tables::Dataset& data, Ranks ranks) {
+std::string scores_header(const tables::Dataset& data, Ranks ranks, std::string_view more) {
   const std::string rest = std::string(",labeled,p_positive,propensity,p_hidden") +
-                           (ranks == Ranks::include ? ",rank" : "");
+                           (ranks == Ranks::include ? ",rank" : "") + std::string(more);
   const bool clashes =
       (rest + ",").find("," + runtime::lower_case(data.id_name) + ",") != std::string::npos;
   std::string line;
@@ -57,7 +57,8 @@ std::string scores_header(const tables::Dataset& data, Ranks ranks) {
 }
 
 void write_scores(const tables::Dataset& data, const Prediction& scores, Ranks ranks,
-                  runtime::ThreadPool& pool, const std::function<void(std::string_view)>& write) {
+                  runtime::ThreadPool& pool, const std::function<void(std::string_view)>& write,
+                  std::span<const std::string> more) {
   std::vector<std::int64_t> rank_of;
   if (ranks == Ranks::include) {
     rank_of.resize(data.rows);
@@ -74,6 +75,7 @@ void write_scores(const tables::Dataset& data, const Prediction& scores, Ranks r
         append_row(text, data, scores, row);
         if (ranks == Ranks::include)
           text += rank_of[row] > 0 ? "," + std::to_string(rank_of[row]) : ",";
+        if (!more.empty()) text += more[row];
         text += '\n';
       }
       texts[part] = std::move(text);

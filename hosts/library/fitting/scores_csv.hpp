@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,12 +16,17 @@ namespace propense::fitting {
 std::vector<std::int64_t> hidden_ranking(const std::vector<double>& labels,
                                          const std::vector<double>& p_hidden);
 
+void append_score(std::string& line, double score);
+
 enum class Ranks { omit, include };
 
-std::string scores_header(const tables::Dataset& data, Ranks ranks);
+// `more` ends the line, and starts with a comma.
+std::string scores_header(const tables::Dataset& data, Ranks ranks, std::string_view more = {});
 
-// Hands `write` the lines of all rows, in order, a few thousand at a time.
+// Hands `write` the lines of all rows, in order, a few thousand at a time. `more` is empty,
+// or has the end of each.
 void write_scores(const tables::Dataset& data, const Prediction& scores, Ranks ranks,
-                  runtime::ThreadPool& pool, const std::function<void(std::string_view)>& write);
+                  runtime::ThreadPool& pool, const std::function<void(std::string_view)>& write,
+                  std::span<const std::string> more = {});
 
 }  // namespace propense::fitting

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "inference/probes.hpp"
 #include "propense/random.hpp"
 #include "statistics/metrics.hpp"
 #include "statistics/regression.hpp"
@@ -25,7 +26,7 @@ struct Tally {
   double squares = 0;  // of the weights of the positives
 
   double positives() const { return labeled + missed; }
-  double propensity() const { return propensity_sum / positives(); }
+  double propensity() const { return labeled / positives(); }
 };
 
 // `scores` has an entry for each of `rows`.
@@ -66,7 +67,7 @@ double spread(const std::vector<Tally>& tallies, Part part, Whole whole) {
 // a binomial count, and the positives are as unsure as the prevalence is.
 double margin_by_counts(const Tally& group, double rows_in_a_case, const Reading& reading) {
   const double weight = rows_in_a_case * group.squares / group.positives();
-  const double of_labels = weight * (1 - group.propensity()) / group.propensity_sum;
+  const double of_labels = weight * (1 - group.propensity()) / group.labeled;
   return std::hypot(statistics::normal_reach * std::sqrt(std::max(0.0, of_labels)),
                     std::log(reading.interval.high / reading.estimate));
 }
@@ -78,8 +79,7 @@ statistics::Interval missed_by_labels(const GroupFigures& group, double all_miss
   const auto range = trust.hidden_range.value_or(trust.reading->hidden);
   const double part = all_missed > 0 ? missed / all_missed : 0;
   statistics::Interval ends{part * range.low, part * range.high};
-  if (group.interval) {
-    const double labeled = group.propensity * group.positives();
+  if (const double labeled = group.counts.labeled.total; group.interval && labeled > 0) {
     ends = {std::min(ends.low, labeled / group.interval->high - labeled),
             std::max(ends.high, labeled / group.interval->low - labeled)};
   }
@@ -106,24 +106,18 @@ std::vector<double> margins_by_resampling(const Grouping& grouping, const fittin
 
 // Copies of `rows` in which the encoded columns that `is_changed` accepts are those of `donor`.
 template <class IsChanged>
-runtime::Matrix with_cells_of(const runtime::Matrix& x, const Rows& rows, std::int64_t donor,
-                              const IsChanged& is_changed) {
-  runtime::Matrix changed{std::ssize(rows), x.columns, {}, {0}, {}};
+Probes with_cells_of(const runtime::Matrix& x, const Rows& rows, std::int64_t donor,
+                     const IsChanged& is_changed) {
+  Entries given = entries_of(x, donor);
+  std::erase_if(given, [&](const auto& entry) { return !is_changed(entry.first); });
+  Probes probes(x);
   for (const auto row : rows) {
-    std::vector<std::pair<std::int64_t, double>> entries;
-    for (const bool from_donor : {false, true}) {
-      runtime::for_each_entry(x.view(), from_donor ? donor : row, [&](auto column, double value) {
-        if (is_changed(column) == from_donor) entries.emplace_back(column, value);
-      });
-    }
-    std::ranges::sort(entries);
-    for (const auto& [column, value] : entries) {
-      changed.column_indices.push_back(column);
-      changed.values.push_back(value);
-    }
-    changed.row_starts.push_back(std::ssize(changed.values));
+    Entries entries = entries_of(x, row);
+    std::erase_if(entries, [&](const auto& entry) { return is_changed(entry.first); });
+    for (const auto& entry : given) entries.insert(std::ranges::lower_bound(entries, entry), entry);
+    probes.add(entries);
   }
-  return x.is_sparse() ? changed : runtime::dense_copy(changed.view());
+  return probes;
 }
 
 Driver::Effect widest_contrast(const std::vector<double>& means,
@@ -183,18 +177,21 @@ std::vector<GroupFigures> group_figures(const fitting::Fit& fit,
       GroupFigures& group =
           by_column[k].emplace_back(GroupFigures{columns[k].name, columns[k].groups[g].name,
                                                  std::ssize(members[g]), counts[g], std::nan("")});
+      if (has_propensity) group.propensity = counts[g].labeled_share();
       if (fit.rests_on_checks()) {
-        if (has_propensity) group.propensity = counts[g].labeled_share();
         group.interval = counts[g].labeled_share_interval;
         continue;
       }
-      if (has_propensity) group.propensity = tallies[g].propensity();
       if (!trust.reading) continue;
       // A model that holds the propensity still would make any group look sure by resampling alone.
       if (group.propensity > 0) {
         const double by_counts = margin_by_counts(tallies[g], rows_in_a_case, *trust.reading);
         group.interval =
             statistics::relative_interval(group.propensity, std::fmax(resampled[g], by_counts));
+      } else if (group.propensity == 0) {
+        // The rule of three, for a count of none.
+        const double weight = rows_in_a_case * tallies[g].squares / tallies[g].positives();
+        group.interval = {0, std::min(1.0, 3 * weight / group.positives())};
       }
       group.counts.missed_interval = missed_by_labels(group, fit.level.hidden, trust);
     }
@@ -213,7 +210,6 @@ std::vector<Driver> drivers(const fitting::Fit& fit, const std::vector<Grouping>
   for (double& weight : weights) weight += 1e-9;
   const auto origins = fit.model.encoder.origins();
 
-  std::set<std::string> of_made_up_rows;
   std::vector<Driver> found;
   for (const Grouping& grouping :
        std::span(columns).first(std::min(columns.size(), most_drivers))) {
@@ -223,10 +219,8 @@ std::vector<Driver> drivers(const fitting::Fit& fit, const std::vector<Grouping>
     std::vector<double> propensities;
     for (const auto& [name, donor] : grouping.groups) {
       if (!donor) continue;
-      const auto scores = fit.model.predict(
-          with_cells_of(fit.x, rows, *donor,
-                        [&](std::int64_t j) { return origins[j] == grouping.column; }),
-          of_made_up_rows);
+      const auto is_changed = [&](std::int64_t j) { return origins[j] == grouping.column; };
+      const auto scores = with_cells_of(fit.x, rows, *donor, is_changed).scores(fit.model);
       settings.push_back(table.sparse ? name : cell_text(table.columns[grouping.column], *donor));
       classes.push_back(statistics::mean(scores.p_positive));
       if (scores.propensity.empty()) continue;

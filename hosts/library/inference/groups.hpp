@@ -17,8 +17,7 @@ struct GroupFigures {
   std::string group;
   std::int64_t rows = 0;  // of the table
   Counts counts{};
-  // The share of its positives that get a label. Unless it rests on checked rows, it is the mean of
-  // the model's propensity over them, of which an unlabeled row is p_hidden.
+  // The share of its positives that have a label, by `counts`.
   double propensity = 0;
   std::optional<statistics::Interval> interval{};
 

@@ -41,17 +41,11 @@ std::string details(std::string_view label, std::string_view content) {
   return fmt::format("<details><summary>{}</summary>\n{}</details>\n", label, content);
 }
 
-std::string tile(std::string_view label, std::string_view value, std::string_view remark) {
-  return fmt::format("<div><dt>{}</dt><dd class=\"value\">{}</dd><dd>{}</dd></div>\n", label, value,
-                     remark);
-}
-
-std::string figure(std::string_view id, std::string_view title, std::string_view caption,
-                   std::size_t rows) {
+std::string figure(std::string_view id, std::string_view title, std::string_view caption) {
   return fmt::format(
-      "<figure><h3>{1}</h3><div class=\"chart{3}\"><canvas id=\"{0}-chart\" role=\"img\" "
+      "<figure><h3>{1}</h3><div class=\"chart\"><canvas id=\"{0}-chart\" role=\"img\" "
       "aria-label=\"{1}\"></canvas></div><figcaption>{2}</figcaption></figure>\n",
-      id, title, caption, rows > 0 ? fmt::format(" rows\" style=\"--rows: {}", rows) : "");
+      id, title, caption);
 }
 
 std::string table(const Cells& header, const std::vector<Cells>& rows) {

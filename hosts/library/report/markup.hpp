@@ -24,11 +24,9 @@ std::string note(std::string_view content);
 std::string strong(std::string_view content);
 std::string section(std::string_view id, std::string_view heading, std::string_view content);
 std::string details(std::string_view label, std::string_view content);
-std::string tile(std::string_view label, std::string_view value, std::string_view remark);
 
-// A canvas for report.js to draw on. A chart with `rows` is as high as they need.
-std::string figure(std::string_view id, std::string_view title, std::string_view caption,
-                   std::size_t rows = 0);
+// A canvas for a script to draw on. The title must hold no markup.
+std::string figure(std::string_view id, std::string_view title, std::string_view caption);
 
 using Cells = std::vector<std::string>;
 // The first cell of a row heads it.

@@ -3,11 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "fitting/scores_csv.hpp"
-#include "inference/grouping.hpp"
-#include "report/html.hpp"
-#include "report/markup.hpp"
-
 namespace propense::report {
 
 std::vector<CalibrationBin> label_calibration(const fitting::Fit& fit) {
@@ -54,30 +49,6 @@ std::vector<double> score_histogram(const fitting::Fit& fit, bool labeled) {
         1 / rows;
   }
   return shares;
-}
-
-std::string top_rows_table(const fitting::Fit& fit, const std::vector<std::string>& columns) {
-  constexpr std::size_t most_rows = 20;
-  const tables::Dataset& data = fit.data;
-  markup::Cells header{escape_html(data.id_name), "Rank", "Chance of being positive"};
-  std::vector<const tables::Column*> shown;
-  for (const auto& name : columns) {
-    const auto column = std::ranges::find(data.features.columns, name, &tables::Column::name);
-    if (column == data.features.columns.end()) continue;
-    shown.push_back(&*column);
-    header.push_back(escape_html(name));
-  }
-  const auto ranking = fitting::hidden_ranking(data.facts.label, fit.scores.p_hidden);
-  std::vector<markup::Cells> rows;
-  for (std::size_t place = 0; place < ranking.size() && rows.size() < most_rows; ++place) {
-    const std::int64_t row = ranking[place];
-    if (fit.checks && fit.checks->has_answer(row)) continue;
-    rows.push_back({escape_html(data.id(row)), markup::count(static_cast<double>(place + 1)),
-                    markup::percent(fit.scores.p_hidden[row])});
-    for (const auto* column : shown)
-      rows.back().push_back(escape_html(inference::cell_text(*column, row)));
-  }
-  return rows.empty() ? "" : markup::table(header, rows);
 }
 
 }  // namespace propense::report

@@ -1,7 +1,6 @@
 // What the report shows of the rows' own scores.
 #pragma once
 
-#include <string>
 #include <vector>
 
 #include "fitting/fit.hpp"
@@ -20,9 +19,5 @@ std::vector<CalibrationBin> label_calibration(const fitting::Fit& fit);
 
 // The share of the labeled rows, or of the unlabeled ones, in each twentieth of [0, 1].
 std::vector<double> score_histogram(const fitting::Fit& fit, bool labeled);
-
-// An HTML table of the likeliest hidden positives that nobody has checked, with their cells in the
-// named columns. Empty if there is none.
-std::string top_rows_table(const fitting::Fit& fit, const std::vector<std::string>& columns);
 
 }  // namespace propense::report

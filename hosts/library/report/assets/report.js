@@ -1,11 +1,9 @@
 // The charts of report.html. Each is drawn if the page has a canvas for it.
-const [blue, orange] = page.colours;
-const ink = "#1b2430";
 const percent = (share) => `${Number((100 * share).toPrecision(3))}%`;
 
 function draw(name, configure) {
   const canvas = document.getElementById(`${name}-chart`);
-  if (canvas) new Chart(canvas, configure());
+  if (canvas) page.chart(canvas, () => configure(canvas));
 }
 
 function shareAxis(title, limits = {}) {
@@ -15,21 +13,6 @@ function shareAxis(title, limits = {}) {
     ...limits,
     title: { display: true, text: title },
     ticks: { callback: percent, maxTicksLimit: 7, maxRotation: 0 },
-  };
-}
-
-// One row for each label, which is a list of lines. Long lines are cut to leave room for the data.
-function rowAxis(labels) {
-  function callback(index) {
-    const room = Math.floor(this.chart.width / 19);
-    return labels[index].map((line) => (line.length > room ? `${line.slice(0, room - 1)}…` : line));
-  }
-  return {
-    type: "category",
-    labels: labels.map((_, index) => String(index)),
-    offset: true,
-    grid: { display: false },
-    ticks: { callback, autoSkip: false, color: ink },
   };
 }
 
@@ -46,10 +29,10 @@ function backdrop(line, band) {
       ctx.save();
       if (band) {
         const [left, right] = band.map((end) => x.getPixelForValue(end));
-        ctx.fillStyle = `${blue}1a`;
+        ctx.fillStyle = `${page.colour("blue")}26`;
         ctx.fillRect(left, top, right - left, bottom - top);
       }
-      ctx.strokeStyle = orange;
+      ctx.strokeStyle = line > 0 ? page.colour("orange") : "transparent";
       ctx.lineWidth = 1.5;
       ctx.setLineDash([5, 4]);
       ctx.beginPath();
@@ -62,7 +45,7 @@ function backdrop(line, band) {
 }
 
 // Rows of { label, value, interval }.
-function intervalChart(rows, title, line, band) {
+function intervalChart(canvas, rows, [name, title], line, band) {
   const data = rows.map(({ value, interval }, index) => ({
     x: value,
     y: String(index),
@@ -81,7 +64,7 @@ function intervalChart(rows, title, line, band) {
       indexAxis: "y",
       scales: {
         x: shareAxis(title, top > 0.8 ? { max: 1 } : { suggestedMax: 1.03 * top }),
-        y: rowAxis(rows.map((row) => row.label)),
+        y: { ...page.rowAxis(canvas, rows.map((row) => row.label), { padding: 20 }), title: { text: name } },
       },
       plugins: { legend: { display: false }, tooltip: tooltip((i) => rows[i].label, describe) },
     },
@@ -89,7 +72,7 @@ function intervalChart(rows, title, line, band) {
   };
 }
 
-function effectChart(effects, colour) {
+function effectChart(canvas, effects, colour) {
   const labels = effects.map(({ column, from, to }) => [column, `${from} → ${to}`]);
   const points = (effect) => Number((100 * effect).toPrecision(3));
   const x = shareAxis("Percentage points");
@@ -100,14 +83,14 @@ function effectChart(effects, colour) {
       datasets: [
         {
           data: effects.map(({ effect }, index) => ({ x: effect, y: String(index) })),
-          backgroundColor: colour,
+          backgroundColor: page.colour(colour),
           maxBarThickness: 18,
         },
       ],
     },
     options: {
       indexAxis: "y",
-      scales: { x, y: rowAxis(labels) },
+      scales: { x, y: { ...page.rowAxis(canvas, labels, { share: 0.45 }), title: { text: "Column" } } },
       plugins: {
         legend: { display: false },
         tooltip: tooltip((i) => labels[i], (i) => `+${points(effects[i].effect)} points`),
@@ -116,27 +99,47 @@ function effectChart(effects, colour) {
   };
 }
 
-draw("prevalence", () => {
-  const { assumptions, range } = page.data.prevalence;
-  const rows = assumptions.map(({ name, estimate, interval }) => ({
-    label: name.split(/ (?=\S+$)/),
-    value: estimate,
-    interval,
-  }));
-  return intervalChart(rows, "Share of rows that are positive", page.data.labeled_share, range);
+for (const { id, column, axis, rows, overall } of page.data.groups) {
+  draw(id, (canvas) => intervalChart(canvas, rows, [column, axis], overall));
+}
+
+draw("yield", () => {
+  const points = page.data.yield;
+  const curve = (label, key, index) => ({
+    label,
+    data: points.map((point) => ({ x: point.rows, y: point[key] })),
+    ...page.series(index),
+    borderWidth: 2,
+    pointRadius: 0,
+  });
+  const axis = (text) => ({ type: "linear", min: 0, title: { display: true, text } });
+  const names = ["From the top of the list", "At random"];
+  const whole = (count) => Math.round(count).toLocaleString("en-US");
+  return {
+    type: "line",
+    data: { datasets: [curve(names[0], "list", 0), curve(names[1], "random", 1)] },
+    options: {
+      interaction: { mode: "index", intersect: false },
+      scales: { x: { ...axis("Rows checked"), max: points.at(-1).rows }, y: axis("Cases expected") },
+      plugins: {
+        legend: { labels: { boxHeight: 0 } },
+        tooltip: { callbacks: { label: ({ dataset, parsed }) => `${dataset.label}: ${whole(parsed.y)}` } },
+      },
+    },
+    table: {
+      head: ["Rows checked", ...names],
+      rows: points.slice(1).map(({ rows, list, random }) => [rows, list, random].map(whole)),
+    },
+  };
 });
 
-draw("groups", () => {
-  const rows = page.data.groups.map(({ column, group, propensity, interval }) => ({
-    label: [column, group],
-    value: propensity,
-    interval,
-  }));
-  return intervalChart(rows, "Propensity", page.data.label_frequency);
+draw("prevalence", (canvas) => {
+  const { rows, least, range } = page.data.prevalence;
+  return intervalChart(canvas, rows, ["Assumption", "Prevalence"], least, range);
 });
 
-draw("class", () => effectChart(page.data.class, blue));
-draw("propensity", () => effectChart(page.data.propensity, orange));
+draw("class", (canvas) => effectChart(canvas, page.data.class, "blue"));
+draw("propensity", (canvas) => effectChart(canvas, page.data.propensity, "orange"));
 
 draw("calibration", () => {
   const data = page.data.calibration;
@@ -148,7 +151,7 @@ draw("calibration", () => {
     data: {
       datasets: [
         { data, ...page.series(0), pointRadius: 4, clip: false },
-        { data: diagonal, ...page.series(1), showLine: true, borderWidth: 1.5, pointRadius: 0 },
+        { data: diagonal, isGuide: true, ...page.series(1), showLine: true, borderWidth: 1.5, pointRadius: 0 },
       ],
     },
     options: {
@@ -171,7 +174,7 @@ draw("scores", () => {
     pointRadius: 0,
     ...style,
   });
-  const filled = { ...page.series(0), fill: true, backgroundColor: `${blue}26` };
+  const filled = { ...page.series(0), fill: true, backgroundColor: `${page.colour("blue")}26` };
   const outlined = { ...page.series(1), backgroundColor: "transparent" };
   return {
     type: "line",
@@ -184,6 +187,14 @@ draw("scores", () => {
     options: {
       scales: { x: shareAxis("Chance of being positive", { max: 1 }), y: shareAxis("Share of rows") },
       plugins: { tooltip: { enabled: false } },
+    },
+    table: {
+      head: ["Chance of being positive", "Labeled", "Unlabeled"],
+      rows: page.data.labeled_scores.map((share, bin, { length }) => [
+        `${percent(bin / length)} to ${percent((bin + 1) / length)}`,
+        percent(share),
+        percent(page.data.unlabeled_scores[bin]),
+      ]),
     },
   };
 });

@@ -1,0 +1,166 @@
+#include "inference/typical_row.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "tables/cells/dates.hpp"
+
+namespace propense::inference {
+namespace {
+
+using Source = tables::Encoder::Source;
+
+bool is_category(const Source& source) { return source.kind == tables::ColumnKind::category; }
+
+double standardised(const Source& source, double value) {
+  return source.deviation > 0 ? (value - source.mean) / source.deviation : 0;
+}
+
+// Only then does the variance reach the bound that the mean and the extremes set.
+bool has_two_values(const Source& source) {
+  const double bound = (source.mean - source.least) * (source.most - source.mean);
+  return source.deviation > 0 && source.deviation * source.deviation > 0.999 * bound;
+}
+
+std::string number_text(double value) {
+  const bool is_long = std::abs(value) >= 1e6 && std::abs(value) < 1e15;
+  return is_long ? fmt::format("{:.0f}", value) : fmt::format("{:.7g}", value);
+}
+
+std::string value_text(const Source& source, double value) {
+  // Undoing the standardisation leaves a trace where there was a zero.
+  if (std::abs(value) < 1e-12 * (std::abs(source.mean) + source.deviation)) value = 0;
+  if (source.kind == tables::ColumnKind::date)
+    return tables::date_text(std::round(value * 86400) / 86400);
+  if (source.unit == "%") return number_text(100 * value) + "%";
+  return source.unit.value_or("") + number_text(value);
+}
+
+}  // namespace
+
+double value_at(const Entries& entries, std::int64_t column) {
+  const auto found = std::ranges::lower_bound(entries, column, {}, &Entries::value_type::first);
+  return found != entries.end() && found->first == column ? found->second : 0;
+}
+
+TypicalRow::TypicalRow(const fitting::Model& model)
+    : encoder_(model.encoder),
+      names_(encoder_.source_names()),
+      origins_(encoder_.origins()),
+      places_(encoder_.sources().size()),
+      shares_(origins_.size()),
+      commonest_(places_.size()) {
+  if (encoder_.sparse_source()) return;
+  const auto& sources = encoder_.sources();
+  for (std::int64_t j = 0; j < std::ssize(origins_); ++j) {
+    Place& place = places_[origins_[j]];
+    if (place.value < 0 && !is_category(sources[origins_[j]])) {
+      place.value = j;
+    } else if (place.indicator < 0) {
+      place.indicator = j;
+    }
+  }
+  for (std::size_t k = 0; model.profile && k < model.profile->columns.size(); ++k) {
+    const std::int64_t j = model.profile->columns[k];
+    const Source& source = sources[origins_[j]];
+    if (!is_category(source)) continue;
+    const auto& [negatives, positives] = model.profile->by_class;
+    const double one = std::min(source.indicators[j - places_[origins_[j]].indicator],
+                                fitting::largest_taught_value);
+    const double share =
+        (negatives.sums[k] + positives.sums[k]) / (negatives.weight + positives.weight) / one;
+    if (!(share > 0)) continue;
+    shares_[j] = std::round(share * 1e9) / 1e9;  // so that ties do not hang on the order of a sum
+    commonest_[origins_[j]].push_back(j);
+  }
+  for (std::size_t k = 0; k < sources.size(); ++k) {
+    auto& levels = commonest_[k];
+    std::ranges::stable_sort(levels, std::greater(), [&](std::int64_t j) { return shares_[j]; });
+    levels.resize(std::min<std::size_t>(levels.size(), 2));
+    if (!levels.empty())
+      entries_.emplace_back(levels[0], sources[k].indicators[levels[0] - places_[k].indicator]);
+    const double median = standardised(sources[k], sources[k].median);
+    if (places_[k].value >= 0 && median != 0) entries_.emplace_back(places_[k].value, median);
+  }
+  std::ranges::sort(entries_);
+}
+
+Swap TypicalRow::of_number(Swap swap) const {
+  const Source& source = encoder_.sources()[swap.column];
+  const Place& place = places_[swap.column];
+  double other = standardised(source, source.median);
+  if (has_two_values(source) && value_at(swap.own, place.indicator) == 0) {
+    const double high_share = (source.mean - source.least) / (source.most - source.least);
+    const bool is_high = value_at(swap.own, place.value) > 0;
+    other = standardised(source, is_high ? source.least : source.most);
+    swap.weight = is_high ? 1 - high_share : high_share;
+  }
+  if (other != 0) swap.other = {{place.value, other}};
+  return swap;
+}
+
+// A model without a profile does not know which level is common, and compares with none of them.
+Swap TypicalRow::of_category(Swap swap) const {
+  const std::int64_t own = swap.own.empty() ? -1 : swap.own[0].first;
+  if (own >= 0) swap.weight = 1 - shares_[own];
+  for (const std::int64_t j : commonest_[swap.column]) {
+    if (j == own) continue;
+    const auto& indicators = encoder_.sources()[swap.column].indicators;
+    swap.other = {{j, indicators[j - places_[swap.column].indicator]}};
+    break;
+  }
+  return swap;
+}
+
+std::vector<Swap> TypicalRow::swaps(const Entries& row) const {
+  std::vector<Swap> all(places_.size());
+  if (encoder_.sparse_source()) {
+    for (const auto& entry : row) all.push_back({entry.first, {entry}});
+    return all;
+  }
+  for (const auto& entry : row) all[origins_[entry.first]].own.push_back(entry);
+  for (std::int64_t k = 0; k < std::ssize(all); ++k) {
+    all[k].column = k;
+    all[k] = is_category(encoder_.sources()[k]) ? of_category(std::move(all[k]))
+                                                : of_number(std::move(all[k]));
+  }
+  std::erase_if(all, [](const Swap& swap) { return swap.own == swap.other || swap.weight <= 0; });
+  return all;
+}
+
+Entries TypicalRow::swapped(const Entries& row, const Swap& swap) const {
+  Entries changed = row;
+  std::erase_if(changed, [&](const auto& entry) { return origins_[entry.first] == swap.column; });
+  for (const auto& entry : swap.other)
+    changed.insert(std::ranges::lower_bound(changed, entry), entry);
+  return changed;
+}
+
+std::string TypicalRow::described(const Swap& swap) const {
+  const std::string& name = names_[swap.column];
+  if (const auto& sparse = encoder_.sparse_source())
+    return name + " = " + number_text(swap.own[0].second * sparse->deviations[swap.column]);
+  const Source& source = encoder_.sources()[swap.column];
+  const Place& place = places_[swap.column];
+  if (is_category(source)) {
+    return swap.own.empty() ? name + " is missing or new"
+                            : name + " = " + source.levels[swap.own[0].first - place.indicator];
+  }
+  if (value_at(swap.own, place.indicator) != 0) return name + " is missing";
+  const double value = source.mean + source.deviation * value_at(swap.own, place.value);
+  const std::string text = name + " = " + value_text(source, value);
+  if (has_two_values(source)) return text;
+  return fmt::format("{} (typically {})", text, value_text(source, source.median));
+}
+
+double TypicalRow::step(std::int64_t encoded, bool is_up) const {
+  if (const auto& sparse = encoder_.sparse_source())
+    return is_up ? std::clamp(1 / sparse->deviations[encoded], 1.0, 30.0) : 0;
+  const Place& place = places_[origins_[encoded]];
+  if (encoded == place.value) return value_at(entries_, encoded) + (is_up ? 1.5 : -1.5);
+  return is_up ? encoder_.sources()[origins_[encoded]].indicators[encoded - place.indicator] : 0;
+}
+
+}  // namespace propense::inference

@@ -1,0 +1,59 @@
+// What a row is compared with, column by column. It needs only what a model file holds, so a row
+// has the same reasons at the fit and in any later table.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "inference/probes.hpp"
+
+namespace propense::inference {
+
+// One of the user's columns set to another value.
+struct Swap {
+  std::int64_t column = 0;
+  Entries own{}, other{};  // its encoded cells, before and after
+  // The share of rows that have another value than this one, if the column has few values. Having
+  // what nearly all rows have explains little.
+  double weight = 1;
+};
+
+class TypicalRow {
+ public:
+  explicit TypicalRow(const fitting::Model& model);
+
+  // Medians and commonest categories; zeros, of a sparse table.
+  const Entries& entries() const { return entries_; }
+  // A number goes to its median, and a category to the commonest other one. Columns that this would
+  // not change are left out.
+  std::vector<Swap> swaps(const Entries& row) const;
+  Entries swapped(const Entries& row, const Swap& swap) const;
+  // The row's own cell in the user's terms: "age = 71 (typically 48)".
+  std::string described(const Swap& swap) const;
+
+  // A plausible other value of an encoded column, above or below the typical one. It is the typical
+  // one if there is none on that side.
+  double step(std::int64_t encoded, bool is_up) const;
+
+ private:
+  struct Place {
+    std::int64_t value = -1;      // of a number
+    std::int64_t indicator = -1;  // the first: of a missing number, or of the levels
+  };
+
+  Swap of_number(Swap swap) const;
+  Swap of_category(Swap swap) const;
+
+  const tables::Encoder& encoder_;
+  std::vector<std::string> names_;
+  std::vector<std::int64_t> origins_;
+  std::vector<Place> places_;
+  std::vector<double> shares_;  // by encoded column: of the rows with that level, or 0 if unknown
+  std::vector<std::vector<std::int64_t>> commonest_;  // by column: up to two encoded levels
+  Entries entries_;
+};
+
+// 0 if it is not among them.
+double value_at(const Entries& entries, std::int64_t column);
+
+}  // namespace propense::inference

@@ -1,0 +1,141 @@
+#include "report/column_gaps.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "statistics/metrics.hpp"
+#include "tables/cells/words.hpp"
+
+namespace propense::report {
+namespace {
+
+using Figures = std::vector<inference::GroupFigures>;
+
+// On a page without rows, a group of fewer would stand for them.
+constexpr std::int64_t fewest_rows_shown = 5;
+
+Figures with_small_groups_pooled(Figures groups) {
+  inference::GroupFigures pool{groups[0].column, "(small groups)"};
+  const auto take = [&](const inference::GroupFigures& group) {
+    pool.rows += group.rows;
+    pool.counts.size += group.counts.size;
+    pool.counts.labeled.total += group.counts.labeled.total;
+    pool.counts.missed.total += group.missed();
+    pool.counts.positives.total += group.positives();
+  };
+  std::erase_if(groups, [&](const auto& group) {
+    if (group.rows < fewest_rows_shown) take(group);
+    return group.rows < fewest_rows_shown;
+  });
+  if (pool.rows > 0) groups.push_back(std::move(pool));
+  return groups;
+}
+
+std::vector<ShownGroup> shown_groups(const Telling& telling, const Figures& figures) {
+  const auto whole = [&](double total, const auto& part) {
+    std::vector<double> values;
+    for (const auto& group : figures) values.push_back(part(group.counts));
+    return apportioned(values, total);
+  };
+  const fitting::Level& level = telling.level;
+  const auto rows = whole(level.population, [](const auto& counts) { return counts.size; });
+  const auto labeled =
+      whole(level.labeled, [](const auto& counts) { return counts.labeled.total; });
+  const auto missed = whole(level.hidden, [](const auto& counts) { return counts.missed.total; });
+  std::vector<ShownGroup> groups;
+  for (std::size_t g = 0; g < figures.size(); ++g) {
+    const inference::GroupFigures& exact = figures[g];
+    const auto share_of = [&](double count) {
+      return count / (telling.is_case_control() ? rows[g] : labeled[g] + count);
+    };
+    ShownGroup group{exact.group, rows[g], labeled[g], missed[g], share_of(missed[g])};
+    if (const auto& ends = exact.counts.missed_interval) {
+      group.missed_ends = {std::min(std::round(ends->low), missed[g]),
+                           std::max(std::round(ends->high), missed[g])};
+      if (!std::isnan(group.share)) {
+        group.share_ends = {std::fmin(share_of(group.missed_ends->low), group.share),
+                            std::min(1.0, share_of(group.missed_ends->high))};
+      }
+    }
+    group.chance_ends = group.share_ends;
+    if (exact.interval && !telling.is_case_control())
+      group.chance_ends = {1 - exact.interval->high, 1 - exact.interval->low};
+    const double positives_in_table =
+        exact.positives() * static_cast<double>(exact.rows) / exact.counts.size;
+    group.is_compared = !std::isnan(group.share) && positives_in_table >= 10 &&
+                        exact.positives() >= 0.01 * (level.labeled + level.hidden);
+    groups.push_back(std::move(group));
+  }
+  return groups;
+}
+
+// Each side's error is read off the half of its interval that faces the other.
+double chance_of_gap(const ShownGroup& high, const ShownGroup& low) {
+  if (!high.chance_ends || !low.chance_ends) return 1;
+  const double margin =
+      std::hypot(high.share - high.chance_ends->low, low.chance_ends->high - low.share);
+  if (!(high.share > low.share)) return 1;
+  return std::erfc(statistics::normal_reach * (high.share - low.share) / margin / std::sqrt(2.0));
+}
+
+void compare_groups(ColumnGap& gap, double columns_searched) {
+  std::vector<std::size_t> compared;
+  for (std::size_t g = 0; g < gap.groups.size(); ++g) {
+    if (gap.groups[g].is_compared) compared.push_back(g);
+  }
+  if (compared.size() < 2) return;
+  std::ranges::stable_sort(compared, {}, [&](std::size_t g) { return gap.groups[g].share; });
+  gap.lowest = compared.front();
+  gap.highest = compared.back();
+  const auto size = static_cast<double>(compared.size());
+  const double tests = size * (size - 1) / 2 * (gap.is_asked ? 1 : columns_searched);
+  gap.p_value =
+      std::min(1.0, tests * chance_of_gap(gap.groups[*gap.highest], gap.groups[*gap.lowest]));
+}
+
+// The page gives the verdict of the test on checked rows too, and must not contradict it.
+void defer_to_bias_test(ColumnGap& gap, const inference::BiasTest& test) {
+  if (!gap.is_asked && test.p_value >= 0.05) gap.p_value = std::max(gap.p_value, test.p_value);
+  const auto named =
+      std::ranges::find(test.columns, gap.column, &inference::BiasTest::Column::name);
+  if (named != test.columns.end() && gap.highest)
+    gap.p_value = std::min(gap.p_value, named->p_value);
+}
+
+}  // namespace
+
+std::vector<double> apportioned(const std::vector<double>& values, double total) {
+  std::vector<double> whole = values;
+  for (double& value : whole) value = std::floor(value);
+  auto order = runtime::all_rows(std::ssize(values));
+  std::ranges::stable_sort(order, std::greater(), [&](auto k) { return values[k] - whole[k]; });
+  const auto left = std::clamp<std::int64_t>(
+      std::llround(std::round(total) - statistics::sum(whole)), 0, std::ssize(values));
+  for (const auto k : std::span(order).first(left)) ++whole[k];
+  return whole;
+}
+
+std::vector<ColumnGap> column_gaps(const Telling& telling) {
+  if (telling.basis == Basis::none) return {};
+  std::vector<Figures> columns;
+  for (const auto& group : telling.found.groups) {
+    if (columns.empty() || columns.back()[0].column != group.column) columns.emplace_back();
+    columns.back().push_back(group);
+  }
+  std::vector<ColumnGap> gaps;
+  for (Figures& figures : columns) {
+    if (!telling.spec.report_rows) figures = with_small_groups_pooled(std::move(figures));
+    ColumnGap gap{figures[0].column, tables::lists(telling.spec.data.by, figures[0].column),
+                  shown_groups(telling, figures)};
+    compare_groups(gap, static_cast<double>(columns.size()));
+    if (const auto& test = telling.found.bias_test; test && test->is_direct())
+      defer_to_bias_test(gap, *test);
+    gaps.push_back(std::move(gap));
+  }
+  std::ranges::stable_sort(gaps, {}, [](const ColumnGap& gap) {
+    return std::tuple(!gap.is_asked, gap.is_beyond_chance() ? gap.p_value : 1, -gap.gap());
+  });
+  return gaps;
+}
+
+}  // namespace propense::report
