@@ -333,7 +333,7 @@ TEST_CASE_METHOD(Patients, "the report draws its charts and keeps users' text as
   CHECK(page["errors"] == json::array());
   CHECK(page["attacked"] == false);
   CHECK(page["overflow"] <= 0);
-  CHECK(page["drawn"] == 6);
+  CHECK(page["drawn"] == 8);
   CHECK_THAT(page["text"], Contains(id) && Contains("<u>.csv") && Contains("<i>label") &&
-                               Contains("is in the group “" + column + ": " + level));
+                               Contains("where " + column + " is " + level));
 }

@@ -12,6 +12,8 @@ namespace {
 
 using Source = tables::Encoder::Source;
 
+constexpr std::size_t most_mixed_levels = 8;
+
 bool is_category(const Source& source) { return source.kind == tables::ColumnKind::category; }
 
 double standardised(const Source& source, double value) {
@@ -78,7 +80,7 @@ TypicalRow::TypicalRow(const fitting::Model& model)
   for (std::size_t k = 0; k < sources.size(); ++k) {
     auto& levels = commonest_[k];
     std::ranges::stable_sort(levels, std::greater(), [&](std::int64_t j) { return shares_[j]; });
-    levels.resize(std::min<std::size_t>(levels.size(), 2));
+    levels.resize(std::min<std::size_t>(levels.size(), most_mixed_levels));
     if (!levels.empty())
       entries_.emplace_back(levels[0], sources[k].indicators[levels[0] - places_[k].indicator]);
     const double median = standardised(sources[k], sources[k].median);
@@ -105,12 +107,15 @@ Swap TypicalRow::of_number(Swap swap) const {
 Swap TypicalRow::of_category(Swap swap) const {
   const std::int64_t own = swap.own.empty() ? -1 : swap.own[0].first;
   if (own >= 0) swap.weight = 1 - shares_[own];
+  const auto& indicators = encoder_.sources()[swap.column].indicators;
+  double others = 0;
   for (const std::int64_t j : commonest_[swap.column]) {
     if (j == own) continue;
-    const auto& indicators = encoder_.sources()[swap.column].indicators;
-    swap.other = {{j, indicators[j - places_[swap.column].indicator]}};
-    break;
+    swap.other.emplace_back(j, shares_[j] * indicators[j - places_[swap.column].indicator]);
+    others += shares_[j];
   }
+  for (auto& entry : swap.other) entry.second /= others;
+  std::ranges::sort(swap.other);
   return swap;
 }
 

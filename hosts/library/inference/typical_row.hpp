@@ -24,8 +24,8 @@ class TypicalRow {
 
   // Medians and commonest categories; zeros, of a sparse table.
   const Entries& entries() const { return entries_; }
-  // A number goes to its median, and a category to the commonest other one. Columns that this would
-  // not change are left out.
+  // A number goes to its median, and a category to a mixture of the other levels, by their shares.
+  // Columns that this would not change are left out.
   std::vector<Swap> swaps(const Entries& row) const;
   Entries swapped(const Entries& row, const Swap& swap) const;
   // The row's own cell in the user's terms: "age = 71 (typically 48)".
@@ -49,7 +49,7 @@ class TypicalRow {
   std::vector<std::int64_t> origins_;
   std::vector<Place> places_;
   std::vector<double> shares_;  // by encoded column: of the rows with that level, or 0 if unknown
-  std::vector<std::vector<std::int64_t>> commonest_;  // by column: up to two encoded levels
+  std::vector<std::vector<std::int64_t>> commonest_;  // by column: encoded levels, in that order
   Entries entries_;
 };
 

@@ -62,6 +62,15 @@ std::vector<ShownGroup> shown_groups(const Telling& telling, const Figures& figu
       group.chance_ends = {1 - exact.interval->high, 1 - exact.interval->low};
     const double positives_in_table =
         exact.positives() * static_cast<double>(exact.rows) / exact.counts.size;
+    // Checks tell what is so in this table, where even a fair coin labels some groups more.
+    if (group.chance_ends && telling.basis == Basis::checks && !telling.fit.study.is_survey()) {
+      const double trials = telling.is_case_control() ? rows[g] : positives_in_table;
+      const double luck =
+          statistics::normal_reach * std::sqrt(group.share * (1 - group.share) / trials);
+      auto& [low, high] = *group.chance_ends;
+      low = group.share - std::hypot(group.share - low, luck);
+      high = group.share + std::hypot(high - group.share, luck);
+    }
     group.is_compared = !std::isnan(group.share) && positives_in_table >= 10 &&
                         exact.positives() >= 0.01 * (level.labeled + level.hidden);
     groups.push_back(std::move(group));

@@ -26,7 +26,11 @@ std::string shell_word(const std::string& text) {
 }
 
 std::string command_html(const std::string& line) {
-  return "<pre class=\"command\">" + escape_html(line) + "</pre>\n";
+  // Word by word, or a line could break after the dashes of an option.
+  std::string html;
+  for (const char letter : escape_html(line))
+    html += letter == ' ' ? "</span> <span>" : std::string(1, letter);
+  return "<pre class=\"command\"><span>" + html + "</span></pre>\n";
 }
 
 // A model does not remember how its table was saved.

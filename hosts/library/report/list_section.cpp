@@ -13,7 +13,7 @@ using namespace markup;
 
 // The page holds so many rows, and shows the first few until list.js is asked for more.
 constexpr std::size_t rows_in_page = 1000;
-constexpr std::size_t rows_at_first = 20;
+constexpr std::size_t rows_at_first = 10;
 
 // The cases expected among the first rows of the list, at up to 40 lengths.
 std::string yield_chart(const Telling& telling, PageData& data) {
@@ -108,7 +108,8 @@ std::string listed_rows(const Telling& telling, PageData& data) {
       "<a href=\"hidden.csv\">hidden.csv</a> lists the {} likeliest{}, each with all its cells. "
       "<em>Looks positive</em> names the values that make a row more like a positive than a "
       "typical row is.",
-      count(telling.list.size()), telling.fit.checks ? " that nobody has checked" : "");
+      count(telling.list.size()),
+      telling.fit.checks ? " that nobody has checked (the ranks count checked rows too)" : "");
   if (telling.fit.scores.propensity.empty() || telling.is_case_control())
     return paragraph(text) + first_rows(table);
   return paragraph(text +

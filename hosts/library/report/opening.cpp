@@ -132,10 +132,15 @@ std::string how_sure(const Telling& telling) {
 }
 
 std::string who_most(const Telling& telling, const std::vector<ColumnGap>& gaps) {
-  const auto clearest =
-      std::ranges::find_if(gaps, [](const ColumnGap& gap) { return gap.highest.has_value(); });
-  if (clearest != gaps.end())
-    return paragraph(gap_sentences(telling, *clearest) + " <a href=\"#missed\">All groups</a>");
+  auto clearest = std::ranges::find_if(gaps, &ColumnGap::is_beyond_chance);
+  // The widest of many gaps is wide by chance, and must not read as a finding.
+  const std::string start = clearest == gaps.end() ? "No group stands out yet. " : "";
+  if (clearest == gaps.end())
+    clearest = std::ranges::find_if(gaps, [](const auto& gap) { return gap.highest.has_value(); });
+  if (clearest != gaps.end()) {
+    return paragraph(start + gap_sentences(telling, *clearest) +
+                     " <a href=\"#missed\">All groups</a>");
+  }
   return paragraph(gaps.empty() ? "This fit cannot say. Checked rows can."
                                 : "No two groups have enough positives to be compared.");
 }
@@ -148,11 +153,14 @@ std::string what_next(const Telling& telling) {
   if (review && !review->rounds.empty()) {
     const auto& [goal, drawn, checked, found, unsure] = review->rounds.back();
     if (const auto blank = drawn - checked - unsure; blank > 0) {
+      // A sheet that was drawn just now is not among the fit's own.
+      const auto& sheets = telling.spec.verified_sheets;
+      const bool is_in_folder = sheets.size() < review->rounds.size() ||
+                                sheets.back().parent_path().filename() == "review";
       return step(
-          fmt::format("The newest sheet still waits for {} of its {} answers. Write yes or no in "
-                      "its column "
-                      "<code>verified</code>, and then run this in the folder of this page:",
-                      count(blank), count(drawn)),
+          fmt::format("The newest sheet{} waits for {} of its {} answers. Write yes or no in its "
+                      "column <code>verified</code>, and then run this in the folder of this page:",
+                      is_in_folder ? " in <code>review/</code>" : "", count(blank), count(drawn)),
           "");
     }
   }

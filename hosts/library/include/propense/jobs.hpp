@@ -10,8 +10,8 @@
 
 namespace propense {
 
-// Fits the pipeline's `data` and writes scores.csv, model.propense, pipeline.yaml, summary.json and
-// report.html into `folder`. Returns the summary, as JSON.
+// Fits the pipeline's `data` and writes scores.csv, hidden.csv, model.propense, pipeline.yaml,
+// summary.json and report.html into `folder`. Returns the summary, as JSON.
 PROPENSE_EXPORT std::string fit_file(const Session& session, const Pipeline& pipeline,
                                      const std::filesystem::path& folder);
 

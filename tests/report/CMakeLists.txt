@@ -1,0 +1,2 @@
+propense_add_tests(report propense_report)
+add_dependencies(report_tests propense_cli propense_plugins)
