@@ -61,7 +61,7 @@ struct ListTable {
 
 ListTable list_table(const Telling& telling) {
   const fitting::Fit& fit = telling.fit;
-  const bool has_labeling = !fit.scores.propensity.empty() && !telling.is_case_control();
+  const bool has_labeling = telling.has_labeling();
   ListTable table{
       {fit.data.id_name, "Rank", telling.has_chances ? "Chance" : "Score", "Looks positive"}};
   if (has_labeling) table.header.emplace_back("Would be overlooked");
@@ -110,8 +110,7 @@ std::string listed_rows(const Telling& telling, PageData& data) {
       "typical row is.",
       count(telling.list.size()),
       telling.fit.checks ? " that nobody has checked (the ranks count checked rows too)" : "");
-  if (telling.fit.scores.propensity.empty() || telling.is_case_control())
-    return paragraph(text) + first_rows(table);
+  if (!telling.has_labeling()) return paragraph(text) + first_rows(table);
   return paragraph(text +
                    " <em>Would be overlooked</em> names those with which a positive is less likely "
                    "to get a label.") +

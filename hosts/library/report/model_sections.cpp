@@ -92,7 +92,7 @@ std::string drivers_section(const Telling& telling, PageData& data) {
                 "typical value to another and the rest stay as they are. This describes the "
                 "model, not causes.") +
           "<div class=\"pair\">\n" + bars("class", "Chance of being positive") +
-          (telling.is_case_control() ? "" : bars("propensity", "A positive’s chance of a label")) +
+          (telling.has_labeling() ? bars("propensity", "A positive’s chance of a label") : "") +
           "</div>\n");
 }
 

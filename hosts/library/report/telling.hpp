@@ -31,6 +31,8 @@ struct Telling {
 
   bool is_settled() const { return basis == Basis::checks || basis == Basis::given; }
   bool is_case_control() const { return fit.study.is_case_control(); }
+  // Whether the fit says how likely a positive is to be overlooked.
+  bool has_labeling() const { return !fit.scores.propensity.empty() && !is_case_control(); }
   bool is_weighted() const { return !fit.data.facts.weight.empty(); }
   bool shows_rows() const { return spec.report_rows && list.size() > 0; }
 
