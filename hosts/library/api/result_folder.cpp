@@ -79,13 +79,13 @@ nlohmann::ordered_json ResultFolder::write(inference::Summary& summary,
   const fitting::Stopwatch explaining;
   const auto list = inference::list_hidden(fit, summary.warnings);
   timing.emplace("reasons", explaining.seconds());
-  out_.add("hidden.csv").write(report::hidden_csv(fit, list, pool));
   const bool has_report = with_report_ && add_report(summary, list);
   auto document = report::to_json(summary);
   runtime::AtomicFile& scores = out_.add("scores.csv");
   scores.write(fitting::scores_header(fit.data, fitting::Ranks::include));
   fitting::write_scores(fit.data, fit.scores, fitting::Ranks::include, pool,
                         [&](std::string_view lines) { scores.write(lines); });
+  out_.add("hidden.csv").write(report::hidden_csv(fit, list, pool));
   out_.add("model.propense").write(fit.model.to_bytes());
   if (!pipeline_.empty()) out_.add("pipeline.yaml").write(pipeline_);
   timing.emplace("total", total_.seconds());

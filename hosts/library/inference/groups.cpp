@@ -147,6 +147,7 @@ std::vector<Grouping> telling_columns(const fitting::Fit& fit, runtime::ThreadPo
   });
   std::ranges::stable_sort(ranked, std::greater(), [](const auto& entry) { return entry.first; });
   std::vector<Grouping> kept;
+  kept.reserve(most_columns);
   for (const auto& name : fit.model.spec.data.by) kept.push_back(group_by(fit.data.features, name));
   for (auto& [interest, grouping] : ranked) {
     if (!grouping.group_of || kept.size() >= most_columns) continue;

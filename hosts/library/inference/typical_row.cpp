@@ -155,7 +155,7 @@ std::string TypicalRow::described(const Swap& swap) const {
   }
   if (value_at(swap.own, place.indicator) != 0) return name + " is missing";
   const double value = source.mean + source.deviation * value_at(swap.own, place.value);
-  const std::string text = name + " = " + value_text(source, value);
+  std::string text = name + " = " + value_text(source, value);
   if (has_two_values(source)) return text;
   return fmt::format("{} (typically {})", text, value_text(source, source.median));
 }

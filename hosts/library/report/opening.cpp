@@ -121,7 +121,7 @@ std::string sure_by_labels(const Telling& telling) {
 
 std::string how_sure(const Telling& telling) {
   if (telling.basis == Basis::checks) return sure_by_checks(telling);
-  const std::string html =
+  std::string html =
       telling.basis == Basis::given ? sure_by_given(telling) : sure_by_labels(telling);
   const auto& checks = telling.fit.checks;
   if (!checks) return html;
