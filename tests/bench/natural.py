@@ -41,7 +41,7 @@ def covers(interval: list[float], truth: float) -> bool:
 
 def show(rows: list[dict], by: str = "problem") -> pd.DataFrame:
     """Prints the mean of each figure, by problem and over the problems."""
-    means = pd.DataFrame(rows).groupby(by, sort=False).mean()
+    means = pd.DataFrame(rows).set_index(by).astype(float).groupby(by, sort=False).mean()
     print(pd.concat([means, means.mean().to_frame("mean").T]).round(3).to_string(), flush=True)
     return means
 

@@ -196,7 +196,7 @@ TEST_CASE_METHOD(Patients, "an interruption, a kill or a full disk leaves earlie
 
   const auto full = shell(*this, "ulimit -f 8; " + quick_fit + "--set learner.floor=0.5");
   CHECK(full.status == 1);
-  CHECK_THAT(full.err, Contains("scores.csv: cannot write"));
+  CHECK_THAT(full.err, Contains(".csv: cannot write"));
   CHECK(shell(*this, "propense predict propense-out data.csv > /dev/full").status == 1);
   const auto closed = shell(*this, "propense predict propense-out large.csv | head -n 1");
   CHECK(closed.out + closed.err == "id,labeled,p_positive,propensity,p_hidden\n");

@@ -37,8 +37,11 @@ void integer_weights(const Subject& subject) {
     weighted.weight.push_back(count);
     copies.insert(copies.end(), count, i);
   }
-  subject.expect_alike(weighted, subject.problem().with_rows(copies),
-                       "fits with whole weights and with repeated rows");
+  // The host names the copies of a row as one case, so that they are held out together.
+  Problem repeated = subject.problem().with_rows(copies);
+  repeated.group = copies;
+  weighted.group = runtime::all_rows(weighted.x.rows);
+  subject.expect_alike(weighted, repeated, "fits with whole weights and with repeated rows");
 }
 
 void sparse_input(const Subject& subject) {

@@ -138,10 +138,10 @@ void Subject::lend(const Problem& problem, const Use& use) const {
   input.propensity_column_count = std::ssize(lent.propensity_columns);
   if (lent.prevalence > 0) {
     const double labeled = std::reduce(lent.target.begin(), lent.target.end());
-    if (!problem.group.empty()) input.group = problem.group.data();
     input.prevalence = lent.prevalence;
     input.label_frequency = labeled / static_cast<double>(view.rows) / lent.prevalence;
   }
+  if (!lent.group.empty()) input.group = lent.group.data();
   input.warm_start = lent.warm_start ? 1 : 0;
   input.step_limit = lent.step_limit;
   use(input);

@@ -23,7 +23,7 @@ std::vector<Counts> Counter::of_parts(const std::vector<std::vector<std::int64_t
     if (!fit_.rests_on_checks()) continue;
     remaining.push_back(
         rests.emplace_back(fit_.checks->remainder(rows, labels, fit_.study)).estimate);
-    wanted -= rests.back().found;
+    wanted = std::max(0.0, wanted - rests.back().found);
   }
   // A part's own checks overrule the model. What that leaves of the total is spread by the model.
   const auto guessed = [&](std::size_t k) {
@@ -35,7 +35,7 @@ std::vector<Counts> Counter::of_parts(const std::vector<std::vector<std::int64_t
   for (std::size_t k = 0; k < rests.size(); ++k) {
     Counts& counts = all[k];
     const double part = own > wanted ? remaining[k] / own : guessed(k) / by_model;
-    const double left = remaining[k] + (std::max(0.0, wanted) - own) * part;
+    const double left = remaining[k] + (wanted - own) * part;
     rests[k].estimate = std::clamp(left, 0.0, rests[k].size);
     counts.missed.total = rests[k].found + rests[k].estimate;
     counts.positives.total = counts.labeled.total + counts.missed.total;

@@ -24,7 +24,7 @@ std::string estimate_lines(const inference::Summary& summary) {
     share += fmt::format(" ({}{})", kind, between(own->interval));
     hidden += " (" + counts_between(own->hidden) + ")";
   }
-  const std::string text = line("Prevalence", share) + line("Hidden positives", hidden);
+  std::string text = line("Prevalence", share) + line("Hidden positives", hidden);
   if (fit.study.is_case_control()) return text;
   return text + line("Label frequency",
                      percent(fit.level.label_frequency()) + " of the positives are labeled");

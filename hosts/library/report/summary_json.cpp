@@ -134,11 +134,11 @@ Json to_json(const GroupFigures& group) {
           {"interval", pair_of(group.interval)}};
 }
 
-Json to_json(const Summary& found) {
-  const fitting::Fit& fit = found.fit;
-  Json summary = {
+Json to_json(const Summary& summary) {
+  const fitting::Fit& fit = summary.fit;
+  Json document = {
       {"rows", fit.data.rows},
-      {"labeled", found.labeled},
+      {"labeled", summary.labeled},
       {"method", fit.model.spec.method.name},
       {"prevalence",
        {{"estimate", fit.level.prevalence()}, {"interval", nullptr}, {"range", nullptr}}},
@@ -148,26 +148,26 @@ Json to_json(const Summary& found) {
       {"design", fit.study.is_case_control() ? "case-control" : "one-sample"},
       {"bias_test", {{"p_value", nullptr}}}};
   if (const auto& checks = fit.checks) {
-    summary[checks->is_sample ? "verified" : "known"] = {
+    document[checks->is_sample ? "verified" : "known"] = {
         {"rows", checks->count()},
         {"positives", checks->count(true)},
         {"model_prevalence", fit.model_level.prevalence()}};
   }
-  if (found.review) summary["review"] = described(*found.review);
-  if (const auto& truth = found.truth) {
-    summary["truth"] = {
+  if (summary.review) document["review"] = described(*summary.review);
+  if (const auto& truth = summary.truth) {
+    document["truth"] = {
         {"prevalence", truth->prevalence},     {"hidden_positives", truth->hidden_positives},
         {"hidden_found", truth->hidden_found}, {"hidden_auc", truth->hidden_auc},
         {"accuracy", truth->accuracy},         {"auc", truth->auc}};
   }
-  summary["overview"] = overview(found);
-  summary["warnings"] = found.warnings;
-  if (found.has_findings) add_findings(summary, found.findings, fit.study.is_survey());
+  document["overview"] = overview(summary);
+  document["warnings"] = summary.warnings;
+  if (summary.has_findings) add_findings(document, summary.findings, fit.study.is_survey());
   if (fit.x.columns <= static_cast<std::int64_t>(longest_list)) {
-    summary["encoded_columns"] = fit.model.encoder.names();
+    document["encoded_columns"] = fit.model.encoder.names();
   }
-  add_results(summary["components"] = Json::object(), fit.model.method.save(), "");
-  return summary;
+  add_results(document["components"] = Json::object(), fit.model.method.save(), "");
+  return document;
 }
 
 Findings findings_in(const Json& summary) {

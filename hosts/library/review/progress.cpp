@@ -20,20 +20,24 @@ std::vector<Candidate> candidates_of(const fitting::Fit& fit, std::span<const Ro
 }
 
 inference::Progress::Outlook outlook(const std::vector<Candidate>& open, std::int64_t rows,
-                                     const fitting::Remainder& rest) {
+                                     const fitting::Remainder& rest, double remaining) {
   inference::Progress::Outlook next{std::min(rows, std::ssize(open))};
   const auto to_find = chances(open, Goal::find, rows);
   const auto to_estimate = chances(open, Goal::estimate, rows);
   double variance = 0;
+  double weight = 0;  // that one check would have, on average over the rows
   for (std::size_t i = 0; i < open.size(); ++i) {
     const auto& [row, p, count, groups] = open[i];
     next.found += to_find[i] * p;
     variance += count * count * p * (1 - p) * (1 / to_estimate[i] - 1);
+    weight += count * count * (1 / to_estimate[i] - 1) / rest.size;
   }
   const double part =
       static_cast<double>(next.rows) / (static_cast<double>(next.rows) + rest.effective_checks);
   const double earlier = next.rows < std::ssize(open) ? rest.variance * std::pow(1 - part, 2) : 0;
-  next.margin = statistics::normal_reach * std::sqrt(variance * part * part + earlier);
+  const auto [low, high] = statistics::count_interval(remaining, variance * part * part + earlier,
+                                                      rest.size, weight * part);
+  next.margin = (high - low) / 2;
   return next;
 }
 
@@ -64,7 +68,7 @@ inference::Progress progress_of(const inference::Summary& summary, std::span<con
   }
   if (rows == 0) rows = rounds.empty() ? 100 : std::ssize(rounds.back().entries);
   if (const auto open = candidates_of(fit, rounds); !open.empty() && rows > 0)
-    progress.outlook = outlook(open, rows, rest);
+    progress.outlook = outlook(open, rows, rest, progress.remaining);
   return progress;
 }
 
