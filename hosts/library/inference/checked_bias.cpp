@@ -120,7 +120,8 @@ std::optional<BiasTest> test_on_checked_rows(const fitting::Fit& fit) {
     const double rank = p * (term == source || z > 0 ? 1 : 1.001);
     const auto known = by_origin.find(origins[columns[k]]);
     if (p >= 0.05 || (known != by_origin.end() && known->second.p_value <= rank)) continue;
-    const char* side = term == source ? (z > 0 ? "higher " : "lower ") : (z > 0 ? "" : "other than ");
+    const char* side =
+        term == source ? (z > 0 ? "higher " : "lower ") : (z > 0 ? "" : "other than ");
     by_origin[origins[columns[k]]] = {source, rank, side + term};
   }
   for (auto& [origin, column] : by_origin) test.columns.push_back(std::move(column));
