@@ -5,6 +5,7 @@ import os
 import warnings
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 from propense import PropenseWarning
@@ -39,7 +40,7 @@ def covers(interval: list[float], truth: float) -> bool:
     return interval[0] - 1e-9 <= truth <= interval[1] + 1e-9
 
 
-def show(rows: list[dict], by: str = "problem") -> pd.DataFrame:
+def show(rows: list[dict[str, Any]], by: str = "problem") -> pd.DataFrame:
     """Prints the mean of each figure, by problem and over the problems."""
     means = pd.DataFrame(rows).set_index(by).astype(float).groupby(by, sort=False).mean()
     print(pd.concat([means, means.mean().to_frame("mean").T]).round(3).to_string(), flush=True)

@@ -5,6 +5,7 @@ Needs the Python package, PROPENSE_DATA, and the folders `natural` and `grid` be
 
 import copy
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,13 +16,17 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 
 
-def started(names: list[str] = PROBLEMS, **options) -> Iterator[tuple[str, pd.DataFrame, Review]]:
+def started(
+    names: list[str] = PROBLEMS, **options: Any
+) -> Iterator[tuple[str, pd.DataFrame, Review]]:
     for name in names:
         table = read(name)
         yield name, table, Review(PUClassifier(**options), features(table), table.s)
 
 
-def reviewed(first: Review, table: pd.DataFrame, rounds: list[int], goal: str, seed: int) -> dict:
+def reviewed(
+    first: Review, table: pd.DataFrame, rounds: list[int], goal: str, seed: int
+) -> dict[str, Any]:
     review = copy.copy(first)
     for rows in rounds:
         sheet = review.draw(rows, goal, seed=seed)
@@ -43,7 +48,7 @@ def find(repeats: int) -> None:
     show(rows)
 
 
-def true_groups(table: pd.DataFrame) -> dict[tuple[str, str], dict]:
+def true_groups(table: pd.DataFrame) -> dict[tuple[str, str], dict[str, int]]:
     """The counts of each group that is one value of a column."""
     return {
         (column, str(value)): {"rows": len(rows), "labeled": rows.s.sum(), "true": rows.y.sum()}
@@ -61,11 +66,11 @@ def shows_bias(table: pd.DataFrame) -> bool:
     fitted = LogisticRegression(C=100, max_iter=2000).fit(x, positives.s).predict_proba(x)
     flat = np.full(len(x), positives.s.mean())
     gain = 2 * len(x) * (log_loss(positives.s, flat) - log_loss(positives.s, fitted))
-    return chi2.sf(gain, x.shape[1]) < 0.001
+    return bool(chi2.sf(gain, x.shape[1]) < 0.001)
 
 
 def estimate(repeats: int) -> None:
-    rows: dict[int, list[dict]] = {300: [], 100: []}
+    rows: dict[int, list[dict[str, Any]]] = {300: [], 100: []}
     for name, table, first in started():
         hidden, is_biased = table.y[table.s == 0], shows_bias(table)
         truths = true_groups(table)
@@ -99,7 +104,7 @@ def estimate(repeats: int) -> None:
 
 def disparity(repeats: int) -> None:
     """A gap is shown where a group's interval leaves out the label frequency of all positives."""
-    [(name, table, first)] = started(["nhanes_anaemia"], by=["race"])
+    [(_, table, first)] = started(["nhanes_anaemia"], by=["race"])
     rows = []
     for seed in range(repeats):
         summary = reviewed(first, table, [300], "estimate", seed)
@@ -131,7 +136,7 @@ def shift(_: int) -> None:
             train, test = (problem[problem.split == split] for split in ("train", "test"))
             model = PUClassifier().fit(features(table.iloc[train.row]), train.s)
             new = table.iloc[test.row]
-            figures = {"problem": file.stem}
+            figures: dict[str, Any] = {"problem": file.stem}
             for share in (0.05, 0.7):
                 weight = np.where(new.y, share / new.y.mean(), (1 - share) / (1 - new.y.mean()))
                 result = model.estimate(features(new), weight=weight)

@@ -1,4 +1,4 @@
-"""Measures fits to repeated cases, surveys and case-control samples. docs/studies.md has the results.
+"""Measures fits to repeated cases, surveys and separate positives, for docs/studies.md.
 
 Needs the Python package, PROPENSE_DATA, and the folder `natural` beside it.
 """
