@@ -19,6 +19,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "propense" / "lint"
 TIDY = "clang-tidy-16"
+MOST_APART = 6
 INCLUDE = re.compile(r'^\s*#\s*include\s+["<]([^">]+)[">]', re.MULTILINE)
 
 
@@ -49,12 +50,20 @@ def project_files(source: Path, flags: list[str]) -> set[Path]:
     return found
 
 
-def sources_in(file: Path, build: Path) -> list[Path]:
-    """The file, or if the build made it, those of ours that it compiles together."""
-    if not file.is_relative_to(build):
+def parts_of(file: Path) -> list[Path]:
+    """The sources that a file of the build compiles together, or else the file itself."""
+    if not file.name.endswith(".together.cpp"):
         return [file]
-    named = INCLUDE.findall(file.read_text()) if file.name.endswith(".together.cpp") else []
-    return [(file.parent / name).resolve() for name in named]
+    return [(file.parent / name).resolve() for name in INCLUDE.findall(file.read_text())]
+
+
+def sources_in(file: Path, build: Path) -> list[Path]:
+    """The file, or if the build made it, those of ours that it compiles together.
+
+    Parsing the libraries' headers is most of the work, so many files are checked as one.
+    """
+    parts = [part for part in parts_of(file) if not part.is_relative_to(build)]
+    return [file] if len(parts) > MOST_APART else parts
 
 
 def scope_module(version: bytes) -> Path:
@@ -77,6 +86,8 @@ def check(source: Path, flags: list[str], settings: bytes, module: Path) -> bool
     if passed.exists():
         return True
     scope = [f"--load={module}", "--checks=propense-own-code-only"]
+    if source.name.endswith(".together.cpp"):
+        scope[1] += ",-bugprone-suspicious-include"
     command = [TIDY, "--quiet", *scope, str(source), "--", *flags]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     if result.returncode != 0:
@@ -93,7 +104,7 @@ def main() -> int:
         source: portable_flags(entry["command"])
         for entry in json.loads((build / "compile_commands.json").read_text())
         for source in sources_in(Path(entry["file"]), build)
-        if any(source.is_relative_to(path) for path in wanted)
+        if any(part.is_relative_to(path) for part in parts_of(source) for path in wanted)
     }
     CACHE.mkdir(parents=True, exist_ok=True)
     version = subprocess.check_output([TIDY, "--version"])
