@@ -73,6 +73,7 @@ std::string fit_file(const Session& session, const Pipeline& pipeline, const fs:
   const fitting::Stopwatch reading;
   tables::Dataset data = detail::read_study(spec, engine.pool());
   std::vector<review::Round> rounds;
+  rounds.reserve(spec.verified_sheets.size());
   for (const auto& sheet : spec.verified_sheets)
     rounds.push_back(review::read_sheet(sheet, data.id_name, engine.pool(), data.warnings));
   std::ranges::move(dropped_entries(settings, spec), std::back_inserter(data.warnings));

@@ -29,7 +29,8 @@ Summary summarise(runtime::Engine& engine, const fitting::Fit& fit,
   if (!fit.data.facts.truth.empty()) summary.truth = against_truth(fit);
   summary.has_findings = earlier || fit.model.spec.report || !fit.model.spec.data.by.empty();
   if (earlier || !fit.model.spec.report) {
-    if (summary.has_findings) summary.findings = update(engine, fit, earlier.value_or(Findings()));
+    if (summary.has_findings)
+      summary.findings = update(engine, fit, std::move(earlier).value_or(Findings()));
   } else {
     summary.findings = investigate(engine, fit);
   }
