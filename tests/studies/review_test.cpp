@@ -137,7 +137,7 @@ TEST_CASE_METHOD(Reviewer, "no answer is lost, whatever happens to the sheet or 
     review();
     fs::remove(*this / sheet(1));
     CHECK(checked() == 40);
-    CHECK(columns_of(read(sheet(1))).at("verified").back() != "");
+    CHECK_FALSE(columns_of(read(sheet(1))).at("verified").back().empty());
   }
   SECTION("a kill left only the record of the draw") {
     const std::string drawn = read(sheet(1));
