@@ -81,6 +81,15 @@ int estimate(const Arguments& arguments, const Session& session) {
   return 0;
 }
 
+Options with_table_options(const Options& own) {
+  return concatenated({own,
+                       column_options(),
+                       study_options(),
+                       {set_option(), json_option()},
+                       session_options(),
+                       reading_options()});
+}
+
 }  // namespace
 
 Command evaluate_command() {
@@ -89,13 +98,7 @@ Command evaluate_command() {
                     {"--propensity-model", "MODEL",
                      "Weight by this model's propensity; compare models under one and the same"}};
   return {"evaluate", "Judge a saved model on a table, with or without the true classes",
-          "propense evaluate propense-out/model.propense held_out.csv",
-          concatenated({own,
-                        column_options(),
-                        study_options(),
-                        {set_option(), json_option()},
-                        session_options(),
-                        reading_options()}),
+          "propense evaluate propense-out/model.propense held_out.csv", with_table_options(own),
           evaluate};
 }
 
@@ -103,13 +106,7 @@ Command estimate_command() {
   const Options own{model_argument(),
                     {"DATA", "", "The new table, or - for standard input", "data.file"}};
   return {"estimate", "Estimate the prevalence of a new table, and say which columns have drifted",
-          "propense estimate propense-out/model.propense next_month.csv",
-          concatenated({own,
-                        column_options(),
-                        study_options(),
-                        {set_option(), json_option()},
-                        session_options(),
-                        reading_options()}),
+          "propense estimate propense-out/model.propense next_month.csv", with_table_options(own),
           estimate};
 }
 

@@ -33,6 +33,23 @@ Scores wrapped(detail::ScoresState scores) {
   return Access::wrap<Scores>(std::make_shared<detail::ScoresState>(std::move(scores)));
 }
 
+struct ScoredTable {
+  runtime::Matrix x;
+  detail::ScoresState result;
+};
+
+ScoredTable score_table(const detail::ModelState& state, const Table& table) {
+  const fitting::Model& model = state.model;
+  std::vector<std::string> warnings;
+  const auto features =
+      detail::scoring_features(Access::state(table), model.encoder, model.spec.data, warnings);
+  auto x = model.encoder.encode(features, Access::engine(state.session).pool(), warnings);
+  std::set<std::string> of_plugins;
+  auto scores = model.predict(x, of_plugins);
+  std::ranges::copy(of_plugins, std::back_inserter(warnings));
+  return {std::move(x), {std::move(scores), std::move(warnings)}};
+}
+
 }  // namespace
 
 std::span<const double> Scores::p_positive() const { return state_->scores.p_positive; }
@@ -66,15 +83,7 @@ std::string Model::bytes() const {
 }
 
 Scores Model::predict(const Table& table) const {
-  const fitting::Model& model = state_->model;
-  std::vector<std::string> warnings;
-  const auto features =
-      detail::scoring_features(Access::state(table), model.encoder, model.spec.data, warnings);
-  const auto x = model.encoder.encode(features, Access::engine(state_->session).pool(), warnings);
-  std::set<std::string> of_plugins;
-  auto scores = model.predict(x, of_plugins);
-  std::ranges::copy(of_plugins, std::back_inserter(warnings));
-  return wrapped({std::move(scores), std::move(warnings)});
+  return wrapped(score_table(*state_, table).result);
 }
 
 std::string Model::estimate(const Table& table, std::span<const double> survey_weights) const {
@@ -82,16 +91,10 @@ std::string Model::estimate(const Table& table, std::span<const double> survey_w
   std::vector<double> counts(table.rows(), 1);
   if (!survey_weights.empty())
     counts = Access::state(Labels(counts).set_survey_weights(survey_weights)).weight;
-  std::vector<std::string> warnings;
-  const auto features =
-      detail::scoring_features(Access::state(table), model.encoder, model.spec.data, warnings);
-  const auto x = model.encoder.encode(features, Access::engine(state_->session).pool(), warnings);
-  std::set<std::string> of_plugins;
-  const auto scores = model.predict(x, of_plugins);
-  std::ranges::copy(of_plugins, std::back_inserter(warnings));
+  const auto [x, result] = score_table(*state_, table);
   fitting::Moments seen;
   if (model.profile) seen.add(x, counts, model.profile->columns);
-  return detail::estimate_text(model, scores.p_positive, counts, seen, warnings);
+  return detail::estimate_text(model, result.scores.p_positive, counts, seen, result.warnings);
 }
 
 double Model::prevalence() const { return state_->model.prevalence; }
