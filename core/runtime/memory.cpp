@@ -27,8 +27,13 @@ double usable_bytes() {
 
 }  // namespace
 
-void require_memory(double bytes, std::string_view purpose) {
+double allowed_bytes() {
   static const double allowed = 0.75 * usable_bytes();
+  return allowed;
+}
+
+void require_memory(double bytes, std::string_view purpose) {
+  const double allowed = allowed_bytes();
   if (bytes <= allowed) return;
   throw InputError(fmt::format("{} would need {:.1f} GB of memory, and the limit here is {:.1f} GB",
                                purpose, bytes / 1e9, allowed / 1e9));

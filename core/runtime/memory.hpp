@@ -4,8 +4,10 @@
 
 namespace propense::runtime {
 
-// Throws InputError, naming `purpose` and both sizes, if one piece of work would take more than
-// three quarters of the memory that this process may use.
+// What one piece of work may take: three quarters of the memory that this process may use.
+double allowed_bytes();
+
+// Throws InputError, naming `purpose` and both sizes, for more than that.
 void require_memory(double bytes, std::string_view purpose);
 
 }  // namespace propense::runtime

@@ -80,6 +80,7 @@ Options reading_options() {
        "data.numeric", Takes::list},
       {"--categorical", "A,B", "Columns of categories, even if numeric or very varied",
        "data.categorical", Takes::list},
+      {"--text", "A,B", "Columns of free text, to be split into words", "data.text", Takes::list},
       {"--match-case", "true", "Categories that differ in letter case are different",
        "data.match_case", Takes::nothing},
   };
@@ -96,6 +97,8 @@ Options method_options() {
        "data.prevalence"},
       {"--label-frequency", "C", "The share of positives that are labeled, if known",
        "data.label_frequency"},
+      {"--scale", "RULE", "auto, standard (tame no wild value) or none (numbers as written)",
+       "data.scale"},
       {"--seed", "N", "The root of all random numbers (default: 0)", "seed"},
       {"--no-report", "false", "Skip intervals, tests and the HTML report", "report",
        Takes::nothing},

@@ -25,6 +25,8 @@ std::string readable(const json& summary, const std::string& folder) {
   text += fmt::format("The rows to check first, each with its reasons, are in {}\n",
                       (std::filesystem::path(folder) / "hidden.csv").string());
   if (summary.contains("verified")) return text;
+  if (summary.contains("sample"))
+    return text + "To replace assumptions by checked rows, see 'propense audit --help'\n";
   return text +
          fmt::format("To replace assumptions by checked rows: propense review {} --rows 300\n",
                      folder);
@@ -61,7 +63,11 @@ Options fitting_options(const Option& input) {
        verified_options(),
        method_options(),
        list_options(),
-       {out, set_option("propensity.posterior.variance=2"), json_option()},
+       {{"--memory", "SIZE",
+         "A budget such as 2GB; a larger table is sampled, and all of it scored", "memory"},
+        out,
+        set_option("propensity.posterior.variance=2"),
+        json_option()},
        session_options(),
        reading_options()});
 }

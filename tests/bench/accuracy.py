@@ -24,6 +24,10 @@ PROGRAM = Path(__file__).resolve().parents[2] / "build/bin/propense"
 GRID_SETS = "adult banknote breast_cancer credit_a diabetes heart_c htru2 spambase vote wdbc"
 OTHER_SETS = "bank_marketing digits occupancy wine wine_quality yeast"
 SURVEYS = "nhanes_diabetes nhanes_diabetes_2011_2018 nhanes_kidney"
+NATURAL_SETS = (
+    "nhanes_hypertension nhanes_anaemia nhanes_overweight nhanes_hearing kepler_planets "
+    "bird_detection docred_relations security_bugs"
+)
 ACCESS_TO_CARE = ["insured", "usual_care_place"]
 LABELINGS = [
     {"use": "constant", "c": 0.3},
@@ -135,6 +139,26 @@ def surveys(bench: Bench) -> None:
             print(f"{file.stem:26} {name:12}", *(f"{figure:.4f}" for figure in figures))
 
 
+def natural(bench: Bench) -> None:
+    """The AUC for hidden positives on the eleven tables whose labels came from real processes."""
+    surveys = data_sets(SURVEYS)
+    others = [surveys[0].parents[1] / f"natural/{name}.csv" for name in NATURAL_SETS.split()]
+    areas = defaultdict(list)
+    for file in surveys + others:
+        with file.open() as stream:
+            columns = next(csv.reader(stream))
+        words = ["--label", "s" if "s" in columns else "diagnosed", "--top", "0"]
+        for name in {"id", "survey_weight", "stratum", "psu"}.intersection(columns):
+            words += ["--ignore", name]
+        for method in bench.methods:
+            fit = json.loads(bench.fit(file, *words, "--method", method))
+            areas[method].append(fit["truth"]["hidden_auc"])
+            figures = areas[method][-1], fit["prevalence"]["estimate"], fit["truth"]["prevalence"]
+            print(f"{file.stem:26} {method:12}", *(f"{figure:.4f}" for figure in figures))
+    for method, values in areas.items():
+        print(f"{'mean':26} {method:12} {fmean(values):.4f}")
+
+
 def coverage(bench: Bench) -> None:
     """Of estimate +- 1.96 standard errors, in 100 samples labeled with a constant 0.4."""
     settings: dict[str, tuple[Logit, int]] = {
@@ -162,7 +186,8 @@ def coverage(bench: Bench) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (grid, surveys, relabeled, other, shapes, coverage)}
+    every = (grid, surveys, natural, relabeled, other, shapes, coverage)
+    parts = {part.__name__: part for part in every}
     parser = argparse.ArgumentParser(description="Measure the methods against known truths.")
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(parts)}")
     parser.add_argument("--methods", default="naive,elkan_noto,two_models,plateau,auto")

@@ -45,10 +45,7 @@ std::string audit_file(const Session& session, const fs::path& model_file, const
   }
   if (auto warning = tables::group_repeated_ids(data); !warning.empty())
     data.warnings.push_back(std::move(warning));
-  std::vector<review::Round> rounds;
-  rounds.reserve(sheets.size());
-  for (const auto& sheet : sheets)
-    rounds.push_back(review::read_sheet(sheet, data.id_name, engine.pool(), data.warnings));
+  const auto rounds = review::read_sheets(sheets, data.id_name, engine.pool(), data.warnings);
   review::add_rounds(data, spec.design, rounds);
   const review::Cases cases(data, spec.design);
   if (model.calibration && data.facts.verified.empty() && data.facts.known.empty()) {

@@ -27,6 +27,7 @@ void refuse_changes_to_the_fit(const runtime::Config& changes, const fitting::Mo
   const tables::DataSpec& then = model.spec.data;
   refuse_if(now.match_case != then.match_case, "match_case");
   refuse_if(now.scale_indicators != then.scale_indicators, "scale_indicators");
+  refuse_if(now.scale != then.scale, "scale");
   refuse_if(now.class_features != then.class_features, "class_features");
   refuse_if(now.propensity_features != then.propensity_features, "propensity_features");
   const auto is_newly_ignored = [&](const tables::Encoder::Source& feature) {

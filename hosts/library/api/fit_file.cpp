@@ -71,11 +71,20 @@ std::string fit_file(const Session& session, const Pipeline& pipeline, const fs:
   detail::ResultFolder out(folder, inputs, is_rerun ? "" : resolved, spec.report);
 
   const fitting::Stopwatch reading;
-  tables::Dataset data = detail::read_study(spec, engine.pool());
-  std::vector<review::Round> rounds;
-  rounds.reserve(spec.verified_sheets.size());
-  for (const auto& sheet : spec.verified_sheets)
-    rounds.push_back(review::read_sheet(sheet, data.id_name, engine.pool(), data.warnings));
+  std::vector<std::string> of_sheets;
+  const auto rounds = review::read_sheets(
+      spec.verified_sheets, spec.data.id.empty() ? "row" : spec.data.id, engine.pool(), of_sheets);
+  tables::Budget budget = detail::budget_of(spec);
+  for (const review::Round& round : rounds) {
+    for (const auto& entry : round.entries) budget.kept_ids.emplace(tables::bare_id(entry.id));
+  }
+  tables::Dataset data = detail::read_study(spec, engine.pool(), budget);
+  if (data.sampling && !rounds.empty() && review::Cases(data, spec.data.design).by_position()) {
+    throw InputError(spec.data.source_name() +
+                     ": the table does not fit in memory, and sheets for a sample of it need an "
+                     "--id that tells every row apart, or none");
+  }
+  std::ranges::move(of_sheets, std::back_inserter(data.warnings));
   std::ranges::move(dropped_entries(settings, spec), std::back_inserter(data.warnings));
   if (auto warning = unused_review(spec, folder)) data.warnings.push_back(std::move(*warning));
   const double read_seconds = reading.seconds();

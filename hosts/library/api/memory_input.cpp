@@ -259,6 +259,7 @@ tables::Dataset detail::training_data(const TableState& given, const LabelsState
   data.features = typed(given, spec, data.warnings);
   std::ranges::move(tables::leak_warnings(data.features, data.facts.label, pool),
                     std::back_inserter(data.warnings));
+  std::ranges::move(tables::code_warnings(data.features, pool), std::back_inserter(data.warnings));
   if (known.positives) {
     const auto encoder = tables::Encoder::fit(data.features, pool);
     tables::Dataset positives{known.positives->rows};
@@ -283,7 +284,10 @@ tables::Table detail::scoring_features(const TableState& given, const tables::En
       is_used[place] = true;
       if (given.matrix || given.columns[place]->given == Given::numbers) continue;
       const bool is_category = source.kind == tables::ColumnKind::category;
-      (is_category ? spec.categorical : spec.numeric).push_back(given.names[place]);
+      (source.is_text ? spec.text
+       : is_category  ? spec.categorical
+                      : spec.numeric)
+          .push_back(given.names[place]);
       if (source.date_order != tables::DateOrder::guess)
         spec.dialect.date_order = source.date_order;
     }

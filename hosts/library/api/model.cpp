@@ -141,6 +141,7 @@ Fit fit(const Session& session, const Pipeline& pipeline, const Table& table,
   if (!spec.verified_sheets.empty()) {
     throw InputError("data.verified_sheets: are for a file; give the answers with the labels");
   }
+  if (spec.memory) throw InputError("memory: is for a file; this table is in memory already");
   if (!spec.positives.empty())
     throw InputError("data.positives: names a file; give a table of them with the labels");
   auto data =

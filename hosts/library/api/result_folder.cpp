@@ -8,6 +8,7 @@
 #include "report/hidden_csv.hpp"
 #include "report/report.hpp"
 #include "report/summary_text.hpp"
+#include "runtime/memory.hpp"
 #include "runtime/yaml.hpp"
 #include "tables/positives.hpp"
 
@@ -31,8 +32,31 @@ fitting::PipelineSpec located_spec(const runtime::Registry& registry,
   return spec;
 }
 
-tables::Dataset read_study(fitting::PipelineSpec& spec, runtime::ThreadPool& pool) {
-  tables::Dataset data = tables::read_dataset(spec.data, pool);
+tables::Budget budget_of(const fitting::PipelineSpec& spec) {
+  // The program, the batches that are being read, and the parts of a fit that have a bound.
+  constexpr double fixed_bytes = 190e6;
+  const double bytes = std::min(spec.memory.value_or(HUGE_VAL), runtime::allowed_bytes());
+  tables::Budget budget{std::max(bytes - fixed_bytes, bytes / 4), spec.seed};
+  std::error_code absent;
+  if (spec.data.file == "-" || !std::filesystem::is_regular_file(spec.data.file, absent)) {
+    budget.refusal =
+        "a pipe cannot be read again to score the rows outside a sample; save it as a file";
+  } else if (spec.labels) {
+    budget.refusal = "a label generator needs all its rows";
+  } else if (!spec.positives.empty()) {
+    budget.refusal = "--positives needs all its rows; mark the positives in a column for --label";
+  } else if (const runtime::Spec* refusing = spec.method.refusing_weights()) {
+    budget.refusal = refusing->label() + " lacks the capability weights, which a sample needs";
+  }
+  return budget;
+}
+
+tables::Dataset read_study(fitting::PipelineSpec& spec, runtime::ThreadPool& pool,
+                           const tables::Budget& budget) {
+  // Without a sample to fall back on, only a budget that the user set may stop the reading early.
+  tables::Dataset data = spec.memory || budget.refusal.empty()
+                             ? tables::read_dataset(spec.data, pool, budget)
+                             : tables::read_dataset(spec.data, pool);
   if (!spec.positives.empty()) tables::add_positives(data, spec.data, spec.positives, pool);
   for (const auto& name : spec.data.by) inference::group_by(data.features, name);  // fails early
   return data;
@@ -77,14 +101,18 @@ nlohmann::ordered_json ResultFolder::write(inference::Summary& summary,
                                            runtime::ThreadPool& pool) {
   const fitting::Fit& fit = summary.fit;
   const fitting::Stopwatch explaining;
-  const auto list = inference::list_hidden(fit, summary.warnings);
-  timing.emplace("reasons", explaining.seconds());
+  runtime::AtomicFile& scores = out_.add("scores.csv");
+  const auto write_lines = [&](std::string_view lines) { scores.write(lines); };
+  write_lines(fitting::scores_header(fit.data, fitting::Ranks::include));
+  const auto list = fit.data.sampling ? inference::score_whole_table(fit, folder_, pool,
+                                                                     write_lines, summary.warnings)
+                                      : inference::list_hidden(fit, summary.warnings);
+  timing.emplace(fit.data.sampling ? "score" : "reasons", explaining.seconds());
+  timing.emplace("reasons", 0);
+  if (!fit.data.sampling)
+    fitting::write_scores(fit.data, fit.scores, fitting::Ranks::include, pool, write_lines);
   const bool has_report = with_report_ && add_report(summary, list);
   auto document = report::to_json(summary);
-  runtime::AtomicFile& scores = out_.add("scores.csv");
-  scores.write(fitting::scores_header(fit.data, fitting::Ranks::include));
-  fitting::write_scores(fit.data, fit.scores, fitting::Ranks::include, pool,
-                        [&](std::string_view lines) { scores.write(lines); });
   out_.add("hidden.csv").write(report::hidden_csv(fit, list, pool));
   out_.add("model.propense").write(fit.model.to_bytes());
   if (!pipeline_.empty()) out_.add("pipeline.yaml").write(pipeline_);

@@ -14,8 +14,12 @@ namespace propense::detail {
 fitting::PipelineSpec located_spec(const runtime::Registry& registry,
                                    const PipelineState& settings);
 
+// From the pipeline's `memory`, or else the machine's.
+tables::Budget budget_of(const fitting::PipelineSpec& spec);
+
 // With the positives of a second file, which may settle the spec's design.
-tables::Dataset read_study(fitting::PipelineSpec& spec, runtime::ThreadPool& pool);
+tables::Dataset read_study(fitting::PipelineSpec& spec, runtime::ThreadPool& pool,
+                           const tables::Budget& budget);
 
 // Sheets inside the folder are named from there, so that the folder can be moved.
 std::string pipeline_text(fitting::PipelineSpec spec, const std::filesystem::path& folder);

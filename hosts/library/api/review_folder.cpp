@@ -174,7 +174,11 @@ class FolderReview {
   fitting::Fit restored() {
     auto model = fitting::Model::load(engine_, folder_);
     auto spec = stated_;
-    auto data = detail::read_study(spec, engine_.pool());
+    tables::Budget budget = detail::budget_of(spec);
+    budget.refusal =
+        "a review needs all its rows; draw a sheet with 'propense audit', and give it to 'fit' in "
+        "--verified-sheets";
+    auto data = detail::read_study(spec, engine_.pool(), budget);
     const auto profile = model.profile;
     if (!profile && !gave_its_scores(model, data, folder_, engine_.pool())) refuse_the_table();
     // A sheet is judged only once the table is known to be the right one.

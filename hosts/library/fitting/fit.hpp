@@ -30,6 +30,10 @@ struct Fit {
 
   // Whether the level owes nothing to an assumption about labeling.
   bool rests_on_checks() const { return checks && checks->is_sample; }
+  // Whether the user gave the rows weights; a sample of a large table has them in any case.
+  bool has_own_weights() const {
+    return data.sampling ? !model.spec.data.weight.empty() : !data.facts.weight.empty();
+  }
   // Each row's part of level.hidden, for each of the population that it stands for.
   std::vector<double> hidden_by_row() const;
 };

@@ -48,6 +48,7 @@ std::string Model::to_bytes() const {
   kept.verified_sheets.clear();
   kept.positives.clear();
   kept.analysis = {};
+  kept.memory.reset();
   nlohmann::json content = {{"pipeline", runtime::to_yaml(kept.to_config())},
                             {"encoder", encoder.to_json()},
                             {"prevalence", prevalence}};

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "propense/errors.hpp"
 #include "runtime/files.hpp"
 #include "runtime/text.hpp"
@@ -34,6 +36,21 @@ statistics::Interval prevalence_in(const Config& given) {
   return interval;
 }
 
+// Such as 2GB, 1.5 GiB or 500M.
+double bytes_in(const Config& given) {
+  constexpr double least = 256e6;
+  const std::string text = runtime::lower_case(given.as_text("memory"));
+  const std::size_t end = std::min(text.size(), text.find_first_of("kmgt"));
+  const std::string_view unit = std::string_view(text).substr(std::min(text.size(), end + 1));
+  const auto number =
+      runtime::parse_number(runtime::trimmed(std::string_view(text).substr(0, end)));
+  const auto power = end < text.size() ? std::string_view("kmgt").find(text[end]) + 1 : 0;
+  const double bytes = number.value_or(0) * std::pow(unit == "ib" ? 1024 : 1000, power);
+  if (bytes >= least && std::isfinite(bytes) && (unit.empty() || unit == "b" || unit == "ib"))
+    return bytes;
+  given.fail("memory", "expected a size of at least 256MB, such as 2GB, not " + given.described());
+}
+
 }  // namespace
 
 void check_study(const tables::DataSpec& data, const MethodSpec& method) {
@@ -61,8 +78,8 @@ std::uint64_t version_checked_seed(const Config& config) {
 PipelineSpec PipelineSpec::resolve(const runtime::Registry& registry, const Config& config) {
   PipelineSpec spec;
   spec.seed = version_checked_seed(config);
-  std::vector<std::string> keys{"version", "seed",        "data", "labels",
-                                "report",  "report_rows", "top",  "analysis"};
+  std::vector<std::string> keys{"version",     "seed", "data",     "labels", "report",
+                                "report_rows", "top",  "analysis", "memory"};
   std::ranges::copy(MethodSpec::keys(), std::back_inserter(keys));
   config.expect_keys("", keys);
 
@@ -96,6 +113,7 @@ PipelineSpec PipelineSpec::resolve(const runtime::Registry& registry, const Conf
     if (spec.top < 0)
       top->fail("top", "expected a whole number at least 0, not " + top->described());
   }
+  if (const Config* memory = config.find("memory")) spec.memory = bytes_in(*memory);
   if (const Config* analysis = config.find("analysis")) spec.analysis = *analysis;
   spec.method = resolve_method(registry, config);
   check_known_share(spec.method,
@@ -132,6 +150,7 @@ Config PipelineSpec::to_config() const {
   config.set("report", Config::scalar(report ? "true" : "false"));
   if (!report_rows) config.set("report_rows", Config::scalar("false"));
   if (top != default_top) config.set("top", Config::scalar(std::to_string(top)));
+  if (memory) config.set("memory", Config::scalar(fmt::format("{}MB", *memory / 1e6)));
   if (!analysis.is_null()) config.set("analysis", analysis);
   return config;
 }

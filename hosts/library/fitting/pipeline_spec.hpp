@@ -27,6 +27,7 @@ struct PipelineSpec {
   bool report = true;
   bool report_rows = true;         // whether the page may show single rows
   std::int64_t top = default_top;  // the rows of hidden.csv
+  std::optional<double> memory{};  // in bytes
   runtime::Config analysis{};      // as given: the layer above reads it
 
   bool gives_level() const { return prevalence || label_frequency; }

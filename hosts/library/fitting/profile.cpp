@@ -50,11 +50,6 @@ Profile profile_of(const Fit& fit) {
                   .mean_score = statistics::mean(fit.scores.p_positive, counts),
                   .prevalence_error = error_of_prevalence(fit),
                   .columns = runtime::all_rows(fit.x.columns)};
-  std::vector<std::int64_t> filled(fit.x.columns);
-  for (const auto column : fit.x.column_indices) ++filled[column];
-  std::ranges::stable_sort(profile.columns, std::greater(), [&](auto j) { return filled[j]; });
-  profile.columns.resize(std::min(profile.columns.size(), most_columns));
-  std::ranges::sort(profile.columns);
 
   std::vector<double> positive(fit.data.rows);
   std::vector<double> negative(fit.data.rows);
@@ -64,9 +59,40 @@ Profile profile_of(const Fit& fit) {
     positive[row] = counts[row] * (is_labeled ? 1 : fit.scores.p_hidden[row]);
     negative[row] = counts[row] - positive[row];
   }
-  profile.by_class[0].add(fit.x, negative, profile.columns);
-  profile.by_class[1].add(fit.x, positive, profile.columns);
+  const auto measure = [&] {
+    profile.by_class = {};
+    profile.by_class[0].add(fit.x, negative, profile.columns);
+    profile.by_class[1].add(fit.x, positive, profile.columns);
+  };
+  if (fit.x.is_sparse()) {
+    std::vector<std::int64_t> filled(fit.x.columns);
+    for (const auto column : fit.x.column_indices) ++filled[column];
+    std::ranges::stable_sort(profile.columns, std::greater(), [&](auto j) { return filled[j]; });
+    profile.columns.resize(std::min(profile.columns.size(), most_columns));
+    std::ranges::sort(profile.columns);
+  } else if (profile.columns.size() > most_columns) {
+    measure();
+    profile.columns = profile.most_telling(most_columns);
+  }
+  measure();
   return profile;
+}
+
+std::vector<std::int64_t> Profile::most_telling(std::size_t count) const {
+  const auto& [negatives, positives] = by_class;
+  const double weight = negatives.weight + positives.weight;
+  std::vector<double> gaps(columns.size());
+  for (std::size_t k = 0; k < gaps.size(); ++k) {
+    const double mean = (negatives.sums[k] + positives.sums[k]) / weight;
+    const double variance = (negatives.squares[k] + positives.squares[k]) / weight - mean * mean;
+    const double gap = positives.sums[k] - mean * positives.weight;
+    gaps[k] = variance > 0 ? std::fmax(0, gap * gap / variance) : 0;
+  }
+  auto order = runtime::all_rows(std::ssize(columns));
+  std::ranges::stable_sort(order, std::greater(), [&](auto k) { return gaps[k]; });
+  order.resize(std::min(order.size(), count));
+  std::ranges::sort(order);
+  return runtime::select_rows(columns, order);
 }
 
 nlohmann::json Profile::to_json() const {

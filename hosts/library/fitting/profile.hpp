@@ -28,8 +28,11 @@ struct Profile {
   double rows = 0;
   double mean_score = 0;
   double prevalence_error = 0;
-  std::vector<std::int64_t> columns{};  // all, or the fullest of very many
+  std::vector<std::int64_t> columns{};  // all; or of very many, the fullest or the most telling
   std::array<Moments, 2> by_class{};    // of the negatives, and of the positives
+
+  // The columns in which the classes differ most, for their spread; in ascending order.
+  std::vector<std::int64_t> most_telling(std::size_t count) const;
 
   nlohmann::json to_json() const;
   static Profile from_json(const nlohmann::json& stored, std::int64_t width);

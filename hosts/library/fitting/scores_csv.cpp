@@ -11,18 +11,6 @@ namespace {
 
 constexpr int significant_digits = 9;
 
-void append_row(std::string& line, const tables::Dataset& data, const Prediction& scores,
-                std::int64_t row) {
-  const bool is_labeled = !data.facts.label.empty() && data.facts.label[row] == 1;
-  tables::append_cell(line, data.id(row));
-  line += data.facts.label.empty() ? ",," : is_labeled ? ",1," : ",0,";
-  append_score(line, scores.p_positive[row]);
-  line += ',';
-  if (!scores.propensity.empty()) append_score(line, scores.propensity[row]);
-  line += ',';
-  if (!is_labeled) append_score(line, scores.p_hidden[row]);
-}
-
 }  // namespace
 
 void append_score(std::string& line, double score) {
@@ -31,6 +19,18 @@ void append_score(std::string& line, double score) {
   line.append(text.data(), std::to_chars(text.begin(), text.end(), score < 1e-300 ? 0 : score,
                                          std::chars_format::general, significant_digits)
                                .ptr);
+}
+
+void append_scores(std::string& line, const tables::Dataset& data, const Prediction& scores,
+                   std::int64_t row) {
+  const bool is_labeled = !data.facts.label.empty() && data.facts.label[row] == 1;
+  tables::append_cell(line, data.id(row));
+  line += data.facts.label.empty() ? ",," : is_labeled ? ",1," : ",0,";
+  append_score(line, scores.p_positive[row]);
+  line += ',';
+  if (!scores.propensity.empty()) append_score(line, scores.propensity[row]);
+  line += ',';
+  if (!is_labeled) append_score(line, scores.p_hidden[row]);
 }
 
 std::vector<std::int64_t> hidden_ranking(const std::vector<double>& labels,
@@ -72,7 +72,7 @@ void write_scores(const tables::Dataset& data, const Prediction& scores, Ranks r
       std::string text;
       const std::int64_t first = start + part * block;
       for (std::int64_t row = first; row < std::min(first + block, data.rows); ++row) {
-        append_row(text, data, scores, row);
+        append_scores(text, data, scores, row);
         if (ranks == Ranks::include)
           text += rank_of[row] > 0 ? "," + std::to_string(rank_of[row]) : ",";
         if (!more.empty()) text += more[row];

@@ -18,6 +18,10 @@ std::vector<std::int64_t> hidden_ranking(const std::vector<double>& labels,
 
 void append_score(std::string& line, double score);
 
+// A row's line, up to and with its p_hidden.
+void append_scores(std::string& line, const tables::Dataset& data, const Prediction& scores,
+                   std::int64_t row);
+
 enum class Ranks { omit, include };
 
 // `more` ends the line, and starts with a comma.

@@ -144,7 +144,11 @@ Grouping group_by(const tables::Table& table, const std::string& name) {
 }
 
 std::vector<std::int64_t> groupable_columns(const tables::Table& table) {
-  if (!table.sparse) return runtime::all_rows(table.width());
+  if (!table.sparse) {
+    auto columns = runtime::all_rows(table.width());
+    std::erase_if(columns, [&](std::int64_t j) { return table.columns[j].is_text; });
+    return columns;
+  }
   std::vector<std::int64_t> counts(table.width());
   for (const auto column : table.sparse->matrix.column_indices) ++counts[column];
   return commonest(counts, most_sparse_columns);

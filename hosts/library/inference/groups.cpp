@@ -17,6 +17,8 @@ constexpr std::size_t most_columns = 40;
 constexpr std::size_t most_drivers = 20;
 constexpr std::int64_t rows_to_rank_columns = 20'000;
 constexpr std::int64_t rows_to_probe = 150;
+constexpr std::int64_t least_rows_to_probe = 10;
+constexpr std::int64_t cells_to_probe = 30'000;
 
 struct Tally {
   double rows = 0;
@@ -204,8 +206,11 @@ std::vector<GroupFigures> group_figures(const fitting::Fit& fit,
 
 std::vector<Driver> drivers(const fitting::Fit& fit, const std::vector<Grouping>& columns) {
   const tables::Table& table = fit.data.features;
-  const Rows rows = statistics::random_rows(fit.data.rows, rows_to_probe,
-                                            derive_seed(fit.model.spec.seed, "drivers"));
+  const auto affordable =
+      cells_to_probe * fit.x.rows / std::max<std::int64_t>(1, std::ssize(fit.x.values));
+  const Rows rows = statistics::random_rows(
+      fit.data.rows, std::clamp(affordable, least_rows_to_probe, rows_to_probe),
+      derive_seed(fit.model.spec.seed, "drivers"));
   // The propensity means something only at positives.
   std::vector<double> weights = runtime::select_rows(fit.scores.p_positive, rows);
   for (double& weight : weights) weight += 1e-9;

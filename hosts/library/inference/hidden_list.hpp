@@ -6,19 +6,41 @@
 
 namespace propense::inference {
 
+// An open row is an unlabeled one without an answer.
 struct HiddenList {
   static constexpr std::size_t reasons_in_a_row = 3;
 
-  // Every unlabeled row without an answer, likeliest first.
-  std::vector<std::int64_t> open{};
-  // These are for the first `top` of them, which are listed.
-  std::vector<std::int64_t> ranks{};  // as in scores.csv, where rows with an answer have one too
-  std::vector<Reasons> reasons{};
+  struct Row {
+    std::int64_t place = 0;  // in the table, from 0
+    std::string id;
+    std::int64_t rank = 0;  // as in scores.csv, where rows with an answer have one too
+    double p_hidden = 0;
+    Reasons reasons{};
+  };
 
-  std::size_t size() const { return ranks.size(); }
+  // How many of the likeliest open rows a fit's list needs to know.
+  static std::size_t depth_for(const fitting::Fit& fit) {
+    return std::max<std::size_t>(1000, fit.model.spec.top);
+  }
+
+  // Keeps the first `top` of these, which are in order, and explains them. `x` has a row for each.
+  // If the model cannot score the rows that reasons need, there are none, and a warning says why.
+  void take(std::vector<Row> likeliest, const runtime::Matrix& x, const fitting::Fit& fit,
+            std::vector<std::string>& warnings);
+
+  std::vector<Row> rows{};
+  std::vector<double> chances{};  // the p_hidden of all that were taken
+  std::int64_t open = 0;
+  double expected = 0;  // the sum of p_hidden over the open rows
 };
 
-// If the model cannot score the rows that reasons need, the list has none, and a warning says why.
 HiddenList list_hidden(const fitting::Fit& fit, std::vector<std::string>& warnings);
+
+// For a fit to a sample: scores and ranks every row of its table, in little memory, and hands the
+// lines of scores.csv to `write`. Scratch files go in `folder`.
+HiddenList score_whole_table(const fitting::Fit& fit, const std::filesystem::path& folder,
+                             runtime::ThreadPool& pool,
+                             const std::function<void(std::string_view)>& write,
+                             std::vector<std::string>& warnings);
 
 }  // namespace propense::inference

@@ -8,6 +8,7 @@ namespace {
 
 // So that the cost does not grow with the width of the table.
 constexpr std::size_t swaps_in_a_row = 12;
+constexpr std::size_t most_columns_tried = 100;
 // In log odds. Below the second, only a row's first reason is worth its reader's time.
 constexpr double least_effect = 1e-3;
 constexpr double least_further_effect = 0.1;
@@ -49,19 +50,32 @@ Explainer::Explainer(const fitting::Model& model, std::size_t most_reasons)
       most_reasons_(most_reasons),
       most_swaps_(std::max(swaps_in_a_row, most_reasons)),
       slopes_(model.encoder.width()),
-      has_slopes_(slopes_.size()) {}
+      has_slopes_(slopes_.size()),
+      is_wanted_(model.encoder.sources().size(), true) {
+  if (is_wanted_.size() <= most_columns_tried || !model.profile) return;
+  is_wanted_.flip();
+  for (const auto column : model.profile->most_telling(most_columns_tried))
+    is_wanted_[typical_.origin_of(column)] = true;
+}
 
-// Of a sparse table, only for the columns that these rows have.
+// Of words and of a sparse table, only for the columns that these rows have.
 void Explainer::measure_slopes(const runtime::Matrix& x, std::span<const std::int64_t> rows) {
   std::vector<std::int64_t> wanted;
-  const auto want = [&](std::int64_t column, double = 0) {
+  const auto want = [&](std::int64_t column) {
     if (!has_slopes_[column]) wanted.push_back(column);
     has_slopes_[column] = true;
   };
-  if (model_.encoder.sparse_source()) {
-    for (const auto row : rows) runtime::for_each_entry(x.view(), row, want);
-  } else if (model_.encoder.sources().size() > most_swaps_) {
-    for (std::int64_t column = 0; column < x.columns; ++column) want(column);
+  for (const auto row : rows) {
+    runtime::for_each_entry(x.view(), row, [&](std::int64_t column, double value) {
+      if (value != 0 && typical_.is_apart(column)) want(column);
+    });
+  }
+  // With few columns, every one is swapped, and none needs a slope.
+  const bool must_choose =
+      is_wanted_.size() > most_swaps_ ||
+      std::ranges::any_of(model_.encoder.sources(), &tables::Encoder::Source::is_text);
+  for (std::int64_t column = 0; must_choose && column < x.columns; ++column) {
+    if (!typical_.is_apart(column) && is_wanted_[typical_.origin_of(column)]) want(column);
   }
   const Entries& centre = typical_.entries();
   for (std::size_t start = 0, end = 0; start < wanted.size(); start = end) {
@@ -144,10 +158,10 @@ std::vector<Reasons> Explainer::explain(const runtime::Matrix& x,
     std::vector<std::vector<Swap>> tried;
     while (all.size() + tried.size() < rows.size() && !probes.is_full()) {
       const Entries row = entries_of(x, rows[all.size() + tried.size()]);
-      auto& swaps = tried.emplace_back(typical_.swaps(row));
+      auto& swaps = tried.emplace_back(typical_.swaps(row, is_wanted_));
       keep_promising(swaps);
       probes.add(row);
-      for (const Swap& swap : swaps) probes.add(typical_.swapped(row, swap));
+      for (const Swap& swap : swaps) probes.add(TypicalRow::swapped(row, swap));
     }
     const auto scores = probes.scores(model_);
     std::int64_t first = 0;

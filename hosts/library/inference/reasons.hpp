@@ -50,6 +50,7 @@ class Explainer {
   // Of logit p_hidden at the typical row, by encoded column: downwards, and upwards.
   std::vector<std::array<double, 2>> slopes_;
   std::vector<bool> has_slopes_;
+  std::vector<bool> is_wanted_;  // by column; of very many, those that tell the classes apart
 };
 
 }  // namespace propense::inference

@@ -25,7 +25,11 @@ Truth against_truth(const fitting::Fit& fit) {
 
 Summary summarise(runtime::Engine& engine, const fitting::Fit& fit,
                   std::optional<Findings> earlier) {
-  Summary summary{fit, std::ranges::count(fit.data.facts.label, 1.0)};
+  Summary summary{fit, fit.data.rows, std::ranges::count(fit.data.facts.label, 1.0)};
+  if (const auto& sampling = fit.data.sampling) {
+    summary.rows = sampling->table_rows;
+    summary.labeled = sampling->table_labeled;
+  }
   if (!fit.data.facts.truth.empty()) summary.truth = against_truth(fit);
   summary.has_findings = earlier || fit.model.spec.report || !fit.model.spec.data.by.empty();
   if (earlier || !fit.model.spec.report) {

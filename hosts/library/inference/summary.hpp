@@ -42,7 +42,7 @@ struct Progress {
 
 struct Summary {
   const fitting::Fit& fit;
-  std::int64_t labeled = 0;  // rows
+  std::int64_t rows = 0, labeled = 0;  // of the whole table
   std::optional<Truth> truth{};
   bool has_findings = false;
   Findings findings{};

@@ -16,12 +16,10 @@ constexpr std::size_t most_mixed_levels = 8;
 
 bool is_category(const Source& source) { return source.kind == tables::ColumnKind::category; }
 
-double standardised(const Source& source, double value) {
-  return source.deviation > 0 ? (value - source.mean) / source.deviation : 0;
-}
-
 // Only then does the variance reach the bound that the mean and the extremes set.
 bool has_two_values(const Source& source) {
+  if (source.taming(source.least) != source.least || source.taming(source.most) != source.most)
+    return false;
   const double bound = (source.mean - source.least) * (source.most - source.mean);
   return source.deviation > 0 && source.deviation * source.deviation > 0.999 * bound;
 }
@@ -67,7 +65,7 @@ TypicalRow::TypicalRow(const fitting::Model& model)
   for (std::size_t k = 0; model.profile && k < model.profile->columns.size(); ++k) {
     const std::int64_t j = model.profile->columns[k];
     const Source& source = sources[origins_[j]];
-    if (!is_category(source)) continue;
+    if (!is_category(source) || source.is_text) continue;
     const auto& [negatives, positives] = model.profile->by_class;
     const double one = std::min(source.indicators[j - places_[origins_[j]].indicator],
                                 fitting::largest_taught_value);
@@ -83,7 +81,7 @@ TypicalRow::TypicalRow(const fitting::Model& model)
     levels.resize(std::min<std::size_t>(levels.size(), most_mixed_levels));
     if (!levels.empty())
       entries_.emplace_back(levels[0], sources[k].indicators[levels[0] - places_[k].indicator]);
-    const double median = standardised(sources[k], sources[k].median);
+    const double median = sources[k].encoded(sources[k].median);
     if (places_[k].value >= 0 && median != 0) entries_.emplace_back(places_[k].value, median);
   }
   std::ranges::sort(entries_);
@@ -92,11 +90,11 @@ TypicalRow::TypicalRow(const fitting::Model& model)
 Swap TypicalRow::of_number(Swap swap) const {
   const Source& source = encoder_.sources()[swap.column];
   const Place& place = places_[swap.column];
-  double other = standardised(source, source.median);
+  double other = source.encoded(source.median);
   if (has_two_values(source) && value_at(swap.own, place.indicator) == 0) {
     const double high_share = (source.mean - source.least) / (source.most - source.least);
-    const bool is_high = value_at(swap.own, place.value) > 0;
-    other = standardised(source, is_high ? source.least : source.most);
+    const bool is_high = value_at(swap.own, place.value) > source.encoded(source.mean);
+    other = source.encoded(is_high ? source.least : source.most);
     swap.weight = is_high ? 1 - high_share : high_share;
   }
   if (other != 0) swap.other = {{place.value, other}};
@@ -119,25 +117,34 @@ Swap TypicalRow::of_category(Swap swap) const {
   return swap;
 }
 
-std::vector<Swap> TypicalRow::swaps(const Entries& row) const {
-  std::vector<Swap> all(places_.size());
-  if (encoder_.sparse_source()) {
-    for (const auto& entry : row) all.push_back({entry.first, {entry}});
-    return all;
+std::vector<Swap> TypicalRow::swaps(const Entries& row, const std::vector<bool>& is_wanted) const {
+  const auto& sources = encoder_.sources();
+  std::vector<Swap> all;
+  std::vector<std::int64_t> swap_of(sources.size(), -1);
+  for (std::int64_t k = 0; k < std::ssize(sources); ++k) {
+    if (!is_wanted[k] || sources[k].is_text) continue;
+    swap_of[k] = std::ssize(all);
+    all.push_back({k});
   }
-  for (const auto& entry : row) all[origins_[entry.first]].own.push_back(entry);
-  for (std::int64_t k = 0; k < std::ssize(all); ++k) {
-    all[k].column = k;
-    all[k] = is_category(encoder_.sources()[k]) ? of_category(std::move(all[k]))
-                                                : of_number(std::move(all[k]));
+  const std::size_t whole_columns = all.size();
+  for (const auto& entry : row) {
+    const std::int64_t k = origins_[entry.first];
+    if (is_apart(entry.first)) {
+      all.push_back({k, {entry}});
+    } else if (swap_of[k] >= 0) {
+      all[swap_of[k]].own.push_back(entry);
+    }
   }
+  for (Swap& swap : std::span(all).first(whole_columns))
+    swap = is_category(sources[swap.column]) ? of_category(std::move(swap))
+                                             : of_number(std::move(swap));
   std::erase_if(all, [](const Swap& swap) { return swap.own == swap.other || swap.weight <= 0; });
   return all;
 }
 
-Entries TypicalRow::swapped(const Entries& row, const Swap& swap) const {
+Entries TypicalRow::swapped(const Entries& row, const Swap& swap) {
   Entries changed = row;
-  std::erase_if(changed, [&](const auto& entry) { return origins_[entry.first] == swap.column; });
+  for (const auto& entry : swap.own) changed.erase(std::ranges::lower_bound(changed, entry));
   for (const auto& entry : swap.other)
     changed.insert(std::ranges::lower_bound(changed, entry), entry);
   return changed;
@@ -149,12 +156,14 @@ std::string TypicalRow::described(const Swap& swap) const {
     return name + " = " + number_text(swap.own[0].second * sparse->deviations[swap.column]);
   const Source& source = encoder_.sources()[swap.column];
   const Place& place = places_[swap.column];
+  if (source.is_text)
+    return fmt::format("{} has '{}'", name, source.levels[swap.own[0].first - place.indicator]);
   if (is_category(source)) {
     return swap.own.empty() ? name + " is missing or new"
                             : name + " = " + source.levels[swap.own[0].first - place.indicator];
   }
   if (value_at(swap.own, place.indicator) != 0) return name + " is missing";
-  const double value = source.mean + source.deviation * value_at(swap.own, place.value);
+  const double value = source.decoded(value_at(swap.own, place.value));
   std::string text = name + " = " + value_text(source, value);
   if (has_two_values(source)) return text;
   return fmt::format("{} (typically {})", text, value_text(source, source.median));
@@ -162,10 +171,14 @@ std::string TypicalRow::described(const Swap& swap) const {
 
 double TypicalRow::step(std::int64_t encoded, bool is_up) const {
   if (const auto& sparse = encoder_.sparse_source())
-    return is_up ? std::clamp(1 / sparse->deviations[encoded], 1.0, 30.0) : 0;
+    return is_up ? std::clamp(1 / sparse->deviations[encoded], 0.1, 30.0) : 0;
+  const Source& source = encoder_.sources()[origins_[encoded]];
+  if (source.is_text) return is_up ? 0.25 : 0;
   const Place& place = places_[origins_[encoded]];
-  if (encoded == place.value) return value_at(entries_, encoded) + (is_up ? 1.5 : -1.5);
-  return is_up ? encoder_.sources()[origins_[encoded]].indicators[encoded - place.indicator] : 0;
+  if (encoded == place.value)
+    return value_at(entries_, encoded) +
+           (is_up ? 1.5 : -1.5) * (source.is_standardised ? 1 : source.deviation);
+  return is_up ? source.indicators[encoded - place.indicator] : 0;
 }
 
 }  // namespace propense::inference

@@ -25,9 +25,14 @@ class TypicalRow {
   // Medians and commonest categories; zeros, of a sparse table.
   const Entries& entries() const { return entries_; }
   // A number goes to its median, and a category to a mixture of the other levels, by their shares.
-  // Columns that this would not change are left out.
-  std::vector<Swap> swaps(const Entries& row) const;
-  Entries swapped(const Entries& row, const Swap& swap) const;
+  // Columns that this would not change are left out, and so are those that are not wanted.
+  std::vector<Swap> swaps(const Entries& row, const std::vector<bool>& is_wanted) const;
+  static Entries swapped(const Entries& row, const Swap& swap);
+  // Whether an encoded column is a word, or of a sparse table. Each of those is swapped for 0.
+  bool is_apart(std::int64_t encoded) const {
+    return encoder_.sparse_source() || encoder_.sources()[origins_[encoded]].is_text;
+  }
+  std::int64_t origin_of(std::int64_t encoded) const { return origins_[encoded]; }
   // The row's own cell in the user's terms: "age = 71 (typically 48)".
   std::string described(const Swap& swap) const;
 

@@ -45,6 +45,14 @@ std::string predict_line(const tables::DataSpec& table) {
 }  // namespace
 
 std::string review_command(const Telling& telling, std::string_view options) {
+  if (telling.fit.data.sampling) {
+    // A review needs the whole table in memory. With no options, the answers are to be taken in.
+    const std::string rows(options.substr(0, options.find(" --goal")));
+    return command_html(options.empty()
+                            ? "propense run pipeline.yaml --verified-sheets sheet.csv --out checked"
+                            : "propense audit . " + shell_word(telling.spec.data.file.string()) +
+                                  rows + " --out sheet.csv");
+  }
   const std::string line = fmt::format("propense review .{}", options);
   if (is_on_disk(telling.spec.data.file)) return command_html(line);
   return command_html(line + " --data " + saved_table) +
@@ -61,9 +69,10 @@ std::string commands_section(const Telling& telling) {
   return markup::section(
       "rerun", "Commands",
       paragraph(
-          "Run these in the folder of this page. Once a sheet in <code>review/</code> has yes or "
-          "no in its "
-          "column <code>verified</code>, this takes in the answers and writes the page anew:") +
+          fmt::format("Run these in the folder of this page. Once {} has yes or no in its column "
+                      "<code>verified</code>, this takes in the answers and writes the page anew:",
+                      telling.fit.data.sampling ? "<code>sheet.csv</code>"
+                                                : "a sheet in <code>review/</code>")) +
           review_command(telling, "") +
           paragraph("This scores a table, with reasons. Put a new table in place of the one that "
                     "was fitted:") +

@@ -29,11 +29,11 @@ ListedCells cells_as_written(const tables::DataSpec& table, std::span<const std:
   std::map<std::int64_t, std::size_t> places;
   for (std::size_t k = 0; k < rows.size(); ++k) places[rows[k]] = k;
   ListedCells listed{reader.header(), std::vector<std::vector<std::string>>(rows.size())};
-  std::vector<std::string> cells;
-  for (std::int64_t row = 0; !places.empty() && reader.next(cells); ++row) {
-    if (row != places.begin()->first) continue;
-    listed.rows[places.begin()->second] = cells;
-    places.erase(places.begin());
+  std::int64_t row = 0;
+  for (const auto& [wanted, k] : places) {
+    while (row++ < wanted && reader.skip()) {
+    }
+    reader.next(listed.rows[k]);
   }
   return listed;
 }
@@ -59,7 +59,7 @@ ListedCells cells_of(const fitting::Fit& fit, std::span<const std::int64_t> rows
     if (table.content || is_on_disk(table.file)) return cells_as_written(table, rows, pool);
   } catch (const InputError&) {
     // The file has changed since it was read, which is no reason to lose the fit.
-    return cells_of_features(fit.data.features, rows);
+    if (fit.data.sampling) return {};
   }
   return cells_of_features(fit.data.features, rows);
 }
@@ -85,7 +85,8 @@ std::string hidden_csv(const fitting::Fit& fit, const inference::HiddenList& lis
                        runtime::ThreadPool& pool) {
   constexpr std::size_t count = inference::HiddenList::reasons_in_a_row;
   const tables::DataSpec& table = fit.model.spec.data;
-  const auto rows = std::span(list.open).first(list.size());
+  std::vector<std::int64_t> rows(list.rows.size());
+  std::ranges::transform(list.rows, rows.begin(), &inference::HiddenList::Row::place);
   ListedCells listed = cells_of(fit, rows, pool);
 
   std::set<std::string> taken{"rank", "p_hidden"};
@@ -108,10 +109,10 @@ std::string hidden_csv(const fitting::Fit& fit, const inference::HiddenList& lis
   text += '\n';
   listed.rows.resize(rows.size());
   for (std::size_t k = 0; k < rows.size(); ++k) {
-    tables::append_cell(text, fit.data.id(rows[k]));
-    text += fmt::format(",{},", list.ranks[k]);
-    fitting::append_score(text, fit.scores.p_hidden[rows[k]]);
-    text += reason_cells(list.reasons[k], count);
+    tables::append_cell(text, list.rows[k].id);
+    text += fmt::format(",{},", list.rows[k].rank);
+    fitting::append_score(text, list.rows[k].p_hidden);
+    text += reason_cells(list.rows[k].reasons, count);
     listed.rows[k].resize(listed.header.size());
     for (const auto j : copied) tables::append_cell(text += ',', listed.rows[k][j]);
     text += '\n';

@@ -17,16 +17,16 @@ constexpr std::size_t rows_at_first = 10;
 
 // The cases expected among the first rows of the list, at up to 40 lengths.
 std::string yield_chart(const Telling& telling, PageData& data) {
-  const auto& open = telling.list.open;
+  const inference::HiddenList& list = telling.list;
   if (!telling.has_chances) {
     return paragraph(
         "These scores rank the rows. They are not chances, so they cannot say how many cases a "
         "check would find.");
   }
   std::vector<double> cases{0};
-  for (const auto row : open) cases.push_back(cases.back() + telling.fit.scores.p_hidden[row]);
-  const double rate = cases.back() / static_cast<double>(open.size());
-  const std::size_t length = std::min(open.size(), std::max(rows_in_page, telling.list.size()));
+  for (const double chance : list.chances) cases.push_back(cases.back() + chance);
+  const double rate = list.expected / static_cast<double>(list.open);
+  const std::size_t length = list.chances.size();
   const std::size_t stride = (length + 39) / 40;
   PageData points = PageData::array();
   for (std::size_t rows = 0; rows < length + stride; rows += stride) {
@@ -36,7 +36,7 @@ std::string yield_chart(const Telling& telling, PageData& data) {
                       {"random", rate * static_cast<double>(checked)}});
   }
   data["yield"] = points;
-  const std::size_t first = std::min<std::size_t>(100, (open.size() + 3) / 4);
+  const std::size_t first = std::min<std::size_t>(100, (list.open + 3) / 4);
   std::string text = telling.hedged(fmt::format(
       "checking the first {0} rows would find about {1} cases, where {0} rows at random would find "
       "{2}.",
@@ -66,16 +66,15 @@ ListTable list_table(const Telling& telling) {
       {fit.data.id_name, "Rank", telling.has_chances ? "Chance" : "Score", "Looks positive"}};
   if (has_labeling) table.header.emplace_back("Would be overlooked");
   std::vector<inference::Grouping> asked;
-  for (const auto& name : telling.spec.data.by)
+  for (const auto& name : telling.spec.data.by) {
+    if (fit.data.sampling) break;  // which may lack the listed rows
     table.header.push_back(asked.emplace_back(inference::group_by(fit.data.features, name)).name);
-  for (std::size_t k = 0; k < std::min(rows_in_page, telling.list.size()); ++k) {
-    const std::int64_t row = telling.list.open[k];
-    ListRow cells{{fit.data.id(row)},
-                  {count(telling.list.ranks[k])},
-                  {whole_percent(fit.scores.p_hidden[row])},
-                  {}};
+  }
+  for (std::size_t k = 0; k < std::min(rows_in_page, telling.list.rows.size()); ++k) {
+    const auto& [row, id, rank, p_hidden, reasons] = telling.list.rows[k];
+    ListRow cells{{id}, {count(rank)}, {whole_percent(p_hidden)}, {}};
     if (has_labeling) cells.emplace_back();
-    for (const inference::Reason& reason : telling.list.reasons[k]) {
+    for (const inference::Reason& reason : reasons) {
       if (reason.looks_positive()) cells[3].push_back(reason.cell);
       if (has_labeling && reason.is_overlooked()) cells[4].push_back(reason.cell);
     }
@@ -108,7 +107,7 @@ std::string listed_rows(const Telling& telling, PageData& data) {
       "<a href=\"hidden.csv\">hidden.csv</a> lists the {} likeliest{}, each with all its cells. "
       "<em>Looks positive</em> names the values that make a row more like a positive than a "
       "typical row is.",
-      count(telling.list.size()),
+      count(telling.list.rows.size()),
       telling.fit.checks ? " that nobody has checked (the ranks count checked rows too)" : "");
   if (!telling.has_labeling()) return paragraph(text) + first_rows(table);
   return paragraph(text +
@@ -120,7 +119,7 @@ std::string listed_rows(const Telling& telling, PageData& data) {
 }  // namespace
 
 std::string list_section(const Telling& telling, PageData& data) {
-  if (telling.list.open.empty()) return "";
+  if (telling.list.open == 0) return "";
   std::string html = yield_chart(telling, data);
   if (telling.shows_rows()) html += listed_rows(telling, data);
   if (!telling.spec.report_rows) html += note("The rows themselves were left out of this page.");

@@ -45,6 +45,7 @@ std::string study_notes(const Telling& telling) {
         "and are not part of these counts.",
         count(telling.summary.labeled), telling.marked()));
   }
+  if (telling.fit.data.sampling) html += paragraph(sampling_note(telling.fit));
   if (telling.is_weighted()) {
     html += paragraph(fmt::format(
         "Counts and shares are those of the population of {} that the weights in {} give.",
@@ -164,20 +165,19 @@ std::string what_next(const Telling& telling) {
           "");
     }
   }
-  if (telling.list.open.empty()) return paragraph("Nothing is left to check.");
+  if (telling.list.open == 0) return paragraph("Nothing is left to check.");
   const std::string start =
       telling.shows_rows() ? "<a href=\"#top\">the list below</a>" : "the top of the ranking";
   if (telling.basis == Basis::checks) {
     const auto next = review ? review->outlook : std::nullopt;
-    const std::int64_t rows =
-        next ? next->rows : std::min<std::int64_t>(100, std::ssize(telling.list.open));
+    const std::int64_t rows = next ? next->rows : std::min<std::int64_t>(100, telling.list.open);
     std::string text = fmt::format("To find cases, work from {}, or draw {} more rows to check",
                                    start, count(rows));
     if (next) text += fmt::format(", which would find about {}", count(next->found));
     return step(text + ". In the folder of this page:",
                 fmt::format(" --rows {} --goal find", rows));
   }
-  const auto rows = std::clamp<std::int64_t>(std::ssize(telling.list.open) / 4, 1, 300);
+  const auto rows = std::clamp<std::int64_t>(telling.list.open / 4, 1, 300);
   return step(
       fmt::format("To find cases, start with {}. To learn the true number, have {} rows checked. "
                   "In the folder of this page, this draws them:",

@@ -105,13 +105,14 @@ std::string overview(const inference::Summary& summary) {
   const fitting::Fit& fit = summary.fit;
   std::string text =
       fmt::format("Fitted {} to {} rows, {} of them labeled", fit.model.spec.method.name,
-                  count(fit.data.rows), count(summary.labeled));
+                  count(summary.rows), count(summary.labeled));
   if (fit.study.is_case_control()) {
     text += ": a separate sample of positives.\n";
   } else {
     text += fmt::format(" ({}).\n", percent(fit.level.labeled_share()));
   }
-  if (!fit.data.facts.weight.empty()) {
+  if (fit.data.sampling) text += sampling_note(fit) + "\n";
+  if (fit.has_own_weights()) {
     text +=
         fmt::format("Shares and counts are those of the population of {} that the weights give.\n",
                     count(fit.level.population));

@@ -17,7 +17,7 @@ std::string render_report(const inference::Summary& summary, const inference::Hi
   const std::string title = "Hidden positives in " + (file == "-" ? "the table" : file);
   std::string body = fmt::format(
       "<header>\n<h1>{}</h1>\n<p class=\"note\">{} rows · {} {} · method {}</p>\n</header>\n",
-      escape_html(title), markup::count(summary.fit.data.rows), markup::count(summary.labeled),
+      escape_html(title), markup::count(summary.rows), markup::count(summary.labeled),
       telling.marked(), escape_html(telling.spec.method.name));
   PageData data = PageData::object();
   body += opening(telling, gaps);

@@ -137,7 +137,7 @@ Json to_json(const GroupFigures& group) {
 Json to_json(const Summary& summary) {
   const fitting::Fit& fit = summary.fit;
   Json document = {
-      {"rows", fit.data.rows},
+      {"rows", summary.rows},
       {"labeled", summary.labeled},
       {"method", fit.model.spec.method.name},
       {"prevalence",
@@ -147,6 +147,10 @@ Json to_json(const Summary& summary) {
       {"population", count_of(fit.level.population)},
       {"design", fit.study.is_case_control() ? "case-control" : "one-sample"},
       {"bias_test", {{"p_value", nullptr}}}};
+  if (fit.data.sampling) {
+    document["sample"] = {{"rows", fit.data.rows},
+                          {"labeled", std::ranges::count(fit.data.facts.label, 1.0)}};
+  }
   if (const auto& checks = fit.checks) {
     document[checks->is_sample ? "verified" : "known"] = {
         {"rows", checks->count()},

@@ -33,8 +33,8 @@ struct Telling {
   bool is_case_control() const { return fit.study.is_case_control(); }
   // Whether the fit says how likely a positive is to be overlooked.
   bool has_labeling() const { return !fit.scores.propensity.empty() && !is_case_control(); }
-  bool is_weighted() const { return !fit.data.facts.weight.empty(); }
-  bool shows_rows() const { return spec.report_rows && list.size() > 0; }
+  bool is_weighted() const { return fit.has_own_weights(); }
+  bool shows_rows() const { return spec.report_rows && !list.rows.empty(); }
 
   // "marked in `diagnosed`"
   std::string marked() const;

@@ -44,4 +44,11 @@ std::string outlook_of(const inference::Summary& summary) {
       summary.fit.checks ? "" : " (if the method's assumption holds)", markup::count(next->margin));
 }
 
+std::string sampling_note(const fitting::Fit& fit) {
+  return fmt::format(
+      "The table was too large to hold, so the fit and its figures rest on a weighted sample of {} "
+      "rows, {} of them labeled. Every row was scored and ranked.",
+      markup::count(fit.data.rows), markup::count(std::ranges::count(fit.data.facts.label, 1.0)));
+}
+
 }  // namespace propense::report

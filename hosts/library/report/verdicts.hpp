@@ -19,4 +19,7 @@ std::string bias_verdict(const inference::Summary& summary);
 // What further checks would buy, or nothing if no row is left.
 std::string outlook_of(const inference::Summary& summary);
 
+// For a fit to a sample of its table.
+std::string sampling_note(const fitting::Fit& fit);
+
 }  // namespace propense::report

@@ -257,4 +257,13 @@ bool holds_answers(const std::filesystem::path& file, runtime::ThreadPool& pool)
   }
 }
 
+std::vector<Round> read_sheets(std::span<const std::filesystem::path> files,
+                               const std::string& id_name, runtime::ThreadPool& pool,
+                               std::vector<std::string>& warnings) {
+  std::vector<Round> rounds;
+  rounds.reserve(files.size());
+  for (const auto& file : files) rounds.push_back(read_sheet(file, id_name, pool, warnings));
+  return rounds;
+}
+
 }  // namespace propense::review

@@ -27,4 +27,8 @@ Round read_sheet(const std::filesystem::path& sheet, const std::string& id_name,
 // Whether the file is a sheet in which someone has written.
 bool holds_answers(const std::filesystem::path& file, runtime::ThreadPool& pool);
 
+std::vector<Round> read_sheets(std::span<const std::filesystem::path> files,
+                               const std::string& id_name, runtime::ThreadPool& pool,
+                               std::vector<std::string>& warnings);
+
 }  // namespace propense::review

@@ -34,8 +34,8 @@ Assignment libsvm_roles(const DataSpec& spec, const Encoder* encoder) {
           "in --label or in --truth, and leave out --id and --{}",
           other != roles.end() ? other->key : "verified"));
     }
-    if (!spec.categorical.empty() || !spec.missing.empty()) {
-      refuse("a LIBSVM file holds only numbers: leave out --categorical and --missing");
+    if (!spec.categorical.empty() || !spec.text.empty() || !spec.missing.empty()) {
+      refuse("a LIBSVM file holds only numbers: leave out --categorical, --text and --missing");
     }
   }
   Assignment assigned;
@@ -67,6 +67,7 @@ class RoleFinder {
     for (const auto& name : spec_.by) require(name, "for --by");
     for (const auto& name : spec_.numeric) require(name, "for --numeric");
     for (const auto& name : spec_.categorical) require(name, "for --categorical");
+    for (const auto& name : spec_.text) require(name, "for --text");
     for (const auto& name : spec_.class_features) require(name, "for --class-features");
     for (const auto& name : spec_.propensity_features) require(name, "for --propensity-features");
     for (std::int64_t j = 0; j < std::ssize(assigned_.names); ++j) {
@@ -98,9 +99,11 @@ class RoleFinder {
       if (!encoder.sparse_source()) {
         expected.kind = encoder.sources()[k].kind;
         expected.usual_order = encoder.sources()[k].date_order;
+        expected.is_text = encoder.sources()[k].is_text;
       }
       const bool category = expected.kind == ColumnKind::category;
-      if (lists(category ? spec_.numeric : spec_.categorical, names[k])) {
+      if (lists(category ? spec_.numeric : spec_.categorical, names[k]) ||
+          (!expected.is_text && lists(spec_.text, names[k]))) {
         fail(fmt::format("the model took column {} as a {}; only a new fit can change that",
                          in_quotes(names[k]), name_of(*expected.kind)));
       }

@@ -17,6 +17,7 @@ const std::vector<std::string> formats = {"guess", "csv", "arff", "libsvm"};
 const std::vector<std::string> marks = {"guess", "point", "comma"};
 const std::vector<std::string> orders = {"guess", "dmy", "mdy"};
 const std::vector<std::string> totals_rules = {"guess", "drop", "keep"};
+const std::vector<std::string> scalings = {"auto", "standard", "none"};
 const std::vector<std::string> designs = {"guess", "one-sample", "case-control"};
 
 constexpr auto delimiters = std::to_array<std::pair<char, std::string_view>>({{',', "comma"},
@@ -49,9 +50,11 @@ void for_each_key(DataSpec& spec, const Visit& visit) {
   visit("by", spec.by);
   visit("numeric", spec.numeric);
   visit("categorical", spec.categorical);
+  visit("text", spec.text);
   visit("missing", spec.missing);
   visit("match_case", spec.match_case);
   visit("scale_indicators", spec.scale_indicators);
+  visit("scale", Choice<Scaling>{spec.scale, scalings});
   Dialect& dialect = spec.dialect;
   visit("format", Choice<Format>{dialect.format, formats});
   visit("encoding", dialect.encoding);

@@ -16,6 +16,7 @@ enum class Format { guess, csv, arff, libsvm };
 enum class DecimalMark { guess, point, comma };
 enum class DateOrder { guess, day_first, month_first };
 enum class TotalsRow { guess, drop, keep };
+enum class Scaling { automatic, standard, none };
 enum class Design { unstated, one_sample, case_control };
 
 // How one file was saved. What is left unset is guessed.
@@ -43,9 +44,11 @@ struct DataSpec {
 
   Dialect dialect{};
   std::vector<std::string> numeric{}, categorical{};  // columns whose type is not to be guessed
+  std::vector<std::string> text{};                    // columns of free text
   std::vector<std::string> missing{};                 // further spellings of a missing value
   bool match_case = false;                            // of categories
   bool scale_indicators = false;
+  Scaling scale = Scaling::automatic;
 
   // Keys, such as "id", whose column even a file to be scored must have.
   std::vector<std::string> required_roles{};

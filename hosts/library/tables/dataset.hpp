@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -11,6 +13,20 @@
 
 namespace propense::tables {
 
+// Where the rows of a sample stand in a table that was too large to hold.
+struct Sampling {
+  std::int64_t table_rows = 0, table_labeled = 0;
+  std::vector<std::int64_t> places{};  // ascending, from 0
+};
+
+// How much of a table may be held.
+struct Budget {
+  double bytes = 0;  // for the rows, and for all that a fit makes of them
+  std::uint64_t seed = 0;
+  std::string refusal{};                          // why a sample will not do, if it will not
+  std::set<std::string, std::less<>> kept_ids{};  // bare; these rows are in any sample
+};
+
 // A table with its columns put to their roles.
 struct Dataset {
   std::int64_t rows = 0;
@@ -20,6 +36,7 @@ struct Dataset {
   std::int64_t rows_before = 0;  // in earlier batches
   RowFacts facts{};
   std::vector<std::string> warnings{};
+  std::optional<Sampling> sampling{};  // then the rows have weights, and ids
 
   // As written; without an id column, 1, 2, ...
   std::string id(std::int64_t row) const {
@@ -36,10 +53,16 @@ std::vector<std::vector<std::int64_t>> rows_with(const TextList& ids, const Data
 
 // Every column that `spec` names must be there, but it need not name any.
 Dataset read_dataset(const DataSpec& spec, runtime::ThreadPool& pool);
+// The same, or a weighted sample if the table is beyond the budget.
+Dataset read_dataset(const DataSpec& spec, runtime::ThreadPool& pool, const Budget& budget);
 
 // Unless the rows have groups, those that share an id become one. Returns a warning that says so,
 // or nothing. read_dataset calls it itself.
 std::string group_repeated_ids(Dataset& data);
+
+// Warnings that name each number which looks like a code for no data. read_dataset adds them
+// itself.
+std::vector<std::string> code_warnings(const Table& features, runtime::ThreadPool& pool);
 
 // Warnings that name each feature that gives the label away: a second copy of it, or a counter in
 // a table sorted by it. read_dataset adds them itself.

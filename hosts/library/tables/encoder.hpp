@@ -10,12 +10,14 @@
 
 #include "runtime/matrix.hpp"
 #include "runtime/thread_pool.hpp"
+#include "tables/encoding/taming.hpp"
 #include "tables/table.hpp"
 
 namespace propense::tables {
 
 // Turns a table into the matrix that models see: first the numbers, standardised; then an
-// indicator for each of them that had missing cells; then one for each level of each category.
+// indicator for each of them that had missing cells; then one for each level of each category, and
+// a value for each word of each text.
 class Encoder {
  public:
   // What was learned of one column.
@@ -25,17 +27,28 @@ class Encoder {
     DateOrder date_order = DateOrder::guess;
     std::optional<std::string> unit{};
     double median = 0;
-    double mean = 0;
+    double mean = 0;       // this and the deviation are of the tamed values
     double deviation = 0;  // 0 for a constant column, which becomes zeros
     double least = 0, most = 0;
     std::vector<std::string> levels{};
     // The value that each indicator takes: one a level, or one for a number with missing cells.
     std::vector<double> indicators{};
+    Taming taming{};
+    bool is_standardised = true;
+    bool is_text = false;  // then the levels are words, and the indicators their rarities
+
+    // From a number to its cell of the matrix, and back.
+    double encoded(double value) const {
+      return !is_standardised ? value : deviation > 0 ? (taming(value) - mean) / deviation : 0;
+    }
+    double decoded(double cell) const {
+      return is_standardised ? taming.inverse(mean + deviation * cell) : cell;
+    }
   };
 
   // What was learned of a sparse table.
   struct SparseSource {
-    std::vector<double> deviations{};
+    std::vector<double> deviations{};  // what each column is divided by; 0 for a constant one
     std::vector<std::string> names{};
     std::optional<std::int64_t> first_index{};
   };

@@ -48,7 +48,7 @@ void describe_levels(const Column& column, Json& entry) {
 Json describe_column(const Column& column) {
   Json entry = {{"name", column.name},
                 {"role", column.why_left_out.empty() ? "feature" : "left_out"},
-                {"type", name_of(column.kind)}};
+                {"type", column.is_text ? "text" : name_of(column.kind)}};
   (column.kind == ColumnKind::category ? describe_levels : describe_numbers)(column, entry);
   if (!column.why_left_out.empty()) entry["reason"] = column.why_left_out;
   return entry;

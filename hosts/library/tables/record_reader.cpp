@@ -31,6 +31,13 @@ struct RecordReader::State {
     return true;
   }
 
+  bool next_chunk() {
+    if (!file.next(chunk)) return false;
+    lines = chunk.text;
+    cursor = CsvCursor(lines, file.layout().delimiter, source, chunk.first_line);
+    return true;
+  }
+
   bool next_libsvm(std::vector<std::string>& cells) {
     while (!lines.empty()) {
       const LibsvmRecord record(take_line(lines));
@@ -57,11 +64,17 @@ const std::vector<std::string>& RecordReader::header() const { return state_->he
 bool RecordReader::next(std::vector<std::string>& cells) {
   State& state = *state_;
   while (!(format() == Format::libsvm ? state.next_libsvm(cells) : state.next_csv(cells))) {
-    if (!state.file.next(state.chunk)) return false;
-    state.lines = state.chunk.text;
-    state.cursor =
-        CsvCursor(state.lines, state.file.layout().delimiter, state.source, state.chunk.first_line);
+    if (!state.next_chunk()) return false;
   }
+  return true;
+}
+
+bool RecordReader::skip() {
+  if (std::vector<std::string> cells; format() == Format::libsvm) return next(cells);
+  while (!state_->cursor.start_record()) {
+    if (!state_->next_chunk()) return false;
+  }
+  state_->cursor.skip_record();
   return true;
 }
 

@@ -21,6 +21,8 @@ class RecordReader {
   const std::vector<std::string>& header() const;
   // False after the last record.
   bool next(std::vector<std::string>& cells);
+  // The same, far more quickly, for a record that is not wanted.
+  bool skip();
 
  private:
   struct State;

@@ -11,6 +11,7 @@
 #include "runtime/text.hpp"
 #include "tables/cells/words.hpp"
 #include "tables/dataset.hpp"
+#include "tables/encoding/taming.hpp"
 #include "tables/limits.hpp"
 
 namespace propense::tables {
@@ -20,6 +21,7 @@ using runtime::in_quotes;
 
 // In fewer rows, a real feature can be all different by chance.
 constexpr std::int64_t telling_rows = 30;
+constexpr std::size_t most_warnings = 10;  // of one kind
 
 bool has_id_name(const std::string& name) {
   constexpr auto names = std::to_array<std::string_view>(
@@ -123,6 +125,7 @@ std::string reason_to_leave_out(const Column& column, bool declared, bool index)
       std::ranges::all_of(column.numbers, [](double x) { return std::isnan(x); })) {
     return "it has no values";
   }
+  if (column.is_text) return "";
   if (column.kind == ColumnKind::category)
     return reason_against_category(column, declared, id_name);
   if (declared || column.kind == ColumnKind::date || !is_numeric_id(column.numbers, id_name))
@@ -134,8 +137,9 @@ std::string left_out_warning(const Column& column) {
   std::string warning =
       fmt::format("column {} was left out: {}", in_quotes(column.name), column.why_left_out);
   if (column.why_left_out.find("looks like") != std::string::npos) {
-    warning += fmt::format(" (name it in --id or --ignore, or in --{} to use it)",
-                           column.kind == ColumnKind::category ? "categorical" : "numeric");
+    warning +=
+        fmt::format(" (name it in --id or --ignore, or in --{} to use it)",
+                    column.kind == ColumnKind::category ? "text or --categorical" : "numeric");
   }
   return warning;
 }
@@ -198,6 +202,24 @@ void clear_columns(runtime::Matrix& sparse, const std::vector<std::int64_t>& col
   sparse.values.resize(kept);
 }
 
+std::vector<std::string> code_warnings(const Table& features, runtime::ThreadPool& pool) {
+  std::vector<std::string> warnings(features.columns.size());
+  pool.parallel_for(std::ssize(warnings), [&](std::int64_t j) {
+    const Column& column = features.columns[j];
+    if (column.kind != ColumnKind::number) return;
+    for (const auto& [value, rows] : suspected_codes(column.numbers)) {
+      if (value == 0) continue;  // --missing would take it out of every column
+      warnings[j] = fmt::format(
+          "column {0}: {1} hold {2}, far from every other value; if that is a code for no data, "
+          "give --missing={2}",
+          in_quotes(column.name), counted(rows, "row"), value);
+    }
+  });
+  std::erase(warnings, "");
+  warnings.resize(std::min(warnings.size(), most_warnings));
+  return warnings;
+}
+
 std::vector<std::string> leak_warnings(const Table& features, const std::vector<double>& label,
                                        runtime::ThreadPool& pool) {
   const auto labeled = std::ranges::count(label, 1.0);
@@ -207,11 +229,11 @@ std::vector<std::string> leak_warnings(const Table& features, const std::vector<
                                : std::vector<Leak>(features.columns.size());
   pool.parallel_for(std::ssize(features.columns), [&](std::int64_t j) {
     const Column& column = features.columns[j];
+    if (column.is_text) return;
     leaks[j] = column.kind == ColumnKind::category ? leak_of_category(column, label)
                                                    : leak_of_numbers(column.numbers, label);
   });
   std::vector<std::string> warnings;
-  constexpr std::size_t most_warnings = 10;
   constexpr std::int64_t beyond_chance = 5;  // rows of each class
   for (std::int64_t j = 0; j < std::ssize(leaks) && warnings.size() < most_warnings; ++j) {
     if (leaks[j] == Leak::none || (leaks[j] == Leak::separation && smaller_class < beyond_chance))

@@ -27,6 +27,7 @@ struct Column {
   DateOrder date_order = DateOrder::guess;  // if the dates were written as 31/01/2024
   std::optional<std::string> unit{};  // "%", "$" or ""; unset if no cell shows one way or the other
   std::string why_left_out{};         // empty for a feature
+  bool is_text = false;  // a category whose levels are whole texts, to be split into words
 };
 
 // Numbers that are mostly zero. They are never made dense or centred.
@@ -44,8 +45,9 @@ struct Table {
   std::vector<Column> left_out{};    // id-like, free-text and empty columns: not learned from
   std::vector<Column> for_groups{};  // those of --by that are not features
   bool named = true;                 // if not, columns are matched by position
-  bool match_case = false;           // these two come from the DataSpec, for Encoder::fit
+  bool match_case = false;           // these three come from the DataSpec, for Encoder::fit
   bool scale_indicators = false;
+  Scaling scale = Scaling::automatic;
   // Commas both separated the cells and marked the decimals, so 1.234 was a thousand and more.
   bool commas_did_both = false;
 

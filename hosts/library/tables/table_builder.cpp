@@ -25,6 +25,7 @@ void check_names(const std::vector<std::string>& names, const DataSpec& spec) {
   for (const auto& name : spec.ignore) index.at(name, "to ignore");
   for (const auto& name : spec.numeric) index.at(name, "to read as numbers");
   for (const auto& name : spec.categorical) index.at(name, "to read as categories");
+  for (const auto& name : spec.text) index.at(name, "to read as text");
 }
 
 runtime::Matrix checked_sparse_copy(const propense_matrix& x) {
@@ -65,12 +66,13 @@ runtime::Matrix checked_sparse_copy(const propense_matrix& x) {
 
 Table sparse_table(const propense_matrix& x, const std::vector<std::string>& names,
                    const DataSpec& spec) {
-  if (!spec.categorical.empty())
-    throw InputError("a sparse matrix cannot have categorical columns");
+  if (!spec.categorical.empty() || !spec.text.empty())
+    throw InputError("a sparse matrix cannot have categorical columns, or text");
   check_names(names, {});
   Table table{.rows = x.rows,
               .sparse = SparseColumns{checked_sparse_copy(x), names},
-              .named = !names.empty()};
+              .named = !names.empty(),
+              .scale = spec.scale};
   const NameIndex index(names, "the table");
   std::vector<std::int64_t> ignored;
   ignored.reserve(spec.ignore.size());
@@ -88,7 +90,8 @@ TableBuilder::TableBuilder(std::int64_t rows, DataSpec spec)
     : spec_(std::move(spec)),
       table_{.rows = rows,
              .match_case = spec_.match_case,
-             .scale_indicators = spec_.scale_indicators} {}
+             .scale_indicators = spec_.scale_indicators,
+             .scale = spec_.scale} {}
 
 bool TableBuilder::accepts(const std::string& name, std::size_t length) {
   if (std::cmp_not_equal(length, table_.rows)) {

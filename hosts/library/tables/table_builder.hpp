@@ -19,8 +19,8 @@ struct RawColumn;
 Table table_from_matrix(const propense_matrix& x, const std::vector<std::string>& names,
                         std::vector<std::string>& warnings, const DataSpec& spec = {});
 
-// Of the DataSpec, only ignore, numeric, categorical, missing, match_case, scale_indicators and
-// the decimal mark and date order apply. Everything is copied.
+// Of the DataSpec, only what says how to type, read and scale a column applies, and `ignore`.
+// Everything is copied.
 class TableBuilder {
  public:
   explicit TableBuilder(std::int64_t rows, DataSpec spec = {});

@@ -76,11 +76,15 @@ TableReader::TableReader(DataSpec spec, const Encoder* encoder, runtime::ThreadP
     decimal_ = DecimalMark::point;
 }
 
-RawRows TableReader::read_remaining_rows() {
-  RawRows raw{.columns = std::vector<RawColumn>(assigned_.kept)};
+bool TableReader::read_remaining_rows(RawRows& raw, const Budget* budget) {
+  // Room is reserved for the whole file at once, unless the budget looks too small for it.
+  std::error_code unknown;
+  const auto size = static_cast<double>(std::filesystem::file_size(spec_.file, unknown));
   try {
-    while (read_more(raw)) {
+    while (read_more(raw, budget == nullptr || unknown || 4 * size < budget->bytes)) {
       discard_free_text(raw);
+      if (budget != nullptr && static_cast<double>(raw.rows) * bytes_per_row(raw) > budget->bytes)
+        return false;
       const auto cells = raw.rows * assigned_.kept + 2 * std::ssize(raw.entries.values);
       runtime::require_memory(8.0 * static_cast<double>(cells), source_ + ": the table");
     }
@@ -90,11 +94,14 @@ RawRows TableReader::read_remaining_rows() {
     throw InputError(fmt::format("{}: the table does not fit in memory, which ran out after {}",
                                  source_, counted(raw.rows, "row")));
   }
-  return raw;
+  return true;
 }
 
-Dataset TableReader::read_all() {
-  Dataset data = finish(read_remaining_rows());
+Dataset TableReader::read_all(const Budget* budget) {
+  RawRows raw{.columns = std::vector<RawColumn>(assigned_.kept)};
+  Dataset data = read_remaining_rows(raw, budget) ? finish(std::move(raw))
+                                                  : read_sample(std::move(raw), *budget);
+  warn(code_warnings(data.features, pool_));
   warn(leak_warnings(data.features, data.facts.label.empty() ? data.facts.truth : data.facts.label,
                      pool_));
   if (auto note = group_repeated_ids(data); !note.empty()) warn({std::move(note)});
@@ -105,16 +112,16 @@ Dataset TableReader::read_all() {
 std::optional<Dataset> TableReader::read_batch() {
   RawRows raw{.columns = std::vector<RawColumn>(assigned_.kept)};
   // The first batch alone is too short to tell the order of day and month by.
-  if (rows_before_ == 0) read_more(raw);
-  while (read_more(raw) && raw.rows == 0) {
+  if (rows_before_ == 0) read_more(raw, false);
+  while (read_more(raw, false) && raw.rows == 0) {
   }
   if (raw.rows == 0 && rows_before_ > 0) return std::nullopt;
   return finish(std::move(raw));
 }
 
-bool TableReader::read_more(RawRows& raw) {
+bool TableReader::read_more(RawRows& raw, bool keeps_all) {
   const RowSource::Request request{assigned_.fields, decimal_, first_index().value_or(0),
-                                   encoder_ == nullptr};
+                                   keeps_all};
   if (!rows_->read(request, raw)) return false;
   if (decimal_ == DecimalMark::guess) guess_decimal(raw);
   return true;
@@ -138,11 +145,15 @@ void TableReader::discard_free_text(RawRows& raw) const {
   }
 }
 
+CellRules TableReader::rules_for(const RawRows& raw) const {
+  return {spec_, decimal_, [this, &raw](std::int64_t row) {
+            return fmt::format("{}:{}", source_, raw.lines.line_of(row));
+          }};
+}
+
 Dataset TableReader::finish(RawRows raw) {
   if (raw.rows == 0) throw InputError(source_ + ": the table has no rows of data");
-  const CellRules rules{spec_, decimal_, [&](std::int64_t row) {
-                          return fmt::format("{}:{}", source_, raw.lines.line_of(row));
-                        }};
+  const CellRules rules = rules_for(raw);
   Dataset data{.rows = raw.rows, .ids = std::move(raw.ids), .rows_before = rows_before_};
   rows_before_ += raw.rows;
   if (assigned_.id) data.id_name = assigned_.names[*assigned_.id];
@@ -220,6 +231,7 @@ Table TableReader::dense_features(RawRows& raw, const CellRules& rules) {
       .rows = raw.rows,
       .match_case = spec_.match_case,
       .scale_indicators = spec_.scale_indicators,
+      .scale = spec_.scale,
       .commas_did_both = rows_->layout().delimiter == ',' && decimal_ == DecimalMark::comma};
   for (std::size_t k = 0; k < columns.size(); ++k) {
     if (assigned_.features[k].is_for_groups) {
@@ -257,8 +269,10 @@ Table TableReader::sparse_features(runtime::Matrix entries) const {
       ignored.push_back(numbered_column(name, first, entries.columns, "for --ignore"));
     clear_columns(entries, ignored);
   }
-  return {
-      .rows = entries.rows, .sparse = SparseColumns{std::move(entries), {}, first}, .named = false};
+  return {.rows = entries.rows,
+          .sparse = SparseColumns{std::move(entries), {}, first},
+          .named = false,
+          .scale = spec_.scale};
 }
 
 void TableReader::warn(const std::vector<std::string>& more) {
@@ -278,6 +292,10 @@ std::vector<std::string> TableReader::warnings() const {
 
 Dataset read_dataset(const DataSpec& spec, runtime::ThreadPool& pool) {
   return TableReader(spec, nullptr, pool).read_all();
+}
+
+Dataset read_dataset(const DataSpec& spec, runtime::ThreadPool& pool, const Budget& budget) {
+  return TableReader(spec, nullptr, pool).read_all(&budget);
 }
 
 }  // namespace propense::tables

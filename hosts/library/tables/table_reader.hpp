@@ -7,6 +7,7 @@
 
 #include "tables/assignment.hpp"
 #include "tables/dataset.hpp"
+#include "tables/row_sampler.hpp"
 
 namespace propense::tables {
 
@@ -16,7 +17,7 @@ class TableReader {
   // With an `encoder`, the file is to be scored: see BatchReader.
   TableReader(DataSpec spec, const Encoder* encoder, runtime::ThreadPool& pool);
 
-  Dataset read_all();
+  Dataset read_all(const Budget* budget = nullptr);
   std::optional<Dataset> read_batch();
 
   const RowSource& source() const { return *rows_; }
@@ -25,8 +26,13 @@ class TableReader {
   std::vector<std::string> warnings() const;
 
  private:
-  RawRows read_remaining_rows();
-  bool read_more(RawRows& raw);
+  // False if it stopped at the budget.
+  bool read_remaining_rows(RawRows& raw, const Budget* budget);
+  Dataset read_sample(RawRows first, const Budget& budget);
+  std::vector<RowSampler::Mark> marks_of(const RawRows& raw, std::int64_t first_row,
+                                         const Budget& budget) const;
+  bool read_more(RawRows& raw, bool keeps_all);
+  CellRules rules_for(const RawRows& raw) const;
   void guess_decimal(RawRows& raw);
   void discard_free_text(RawRows& raw) const;
 

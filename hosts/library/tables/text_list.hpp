@@ -11,6 +11,7 @@ namespace propense::tables {
 class TextList {
  public:
   std::int64_t size() const { return std::ssize(ends_); }
+  std::size_t bytes() const { return bytes_.size(); }
   bool empty() const { return ends_.empty(); }
 
   std::string_view operator[](std::int64_t index) const {

@@ -1,4 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
 project(forest CXX)
 find_package(propense REQUIRED)
-propense_add_plugin(forest bins.cpp forest.cpp tree.cpp)
+include(../../common/common.cmake)
+propense_add_plugin(forest forest.cpp tree.cpp LINK propense_common)

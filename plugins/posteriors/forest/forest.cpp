@@ -14,6 +14,7 @@
 #include <optional>
 #include <unordered_map>
 
+#include "common/shape_limits.hpp"
 #include "propense/plugin.hpp"
 #include "tree.hpp"
 
@@ -71,7 +72,7 @@ class Forest : public LabelPosterior {
   void fit(const FitInput& data) override {
     if (arma::accu(data.weight) <= 0) throw InputError("no row has any weight");
     bins_.fit(context(), data.x);
-    const BinnedRows x = bins_.encode(context(), data.x);
+    const BinnedRows x(context(), bins_, data.x);
     learn_patterns(x.patterns, data.group);
     const std::vector<std::uint64_t> tickets = tickets_of(x, data.group);
 
@@ -101,7 +102,7 @@ class Forest : public LabelPosterior {
   arma::vec predict(const Features& x) const override {
     arma::vec scores(x.rows());
     context().parallel_blocks(x.rows(), block_rows, [&](std::size_t first, std::size_t count) {
-      const BinnedRows block = bins_.encode(context(), x.slice(first, count));
+      const BinnedRows block(context(), bins_, x.slice(first, count));
       std::vector<std::optional<std::uint64_t>> tickets(count);
       for (std::size_t i = 0; i < count; ++i) {
         if (!is_common(block.patterns[i])) tickets[i] = ticket_of(block.patterns[i]);
@@ -112,7 +113,7 @@ class Forest : public LabelPosterior {
   }
 
   arma::vec out_of_sample(const FitInput& data) const override {
-    const BinnedRows x = bins_.encode(context(), data.x);
+    const BinnedRows x(context(), bins_, data.x);
     const std::vector<std::uint64_t> tickets = tickets_of(x, data.group);
     arma::vec scores(x.rows);
     context().parallel_blocks(x.rows, block_rows, [&](std::size_t first, std::size_t count) {
@@ -135,7 +136,7 @@ class Forest : public LabelPosterior {
     archive.require(bag_share_ >= 0 && bag_share_ < 1, "the bag's share is not a share");
     trees_.resize(tree_count_);
     for (std::size_t t = 0; t < trees_.size(); ++t) {
-      trees_[t].state(archive, "tree." + std::to_string(t), bins_.columns());
+      trees_[t].state(archive, "tree." + std::to_string(t), bins_);
     }
   }
 
@@ -240,4 +241,4 @@ class Forest : public LabelPosterior {
 }  // namespace
 }  // namespace propense::forest
 
-PROPENSE_PLUGIN(propense::forest::Forest)
+PROPENSE_PLUGIN(propense::common::WithinShapeLimits<propense::forest::Forest>)

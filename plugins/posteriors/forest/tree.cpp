@@ -35,7 +35,7 @@ struct Member {
 struct Split {
   double score = -1;  // negative if there is none
   std::uint32_t column = 0;
-  std::uint32_t cut = 0;
+  Range range{};
   Mass left{};
 };
 
@@ -45,11 +45,11 @@ Split choose_split(const Bins& bins, const BinnedRows& x, std::span<const Member
                    Mass total, std::size_t candidates, double least_weight,
                    std::vector<std::uint32_t>& order, Random& random) {
   Split best;
-  const auto consider = [&](std::uint32_t column, std::uint32_t cut, Mass left) {
+  const auto consider = [&](std::uint32_t column, Range range, Mass left) {
     const Mass right = total - left;
     if (std::min(left.weight(), right.weight()) < least_weight) return false;
     const double score = left.target() * left.mean() + right.target() * right.mean();
-    if (score > best.score) best = {score, column, cut, left};
+    if (score > best.score) best = {score, column, range, left};
     return true;
   };
 
@@ -61,15 +61,16 @@ Split choose_split(const Bins& bins, const BinnedRows& x, std::span<const Member
     const std::uint8_t* const codes = x.column(column);
     const auto random_cut = [&] {
       const std::size_t row = members[random.below(members.size())].row;
-      return std::min<std::uint32_t>(codes[row], bins.cuts(column) - 1);
+      const std::size_t highest = bins.highest_code(column) - (bins.is_category(column) ? 0 : 1);
+      return Range::of(bins, column, std::min<std::size_t>(codes[row], highest));
     };
-    const std::uint32_t one_cut = random_cut();
-    const std::uint32_t other_cut = random_cut();
+    const Range one_cut = random_cut();
+    const Range other_cut = random_cut();
     Mass one;
     Mass other;
     for (const auto& [row, mass] : members) {
-      one.bits += mass.bits & -static_cast<std::uint64_t>(codes[row] <= one_cut);
-      other.bits += mass.bits & -static_cast<std::uint64_t>(codes[row] <= other_cut);
+      one.bits += mass.bits & -static_cast<std::uint64_t>(one_cut.holds(codes[row]));
+      other.bits += mass.bits & -static_cast<std::uint64_t>(other_cut.holds(codes[row]));
     }
     const bool divides = consider(column, one_cut, one);
     if (consider(column, other_cut, other) || divides) ++tried;
@@ -78,10 +79,10 @@ Split choose_split(const Bins& bins, const BinnedRows& x, std::span<const Member
 }
 
 // Moves the rows that go left to the front, and counts them.
-std::size_t partition(std::span<Member> members, const std::uint8_t* codes, std::uint32_t cut) {
+std::size_t partition(std::span<Member> members, const std::uint8_t* codes, Range range) {
   std::size_t left = 0;
   for (Member& member : members) {
-    const bool goes_left = codes[member.row] <= cut;
+    const bool goes_left = range.holds(codes[member.row]);
     std::swap(member, members[left]);
     left += static_cast<std::size_t>(goes_left);
   }
@@ -89,6 +90,20 @@ std::size_t partition(std::span<Member> members, const std::uint8_t* codes, std:
 }
 
 }  // namespace
+
+BinnedRows::BinnedRows(const Context& context, const Bins& bins, const Features& x)
+    : rows(x.rows()), codes(rows * bins.columns()), patterns(rows) {
+  context.parallel_blocks(rows, 1024, [&](std::size_t first, std::size_t count) {
+    if (!codes.empty()) bins.encode(x.slice(first, count), &codes[first], 1, rows);
+    for (std::size_t k = 0; k < bins.columns(); ++k) {
+      for (std::size_t i = first; i < first + count; ++i) {
+        patterns[i] = mix_bits(patterns[i] + column(k)[i]);
+      }
+    }
+    // A saved state holds 53 bits.
+    for (std::size_t i = first; i < first + count; ++i) patterns[i] >>= 11;
+  });
+}
 
 Tree::Tree(const Bins& bins, const BinnedRows& x, std::span<const Example> bag,
            const Growth& growth, Random random) {
@@ -126,13 +141,13 @@ Tree::Tree(const Bins& bins, const BinnedRows& x, std::span<const Example> bag,
       nodes_.push_back({.value = static_cast<float>(std::clamp(cell.value, 0.0, 1.0))});
       continue;
     }
-    nodes_.push_back({static_cast<std::uint32_t>(cells.size()), split.column, split.cut});
+    nodes_.push_back({static_cast<std::uint32_t>(cells.size()), split.column, split.range});
     // Hierarchical shrinkage: the fewer rows a split rests on, the less of its step is taken.
     const auto add_child = [&](std::span<Member> part, Mass mass) {
       const double step = (mass.mean() - cell.mass.mean()) / (1 + growth.shrinkage / weight);
       cells.push_back({part, mass, cell.value + step, cell.depth + 1});
     };
-    const std::size_t left = partition(cell.members, x.column(split.column), split.cut);
+    const std::size_t left = partition(cell.members, x.column(split.column), split.range);
     add_child(cell.members.first(left), split.left);
     add_child(cell.members.subspan(left), cell.mass - split.left);
   }
@@ -153,7 +168,7 @@ void Tree::add_leaves(const BinnedRows& x, std::size_t first, std::span<Walker> 
     for (const auto [row, place] : walkers) {
       const Node node = nodes_[place];
       sums[row] += node.value;  // 0 until the leaf
-      const bool right = codes[node.column * stride + row] > node.cut;
+      const bool right = !node.range.holds(codes[node.column * stride + row]);
       walkers[going] = {row, node.left + static_cast<std::uint32_t>(right)};
       going += static_cast<std::size_t>(node.left != 0);
     }
@@ -161,12 +176,13 @@ void Tree::add_leaves(const BinnedRows& x, std::size_t first, std::span<Walker> 
   }
 }
 
-// One number a node: a leaf's value, or -1 - (256 column + cut). The order implies the links.
-void Tree::state(Archive& archive, const std::string& key, std::size_t columns) {
+// One number a node: a leaf's value, or -1 - (256 column + code). The order implies the links.
+void Tree::state(Archive& archive, const std::string& key, const Bins& bins) {
   std::vector<double> numbers;
   numbers.reserve(nodes_.size());
   for (const Node& node : nodes_) {
-    numbers.push_back(node.left == 0 ? node.value : -1.0 - (Bins::most * node.column + node.cut));
+    const std::size_t test = Bins::most * node.column + node.range.low + node.range.width;
+    numbers.push_back(node.left == 0 ? node.value : -1.0 - test);
   }
   archive(key, numbers);
   if (!archive.loading()) return;
@@ -175,7 +191,7 @@ void Tree::state(Archive& archive, const std::string& key, std::size_t columns) 
   std::uint32_t linked = 1;
   bool sound = true;
   for (const double number : numbers) {
-    const bool is_split = number <= -1 && number >= -1.0 * Bins::most * columns;
+    const bool is_split = number <= -1 && number >= -1.0 * Bins::most * bins.columns();
     sound = nodes_.size() < linked && (is_split || (number >= 0 && number <= 1));
     if (!sound) break;
     if (number >= 0) {
@@ -184,7 +200,7 @@ void Tree::state(Archive& archive, const std::string& key, std::size_t columns) 
     }
     const auto test = static_cast<std::size_t>(-1 - number);
     nodes_.push_back({linked, static_cast<std::uint32_t>(test / Bins::most),
-                      static_cast<std::uint32_t>(test % Bins::most)});
+                      Range::of(bins, test / Bins::most, test % Bins::most)});
     linked += 2;
   }
   archive.require(sound && linked == nodes_.size(), key + " is not a tree");

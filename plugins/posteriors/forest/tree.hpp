@@ -5,9 +5,31 @@
 #include <span>
 #include <vector>
 
-#include "bins.hpp"
+#include "common/bins.hpp"
 
 namespace propense::forest {
+
+using common::Bins;
+
+struct BinnedRows {
+  BinnedRows(const Context& context, const Bins& bins, const Features& x);
+
+  const std::uint8_t* column(std::size_t index) const { return codes.data() + index * rows; }
+
+  std::size_t rows;
+  std::vector<std::uint8_t> codes;      // column after column
+  std::vector<std::uint64_t> patterns;  // a hash of each row's codes
+};
+
+// Which codes go left: those up to a cut, or one level of a category.
+struct Range {
+  static Range of(const Bins& bins, std::size_t column, std::uint8_t code) {
+    return bins.is_category(column) ? Range{code, 0} : Range{0, code};
+  }
+  bool holds(std::uint8_t code) const { return static_cast<std::uint8_t>(code - low) <= width; }
+
+  std::uint8_t low = 0, width = 0;
+};
 
 struct Example {
   std::size_t row;
@@ -39,14 +61,14 @@ class Tree {
   void add_leaves(const BinnedRows& x, std::size_t first, std::span<Walker> walkers,
                   double* sums) const;
 
-  void state(Archive& archive, const std::string& key, std::size_t columns);
+  void state(Archive& archive, const std::string& key, const Bins& bins);
 
  private:
   // Nodes lie in breadth-first order, and a right child follows the left one.
   struct Node {
     std::uint32_t left = 0;  // 0 in a leaf
     std::uint32_t column = 0;
-    std::uint32_t cut = 0;  // higher codes go right
+    Range range{};
     float value = 0;
   };
 

@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(gp CXX)
 find_package(propense REQUIRED)
 find_package(fmt REQUIRED)
-propense_add_plugin(gp exact.cpp gp.cpp inducing.cpp laplace.cpp rbf_kernel.cpp triangular.cpp tuning.cpp LINK propense::numerics fmt::fmt)
+include(../../common/common.cmake)
+propense_add_plugin(gp exact.cpp gp.cpp inducing.cpp laplace.cpp rbf_kernel.cpp triangular.cpp tuning.cpp LINK propense_common fmt::fmt)
 # A header precompiled at another level of optimisation can crash g++.
 set_source_files_properties(rbf_kernel.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS -O3)

@@ -1,5 +1,6 @@
 // Gaussian process classification: P(target | x) is the mean of sigmoid(f(x)), where f has a
 // zero-mean prior with the kernel variance exp(-|x - x'|^2 / (2 length_scale^2)).
+#include "common/shape_limits.hpp"
 #include "laplace.hpp"
 #include "propense/numerics/probability.hpp"
 #include "propense/numerics/subsets.hpp"
@@ -16,7 +17,7 @@ struct Latent {
   arma::vec mean, variance;
 };
 
-class GaussianProcess final : public LabelPosterior {
+class GaussianProcess : public LabelPosterior {
  public:
   void declare(Declaration& about) override {
     about.name("gp",
@@ -201,4 +202,4 @@ class GaussianProcess final : public LabelPosterior {
 }  // namespace
 }  // namespace propense::gp
 
-PROPENSE_PLUGIN(propense::gp::GaussianProcess)
+PROPENSE_PLUGIN(propense::common::WithinShapeLimits<propense::gp::GaussianProcess>)

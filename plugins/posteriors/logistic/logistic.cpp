@@ -30,6 +30,7 @@ class Logistic final : public LabelPosterior {
 
   void fit(const FitInput& data) override {
     if (!data.warm_start) model_ = {};
+    if (!data.warm_start && data.step_limit == 0 && has_few_rows(data.x)) start_in_row_space(data);
     auto options = options_;
     if (data.step_limit > 0)
       options.max_iterations = std::min(data.step_limit, options.max_iterations);
@@ -51,6 +52,32 @@ class Logistic final : public LabelPosterior {
   void state(Archive& archive) override { archive("coefficients", model_.coefficients); }
 
  private:
+  bool has_few_rows(const Features& x) const {
+    const auto entries_in_a_row = static_cast<arma::uword>(x.entries()) / x.rows();
+    return penalty_.l1 == 0 && penalty_.l2 > 0 && x.rows() <= 500 &&
+           entries_in_a_row > 2 * x.rows() && 4 * entries_in_a_row > x.columns();
+  }
+
+  // Under a ridge penalty the slopes are a combination X' a of the rows. With R'R = X X', the
+  // columns of R are the rows in as many dimensions as there are rows, and their slopes are R a.
+  void start_in_row_space(const FitInput& data) {
+    const arma::uvec rows = arma::find(data.weight);
+    arma::mat samples(data.x.columns(), rows.n_elem);
+    for (arma::uword i = 0; i < rows.n_elem; ++i) {
+      double* const sample = samples.colptr(i);
+      data.x.for_each_entry(rows[i], [&](arma::uword j, double value) { sample[j] = value; });
+    }
+    arma::mat gram = samples.t() * samples;
+    gram.diag() *= 1 + 1e-11;
+    const arma::mat factor = numerics::cholesky_with_ridge(gram);
+    numerics::LogisticFit reduced;
+    reduced.fit(context(), Features::from_samples(factor), data.target(rows), data.weight(rows),
+                penalty_, options_);
+    const arma::vec a =
+        numerics::solve_cholesky(factor, factor.t() * reduced.coefficients.head(rows.n_elem));
+    model_.coefficients = arma::join_cols(samples * a, reduced.coefficients.tail(1));
+  }
+
   numerics::Penalty penalty_;
   numerics::MinimiserOptions options_;
   numerics::LogisticFit model_;

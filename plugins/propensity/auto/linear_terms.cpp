@@ -44,6 +44,21 @@ arma::mat LinearTerms::operator()(const Features& x) const {
   return values;
 }
 
+arma::vec LinearTerms::on_features(const arma::vec& coefficients) const {
+  const arma::vec slopes = coefficients.tail(count());
+  arma::vec expanded(factors_.n_elem + 1);
+  for (arma::uword j = 0; j < factors_.n_elem; ++j) expanded[j] = factors_[j] * slopes[terms_[j]];
+  expanded.back() = coefficients[0] - arma::dot(slopes, centre_);
+  return expanded;
+}
+
+arma::vec LinearTerms::on_terms(const arma::vec& gradient) const {
+  arma::vec folded = gradient.back() * arma::join_cols(arma::vec{1.0}, -centre_);
+  for (arma::uword j = 0; j < factors_.n_elem; ++j)
+    folded[1 + terms_[j]] += factors_[j] * gradient[j];
+  return folded;
+}
+
 void LinearTerms::state(Archive& archive, const std::string& name) {
   archive(name + ".factors", factors_);
   archive(name + ".terms", terms_);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "propense/sdk/archive.hpp"
+#include "rebuilt_rows.hpp"
 
 namespace propense::stack {
 
@@ -34,6 +35,16 @@ class LinearTerms {
 
   // A row of ones, then one row a term; one column a sample.
   arma::mat operator()(const Features& x) const;
+
+  // The terms before they are centred, which keeps them sparse.
+  RebuiltRows uncentred(const Features& x) const { return {x, factors_, terms_, count()}; }
+  const arma::vec& centre() const { return centre_; }
+
+  // The same linear function on the features themselves, so that the terms need not be formed: from
+  // an intercept and the terms' slopes to the features' slopes and an intercept.
+  arma::vec on_features(const arma::vec& coefficients) const;
+  // Carries a gradient the other way.
+  arma::vec on_terms(const arma::vec& gradient) const;
 
   void state(Archive& archive, const std::string& name);
 

@@ -1,5 +1,6 @@
 #include "product_evidence.hpp"
 
+#include "propense/numerics/linear.hpp"
 #include "propense/numerics/minimiser.hpp"
 #include "propense/numerics/probability.hpp"
 
@@ -15,6 +16,9 @@ class Posterior {
         problem_(problem),
         precision_(1 / arma::square(problem.prior_deviation)),
         theta_(std::move(start)),
+        x_(problem.terms.count() > 0 ? problem.data.x : Features(arma::mat(problem.a.n_cols, 0))),
+        y_(problem.a.n_cols),
+        e_(problem.a.n_cols),
         chain_(arma::eye(theta_.n_elem, theta_.n_elem)) {
     if (problem.prevalence) chain_.shed_col(0);
   }
@@ -27,64 +31,79 @@ class Posterior {
   double evaluate(const arma::vec& free, arma::vec& gradient) {
     theta_.tail(free.n_elem) = free;
     if (problem_.prevalence) hold_prevalence(*problem_.prevalence);
-    // The gradient, then the loss.
-    const arma::vec sums = sum_over_blocks(theta_.n_elem + 1, 1, [](const Block& block) {
-      const arma::vec residual = block.weight % (block.h - block.s) / (1 - block.h);
-      const arma::vec fitted = block.s % block.h + (1 - block.s) % (1 - block.h);
-      return arma::mat(arma::join_cols(
-          block.a * (residual % (1 - block.y)), block.b * (residual % (1 - block.e)),
-          arma::vec{-arma::accu(block.weight % numerics::log_probability(fitted))}));
-    });
+    const arma::uword size = problem_.a.n_rows;
+    y_ = numerics::sigmoid(arma::vec(problem_.a.t() * theta_.head(size)));
+    arma::vec by_class(y_.n_elem, arma::fill::none);
+    const auto loss_of_block = [&](arma::uword first, arma::mat& z) {
+      const arma::span rows(first, first + z.n_rows - 1);
+      const arma::vec e = numerics::sigmoid(arma::vec(z));
+      const arma::vec s = problem_.data.target(rows);
+      const arma::vec weight = problem_.data.weight(rows);
+      const arma::vec h = arma::clamp(y_(rows) % e, 0, 1 - 1e-12);
+      const arma::vec residual = weight % (h - s) / (1 - h);
+      e_(rows) = e;
+      by_class(rows) = residual % (1 - y_(rows));
+      z = residual % (1 - e);
+      return -arma::dot(weight, numerics::log_probability(s % h + (1 - s) % (1 - h)));
+    };
+    arma::vec by_features;
+    const double loss = numerics::loss_and_gradient(
+        context_, x_, problem_.terms.on_features(theta_.tail(theta_.n_elem - size)), loss_of_block,
+        by_features);
     const arma::vec distance = theta_ - problem_.prior_mean;
-    gradient = chain_.t() * (sums.head(theta_.n_elem) + precision_ % distance);
-    return sums.back() + arma::dot(precision_, arma::square(distance)) / 2;
+    gradient =
+        chain_.t() * (arma::join_cols(problem_.a * by_class, problem_.terms.on_terms(by_features)) +
+                      precision_ % distance);
+    return loss + arma::dot(precision_, arma::square(distance)) / 2;
   }
 
-  // Fisher's information and the prior's, at the point last evaluated.
+  // Fisher's information and the prior's, at the point last evaluated. Blocks are added in an order
+  // that does not depend on the number of threads.
   arma::mat information() const {
-    const arma::mat fisher = sum_over_blocks(theta_.n_elem, theta_.n_elem, [](const Block& block) {
-      const arma::vec root_odds = arma::sqrt(block.weight % block.h / (1 - block.h));
-      const arma::mat scores =
-          arma::join_cols(block.a.each_row() % (root_odds % (1 - block.y)).t(),
-                          block.b.each_row() % (root_odds % (1 - block.e)).t());
-      return arma::mat(scores * scores.t());
+    const arma::uword lanes =
+        std::min<arma::uword>(32, (x_.rows() + stack_block_rows - 1) / stack_block_rows);
+    std::vector<arma::mat> sums(lanes, arma::mat(theta_.n_elem, theta_.n_elem));
+    context_.parallel_for(lanes, [&](arma::uword lane) {
+      for (auto first = lane * stack_block_rows; first < x_.rows();
+           first += lanes * stack_block_rows) {
+        add_block(first, std::min(stack_block_rows, x_.rows() - first), sums[lane]);
+      }
     });
+    for (arma::uword lane = 1; lane < lanes; ++lane) sums[0] += sums[lane];
+    // From the uncentred terms and then a 1, to a 1 and then the centred terms.
+    const arma::uword size = problem_.a.n_rows;
+    arma::mat centring(arma::size(sums[0]));
+    for (arma::uword j = 0; j < size; ++j) centring.at(j, j) = 1;
+    for (arma::uword j = size + 1; j < theta_.n_elem; ++j) centring.at(j, j - 1) = 1;
+    centring.col(theta_.n_elem - 1).tail(theta_.n_elem - size) =
+        arma::join_cols(arma::vec{1.0}, -problem_.terms.centre());
+    const arma::mat fisher = centring * arma::symmatu(sums[0]) * centring.t();
     return arma::symmatu(chain_.t() * (fisher + arma::diagmat(precision_)) * chain_);
   }
 
  private:
-  struct Block {
-    arma::mat a, b;
-    arma::vec s, weight, y, e, h;
-  };
-
-  Block block_at(arma::uword first, arma::uword count) const {
-    Block block;
-    block.a = problem_.a.cols(first, first + count - 1);
-    block.b = problem_.terms(problem_.data.x.slice(first, count));
-    block.s = problem_.data.target.subvec(first, first + count - 1);
-    block.weight = problem_.data.weight.subvec(first, first + count - 1);
-    block.y = numerics::sigmoid(arma::vec(block.a.t() * theta_.head(block.a.n_rows)));
-    block.e = numerics::sigmoid(arma::vec(block.b.t() * theta_.tail(block.b.n_rows)));
-    block.h = arma::clamp(block.y % block.e, 0, 1 - 1e-12);
-    return block;
-  }
-
-  // In an order that does not depend on the number of threads.
-  arma::mat sum_over_blocks(arma::uword rows, arma::uword columns,
-                            arma::mat (*of_block)(const Block&)) const {
-    const arma::uword samples = problem_.data.target.n_elem;
-    const arma::uword lanes =
-        std::min<arma::uword>(32, (samples + stack_block_rows - 1) / stack_block_rows);
-    std::vector<arma::mat> sums(lanes, arma::mat(rows, columns));
-    context_.parallel_for(lanes, [&](arma::uword lane) {
-      for (auto first = lane * stack_block_rows; first < samples;
-           first += lanes * stack_block_rows) {
-        sums[lane] += of_block(block_at(first, std::min(stack_block_rows, samples - first)));
-      }
-    });
-    for (arma::uword lane = 1; lane < lanes; ++lane) sums[0] += sums[lane];
-    return sums[0];
+  // To the upper triangle.
+  void add_block(arma::uword first, arma::uword count, arma::mat& sum) const {
+    const arma::span rows(first, first + count - 1);
+    const arma::vec h = arma::clamp(y_(rows) % e_(rows), 0, 1 - 1e-12);
+    const arma::vec root_odds = arma::sqrt(problem_.data.weight(rows) % h / (1 - h));
+    const arma::vec of_b = root_odds % (1 - e_(rows));
+    arma::mat a = problem_.a.cols(rows);
+    a.each_row() %= (root_odds % (1 - y_(rows))).t();
+    const RebuiltRows b = problem_.terms.uncentred(x_.slice(first, count));
+    const arma::uword last = theta_.n_elem - 1;
+    sum.submat(0, 0, a.n_rows - 1, a.n_rows - 1) += a * a.t();
+    sum.submat(a.n_rows, a.n_rows, last, last) +=
+        numerics::weighted_gram(context_, b.features(), arma::square(of_b));
+    sum.col(last).head(a.n_rows) += a * of_b;
+    for (arma::uword i = 0; i < count; ++i) {
+      const double* const sample = a.colptr(i);
+      b.features().for_each_entry(i, [&](arma::uword j, double value) {
+        double* const column = sum.colptr(a.n_rows + j);
+        const double factor = of_b[i] * value;
+        for (arma::uword k = 0; k < a.n_rows; ++k) column[k] += factor * sample[k];
+      });
+    }
   }
 
   void hold_prevalence(double prevalence) {
@@ -101,6 +120,8 @@ class Posterior {
   const ProductProblem& problem_;
   arma::vec precision_;
   arma::vec theta_;
+  Features x_;  // without columns where e is constant
+  arma::vec y_, e_;
   arma::mat chain_;
 };
 

@@ -2,43 +2,15 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 
+#include "common/shape_limits.hpp"
 #include "linear_terms.hpp"
 #include "propense/numerics/probability.hpp"
 #include "propense/numerics/subsets.hpp"
 
 namespace propense::stack {
 namespace {
-
-// A copy of a matrix times a factor. Sparse stays sparse.
-class Scaled {
- public:
-  Scaled(const Features& x, double factor) {
-    if (!x.is_sparse()) {
-      arma::mat samples = x.samples(0, x.rows());
-      samples *= factor;
-      features_ = Features::from_samples(std::move(samples));
-      return;
-    }
-    propense_matrix view = x.view();
-    const std::int64_t first = view.row_starts[0];
-    values_ = arma::vec(view.values + first, x.entries()) * factor;
-    for (arma::uword i = 0; i <= x.rows(); ++i) row_starts_.push_back(view.row_starts[i] - first);
-    view.values = values_.memptr();
-    view.row_starts = row_starts_.data();
-    view.column_indices += first;
-    features_ = Features(view);
-  }
-  Scaled(const Scaled&) = delete;
-  Scaled& operator=(const Scaled&) = delete;
-
-  const Features& features() const { return features_; }
-
- private:
-  arma::vec values_;
-  std::vector<std::int64_t> row_starts_;
-  Features features_;
-};
 
 // 53 bits, which a saved state holds exactly. Single precision forgives a last digit.
 std::uint64_t fingerprint(const Features& x, arma::uword row) {
@@ -75,6 +47,20 @@ bool is_balanced(const Child<LabelPosterior>& model) {
   return model.can(can::weights) && !model.can(can::overfits);
 }
 
+// The rarer label keeps its weight of 1, since it is what limits the information.
+FitInput balanced(FitInput data) {
+  const double share = numerics::weighted_mean(data.target, data.weight);
+  data.weight %=
+      (data.target / share + (1 - data.target) / (1 - share)) * std::min(share, 1 - share);
+  return data;
+}
+
+// A smooth model of few columns learns little from more than two unlabeled rows to a labeled one.
+arma::uword rows_for_smooth_models(const FitInput& data) {
+  const auto labeled = static_cast<arma::uword>(arma::accu(data.target));
+  return std::max(std::clamp<arma::uword>(3 * labeled, 8000, 30'000), 50 * data.x.columns());
+}
+
 // Cross-fitting is noisy where it is cheap, on few rows, so there it is repeated.
 arma::vec repeated_held_out(const Child<LabelPosterior>& model, const FitInput& input) {
   arma::vec sum = model.out_of_sample(input);
@@ -89,8 +75,11 @@ arma::vec repeated_held_out(const Child<LabelPosterior>& model, const FitInput& 
 
 void StackedScores::declare(Declaration& about) {
   about.children("posteriors", models_,
-                 "[logistic, {use: gp, length_scale: 1, variance: 6, inducing: 128}, "
-                 "{use: gp, length_scale: 0.3, variance: 3, inducing: 128}, forest]",
+                 "[{use: logistic, tolerance: 1e-6}, "
+                 "{use: gp, length_scale: 1, variance: 6, inducing: 128, rare_columns: 128}, "
+                 "{use: gp, length_scale: 0.3, variance: 3, inducing: 128, rare_columns: 128}, "
+                 "{use: forest, max_rows: 8000, rare_columns: 255}, "
+                 "{use: gbm, min_rows: 8001, rare_columns: 255}]",
                  "Models of the label. They see the features scaled to a total variance of 1");
   about.integer("rows", most_rows_, "Most rows that the posteriors are fitted on").at_least(100);
 }
@@ -102,23 +91,26 @@ arma::mat StackedScores::fit(const Context& context, const FitInput& data) {
   const Features sample = plain.x;
   // With this scale one penalty and one length scale suit any number of columns.
   scale_ = ColumnMoments(sample).unit_scale();
-  const Scaled scaled(sample, scale_);
+  const RebuiltRows scaled(sample, scale_);
   plain.x = scaled.features();
   labeled_share_ = numerics::weighted_mean(plain.target, plain.weight);
   if (labeled_share_ == 0 || !arma::any(plain.target == 0)) {
     throw InputError("needs both labeled and unlabeled rows");
   }
-  // The rarer label keeps its weight of 1, since it is what limits the information.
-  FitInput balanced = plain;
-  balanced.weight %= (plain.target / labeled_share_ + (1 - plain.target) / (1 - labeled_share_)) *
-                     std::min(labeled_share_, 1 - labeled_share_);
 
-  arma::mat held_out(count(), rows.n_elem);
-  context.parallel_for(count(), [&](arma::uword k) {
-    const FitInput& input = is_balanced(models_[k]) ? balanced : plain;
-    models_[k].fit(input);
-    held_out.row(k) = logits_of(k, repeated_held_out(models_[k], input));
-  });
+  const arma::uvec thinned =
+      sample_rows(plain, rows_for_smooth_models(plain), context.random("smooth rows"));
+  std::vector<arma::rowvec> of_model(models_.size());
+  context.parallel_for(models_.size(),
+                       [&](arma::uword k) { of_model[k] = held_out_logits(k, plain, thinned); });
+  used_.clear();
+  arma::mat held_out;
+  for (arma::uword k = 0; k < models_.size(); ++k) {
+    if (of_model[k].is_empty()) continue;
+    used_.push_back(k);
+    held_out = arma::join_cols(held_out, of_model[k]);
+  }
+  if (used_.empty()) throw InputError("every one of its posteriors stands aside on this table");
   remember(sample, held_out);
 
   arma::mat logits(count(), x.rows());
@@ -126,6 +118,30 @@ arma::mat StackedScores::fit(const Context& context, const FitInput& data) {
     logits.cols(first, first + size - 1) = (*this)(x.slice(first, size));
   });
   return logits;
+}
+
+// Fits the model. Empty if it stands aside.
+arma::rowvec StackedScores::held_out_logits(arma::uword model, const FitInput& all,
+                                            const arma::uvec& thinned) {
+  Child<LabelPosterior>& child = models_[model];
+  const bool is_thinned = is_balanced(child) && thinned.n_elem < all.x.rows();
+  FitInput input = is_thinned ? numerics::examples(all, thinned) : all;
+  if (is_balanced(child)) input = balanced(std::move(input));
+  child.fit(input);
+  if (arma::any(child.result(common::stands_aside))) return {};
+  if (!is_thinned) return logits_of(model, repeated_held_out(child, input));
+  arma::uvec others = arma::regspace<arma::uvec>(0, all.x.rows() - 1);
+  others.shed_rows(thinned);
+  arma::vec h(all.x.rows(), arma::fill::none);
+  h(thinned) = repeated_held_out(child, input);
+  h(others) = child.predict(all.x.select_rows(others));
+  return logits_of(model, std::move(h));
+}
+
+arma::vec StackedScores::by_posterior(const arma::vec& values) const {
+  arma::vec all(models_.size());
+  all(arma::uvec(used_)) = values;
+  return all;
 }
 
 arma::mat StackedScores::operator()(const Features& x) const {
@@ -142,16 +158,24 @@ arma::mat StackedScores::operator()(const Features& x) const {
   if (unseen.empty()) return logits;
 
   const arma::uvec rows(unseen);
-  const Features others = x.select_rows(rows);
-  const Scaled scaled(others, scale_);
+  const Features others = rows.n_elem < x.rows() ? x.select_rows(rows) : x;
+  const RebuiltRows scaled(others, scale_);
   for (arma::uword k = 0; k < count(); ++k) {
-    logits(arma::uvec{k}, rows) = logits_of(k, models_[k].predict(scaled.features()));
+    logits(arma::uvec{k}, rows) = logits_of(used_[k], models_[used_[k]].predict(scaled.features()));
   }
   return logits;
 }
 
 void StackedScores::state(Archive& archive) {
   archive("posteriors", models_);
+  if (archive.holds("used")) {
+    archive("used", used_);
+  } else {
+    used_.resize(models_.size());
+    std::iota(used_.begin(), used_.end(), 0);
+  }
+  archive.require(!used_.empty() && std::ranges::max(used_) < models_.size(),
+                  "a posterior is missing");
   archive("scale", scale_);
   archive("labeled_share", labeled_share_);
   archive("fingerprints", fingerprints_);
@@ -166,7 +190,7 @@ arma::rowvec StackedScores::logits_of(arma::uword model, arma::vec h) const {
   }
   // Trees give exact zeros; and how far h lies below this says little about the class.
   const double floor = 0.01 * labeled_share_;
-  return arma::log((h + floor) / (1 - h + floor)).t();
+  return numerics::log_probability((h + floor) / (1 - h + floor)).t();
 }
 
 // Rows with the same features share their mean. Among them a held-out score is lowest where the

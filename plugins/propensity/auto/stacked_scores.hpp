@@ -21,15 +21,20 @@ class StackedScores {
 
   void state(Archive& archive);
 
-  arma::uword count() const { return models_.size(); }
+  // Of the models that did not stand aside.
+  arma::uword count() const { return used_.size(); }
+  // From a value for each of those to one for every model, with zeros for the others.
+  arma::vec by_posterior(const arma::vec& values) const;
 
  private:
+  arma::rowvec held_out_logits(arma::uword model, const FitInput& all, const arma::uvec& thinned);
   arma::rowvec logits_of(arma::uword model, arma::vec h) const;
   void remember(const Features& x, const arma::mat& logits);
 
   std::vector<Child<LabelPosterior>> models_;
   std::int64_t most_rows_ = 100'000;
 
+  std::vector<arma::uword> used_;
   double scale_ = 1;                         // of the features that the models see
   double labeled_share_ = 0;                 // of the rows fitted on
   std::vector<std::uint64_t> fingerprints_;  // of the rows fitted on, ascending

@@ -1,6 +1,7 @@
 include_guard(GLOBAL)
+include(${CMAKE_CURRENT_LIST_DIR}/../../common/common.cmake)
 file(GLOB sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/auto\\.cpp$")
 add_library(auto_steps STATIC ${sources})
 set_target_properties(auto_steps PROPERTIES POSITION_INDEPENDENT_CODE ON)
-target_link_libraries(auto_steps PUBLIC propense::numerics)
+target_link_libraries(auto_steps PUBLIC propense_common)

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "propense/numerics/linear.hpp"
 #include "propense/numerics/probability.hpp"
 #include "propense/numerics/subsets.hpp"
 
@@ -132,9 +133,8 @@ void StackedEstimator::average(const FitInput& data, const std::vector<Explanati
                    data.prevalence ? 0 : std::sqrt(arma::dot(probabilities_, variances)));
   const arma::vec beta = beta_ * probabilities_;
   const arma::vec contrasts = beta.subvec(2, scores_.count() + 1);
-  context().report_numbers(
-      "posterior_slopes",
-      (contrasts - arma::mean(contrasts) + beta[1] / scores_.count()) / logit_scale_);
+  const arma::vec slopes = contrasts - arma::mean(contrasts) + beta[1] / scores_.count();
+  context().report_numbers("posterior_slopes", scores_.by_posterior(slopes / logit_scale_));
 }
 
 void StackedEstimator::move_to_prevalence(const FitInput& data, const arma::mat& held) {
@@ -192,23 +192,27 @@ arma::mat StackedEstimator::class_terms(arma::mat logits, const Features& x) con
 
 arma::mat StackedEstimator::class_and_propensity(const Features& x) const {
   arma::mat result(x.rows(), 2);
+  std::vector<arma::vec> slopes;
+  for (arma::uword k = 0; k < gamma_.n_cols; ++k)
+    slopes.push_back(propensity_terms_.on_features(gamma_.col(k)));
   context().parallel_blocks(x.rows(), stack_block_rows, [&](arma::uword first, arma::uword count) {
     const Features block = x.slice(first, count);
     const arma::mat a = class_terms(scores_(block.select_columns(scored_columns_)), block);
-    const arma::mat b = propensity_terms_(block);
-    for (arma::uword i = 0; i < count; ++i) {
-      // Not by BLAS, whose last digit depends on a row's place in the block.
-      const auto factor = [i](const arma::mat& design, const double* coefficients) {
-        return numerics::sigmoid(
-            std::inner_product(design.begin_col(i), design.end_col(i), coefficients, 0.0));
-      };
-      for (arma::uword k = 0; k < probabilities_.n_elem; ++k) {
-        const double fitted = factor(a, beta_.colptr(k));
-        const double y = std::pow(fitted, class_powers_[k]);
-        const double e = factor(b, gamma_.colptr(k)) * (y > 0 ? fitted / y : 1);
-        result.at(first + i, 0) += probabilities_[k] * y;
-        result.at(first + i, 1) += probabilities_[k] * e;
+    const arma::span rows(first, first + count - 1);
+    for (arma::uword k = 0; k < probabilities_.n_elem; ++k) {
+      if (probabilities_[k] == 0) continue;
+      arma::vec fitted(count, arma::fill::none);
+      for (arma::uword i = 0; i < count; ++i) {
+        // Not by BLAS, whose last digit depends on a row's place in the block.
+        fitted[i] = std::inner_product(a.begin_col(i), a.end_col(i), beta_.colptr(k), 0.0);
       }
+      fitted = numerics::sigmoid(std::move(fitted));
+      const arma::vec y = class_powers_[k] == 1 ? fitted : arma::pow(fitted, class_powers_[k]);
+      const arma::vec e = propensity_terms_.count() > 0
+                              ? numerics::linear_probabilities(context(), block, slopes[k])
+                              : repeated(count, numerics::sigmoid(gamma_.at(0, k)));
+      result(rows, 0) += probabilities_[k] * y;
+      result(rows, 1) += probabilities_[k] * (e % fitted / y);
     }
   });
   result.clamp(0, 1);  // the probabilities sum to 1 only within rounding

@@ -17,6 +17,7 @@ class Dictionary {
  public:
   std::int32_t code(std::string_view text);
   std::int64_t size() const { return texts_.size(); }
+  std::size_t bytes() const { return texts_.bytes(); }
   std::string_view operator[](std::int64_t code) const { return texts_[code]; }
 
  private:

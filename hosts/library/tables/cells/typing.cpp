@@ -262,6 +262,15 @@ Expectation expectation_for(std::string name, const DataSpec& spec) {
   Expectation expected{.name = std::move(name), .date_order = spec.dialect.date_order};
   expected.quantity = lists(spec.numeric, expected.name);
   if (lists(spec.categorical, expected.name)) expected.kind = ColumnKind::category;
+  if (lists(spec.text, expected.name)) {
+    if (expected.quantity || expected.kind) {
+      throw InputError(fmt::format("column {} is named in both --text and --{}",
+                                   in_quotes(expected.name),
+                                   expected.quantity ? "numeric" : "categorical"));
+    }
+    expected.kind = ColumnKind::category;
+    expected.is_text = true;
+  }
   if (expected.quantity && expected.kind) {
     throw InputError(fmt::format("column {} is named in both --numeric and --categorical",
                                  in_quotes(expected.name)));
@@ -272,7 +281,11 @@ Expectation expectation_for(std::string name, const DataSpec& spec) {
 Column typed_column(RawColumn raw, const Expectation& expected, const CellRules& rules,
                     std::vector<std::string>& warnings) {
   if (expected.kind == ColumnKind::category) {
-    return category_column(std::move(raw), expected.name, rules, warnings);
+    std::vector<std::string> of_letter_case;  // which means nothing in a text
+    Column column = category_column(std::move(raw), expected.name, rules,
+                                    expected.is_text ? of_letter_case : warnings);
+    column.is_text = expected.is_text;
+    return column;
   }
   blank_missing_numbers(raw.cells, rules);
   if (raw.words.size() == 0 && expected.kind != ColumnKind::date) {

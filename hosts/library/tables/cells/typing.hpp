@@ -33,6 +33,7 @@ struct Expectation {
   bool quantity = false;                     // --numeric: a number or a date
   DateOrder date_order = DateOrder::guess;   // binding
   DateOrder usual_order = DateOrder::guess;  // assumed, with a warning, if no cell tells
+  bool is_text = false;
 };
 
 Expectation expectation_for(std::string name, const DataSpec& spec);

@@ -11,6 +11,7 @@
 #include "tables/cells/words.hpp"
 #include "tables/encoder.hpp"
 #include "tables/encoding/matching.hpp"
+#include "tables/encoding/text.hpp"
 #include "tables/screening.hpp"
 
 namespace propense::tables {
@@ -67,11 +68,25 @@ std::string described_unit(const std::string& unit) {
 class RowEncoder {
  public:
   RowEncoder(const std::vector<Source>& sources, const MatchedColumns& columns, RowChoice rows,
-             bool match_case)
-      : sources_(sources), columns_(columns), rows_(rows) {
-    levels_.reserve(sources.size());
-    for (std::size_t k = 0; k < sources.size(); ++k)
-      levels_.push_back(match_levels(sources[k], columns[k], match_case));
+             bool match_case, runtime::ThreadPool& pool)
+      : sources_(sources),
+        columns_(columns),
+        rows_(rows),
+        levels_(sources.size()),
+        words_(sources.size()) {
+    for (std::size_t k = 0; k < sources.size(); ++k) {
+      if (!sources[k].is_text) {
+        levels_[k] = match_levels(sources[k], columns[k], match_case);
+        continue;
+      }
+      const auto& texts = columns[k].levels;
+      words_[k].resize(texts.size());
+      constexpr std::int64_t tasks = 16;
+      pool.parallel_for(tasks, [&](std::int64_t task) {
+        for (auto text = task; text < std::ssize(texts); text += tasks)
+          words_[k][text] = word_values(texts[text], sources[k].levels, sources[k].indicators);
+      });
+    }
   }
 
   Matrix dense(std::int64_t width, runtime::ThreadPool& pool) const {
@@ -102,6 +117,7 @@ class RowEncoder {
     surprises.far_outside.resize(sources_.size());
     pool.parallel_for(std::ssize(sources_), [&](std::int64_t k) {
       const Column& column = columns_[k];
+      if (sources_[k].is_text) return;  // any text has new words
       std::int64_t count = 0;
       if (column.kind == ColumnKind::category) {
         for (std::int64_t i = 0; i < rows_.count; ++i) {
@@ -147,7 +163,13 @@ class RowEncoder {
                  std::int64_t end, const Emit& emit) const {
     const Source& source = sources_[k];
     const Column& column = columns_[k];
-    if (part == Part::levels) {
+    if (source.is_text) {
+      for (auto i = begin; i < end; ++i) {
+        const auto code = column.codes[rows_[i]];
+        if (code < 0) continue;
+        for (const auto [word, value] : words_[k][code]) emit(i, first + word, value);
+      }
+    } else if (part == Part::levels) {
       for (auto i = begin; i < end; ++i) {
         const auto code = column.codes[rows_[i]];
         const auto level = code < 0 ? code : levels_[k][code];
@@ -160,8 +182,7 @@ class RowEncoder {
     } else if (source.deviation > 0) {
       for (auto i = begin; i < end; ++i) {
         const double cell = column.numbers[rows_[i]];
-        const double value =
-            ((std::isnan(cell) ? source.median : cell) - source.mean) / source.deviation;
+        const double value = source.encoded(std::isnan(cell) ? source.median : cell);
         if (!std::isfinite(value)) fail_on_size(source.name, cell);
         emit(i, first, value);
       }
@@ -172,6 +193,7 @@ class RowEncoder {
   const MatchedColumns& columns_;
   RowChoice rows_;
   std::vector<std::vector<std::int32_t>> levels_;
+  std::vector<std::vector<std::vector<WordValue>>> words_;  // of each text of each source
 };
 
 Matrix encode_sparse(const Encoder::SparseSource& source, const Table& table, RowChoice rows,
@@ -225,7 +247,7 @@ Matrix Encoder::encode(const Table& features, runtime::ThreadPool& pool, Surpris
       sparse_source_ ? as_sources(*sparse_source_, source_names()) : std::vector<Source>();
   const auto& sources = sparse_source_ ? made : sources_;
   const MatchedColumns columns(sources, unnamed_width_, features);
-  const RowEncoder encoder(sources, columns, choice, match_case_);
+  const RowEncoder encoder(sources, columns, choice, match_case_, pool);
   encoder.count_surprises(surprises, pool);
   return sparse_output_ ? encoder.sparse(width(), pool) : encoder.dense(width(), pool);
 }

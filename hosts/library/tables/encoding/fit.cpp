@@ -8,6 +8,7 @@
 #include "propense/errors.hpp"
 #include "runtime/text.hpp"
 #include "tables/encoder.hpp"
+#include "tables/encoding/text.hpp"
 
 namespace propense::tables {
 namespace {
@@ -86,17 +87,21 @@ double indicator_value(double count, double rows, bool scaled) {
 }
 
 // Each of these returns the number of encoded entries that the column stores.
-std::int64_t learn_numbers(std::span<const double> values, const Weights& weights, bool scaled,
-                           Encoder::Source& source) {
+std::int64_t learn_numbers(std::span<const double> values, const Weights& weights,
+                           const Table& table, Encoder::Source& source) {
   const auto rows = std::ssize(values);
   const auto missing = std::ranges::count_if(values, [](double x) { return std::isnan(x); });
   double blank = 0;
   for (std::int64_t i = 0; missing > 0 && i < rows; ++i)
     blank += std::isnan(values[i]) ? weights[i] : 0;
-  if (blank > 0) source.indicators = {indicator_value(blank, weights.total, scaled)};
+  if (blank > 0)
+    source.indicators = {indicator_value(blank, weights.total, table.scale_indicators)};
   if (blank == weights.total) return missing;
   source.median = weights.given.empty() ? median(values, rows - missing)
                                         : weighted_median(values, weights, weights.total - blank);
+  source.is_standardised = table.scale != Scaling::none;
+  if (table.scale == Scaling::automatic) source.taming = Taming::of(values, weights.given);
+  const double centre = source.taming(source.median);
   // The mean is within one deviation of the median, so sums about the median lose nothing by
   // cancellation; the filled cells add 0 to them; and long double neither overflows nor drifts.
   long double sum = 0;
@@ -106,12 +111,12 @@ std::int64_t learn_numbers(std::span<const double> values, const Weights& weight
     if (std::isnan(values[i])) continue;
     source.least = std::min(source.least, values[i]);
     source.most = std::max(source.most, values[i]);
-    const long double offset = static_cast<long double>(values[i]) - source.median;
+    const long double offset = static_cast<long double>(source.taming(values[i])) - centre;
     sum += weights[i] * offset;
     squares += weights[i] * offset * offset;
   }
   const long double shift = sum / weights.total;
-  source.mean = static_cast<double>(source.median + shift);
+  source.mean = static_cast<double>(centre + shift);
   source.deviation = static_cast<double>(std::sqrt(squares / weights.total - shift * shift));
   return missing + (source.deviation > 0 ? rows : 0);
 }
@@ -120,6 +125,10 @@ std::int64_t learn_levels(const Column& column, std::span<const std::int32_t> co
                           const Weights& weights, bool scaled, Encoder::Source& source) {
   std::vector<double> counts(column.levels.size() + 1);
   for (std::size_t i = 0; i < codes.size(); ++i) counts[codes[i] + 1] += weights[i];
+  if (column.is_text) {
+    return learn_words(column.levels, std::span(counts).subspan(1), weights.total, source.levels,
+                       source.indicators);
+  }
   for (std::size_t level = 0; level < column.levels.size(); ++level) {
     if (counts[level + 1] == 0) continue;
     source.levels.push_back(column.levels[level]);
@@ -128,22 +137,31 @@ std::int64_t learn_levels(const Column& column, std::span<const std::int32_t> co
   return std::ssize(codes) - std::ranges::count(codes, Column::missing_code);
 }
 
-std::int64_t learn(const Column& column, Rows rows, const Weights& weights, bool scaled,
+std::int64_t learn(const Column& column, Rows rows, const Weights& weights, const Table& table,
                    Encoder::Source& source) {
   source = {.name = column.name,
             .kind = column.kind,
             .date_order = column.date_order,
-            .unit = column.unit};
+            .unit = column.unit,
+            .is_text = column.is_text};
+  const bool scaled = table.scale_indicators;
   if (column.kind == ColumnKind::category) {
     if (rows.empty()) return learn_levels(column, column.codes, weights, scaled, source);
     return learn_levels(column, runtime::select_rows(column.codes, rows), weights, scaled, source);
   }
-  if (rows.empty()) return learn_numbers(column.numbers, weights, scaled, source);
-  return learn_numbers(runtime::select_rows(column.numbers, rows), weights, scaled, source);
+  if (rows.empty()) return learn_numbers(column.numbers, weights, table, source);
+  return learn_numbers(runtime::select_rows(column.numbers, rows), weights, table, source);
 }
 
-// Population standard deviations, with the zeros counted in.
-std::vector<double> sparse_deviations(const runtime::Matrix& x, Rows rows, const Weights& weights) {
+struct Spread {
+  double deviation;  // with the zeros counted in
+  double share;      // of the rows that have an entry
+
+  // 1 for an indicator, however rare, and the deviation for a full column.
+  double size() const { return deviation / std::sqrt(share); }
+};
+
+std::vector<Spread> sparse_spreads(const runtime::Matrix& x, Rows rows, const Weights& weights) {
   // Welford's running mean and sum of squares, over a column's entries.
   struct Moments {
     long double squares = 0;
@@ -156,6 +174,7 @@ std::vector<double> sparse_deviations(const runtime::Matrix& x, Rows rows, const
   for (std::int64_t i = 0; i < count; ++i) {
     if (weights[i] == 0) continue;
     runtime::for_each_entry(view, rows.empty() ? i : rows[i], [&](auto j, long double value) {
+      if (value == 0) return;
       Moments& column = moments[j];
       const long double step = weights[i] * (value - column.mean);
       column.count += weights[i];
@@ -163,14 +182,48 @@ std::vector<double> sparse_deviations(const runtime::Matrix& x, Rows rows, const
       column.squares += step * (value - column.mean);
     });
   }
-  std::vector<double> deviations(x.columns);
+  std::vector<Spread> spreads(x.columns);
   for (std::int64_t j = 0; j < x.columns; ++j) {
     const auto& [squares, mean, filled] = moments[j];
     const long double share = filled / static_cast<long double>(weights.total);
-    deviations[j] =
-        static_cast<double>(std::sqrt(squares / weights.total + share * (1 - share) * mean * mean));
+    const long double variance = squares / weights.total + share * (1 - share) * mean * mean;
+    spreads[j] = {static_cast<double>(std::sqrt(variance)), static_cast<double>(share)};
   }
-  return deviations;
+  return spreads;
+}
+
+// Dividing by its deviation would make a rare word weigh most, and undo what TF-IDF did. So columns
+// keep their proportions, unless one is plainly in other units, and their variances add up to 1.
+std::vector<double> common_scale(const std::vector<Spread>& spreads) {
+  constexpr double other_units = 10;
+  std::vector<double> sizes;
+  for (const Spread& spread : spreads) {
+    if (spread.deviation > 0) sizes.push_back(spread.size());
+  }
+  const double usual = median(sizes, std::ssize(sizes));
+  std::vector<double> divisors(spreads.size());
+  double variance = 0;
+  for (std::size_t j = 0; j < spreads.size(); ++j) {
+    if (spreads[j].deviation == 0) continue;
+    const double size = spreads[j].size();
+    divisors[j] = size > usual * other_units || size < usual / other_units ? size : usual;
+    variance += std::pow(spreads[j].deviation / divisors[j], 2);
+  }
+  for (double& divisor : divisors) divisor *= std::sqrt(variance);
+  return divisors;
+}
+
+std::vector<double> sparse_divisors(const std::vector<Spread>& spreads, Scaling scale) {
+  std::vector<double> divisors;
+  double varying = 0;
+  double filled = 0;
+  for (const auto [deviation, share] : spreads) {
+    divisors.push_back(scale == Scaling::none && deviation > 0 ? 1 : deviation);
+    varying += deviation > 0 ? 1 : 0;
+    filled += deviation > 0 ? share : 0;
+  }
+  // With a tenth of its cells filled, it is an ordinary table that was saved as a sparse one.
+  return scale == Scaling::automatic && 10 * filled < varying ? common_scale(spreads) : divisors;
 }
 
 [[noreturn]] void fail_without_features(const Table& features) {
@@ -180,7 +233,7 @@ std::vector<double> sparse_deviations(const runtime::Matrix& x, Rows rows, const
     message +=
         fmt::format("; {} was left out: {}", runtime::in_quotes(column.name), column.why_left_out);
   }
-  if (!features.left_out.empty()) message += "; --numeric or --categorical keeps a column";
+  if (!features.left_out.empty()) message += "; --numeric, --categorical or --text keeps a column";
   throw InputError(message);
 }
 
@@ -198,8 +251,9 @@ Encoder Encoder::fit(const Table& features, runtime::ThreadPool& pool, Rows rows
   encoder.match_case_ = features.match_case;
   encoder.commas_did_both_ = features.commas_did_both;
   if (const auto& sparse = features.sparse) {
-    encoder.sparse_source_ = {sparse_deviations(sparse->matrix, rows, counts), sparse->names,
-                              sparse->first_index};
+    encoder.sparse_source_ = {
+        sparse_divisors(sparse_spreads(sparse->matrix, rows, counts), features.scale),
+        sparse->names, sparse->first_index};
     encoder.sparse_output_ = true;
     return encoder;
   }
@@ -207,8 +261,7 @@ Encoder Encoder::fit(const Table& features, runtime::ThreadPool& pool, Rows rows
   encoder.sources_.resize(features.columns.size());
   std::vector<std::int64_t> stored(features.columns.size());
   pool.parallel_for(features.width(), [&](std::int64_t j) {
-    stored[j] =
-        learn(features.columns[j], rows, counts, features.scale_indicators, encoder.sources_[j]);
+    stored[j] = learn(features.columns[j], rows, counts, features, encoder.sources_[j]);
   });
   // An entry of a sparse matrix takes twice the memory of a dense one, and more time.
   const std::int64_t cells = count * encoder.width();

@@ -39,6 +39,7 @@ json stored(const Encoder::Source& source) {
       {"name", source.name}, {"kind", name_of(source.kind)}, {"indicators", source.indicators}};
   if (source.kind == ColumnKind::category) {
     entry["levels"] = source.levels;
+    if (source.is_text) entry["kind"] = "text";
     return entry;
   }
   entry["median"] = source.median;
@@ -46,6 +47,9 @@ json stored(const Encoder::Source& source) {
   entry["deviation"] = source.deviation;
   entry["least"] = source.least;
   entry["most"] = source.most;
+  if (const auto& [origin, knee, low, high, width] = source.taming; std::isfinite(low))
+    entry["taming"] = {origin, knee, low, high, width};
+  if (!source.is_standardised) entry["standardised"] = false;
   if (source.unit) entry["unit"] = *source.unit;
   if (source.kind == ColumnKind::date) entry["date_order"] = name_of(source.date_order);
   return entry;
@@ -54,8 +58,11 @@ json stored(const Encoder::Source& source) {
 Encoder::Source loaded_source(const json& entry) {
   Encoder::Source source;
   entry.at("name").get_to(source.name);
+  source.is_text = entry.at("kind") == "text";
   source.kind =
-      named(entry.at("kind"), {ColumnKind::number, ColumnKind::date, ColumnKind::category});
+      source.is_text
+          ? ColumnKind::category
+          : named(entry.at("kind"), {ColumnKind::number, ColumnKind::date, ColumnKind::category});
   entry.at("indicators").get_to(source.indicators);
   require(are_sizes(source.indicators));
   if (source.kind == ColumnKind::category) {
@@ -69,6 +76,12 @@ Encoder::Source loaded_source(const json& entry) {
   // A model that does not say gets a range that few columns leave.
   source.least = entry.value("least", source.mean - 10 * source.deviation);
   source.most = entry.value("most", source.mean + 10 * source.deviation);
+  if (entry.contains("taming")) {
+    const json& numbers = entry["taming"];
+    source.taming = {numbers.at(0), numbers.at(1), numbers.at(2), numbers.at(3), numbers.at(4)};
+    require(source.taming.width > 0 && source.taming.low < source.taming.high);
+  }
+  source.is_standardised = entry.value("standardised", true);
   if (entry.contains("unit")) source.unit = entry["unit"].get<std::string>();
   require(source.indicators.size() <= 1 && std::isfinite(source.median) &&
           std::isfinite(source.mean) && are_sizes({source.deviation}));

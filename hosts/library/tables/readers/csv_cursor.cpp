@@ -88,6 +88,13 @@ void CsvCursor::read_cells(std::vector<std::string>& cells) {
   }
 }
 
+void CsvCursor::skip_record() {
+  const std::string_view rest(at_, end_);
+  const auto line = rest.substr(0, rest.find('\n'));
+  if (line.find('"') == std::string_view::npos) return end_cell(at_ + line.size());
+  while (!record_ended_) cell();
+}
+
 void CsvCursor::skip_line() { end_cell(at_ + std::string_view(at_, end_).find('\n')); }
 
 std::size_t whole_records(std::string_view text, char delimiter) {

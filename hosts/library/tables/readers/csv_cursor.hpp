@@ -37,6 +37,7 @@ class CsvCursor {
 
   // The cells that are left of the record.
   void read_cells(std::vector<std::string>& cells);
+  void skip_record();
   void skip_line();
 
   std::int64_t line() const { return line_; }

@@ -132,4 +132,31 @@ void RawRows::append(std::span<const ParsedChunk> chunks, double growth,
   });
 }
 
+void RawRows::append(const RawRows& more, std::span<const std::int64_t> chosen) {
+  for (std::size_t j = 0; j < columns.size(); ++j) {
+    const RawColumn& from = more.columns[j];
+    if (from.too_varied) columns[j] = {.too_varied = true};
+    if (columns[j].too_varied) continue;
+    std::vector<double> recoded(from.words.size());
+    for (const auto row : chosen) {
+      const auto code = word_code(from.cells[row]);
+      if (code >= 0 && recoded[code] == 0)
+        recoded[code] = word_cell(columns[j].words.code(from.words[code]));
+      columns[j].cells.push_back(code < 0 ? from.cells[row] : recoded[code]);
+    }
+  }
+  if (more.entries.is_sparse() && !entries.is_sparse()) entries.row_starts = {0};
+  for (const auto row : chosen) {
+    lines.add(rows++, more.lines.line_of(row));
+    if (!more.ids.empty()) ids.push_back(more.ids[row]);
+    if (!more.entries.is_sparse()) continue;
+    runtime::for_each_entry(more.entries.view(), row, [&](std::int64_t index, double value) {
+      entries.column_indices.push_back(index);
+      entries.values.push_back(value);
+    });
+    entries.row_starts.push_back(std::ssize(entries.values));
+    ++entries.rows;
+  }
+}
+
 }  // namespace propense::tables

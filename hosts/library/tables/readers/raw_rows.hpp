@@ -70,6 +70,8 @@ struct RawRows {
 
   // `growth` estimates how many times larger the table will be in the end; 0 if unknown.
   void append(std::span<const ParsedChunk> chunks, double growth, runtime::ThreadPool& pool);
+  // Takes over only the words that the chosen rows have.
+  void append(const RawRows& more, std::span<const std::int64_t> chosen);
 };
 
 }  // namespace propense::tables

@@ -154,7 +154,7 @@ std::vector<std::string> names_in(const DataSpec& spec) {
   std::vector<std::string> names = {spec.id};
   for (const Role& role : roles) names.push_back(spec.*role.column);
   for (const auto* list : {&spec.ignore, &spec.class_features, &spec.propensity_features,
-                           &spec.numeric, &spec.categorical}) {
+                           &spec.numeric, &spec.categorical, &spec.text}) {
     names.insert(names.end(), list->begin(), list->end());
   }
   return names;

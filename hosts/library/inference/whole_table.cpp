@@ -1,0 +1,129 @@
+// The second reading of a table that was sampled for its fit.
+#include <fmt/core.h>
+
+#include <cmath>
+#include <map>
+
+#include "fitting/ranked_lines.hpp"
+#include "fitting/scores_csv.hpp"
+#include "inference/hidden_list.hpp"
+#include "propense/errors.hpp"
+#include "tables/batch_reader.hpp"
+
+namespace propense::inference {
+namespace {
+
+// The likeliest open rows of a stream, with their cells.
+class Leaders {
+ public:
+  explicit Leaders(std::size_t depth) : depth_(depth) {}
+
+  void offer(const tables::BatchReader::Batch& batch, std::int64_t row, double p_hidden) {
+    const Key key{-p_hidden, batch.data.rows_before + row};
+    if (kept_.size() == depth_ && key > kept_.rbegin()->first) return;
+    kept_.emplace(key, std::pair(batch.data.id(row), entries_of(batch.x, row)));
+    if (kept_.size() > depth_) kept_.erase(std::prev(kept_.end()));
+  }
+  // Such a row is not listed, but has a rank.
+  void pass_answered(std::int64_t place, double p_hidden) {
+    answered_.emplace_back(-p_hidden, place);
+  }
+
+  void fill(HiddenList& list, const fitting::Fit& fit, std::vector<std::string>& warnings) {
+    std::ranges::sort(answered_);
+    std::vector<HiddenList::Row> rows;
+    runtime::Matrix x{std::ssize(kept_), fit.x.columns, {}, {0}, {}};
+    for (const auto& [key, row] : kept_) {
+      const auto answered_above = std::ranges::lower_bound(answered_, key) - answered_.begin();
+      rows.push_back({key.second, row.first, 1 + std::ssize(rows) + answered_above, -key.first});
+      for (const auto& [column, value] : row.second) {
+        x.column_indices.push_back(column);
+        x.values.push_back(value);
+      }
+      x.row_starts.push_back(std::ssize(x.values));
+    }
+    list.take(std::move(rows), fit.x.is_sparse() ? x : runtime::dense_copy(x.view()), fit,
+              warnings);
+  }
+
+ private:
+  using Key = std::pair<double, std::int64_t>;  // p_hidden negated, and the place
+
+  std::size_t depth_;
+  std::map<Key, std::pair<std::string, Entries>> kept_;
+  std::vector<Key> answered_;
+};
+
+std::map<std::int64_t, double> answers_by_place(const fitting::Fit& fit) {
+  std::map<std::int64_t, double> answers;
+  for (std::int64_t row = 0; fit.checks && row < fit.data.rows; ++row) {
+    if (fit.checks->has_answer(row))
+      answers[fit.data.sampling->places[row]] = fit.checks->answer[row];
+  }
+  return answers;
+}
+
+// Without their ranks.
+std::vector<std::string> lines_of(const tables::Dataset& data, const fitting::Prediction& scores,
+                                  runtime::ThreadPool& pool) {
+  constexpr std::int64_t block = 2048;
+  std::vector<std::string> lines(data.rows);
+  pool.parallel_for((data.rows + block - 1) / block, [&](std::int64_t task) {
+    std::string line;
+    for (auto row = task * block; row < std::min(data.rows, (task + 1) * block); ++row) {
+      line.clear();
+      fitting::append_scores(line, data, scores, row);
+      lines[row] = line;
+    }
+  });
+  return lines;
+}
+
+}  // namespace
+
+HiddenList score_whole_table(const fitting::Fit& fit, const std::filesystem::path& folder,
+                             runtime::ThreadPool& pool,
+                             const std::function<void(std::string_view)>& write,
+                             std::vector<std::string>& warnings) {
+  tables::DataSpec spec = fit.model.spec.data;
+  spec.weight = spec.strata = spec.cluster = spec.group = spec.known = spec.verified = "";
+  tables::BatchReader reader(spec, fit.model.encoder, pool);
+  const auto answers = answers_by_place(fit);
+  fitting::RankedLines ranked(folder, 1 << 19, pool);
+  Leaders leaders(HiddenList::depth_for(fit));
+  HiddenList list;
+  std::set<std::string> of_plugins;
+  std::int64_t rows = 0;
+  while (const auto batch = reader.next()) {
+    const tables::Dataset& data = batch->data;
+    auto scores = fit.model.predict(batch->x, of_plugins);
+    for (std::int64_t row = 0; row < data.rows; ++row) {
+      if (data.facts.label[row] == 1) continue;
+      if (const auto answer = answers.find(rows + row); answer != answers.end()) {
+        leaders.pass_answered(rows + row, scores.p_hidden[row] = answer->second);
+        continue;
+      }
+      ++list.open;
+      list.expected += scores.p_hidden[row];
+      leaders.offer(*batch, row, scores.p_hidden[row]);
+    }
+    const auto lines = lines_of(data, scores, pool);
+    for (std::int64_t row = 0; row < data.rows; ++row)
+      ranked.add(lines[row], data.facts.label[row] == 1 ? std::nan("") : scores.p_hidden[row]);
+    rows += data.rows;
+  }
+  if (rows != fit.data.sampling->table_rows) {
+    throw InputError(fmt::format("{}: changed during the fit, from {} rows to {}",
+                                 spec.source_name(), fit.data.sampling->table_rows, rows));
+  }
+  std::move(ranked).write(write);
+  std::ranges::copy(reader.warnings(), std::inserter(of_plugins, of_plugins.end()));
+  for (const std::string& warning : of_plugins) {
+    if (std::ranges::count(warnings, warning) == 0)
+      warnings.push_back("beyond the sample: " + warning);
+  }
+  leaders.fill(list, fit, warnings);
+  return list;
+}
+
+}  // namespace propense::inference

@@ -1,0 +1,81 @@
+#include "tables/row_sampler.hpp"
+
+#include <algorithm>
+
+#include "propense/random.hpp"
+
+namespace propense::tables {
+
+double bytes_per_row(const RawRows& raw) {
+  constexpr double of_scores_and_facts = 700;
+  double of_cells = 0;
+  double in_all = 40.0 * static_cast<double>(raw.entries.values.size()) +
+                  2.0 * static_cast<double>(raw.ids.bytes());
+  for (const RawColumn& column : raw.columns) {
+    of_cells += column.words.size() > 0 ? 32 : 18;  // a category becomes several cells
+    in_all += 12.0 * static_cast<double>(column.words.bytes());
+  }
+  return of_scores_and_facts + of_cells +
+         in_all / static_cast<double>(std::max<std::int64_t>(raw.rows, 1));
+}
+
+RowSampler::RowSampler(std::size_t columns, const Budget& budget)
+    : budget_(budget), kept_{.columns = std::vector<RawColumn>(columns)} {}
+
+void RowSampler::add(const RawRows& batch, std::span<const Mark> marks) {
+  // More rows teach a model little, and every row is scored in any case.
+  constexpr double most_rows = 1'000'000;
+  const std::uint64_t salt = derive_seed(budget_.seed, "sample of rows");
+  const std::int64_t first = rows_seen();
+  std::vector<std::int64_t> chosen;
+  for (std::int64_t row = 0; row < batch.rows; ++row) {
+    const auto [stratum, key] = marks[row];
+    const double ticket = static_cast<double>(mix_bits(key ^ salt) >> 11) * 0x1p-53;
+    ++seen_[stratum];
+    if (ticket >= rates_[stratum]) continue;
+    chosen.push_back(row);
+    members_.push_back({stratum, ticket, first + row});
+  }
+  kept_.append(batch, chosen);
+  const double room = std::min(most_rows, budget_.bytes / bytes_per_row(kept_));
+  if (static_cast<double>(kept_.rows) > room) thin(0.85 * room);
+}
+
+std::array<double, 3> RowSampler::counts() const {
+  std::array<double, 3> found{};
+  for (const Member& member : members_) ++found[member.stratum];
+  return found;
+}
+
+// Labeled rows carry the information, so they may fill half.
+void RowSampler::thin(double rows) {
+  const auto now = counts();
+  rows = std::max(rows / 2, rows - now[certain]);
+  const double for_labeled = std::min(now[labeled], std::max(rows / 2, rows - now[unlabeled]));
+  if (for_labeled < now[labeled]) rates_[labeled] *= for_labeled / now[labeled];
+  if (rows - for_labeled < now[unlabeled])
+    rates_[unlabeled] *= (rows - for_labeled) / now[unlabeled];
+  auto chosen = runtime::all_rows(kept_.rows);
+  std::erase_if(chosen,
+                [&](auto row) { return members_[row].ticket >= rates_[members_[row].stratum]; });
+  RawRows fewer{.columns = std::vector<RawColumn>(kept_.columns.size())};
+  fewer.append(kept_, chosen);
+  kept_ = std::move(fewer);
+  members_ = runtime::select_rows(members_, chosen);
+}
+
+void RowSampler::describe(Dataset& data) const {
+  const auto kept = counts();
+  const bool has_ids = !data.ids.empty();
+  Sampling& sampling = data.sampling.emplace(Sampling{rows_seen(), seen_[labeled]});
+  data.facts.weight.resize(data.rows, 1);
+  for (std::int64_t row = 0; row < data.rows; ++row) {
+    const auto& [stratum, ticket, place] = members_[row];
+    data.facts.weight[row] *= static_cast<double>(seen_[stratum]) / kept[stratum];
+    sampling.places.push_back(place);
+    if (stratum == certain && data.facts.label[row] == 1) ++sampling.table_labeled;
+    if (!has_ids) data.ids.push_back(std::to_string(place + 1));
+  }
+}
+
+}  // namespace propense::tables

@@ -1,0 +1,67 @@
+// The part of TableReader that goes on once a table has outgrown its budget.
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "propense/errors.hpp"
+#include "tables/cells/labels.hpp"
+#include "tables/table_reader.hpp"
+
+namespace propense::tables {
+
+Dataset TableReader::read_sample(RawRows first, const Budget& budget) {
+  if (!budget.refusal.empty()) {
+    throw InputError(
+        fmt::format("{}: the table does not fit in memory, and {}", source_, budget.refusal));
+  }
+  RowSampler sampler(assigned_.kept, budget);
+  RawRows batch = std::move(first);
+  do {
+    sampler.add(batch, marks_of(batch, sampler.rows_seen(), budget));
+    discard_free_text(sampler.rows());
+    batch = {.columns = std::vector<RawColumn>(assigned_.kept)};
+  } while (read_more(batch, false));
+  Dataset data = finish(std::move(sampler.rows()));
+  sampler.describe(data);
+  return data;
+}
+
+// A row whose class is known is always kept, and the rows of a case share their ticket.
+std::vector<RowSampler::Mark> TableReader::marks_of(const RawRows& raw, std::int64_t first_row,
+                                                    const Budget& budget) const {
+  const auto column = [&](const char* role) -> const RawColumn* {
+    const auto found = assigned_.by_role.find(role);
+    return found == assigned_.by_role.end() ? nullptr
+                                            : &raw.columns[assigned_.fields[found->second].column];
+  };
+  const RawColumn& label = *column("label");
+  const bool by_value =
+      spec_.positive &&
+      (spec_.truth.empty() || has_value(label, *spec_.positive) || !is_yes_or_no(label));
+  const auto labels = answers(label, spec_.label, Cells::label,
+                              by_value ? spec_.positive : std::nullopt, rules_for(raw));
+  const RawColumn* const group = column("group");
+  std::vector<RowSampler::Mark> marks(raw.rows);
+  for (std::int64_t row = 0; row < raw.rows; ++row) {
+    const auto code = group != nullptr ? word_code(group->cells[row]) : -1;
+    const double name = code >= 0         ? name_code(group->words[code])
+                        : raw.ids.empty() ? blank_cell
+                                          : name_code(raw.ids[row]);
+    marks[row] = {labels[row] == 1 ? RowSampler::labeled : RowSampler::unlabeled,
+                  std::isnan(name) ? first_row + row : static_cast<std::uint64_t>(name)};
+    if (budget.kept_ids.empty()) continue;
+    const std::string id =
+        raw.ids.empty() ? std::to_string(first_row + row + 1) : std::string(raw.ids[row]);
+    if (budget.kept_ids.contains(bare_id(id))) marks[row].stratum = RowSampler::certain;
+  }
+  for (const auto& [role, name] : {std::pair("verified", spec_.verified), {"known", spec_.known}}) {
+    if (column(role) == nullptr) continue;
+    const auto classes = answers(*column(role), name, Cells::answer, std::nullopt, rules_for(raw));
+    for (std::int64_t row = 0; row < raw.rows; ++row) {
+      if (!std::isnan(classes[row]) && labels[row] == 0) marks[row].stratum = RowSampler::certain;
+    }
+  }
+  return marks;
+}
+
+}  // namespace propense::tables
