@@ -9,6 +9,8 @@ propense_add_layer(experiments propense_report)
 propense_add_layer(conformance propense_statistics)
 target_link_libraries(propense_tables PRIVATE FastFloat::fast_float ZLIB::ZLIB ${PROPENSE_UTF8PROC})
 
+target_compile_options(propense_statistics PRIVATE -O3)  # to vectorise the sums of its regressions
+
 # Style sheets and scripts are compiled in, so that a page needs no file beside the library.
 file(GLOB assets CONFIGURE_DEPENDS report/assets/*)
 list(APPEND assets ${PROPENSE_CHART_JS})

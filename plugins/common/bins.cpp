@@ -129,14 +129,30 @@ void Bins::find_categories(const Features& x) {
 
 void Bins::encode(const Features& x, std::uint8_t* codes, std::size_t row_stride,
                   std::size_t column_stride) const {
-  for (std::size_t i = 0; i < x.rows(); ++i) {
-    std::uint8_t* const row = codes + i * row_stride;
-    for (std::size_t k = 0; k < columns(); ++k) row[k * column_stride] = ranks_of_zero_[k];
-    for_each_rank(x, i, [&](std::size_t source, std::uint8_t rank_in_row) {
-      const std::size_t k = column_of_[source];
-      if (rank_in_row == 0 && is_category(k)) return;
-      row[k * column_stride] = rank_in_row + (source - first_sources_[k]);
-    });
+  const auto put = [&](std::size_t row, std::size_t source, std::uint8_t rank_in_row) {
+    const std::size_t k = column_of_[source];
+    if (rank_in_row == 0 && is_category(k)) return;
+    codes[row * row_stride + k * column_stride] = rank_in_row + (source - first_sources_[k]);
+  };
+  const propense_matrix& view = x.view();
+  if (!sources_.empty() && sources_.back() >= x.columns())
+    throw InputError("the cuts do not match the columns");
+  // A column at a time, for some rows, keeps both its cuts and the rows in the cache.
+  constexpr std::size_t together = 128;
+  for (std::size_t first = 0; first < x.rows(); first += together) {
+    const std::size_t end = std::min<std::size_t>(x.rows(), first + together);
+    for (std::size_t k = 0; k < columns(); ++k) {
+      for (std::size_t i = first; i < end; ++i)
+        codes[i * row_stride + k * column_stride] = ranks_of_zero_[k];
+    }
+    for (std::size_t i = first; x.is_sparse() && i < end; ++i) {
+      for_each_rank(x, i, [&](std::size_t source, std::uint8_t found) { put(i, source, found); });
+    }
+    for (std::size_t source = 0; !x.is_sparse() && source < sources_.size(); ++source) {
+      const double* const values = view.values + sources_[source] * view.column_stride;
+      for (std::size_t i = first; i < end; ++i)
+        put(i, source, rank(source, values[i * view.row_stride]));
+    }
   }
 }
 

@@ -153,7 +153,7 @@ std::map<std::string, double> simulated_draw(const Scenario& scenario, int repea
 
   Column groups_covered;
   for (std::int64_t column = 0; column < fit.data.features.width(); ++column) {
-    const auto grouping = inference::group_by(fit.data.features, column);
+    const auto grouping = inference::group_by(fit.data.features, fit.data.features.name(column));
     std::map<std::string, Column> of_positives;
     for (int row = 0; row < rows; ++row) {
       if (fit.data.facts.truth[row] == 0) continue;

@@ -25,6 +25,7 @@ BUILD = HERE.parent.parent / "build"
 PROGRAM = BUILD / "bin" / "propense"
 WORK = BUILD / "bench"
 MODEL = WORK / "out" / "model.propense"
+PARTS = ("fit", "analysis", "reasons")
 METHODS = {
     "logistic": ["--method", "naive"],
     "gp": ["--method", "naive", "--set", "learner.model=gp"],
@@ -37,6 +38,7 @@ class Run:
     seconds: float
     megabytes: float  # peak resident memory
     figures: dict[str, Any]
+    cpu_seconds: float
 
     def __str__(self) -> str:
         return f"{self.seconds:.3g} s, {self.megabytes:,.0f} MB"
@@ -53,13 +55,12 @@ def execute(*command: str | Path) -> Run:
         errors.seek(0)
         if status != 0:
             sys.exit(f"{' '.join(map(str, command))} failed:\n{errors.read()}")
-    return Run(
-        time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6, json.loads(output or "{}")
-    )
+    seconds, cpu_seconds = time.perf_counter() - start, usage.ru_utime + usage.ru_stime
+    return Run(seconds, usage.ru_maxrss * 1024 / 1e6, json.loads(output or "{}"), cpu_seconds)
 
 
 def table(name: str) -> Path:
-    file = WORK / (name + (".svm" if name == "sparse" else ".csv"))
+    file = WORK / (name + (".svm" if name.startswith("sparse") else ".csv"))
     if not file.exists():
         execute(sys.executable, HERE / "speed_tables.py", name, file)
     return file
@@ -102,6 +103,77 @@ def result(run: Run, component: str, name: str) -> Any:
     return run.figures["components"][component][name]
 
 
+def on_one_thread(*words: str | Path) -> Run:
+    """The CPU time of a whole command."""
+    run = execute(PROGRAM, *words, "--threads", "1")
+    run.seconds = run.cpu_seconds
+    return run
+
+
+def whole_fit(name: str, *options: str) -> Run:
+    fixed = ["--label", "s", "--json", "--out", str(MODEL.parent)]
+    return on_one_thread("fit", table(name), *fixed, *options)
+
+
+def against(work: str, name: str, options: list[str], theirs: Callable[[], Run]) -> Run:
+    other, run = in_turn(theirs, lambda: whole_fit(name, *options), repeats=3)
+    area = peer("judge", name, MODEL.parent / "scores.csv").figures["auc"]
+    show(work, other, run, f"AUC {area:.4f} against the peer's {other.figures['auc']:.4f}")
+    return run
+
+
+def bench_default() -> None:
+    """The peer, or the simpler work, comes first."""
+    against("default, Adult", "adult-all", [], lambda: peer("boosting", "adult-all"))
+    theirs, run = in_turn(
+        lambda: peer("boosting_predict", "adult-all", table("adult-new")),
+        lambda: on_one_thread("predict", MODEL, table("adult-new"), "--out", WORK / "scores.csv"),
+        repeats=3,
+    )
+    reading = f"the peer's reading would add {theirs.figures['reading']:.3f} s"
+    show("`predict` by the default, Adult", theirs, run, reading)
+    without, with_zones = in_turn(lambda: whole_fit("adult-5000"), lambda: whole_fit("adult-zones"))
+    show("default, 5,000 rows of Adult, without and with 900 levels", without, with_zones)
+
+
+def bench_wide() -> None:
+    without, run = in_turn(
+        lambda: whole_fit("wide", "--no-report"), lambda: whole_fit("wide"), repeats=3
+    )
+    timing = ", ".join(f"{part} {run.figures['timing'][part]:.2f} s" for part in PARTS)
+    show("default, 200 x 5,000, without and with the report", without, run, timing)
+
+
+def bench_words() -> None:
+    name = "sparse-40000"
+    against("default, 40,000 x 20,000", name, [], lambda: peer("liblinear", name, "5"))
+    print(f"| its model | {MODEL.stat().st_size / 1e6:.1f} MB | | | |")
+    for method in ("naive", "sar_em"):
+        options = ["--method", method, "--no-report"]
+        run = against(f"`{method}`, the same", name, options, lambda: peer("liblinear", name, "1"))
+    print(f"| `sar_em` | {result(run, 'propensity', 'stopped')} | | | |")
+
+
+def bench_threads() -> None:
+    fit = [PROGRAM, "fit", table("adult-all"), "--label", "s", "--json", "--out", MODEL.parent]
+    two, one = in_turn(*(partial(execute, *fit, "--threads", count) for count in "21"))
+    show("default, Adult, two threads against one", two, one)
+
+
+def bench_memory() -> None:
+    def fit(name: str, *options: str) -> Run:
+        fixed = ["--label", "s", "--json", "--out", str(MODEL.parent)]
+        run = execute(PROGRAM, "fit", table(name), *fixed, *options)
+        table(name).unlink()
+        (MODEL.parent / "scores.csv").unlink()
+        return run
+
+    whole, sampled = fit("claims-2000000"), fit("claims-50000000", "--memory", "2GB")
+    shares = [f"{run.figures['prevalence']['estimate']:.4f}" for run in (whole, sampled)]
+    quality = f"prevalence {' and '.join(shares)}; {sampled.cpu_seconds:.0f} s of CPU"
+    show("default, 2,000,000 rows against 50,000,000 in 2GB", whole, sampled, quality)
+
+
 def bench_gp() -> None:
     def with_log_loss(method: str) -> Run:
         run = ours(method, "adult-train")
@@ -120,17 +192,6 @@ def bench_gp() -> None:
     for name, run in (("default", default), ("exact", exact)):
         losses = f"{run.figures['log_loss']:.4f} against {theirs.figures['log_loss']:.4f}"
         show(f"{name} `gp`, 2,000 rows of Adult", run, theirs, f"held-out log loss {losses}")
-
-
-def bench_report() -> None:
-    """The whole default command, reading and report included."""
-    rows = WORK / "adult-20000.csv"
-    rows.write_text("".join(table("adult-all").read_text().splitlines(keepends=True)[:20_001]))
-    run, theirs = in_turn(
-        lambda: execute(PROGRAM, "fit", rows, "--label", "s", "--json", "--out", MODEL.parent),
-        lambda: peer("gp", "adult-train", table("adult-test")),
-    )
-    show("default `fit` and report, 20,000 rows of Adult", run, theirs, "their GP on 2,000 rows")
 
 
 def bench_em() -> None:
@@ -202,11 +263,9 @@ def bench_huge() -> None:
 
 
 def bench_sparse() -> None:
-    """Memory is the question, and EM has taken all of it long before it converges."""
-    for method in ("logistic", "joint", "sar_em"):
+    for method in ("logistic", "auto", "sar_em"):
         place = "learner.model" if method == "logistic" else "propensity"
-        rounds = ["--set", "propensity.max_iterations=30"] if method == "sar_em" else []
-        run = ours(method, "sparse", *rounds)
+        run = ours(method, "sparse-200000")
         end = f"{result(run, place, 'stopped')} after {result(run, place, 'iterations'):.0f}"
         show(f"sparse `{method}`, 200,000 x 100,000", run, quality=end)
 
@@ -217,7 +276,7 @@ def bench_predict() -> None:
         execute(PROGRAM, "predict", MODEL, table(name), "--out", "/dev/null")
         for name in ("dense-100000", "dense-1000000")
     )
-    show("`predict`, 100,000 against 1,000,000 rows", small, large, "reading included")
+    show("`predict` by `joint`, 100,000 against 1,000,000 rows", small, large, "reading included")
 
 
 def main() -> None:
@@ -232,7 +291,7 @@ def main() -> None:
     has_adult = any(folder and (Path(folder) / "adult.csv").exists() for folder in folders)
     print("| Work | First | Second | Second / first | Quality |\n| --- | --- | --- | ---: | --- |")
     for name in names:
-        if name in ("gp", "report", "em") and not has_adult:
+        if name in ("default", "threads", "gp", "em") and not has_adult:
             print(f"SKIPPED: {name} needs adult.csv in PROPENSE_DATA", file=sys.stderr)
         else:
             benches[name]()

@@ -8,15 +8,21 @@ from __future__ import annotations
 import json
 import sys
 import time
+from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import polars as pl
+from sklearn.datasets import load_svmlight_file
+from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.gaussian_process import GaussianProcessClassifier
 from sklearn.gaussian_process.kernels import RBF
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import log_loss
+from sklearn.metrics import log_loss, roc_auc_score
+from sklearn.model_selection import cross_val_predict
+from threadpoolctl import threadpool_limits
 
 Figures = dict[str, float]
 
@@ -114,6 +120,57 @@ def two_models(file: str) -> Figures:
     return {"seconds": time.perf_counter() - start, "prevalence": y.mean()}
 
 
+def hidden_auc(file: str, s: Any, scores: Any) -> float:
+    y = np.loadtxt(Path(file).with_suffix(".truth"))
+    return float(roc_auc_score(y[s == 0], scores[s == 0]))
+
+
+def on_one_thread(work: Callable[[], Any]) -> tuple[float, Any]:
+    """The CPU time of the work, and its result."""
+    with threadpool_limits(1):
+        start = time.process_time()
+        result = work()
+        return time.process_time() - start, result
+
+
+def with_categories(file: str) -> tuple[Any, Any]:
+    frame = pd.read_csv(file)
+    frame = frame.astype(dict.fromkeys(frame.select_dtypes(exclude="number"), "category"))
+    return frame.drop(columns="s"), frame["s"].to_numpy()
+
+
+def five_folds(model: Any, file: str, x: Any, s: Any) -> Figures:
+    seconds, h = on_one_thread(lambda: cross_val_predict(model, x, s, method="predict_proba"))
+    return {"seconds": seconds, "auc": hidden_auc(file, s, h[:, 1])}
+
+
+def boosting(file: str) -> Figures:
+    return five_folds(HistGradientBoostingClassifier(random_state=0), file, *with_categories(file))
+
+
+def boosting_predict(file: str, new_file: str) -> Figures:
+    with threadpool_limits(1):
+        model = HistGradientBoostingClassifier(random_state=0).fit(*with_categories(file))
+    reading, (x, _) = on_one_thread(lambda: with_categories(new_file))
+    return {"seconds": on_one_thread(lambda: model.predict_proba(x))[0], "reading": reading}
+
+
+def liblinear(file: str, folds: str) -> Figures:
+    x, s = load_svmlight_file(file)
+    x.indices, x.indptr = x.indices.astype(np.int32), x.indptr.astype(np.int32)
+    model = LogisticRegression(C=0.1, solver="liblinear")
+    if folds == "5":
+        return five_folds(model, file, x, s)
+    seconds, _ = on_one_thread(lambda: model.fit(x, s))
+    return {"seconds": seconds, "auc": hidden_auc(file, s, probability(model, x))}
+
+
+def judge(file: str, scores_file: str) -> Figures:
+    """The AUC of Propense's scores, by the same code as the peers'."""
+    scores = pd.read_csv(scores_file)
+    return {"seconds": 0, "auc": hidden_auc(file, scores["labeled"], scores["p_hidden"])}
+
+
 def read(file: str, library: str) -> Figures:
     start = time.perf_counter()
     rows = len(pd.read_csv(file) if library == "pandas" else pl.read_csv(file))
@@ -121,5 +178,4 @@ def read(file: str, library: str) -> Figures:
 
 
 if __name__ == "__main__":
-    work: dict[str, Any] = {f.__name__: f for f in (logistic, gp, sar_em, two_models, read)}
-    print(json.dumps(work[sys.argv[1]](*sys.argv[2:])))
+    print(json.dumps(globals()[sys.argv[1]](*sys.argv[2:])))

@@ -14,9 +14,16 @@ from scipy.special import expit
 COLUMNS = 50
 
 
-def labels(random: np.random.Generator, class_score: Any, label_score: Any) -> Any:
-    """Draw s from the double logistic model."""
-    return (random.random(len(class_score)) < expit(class_score) * expit(label_score)).astype(int)
+def classes_and_labels(random: np.random.Generator, class_score: Any, label_score: Any) -> Any:
+    """Draw y and s from the double logistic model."""
+    ticket = random.random(len(class_score))
+    y = expit(class_score)
+    return (ticket < y).astype(int), (ticket < y * expit(label_score)).astype(int)
+
+
+def write_truth(table: Path, y: Any) -> None:
+    """Beside the table, so that no side has to read it or can learn from it."""
+    np.savetxt(table.with_suffix(".truth"), y, fmt="%d")
 
 
 def write_dense(file: Path, rows: int) -> None:
@@ -29,11 +36,11 @@ def write_dense(file: Path, rows: int) -> None:
         for first in range(0, rows, 100_000):
             x = (random.normal(size=(min(100_000, rows - first), COLUMNS)) @ mixing.T).round(4)
             frame = pl.DataFrame(x, schema=[f"x{j}" for j in range(COLUMNS)])
-            frame = frame.with_columns(s=labels(random, x @ beta - 0.5, x @ gamma))
+            frame = frame.with_columns(s=classes_and_labels(random, x @ beta - 0.5, x @ gamma)[1])
             frame.write_csv(out, include_header=first == 0)
 
 
-def write_sparse(file: Path, rows: int = 200_000, columns: int = 100_000) -> None:
+def write_sparse(file: Path, rows: int, columns: int) -> None:
     """LIBSVM rows of 50 entries, one in each fiftieth of the columns, the early ones commonest."""
     random = np.random.default_rng(2)
     band = columns // 50
@@ -41,7 +48,9 @@ def write_sparse(file: Path, rows: int = 200_000, columns: int = 100_000) -> Non
     indices[0, -1] = columns - 1
     values = random.uniform(0.5, 1.5, indices.shape).round(3)
     beta, gamma = random.normal(size=(2, columns)) * [[0.4], [0.1]]
-    s = labels(random, (beta[indices] * values).sum(1), (gamma[indices] * values).sum(1))
+    scores = (beta[indices] * values).sum(1), (gamma[indices] * values).sum(1)
+    y, s = classes_and_labels(random, *scores)
+    write_truth(file, y)
     with file.open("w") as out:
         for label, row, entries in zip(s, indices + 1, values):
             print(label, *(f"{j}:{v}" for j, v in zip(row.tolist(), entries.tolist())), file=out)
@@ -55,8 +64,43 @@ def write_adult(file: Path, part: str) -> None:
     frame = pl.read_csv(source)
     frame = frame[random.permutation(len(frame))]
     propensity = expit((frame["age"].to_numpy() - 45) / 15)
-    frame = frame.with_columns(s=frame["y"] * (random.random(len(frame)) < propensity)).drop("y")
-    {"all": frame, "train": frame[:2000], "test": frame[-10_000:]}[part].write_csv(file)
+    frame = frame.with_columns(s=frame["y"] * (random.random(len(frame)) < propensity))
+    zones = pl.Series([f"z{zone}" for zone in random.integers(900, size=5000)])
+    frame = {
+        "all": frame,
+        "train": frame[:2000],
+        "test": frame[-10_000:],
+        "5000": frame[:5000],
+        "zones": frame[:5000].with_columns(zone=zones),
+        "new": frame.with_columns(pl.col("fnlwgt") + 1),  # rows that the model has not seen
+    }[part]
+    write_truth(file, frame["y"].to_numpy())
+    frame.drop("y").write_csv(file)
+
+
+def write_wide(file: Path) -> None:
+    """200 rows of 5,000 normal columns, of which 50 are higher in the positives."""
+    random = np.random.default_rng(4)
+    y = random.random(200) < 0.4
+    x = random.normal(size=(200, 5000)) + np.outer(y, np.arange(5000) < 50)
+    frame = pl.DataFrame(x.round(3), schema=[f"x{j}" for j in range(5000)])
+    frame.with_columns(s=(y & (random.random(200) < 0.5)).astype(int)).write_csv(file)
+
+
+def write_claims(file: Path, rows: int) -> None:
+    """18 numbers and 2 categories. A shorter table is the start of a longer one."""
+    random = np.random.default_rng(5)
+    beta = random.normal(size=18) * 0.7
+    regions, kinds = pl.Series(list("ABCDEFGH")), pl.Series(["in", "out", "home"])
+    with file.open("wb") as out:
+        for first in range(0, rows, 500_000):
+            x = random.standard_normal((500_000, 18)).round(2)
+            region, kind = random.integers(8, size=len(x)), random.integers(3, size=len(x))
+            score = x @ beta + x[:, 0] * x[:, 1] + (kind == 2) - 5
+            _, s = classes_and_labels(random, score, 0.3 * x[:, 2] - 0.1 * region)
+            frame = pl.DataFrame(x, schema=[f"x{j}" for j in range(18)])
+            frame = frame.with_columns(region=regions[region], kind=kinds[kind], s=s)
+            frame.write_csv(out, include_header=first == 0)
 
 
 def main(name: str, file: Path) -> None:
@@ -66,8 +110,12 @@ def main(name: str, file: Path) -> None:
         write_dense(unfinished, int(detail))
     elif kind == "adult":
         write_adult(unfinished, detail)
+    elif kind == "wide":
+        write_wide(unfinished)
+    elif kind == "claims":
+        write_claims(unfinished, int(detail))
     else:
-        write_sparse(unfinished)
+        write_sparse(unfinished, int(detail), int(detail) // 2)
     unfinished.rename(file)
 
 

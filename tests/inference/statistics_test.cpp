@@ -108,7 +108,7 @@ TEST_CASE("quality from true classes is exact, and from weighted labels comes cl
 TEST_CASE("numbers are grouped by quartile, or by value if there are few") {
   const auto names = [](const Column& numbers) {
     const tables::Table table{.rows = std::ssize(numbers), .columns = {{.numbers = numbers}}};
-    const auto grouping = inference::group_by(table, 0);
+    const auto grouping = inference::group_by(table, table.name(0));
     std::string all;
     for (std::int64_t row = 0; row < table.rows; ++row) {
       all += grouping.groups[grouping.group_of(row)].name + "|";

@@ -93,20 +93,32 @@ Grouping by_category(const tables::Column& column, std::size_t most_levels) {
   return grouping;
 }
 
-Grouping by_presence(const runtime::Matrix& x, std::int64_t column) {
-  Grouping grouping{.groups = {{"zero"}, {"not zero"}}};
-  grouping.group_of = [&x, column](std::int64_t row) -> std::size_t {
-    const auto indices = x.column_indices.begin();
-    const auto end = indices + x.row_starts[row + 1];
-    const auto found = std::lower_bound(indices + x.row_starts[row], end, column);
-    return found != end && *found == column && x.values[found - indices] != 0 ? 1 : 0;
-  };
-  auto& groups = grouping.groups;
+// For all these columns in one pass.
+std::vector<Grouping> by_presence(const tables::Table& table,
+                                  const std::vector<std::int64_t>& columns) {
+  const runtime::Matrix& x = table.sparse->matrix;
+  std::vector<std::int64_t> place(x.columns, -1);
+  for (std::int64_t k = 0; k < std::ssize(columns); ++k) place[columns[k]] = k;
+  std::vector is_there(columns.size(), std::vector<bool>(x.rows));
   for (std::int64_t row = 0; row < x.rows; ++row) {
-    groups[grouping.group_of(row)].typical_row = row;
-    if (groups[0].typical_row && groups[1].typical_row) break;
+    runtime::for_each_entry(x.view(), row, [&](std::int64_t column, double value) {
+      if (place[column] >= 0 && value != 0) is_there[place[column]][row] = true;
+    });
   }
-  return grouping;
+  std::vector<Grouping> all(columns.size(), {.groups = {{"zero"}, {"not zero"}}});
+  for (std::size_t k = 0; k < all.size(); ++k) {
+    auto& groups = all[k].groups;
+    for (std::int64_t row = 0; row < x.rows; ++row) {
+      groups[is_there[k][row] ? 1 : 0].typical_row = row;
+      if (groups[0].typical_row && groups[1].typical_row) break;
+    }
+    all[k].column = columns[k];
+    all[k].name = table.name(columns[k]);
+    all[k].group_of = [bits = std::move(is_there[k])](std::int64_t row) -> std::size_t {
+      return bits[row] ? 1 : 0;
+    };
+  }
+  return all;
 }
 
 Grouping by_cells(const tables::Column& cells, std::size_t most_levels) {
@@ -118,14 +130,6 @@ Grouping by_cells(const tables::Column& cells, std::size_t most_levels) {
 
 }  // namespace
 
-Grouping group_by(const tables::Table& table, std::int64_t column) {
-  Grouping grouping = table.sparse ? by_presence(table.sparse->matrix, column)
-                                   : by_cells(table.columns[column], 12);
-  grouping.column = column;
-  grouping.name = table.name(column);
-  return grouping;
-}
-
 Grouping group_by(const tables::Table& table, const std::string& name) {
   std::vector<std::string> names;
   std::vector<const tables::Column*> cells;
@@ -134,7 +138,7 @@ Grouping group_by(const tables::Table& table, const std::string& name) {
   }
   for (std::int64_t j = 0; table.sparse && j < table.width(); ++j) names.push_back(table.name(j));
   const auto place = tables::NameIndex(names, "the table").at(name, "for --by");
-  if (table.sparse) return group_by(table, place);
+  if (table.sparse) return by_presence(table, {place})[0];
   if (cells[place]->numbers.empty() && cells[place]->codes.empty()) {
     throw InputError("--by: column " + runtime::in_quotes(name) + " has too many different values");
   }
@@ -143,15 +147,20 @@ Grouping group_by(const tables::Table& table, const std::string& name) {
   return grouping;
 }
 
-std::vector<std::int64_t> groupable_columns(const tables::Table& table) {
-  if (!table.sparse) {
-    auto columns = runtime::all_rows(table.width());
-    std::erase_if(columns, [&](std::int64_t j) { return table.columns[j].is_text; });
-    return columns;
+std::vector<Grouping> groupings_of(const tables::Table& table, runtime::ThreadPool& pool) {
+  if (table.sparse) {
+    std::vector<std::int64_t> counts(table.width());
+    for (const auto column : table.sparse->matrix.column_indices) ++counts[column];
+    return by_presence(table, commonest(counts, most_sparse_columns));
   }
-  std::vector<std::int64_t> counts(table.width());
-  for (const auto column : table.sparse->matrix.column_indices) ++counts[column];
-  return commonest(counts, most_sparse_columns);
+  std::vector<Grouping> all(table.width());
+  pool.parallel_for(table.width(), [&](std::int64_t j) {
+    if (table.columns[j].is_text) return;
+    all[j] = by_cells(table.columns[j], 12);
+    all[j].column = j;
+  });
+  std::erase_if(all, [](const Grouping& grouping) { return !grouping.group_of; });
+  return all;
 }
 
 std::string cell_text(const tables::Column& column, std::int64_t row) {

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "runtime/thread_pool.hpp"
 #include "tables/table.hpp"
 
 namespace propense::inference {
@@ -24,14 +25,12 @@ struct Grouping {
 };
 
 // Numbers by quartile, categories by their commonest levels, and sparse columns by whether they are
-// zero. Keeps a reference to `table`.
-Grouping group_by(const tables::Table& table, std::int64_t column);
+// zero. For all of a dense table's columns but its texts, and the fullest of a sparse one's. Keeps
+// a reference to `table`.
+std::vector<Grouping> groupings_of(const tables::Table& table, runtime::ThreadPool& pool);
 
 // The same for a column that the user asked for, feature or not, with up to 100 categories.
 Grouping group_by(const tables::Table& table, const std::string& name);
-
-// All of a dense table's, and the fullest of a sparse one's.
-std::vector<std::int64_t> groupable_columns(const tables::Table& table);
 
 // A dense table's cell as a reader would write it; empty if it is missing.
 std::string cell_text(const tables::Column& column, std::int64_t row);

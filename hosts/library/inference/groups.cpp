@@ -137,10 +137,10 @@ std::vector<Grouping> telling_columns(const fitting::Fit& fit, runtime::ThreadPo
   if (!fit.scores.propensity.empty()) {
     scores.propensity = runtime::select_rows(fit.scores.propensity, rows);
   }
-  const auto columns = groupable_columns(fit.data.features);
+  auto columns = groupings_of(fit.data.features, pool);
   std::vector<std::pair<double, Grouping>> ranked(columns.size());
   pool.parallel_for(std::ssize(columns), [&](std::int64_t k) {
-    Grouping grouping = group_by(fit.data.features, columns[k]);
+    Grouping& grouping = columns[k];
     const auto tallies = tally(grouping, fit, rows, scores);
     if (std::ranges::count(tallies, 0.0, &Tally::rows) + 1 >= std::ssize(tallies)) return;
     ranked[k] = {spread(tallies, &Tally::propensity_sum, &Tally::positives) +

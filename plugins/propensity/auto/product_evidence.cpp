@@ -59,14 +59,15 @@ class Posterior {
 
   // Fisher's information and the prior's, at the point last evaluated. Blocks are added in an order
   // that does not depend on the number of threads.
-  arma::mat information() const {
+  // Of each block, one part in `thinning` stands for the whole.
+  arma::mat information(arma::uword thinning = 1) const {
     const arma::uword lanes =
         std::min<arma::uword>(32, (x_.rows() + stack_block_rows - 1) / stack_block_rows);
     std::vector<arma::mat> sums(lanes, arma::mat(theta_.n_elem, theta_.n_elem));
     context_.parallel_for(lanes, [&](arma::uword lane) {
       for (auto first = lane * stack_block_rows; first < x_.rows();
            first += lanes * stack_block_rows) {
-        add_block(first, std::min(stack_block_rows, x_.rows() - first), sums[lane]);
+        add_block(first, std::min(stack_block_rows / thinning, x_.rows() - first), sums[lane]);
       }
     });
     for (arma::uword lane = 1; lane < lanes; ++lane) sums[0] += sums[lane];
@@ -77,7 +78,7 @@ class Posterior {
     for (arma::uword j = size + 1; j < theta_.n_elem; ++j) centring.at(j, j - 1) = 1;
     centring.col(theta_.n_elem - 1).tail(theta_.n_elem - size) =
         arma::join_cols(arma::vec{1.0}, -problem_.terms.centre());
-    const arma::mat fisher = centring * arma::symmatu(sums[0]) * centring.t();
+    const arma::mat fisher = thinning * centring * arma::symmatu(sums[0]) * centring.t();
     return arma::symmatu(chain_.t() * (fisher + arma::diagmat(precision_)) * chain_);
   }
 
@@ -130,14 +131,17 @@ class Posterior {
 ProductFit fit_product(const Context& context, const ProductProblem& problem,
                        const arma::vec& start) {
   Posterior posterior(context, problem, start);
+  // A sample is enough to steer by.
+  const arma::uword thinning = std::clamp<arma::uword>(problem.a.n_cols / 8192, 1, 16);
   const numerics::Objective objective{
       .evaluate = [&](const arma::vec& at,
                       arma::vec& slope) { return posterior.evaluate(at, slope); },
-      .curvature = [&] { return posterior.information(); },
+      .curvature = [&] { return posterior.information(thinning); },
       .curvature_cost = 2 + start.n_elem / 25.0};
   arma::vec free = posterior.free();
   ProductFit fit;
-  fit.end = numerics::Minimiser().minimise(context, objective, free, {.longest_step = 4});
+  fit.end = numerics::Minimiser().minimise(context, objective, free,
+                                           {.tolerance = 1e-10, .longest_step = 4});
 
   arma::vec gradient;
   const double loss = posterior.evaluate(free, gradient);

@@ -201,6 +201,7 @@ Matrix encode_sparse(const Encoder::SparseSource& source, const Table& table, Ro
   const auto places = match_sparse_columns(source, table);
   const propense_matrix given = table.sparse->matrix.view();
   Matrix x{rows.count, std::ssize(source.deviations), {}, {0}, {}};
+  x.row_starts.reserve(rows.count + 1);
   std::int64_t most = 0;
   for (std::int64_t i = 0; i < rows.count; ++i)
     most += given.row_starts[rows[i] + 1] - given.row_starts[rows[i]];

@@ -16,6 +16,8 @@ constexpr std::size_t most_sorted = 16'384;
 constexpr double heavy_skew = 6;
 // In distances between those deciles. The fences of a normal column are 5.1 deviations out.
 constexpr double fence = 1.5;
+// How many times larger the values beyond the fences must make the deviation.
+constexpr double flattening = 2;
 
 struct Weighted {
   double value, weight;
@@ -42,6 +44,30 @@ std::array<double, 3> deciles_of(std::span<const Weighted> sorted) {
 }
 
 double bounded(double value) { return std::min(value, std::numeric_limits<double>::max()); }
+
+Taming fenced(Taming taming, double first_decile, double ninth_decile) {
+  taming.width = ninth_decile - first_decile;
+  taming.low = first_decile - fence * taming.width;
+  taming.high = ninth_decile + fence * taming.width;
+  return taming.width > 0 && std::isfinite(taming.high - taming.low) ? taming : Taming();
+}
+
+// Whether standardising would squeeze the ordinary values together. Short of that, a tail is worth
+// keeping: it often holds the rows that are surely positive.
+bool is_flattened(std::span<const double> values, std::span<const double> weights, double median,
+                  const Taming& fences) {
+  double as_they_are = 0;
+  double within_fences = 0;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const double weight = weights.empty() ? 1 : weights[i];
+    if (std::isnan(values[i]) || weight == 0) continue;
+    as_they_are += weight * std::pow((values[i] - median) / fences.width, 2);
+    within_fences +=
+        weight *
+        std::pow((std::clamp(values[i], fences.low, fences.high) - median) / fences.width, 2);
+  }
+  return as_they_are > flattening * flattening * within_fences;
+}
 
 }  // namespace
 
@@ -108,18 +134,14 @@ Taming Taming::of(std::span<const double> values, std::span<const double> weight
     median = others[1];
     ninth = std::max(common, others[2]);
   }
+  if (!is_flattened(values, weights, median, fenced({}, first, ninth))) return {};
   Taming taming;
   // This knee puts the two deciles equally far from the median.
   const double down = median - first;
   const double up = ninth - median;
   if (up > heavy_skew * down) taming = {first, down * (down / (up - down))};
   if (down > heavy_skew * up) taming = {ninth, -up * (up / (down - up))};
-  first = taming(first);
-  ninth = taming(ninth);
-  taming.width = ninth - first;
-  taming.low = first - fence * taming.width;
-  taming.high = ninth + fence * taming.width;
-  return taming.width > 0 && std::isfinite(taming.high - taming.low) ? taming : Taming();
+  return fenced(taming, taming(first), taming(ninth));
 }
 
 double Taming::unskewed(double value) const {
