@@ -13,7 +13,7 @@ double fit_clipped_risk(Child<LabelPosterior>& model, const Features& x,
     model.fit({.x = x, .target = target, .weight = weight, .warm_start = warm_start});
     return -arma::dot(negative_weight, numerics::log_probability(1 - model.predict(x)));
   };
-  if (negative_risk_at(1, false) >= 0) return 1;
+  if (negative_risk_at(1, false) >= 0 || !model.result(corrective_steps).is_empty()) return 1;
   double low = 0;
   double high = 1;
   double multiplier = 1;

@@ -3,7 +3,7 @@
 // The second term estimates the risk on the negative class, which cannot be below 0. A model that
 // drives it there has learned which positives happen to be labeled.
 #include "common/clipped_risk.hpp"
-#include "propense/numerics/probability.hpp"
+#include "common/prevalence.hpp"
 #include "propense/plugin.hpp"
 
 namespace propense {
@@ -25,9 +25,7 @@ class NonNegativeRisk final : public Learner {
   }
 
   void fit(const FitInput& data) override {
-    const double labeled_share = numerics::weighted_mean(data.target, data.weight);
-    if (labeled_share == 0) throw InputError("there is no labeled row to learn from");
-    const double prevalence = data.prevalence ? *data.prevalence : implied_prevalence(data);
+    const auto [labeled_share, prevalence] = common::shares_of(data);
     const arma::vec as_positive = data.weight % data.target * (prevalence / labeled_share);
     const double multiplier =
         common::fit_clipped_risk(model_, data.x, as_positive, data.weight - as_positive);
@@ -40,12 +38,6 @@ class NonNegativeRisk final : public Learner {
   void state(Archive& archive) override { archive("model", model_); }
 
  private:
-  // Each labeled row stands for 1/e positives.
-  static double implied_prevalence(const FitInput& data) {
-    const arma::vec e = arma::clamp(data.propensity, numerics::probability_margin, 1);
-    return std::min(1.0, numerics::weighted_mean(data.target / e, data.weight));
-  }
-
   Child<LabelPosterior> model_;
 };
 

@@ -30,7 +30,9 @@ class WeightedRisk final : public Learner {
   void fit(const FitInput& data) override {
     report_floored_rows(data);
     const arma::vec ratio = data.target / arma::clamp(data.propensity, floor_, 1);
-    fits_odds_ = !model_.can(can::targets_above_one);
+    // The risk has no lower bound for a model that can memorise the labeled rows.
+    fits_odds_ = !model_.can(can::targets_above_one) ||
+                 (model_.can(can::overfits) && model_.can(can::weights));
     if (fits_odds_) {
       // Each row counts once as a negative and s/e times as a positive, so the odds are y(x). No
       // weight is negative, and there is nothing for `non_negative` to correct.

@@ -3,7 +3,12 @@
 // There is one network for each fold of a cross-validation. They train side by side, and the fit
 // keeps the moment of least held-out loss. Their average is the model, and each one's scores of its
 // own fold are out of sample at no further cost, also after a warm start.
+//
+// A target t above 1 makes a row t positives and 1 - t negatives, as the unbiased PU risk does. A
+// network can drive the negatives' part of that loss below 0, which no true risk is. On a batch
+// where it has, the step raises that part instead (Kiryo et al. 2017, algorithm 1).
 #include "network.hpp"
+#include "order.hpp"
 #include "propense/numerics/convergence.hpp"
 #include "propense/numerics/probability.hpp"
 #include "propense/numerics/subsets.hpp"
@@ -46,8 +51,8 @@ class Mlp final : public LabelPosterior {
         "Rumelhart, Hinton and Williams (1986). Learning representations by back-propagating "
         "errors. Nature 323. Kingma and Ba (2015). Adam: a method for stochastic optimization. "
         "ICLR.");
-    about.capabilities({can::weights, can::soft_targets, can::warm_start, can::sparse_input,
-                        can::out_of_sample, can::groups, can::overfits});
+    about.capabilities({can::weights, can::soft_targets, can::targets_above_one, can::warm_start,
+                        can::sparse_input, can::out_of_sample, can::groups, can::overfits});
     about.integer("units", units_, "The units in each hidden layer.").at_least(1).at_most(65'536);
     about.integer("layers", layers_, "The hidden layers; with 0 it is a logistic model.")
         .at_least(0)
@@ -64,13 +69,18 @@ class Mlp final : public LabelPosterior {
                "Without it, one network minimises the penalised loss on all rows.");
     about.integer("folds", folds_, "The folds of the cross-validation.").at_least(2).at_most(100);
     about.integer("max_iterations", max_iterations_, "The most steps of Adam.").at_least(1);
+    about.flag("non_negative", non_negative_,
+               "With targets above 1, keep the loss on the negative class from falling below 0.");
   }
 
   void fit(const FitInput& data) override {
     columns_ = data.x.columns();
     // A warm start keeps its folds, or networks would be judged on rows that they have learned.
     const bool goes_on = data.warm_start && fold_of_.n_elem == data.x.rows();
-    if (!goes_on) fold_of_ = context().folds(data, folds_);
+    if (!goes_on) {
+      fold_of_ = context().folds(data, folds_);
+      order_ = order_by_values(context(), data);
+    }
     const auto splits =
         early_stopping_ ? fold_splits(data) : std::vector<Split>{{arma::find(data.weight), {}}};
     if (!goes_on) members_ = untrained(data, splits.size());
@@ -82,6 +92,11 @@ class Mlp final : public LabelPosterior {
     double penalties = 0;
     for (const Member& member : members_) penalties += penalty(member);
     context().report(PROPENSE_RESULT_PENALTY, penalties / members_.size());
+    if (non_negative_ && exceeds_one(data)) {
+      double corrective_steps = 0;
+      for (const Member& member : members_) corrective_steps += member.corrective_steps;
+      context().report("corrective_steps", corrective_steps / members_.size());
+    }
   }
 
   arma::vec predict(const Features& x) const override {
@@ -121,7 +136,16 @@ class Mlp final : public LabelPosterior {
   struct Member {
     arma::vec theta;
     Adam adam;
+    std::int64_t corrective_steps = 0;
   };
+
+  static bool exceeds_one(const FitInput& data) {
+    return arma::any(data.target > 1 && data.weight > 0);
+  }
+
+  static double negative_class_loss(const arma::vec& z, const FitInput& rows) {
+    return numerics::summed_log_loss(z, arma::zeros(z.n_elem), rows.weight % (1 - rows.target));
+  }
 
   Network network() const { return Network(columns_, units_, layers_); }
 
@@ -151,7 +175,7 @@ class Mlp final : public LabelPosterior {
     context().require_memory(80.0 * count * network().size(), "the networks");
     std::vector<Member> members(count);
     for (std::size_t k = 0; k < count; ++k) {
-      members[k].theta = network().initial(context().random("parameters", k));
+      members[k].theta = network().initial(context().random("parameters", k), order_.columns);
       members[k].theta.back() = numerics::logit(numerics::weighted_mean(data.target, data.weight));
     }
     return members;
@@ -162,11 +186,29 @@ class Mlp final : public LabelPosterior {
     Batches batches;
     double training_weight;
     FitInput watched;  // the held-out rows under early stopping, else the training rows
+    bool has_targets_above_one;
   };
 
   Course course_of(const FitInput& data, const Split& split, Random random) const {
-    return {Batches(split.kept, batch_, random), arma::accu(data.weight(split.kept)),
-            numerics::examples(data, early_stopping_ ? split.held_out : split.kept)};
+    return {Batches(order_.sorted(split.kept), batch_, random), arma::accu(data.weight(split.kept)),
+            numerics::examples(data, early_stopping_ ? split.held_out : split.kept),
+            exceeds_one(data)};
+  }
+
+  double watched_loss(const Member& member, const Course& course) const {
+    const FitInput& rows = course.watched;
+    const arma::vec z = log_odds(member, rows.x);
+    if (course.has_targets_above_one && early_stopping_) {
+      // Here the log loss has no lower bound even on held-out rows. The squared error has one, and
+      // the same best answer.
+      return arma::dot(rows.weight, arma::square(numerics::sigmoid(z) - rows.target)) -
+             arma::dot(rows.weight, rows.target % (rows.target - 1));
+    }
+    double loss = numerics::summed_log_loss(z, rows.target, rows.weight);
+    if (course.has_targets_above_one && non_negative_) {
+      loss -= std::min(0.0, negative_class_loss(z, rows));
+    }
+    return loss + (early_stopping_ ? 0 : penalty(member));
   }
 
   // Takes the steps, and returns the watched loss after them.
@@ -174,17 +216,22 @@ class Mlp final : public LabelPosterior {
                  double rate) const {
     const auto shape = network();
     const arma::vec decay = l2_ * shape.is_slope();
-    arma::vec gradient;
+    const bool corrects = non_negative_ && course.has_targets_above_one;
     for (std::int64_t step = 0; step < steps; ++step) {
       context().check_cancelled();
       const FitInput batch = numerics::examples(data, course.batches.next());
-      shape.loss(member.theta, batch.x, batch.target, batch.weight, gradient);
+      arma::vec gradient = shape.gradient(member.theta, batch.x, [&](arma::vec& z) {
+        if (corrects && negative_class_loss(z, batch) < 0) {
+          z = batch.weight % (batch.target - 1) % numerics::sigmoid(z);
+          ++member.corrective_steps;
+        } else {
+          numerics::log_loss_and_slopes(z, batch.target, batch.weight);
+        }
+      });
       gradient = gradient / course.batches.share() + decay % member.theta;
       member.adam.step(member.theta, gradient / course.training_weight, rate);
     }
-    const FitInput& rows = course.watched;
-    return numerics::summed_log_loss(log_odds(member, rows.x), rows.target, rows.weight) +
-           (early_stopping_ ? 0 : penalty(member));
+    return watched_loss(member, course);
   }
 
   // The objective is the watched loss for each unit of weight.
@@ -217,7 +264,7 @@ class Mlp final : public LabelPosterior {
       const std::int64_t steps = std::min(steps_per_check, most_steps - end.iterations);
       const double loss = advance_all(steps, rate);
       end.iterations += steps;
-      stalled = loss < (1 - tolerance) * end.objective ? 0 : stalled + 1;
+      stalled = loss < end.objective - tolerance * std::abs(end.objective) ? 0 : stalled + 1;
       if (stalled > 0 && stalled % checks_per_halving == 0) rate /= 2;
       if (loss < end.objective) {
         end.objective = loss;
@@ -237,10 +284,12 @@ class Mlp final : public LabelPosterior {
   bool early_stopping_ = true;
   std::int64_t folds_ = 5;
   std::int64_t max_iterations_ = 100'000;
+  bool non_negative_ = true;
 
   uword columns_ = 0;
   std::vector<Member> members_;
   arma::uvec fold_of_;  // of the training rows
+  Order order_;
 };
 
 }  // namespace

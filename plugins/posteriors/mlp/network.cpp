@@ -22,13 +22,16 @@ arma::vec Network::is_slope() const {
   return flags;
 }
 
-arma::vec Network::initial(Random random) const {
-  arma::vec theta = is_slope();
+arma::vec Network::initial(Random random, const arma::uvec& column_order) const {
+  arma::vec theta(size_, arma::fill::zeros);
   for (const Layer& layer : layers_) {
     const double deviation =
         &layer == &layers_.back() ? 0 : std::sqrt(2.0 / (layer.inputs + layer.outputs));
-    for (uword j = layer.start; j < layer.unit(layer.outputs); ++j) {
-      theta[j] *= deviation * random.normal();
+    for (uword k = 0; k < layer.outputs; ++k) {
+      for (uword j = 0; j < layer.inputs; ++j) {
+        const uword input = &layer == &layers_.front() ? column_order[j] : j;
+        theta[layer.unit(k) + input] = deviation * random.normal();
+      }
     }
   }
   return theta;
@@ -63,10 +66,18 @@ arma::vec Network::log_odds(const arma::vec& theta, const Features& x) const {
 
 double Network::loss(const arma::vec& theta, const Features& x, const arma::vec& target,
                      const arma::vec& weight, arma::vec& gradient) const {
+  double total = 0;
+  gradient = this->gradient(
+      theta, x, [&](arma::vec& z) { total = numerics::log_loss_and_slopes(z, target, weight); });
+  return total;
+}
+
+arma::vec Network::gradient(const arma::vec& theta, const Features& x,
+                            const Differentiate& differentiate) const {
   std::vector<Features> inputs;
   arma::vec z = forward(theta, x, inputs);
-  const double total = numerics::log_loss_and_slopes(z, target, weight);
-  gradient.zeros(size_);
+  differentiate(z);
+  arma::vec gradient(size_, arma::fill::zeros);
   arma::mat delta = z;  // the loss's derivative in each row's input to each unit
   for (uword depth = layers_.size(); depth-- > 0;) {
     const Layer& layer = layers_[depth];
@@ -81,7 +92,7 @@ double Network::loss(const arma::vec& theta, const Features& x, const arma::vec&
     const arma::mat activity(inputs[depth].view().values, layer.inputs, x.rows());
     delta = (delta * units.head_rows(layer.inputs).t()) % (1 - arma::square(activity)).t();
   }
-  return total;
+  return gradient;
 }
 
 void Adam::step(arma::vec& theta, const arma::vec& gradient, double rate) {

@@ -1,6 +1,7 @@
 // A fully connected network with tanh units and one linear output, and Adam to train it.
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "propense/random.hpp"
@@ -18,13 +19,19 @@ class Network {
   // 1 for each slope and 0 for each intercept.
   arma::vec is_slope() const;
   // Normal slopes of variance 2 / (inputs + outputs) (Glorot and Bengio 2010). Intercepts and the
-  // output's slopes are 0, so training starts from a constant.
-  arma::vec initial(Random random) const;
+  // output's slopes are 0, so training starts from a constant. The columns get their slopes in the
+  // order given.
+  arma::vec initial(Random random, const arma::uvec& column_order) const;
 
   arma::vec log_odds(const arma::vec& theta, const Features& x) const;
   // Returns the summed log loss, and writes its gradient.
   double loss(const arma::vec& theta, const Features& x, const arma::vec& target,
               const arma::vec& weight, arma::vec& gradient) const;
+
+  // Replaces the log odds by a loss's derivatives in them.
+  using Differentiate = std::function<void(arma::vec& z)>;
+  arma::vec gradient(const arma::vec& theta, const Features& x,
+                     const Differentiate& differentiate) const;
 
  private:
   struct Layer {
