@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.25)
+project(pusb CXX)
+find_package(propense REQUIRED)
+include(../../common/common.cmake)
+propense_add_plugin(pusb pusb.cpp LINK propense_common)
