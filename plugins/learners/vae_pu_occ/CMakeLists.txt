@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.25)
+project(vae_pu_occ CXX)
+find_package(propense REQUIRED)
+include(../../common/common.cmake)
+propense_add_plugin(vae_pu_occ vae_pu_occ.cpp one_class.cpp LINK propense_common)

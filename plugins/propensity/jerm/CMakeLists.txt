@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.25)
+project(jerm CXX)
+find_package(propense REQUIRED)
+find_package(fmt REQUIRED)
+include(../../common/common.cmake)
+propense_add_plugin(jerm jerm.cpp LINK propense_common fmt::fmt)
