@@ -46,6 +46,34 @@ double propensity_error(const char* estimator, std::int64_t rows, const RowFunct
   return mean(errors);
 }
 
+// Three quarters of the rows to train on, and the rest to test on.
+struct Banknotes {
+  runtime::Matrix x_train, x_test;
+  Column y_train, y_test;
+
+  Banknotes(const std::filesystem::path& file, Random& random) {
+    auto& pool = engine().pool();
+    const auto table = tables::read_dataset({.file = file, .truth = "y"}, pool);
+    auto train = runtime::all_rows(table.rows);
+    random.shuffle(train);
+    const std::vector test(train.begin() + table.rows * 3 / 4, train.end());
+    train.resize(train.size() - test.size());
+
+    std::vector<std::string> warnings;
+    const auto encoder = tables::Encoder::fit(table.features, pool, train);
+    x_train = encoder.encode(table.features, pool, warnings, train);
+    x_test = encoder.encode(table.features, pool, warnings, test);
+    y_train = runtime::select_rows(table.facts.truth, train);
+    y_test = runtime::select_rows(table.facts.truth, test);
+  }
+
+  double accuracy_of(const std::string& preset, const Column& labels) const {
+    auto pipeline = method("method: " + preset);
+    pipeline.fit(x_train.view(), {.labels = labels});
+    return accuracy(pipeline.predict(x_test.view()).p_positive, y_test);
+  }
+};
+
 }  // namespace
 
 TEST_CASE("every preset saves, reloads and predicts the same probabilities") {
@@ -72,27 +100,29 @@ TEST_CASE("every preset saves, reloads and predicts the same probabilities") {
 TEST_CASE("every preset that corrects for hidden positives classifies banknotes") {
   const auto file = data_set("banknote.csv");
   if (!file) return;
-  auto& pool = engine().pool();
-  const auto banknotes = tables::read_dataset({.file = *file, .truth = "y"}, pool);
   Random random(1);
-  auto train = runtime::all_rows(banknotes.rows);
-  random.shuffle(train);
-  const std::vector test(train.begin() + banknotes.rows * 3 / 4, train.end());
-  train.resize(train.size() - test.size());
-  Column s = runtime::select_rows(banknotes.facts.truth, train);
+  const Banknotes notes(*file, random);
+  Column s = notes.y_train;
   for (double& label : s) label = random.bernoulli(0.3) ? label : 0;
-
-  std::vector<std::string> warnings;
-  const auto encoder = tables::Encoder::fit(banknotes.features, pool, train);
-  const auto x_train = encoder.encode(banknotes.features, pool, warnings, train);
-  const auto x_test = encoder.encode(banknotes.features, pool, warnings, test);
   for (const auto& name : presets()) {
     if (name == "naive" || name == "tm_simple") continue;
     CAPTURE(name);
-    auto pipeline = method("method: " + name);
-    pipeline.fit(x_train.view(), {.labels = s});
-    CHECK(accuracy(pipeline.predict(x_test.view()).p_positive,
-                   runtime::select_rows(banknotes.facts.truth, test)) > 0.8);
+    CHECK(notes.accuracy_of(name, s) > 0.8);
+  }
+}
+
+TEST_CASE("presets classify banknotes whose labels are biased") {
+  const auto file = data_set("banknote.csv");
+  if (!file) return;
+  const auto* generator = GENERATE("logistic_bias", "product");
+  Random random(1);
+  const Banknotes notes(*file, random);
+  const auto view = notes.x_train.view();
+  const Column s =
+      component(generator)->generate(runtime::fit_input(view, notes.y_train)).at("labels").values;
+  for (const char* name : {"vae_pu_occ", "jerm", "pusb", "upu", "nnpu_mlp", "dedpul", "km"}) {
+    CAPTURE(generator, name);
+    CHECK(notes.accuracy_of(name, s) > 0.8);
   }
 }
 
