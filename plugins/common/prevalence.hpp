@@ -1,6 +1,7 @@
 // For learners that need the prevalence pi, and take it from the user or from an estimator.
 #pragma once
 
+#include "propense/errors.hpp"
 #include "propense/numerics/probability.hpp"
 #include "propense/sdk/fit_input.hpp"
 
