@@ -255,7 +255,8 @@ Fit fit(runtime::Engine& engine, const PipelineSpec& spec, tables::Dataset data,
         const AddAnswers& add_answers) {
   check_labels(spec.data, data);
   const Stopwatch encoding;
-  Model model{spec, tables::Encoder::fit(data.features, engine.pool(), {}, data.facts.frequency),
+  const auto& counts = data.sampling ? data.sampling->counts : data.facts.frequency;
+  Model model{spec, tables::Encoder::fit(data.features, engine.pool(), {}, counts),
               Method(engine, spec.method, spec.seed)};
   return on_table(engine, std::move(model), std::move(data), encoding, add_answers, fit_encoded);
 }

@@ -17,6 +17,7 @@ namespace propense::tables {
 struct Sampling {
   std::int64_t table_rows = 0, table_labeled = 0;
   std::vector<std::int64_t> places{};  // ascending, from 0
+  std::vector<double> counts{};        // how many of the table's rows each stands for
 };
 
 // How much of a table may be held.

@@ -71,7 +71,8 @@ void RowSampler::describe(Dataset& data) const {
   data.facts.weight.resize(data.rows, 1);
   for (std::int64_t row = 0; row < data.rows; ++row) {
     const auto& [stratum, ticket, place] = members_[row];
-    data.facts.weight[row] *= static_cast<double>(seen_[stratum]) / kept[stratum];
+    sampling.counts.push_back(static_cast<double>(seen_[stratum]) / kept[stratum]);
+    data.facts.weight[row] *= sampling.counts.back();
     sampling.places.push_back(place);
     if (stratum == certain && data.facts.label[row] == 1) ++sampling.table_labeled;
     if (!has_ids) data.ids.push_back(std::to_string(place + 1));

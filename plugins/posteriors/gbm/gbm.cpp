@@ -1,6 +1,6 @@
 // Gradient boosting that cross-validates itself. One model grows for each fold, on the other folds,
 // and all stop when their held-out loss does. So the out-of-sample scores cost nothing more, and a
-// new row gets the mean of the models' log odds.
+// new row gets the mean log odds of some of the models.
 #include "common/shape_limits.hpp"
 #include "growth.hpp"
 #include "propense/numerics/probability.hpp"
@@ -52,6 +52,10 @@ class Gbm : public LabelPosterior {
     about.number("l2", growth_.l2, "Adds l2/2 times the squared leaves to the summed log loss")
         .above(0);
     about.integer("folds", folds_, "Number of folds").at_least(2).at_most(100);
+    about
+        .integer("kept_folds", kept_folds_,
+                 "How many of their models score new rows; fewer are quicker")
+        .at_least(1);
   }
 
   void fit(const FitInput& data) override {
@@ -86,7 +90,8 @@ class Gbm : public LabelPosterior {
         for (std::size_t t = 0; t < more; ++t) add_tree(folds[k], data, x);
       });
     }
-    for (Fold& fold : folds)
+    starts_.resize(std::min<arma::uword>(starts_.n_elem, kept_folds_));
+    for (Fold& fold : std::span(folds).first(starts_.n_elem))
       std::move(fold.trees.begin(), fold.trees.begin() + best_count, std::back_inserter(trees_));
     context().report("trees", static_cast<double>(best_count));
   }
@@ -146,6 +151,7 @@ class Gbm : public LabelPosterior {
 
   std::int64_t most_trees_ = 200;
   std::int64_t folds_ = 5;
+  std::int64_t kept_folds_ = 2;
   Growth growth_;
 
   Bins bins_;

@@ -18,21 +18,26 @@ CodedRows::CodedRows(const Context& context, const Bins& bins, const Features& x
   });
 }
 
-// Some rows descend together, so that their loads overlap.
+// Some rows descend together, so that their loads overlap. A short tail repeats its last row.
 void Tree::add_leaves(const CodedRows& x, double* sums) const {
-  constexpr std::size_t together = 64;
+  constexpr std::size_t together = 4;
   const Node* const tests = nodes.data();
+  const std::size_t first_leaf = nodes.size();
   for (std::size_t first = 0; first < x.rows; first += together) {
-    const std::size_t count = std::min(together, x.rows - first);
-    std::array<std::uint32_t, together> places{};
-    for (std::size_t reached = 1; reached < leaves.size(); reached *= 2) {
-      const std::uint8_t* codes = x.row(first);
-      for (std::size_t i = 0; i < count; ++i, codes += x.width) {
+    const auto row = [&](std::size_t i) { return x.row(std::min(first + i, x.rows - 1)); };
+    const std::array<const std::uint8_t*, together> codes{row(0), row(1), row(2), row(3)};
+    std::array<std::size_t, together> places{};
+    for (std::size_t above = 0; above < first_leaf; above = 2 * above + 1) {
+#pragma GCC unroll 4
+      for (std::size_t i = 0; i < together; ++i) {
         const Node& node = tests[places[i]];
-        places[i] = 2 * places[i] + 1 + node.goes_right[codes[node.column]];
+        places[i] = 2 * places[i] + 1 + node.goes_right[codes[i][node.column]];
       }
     }
-    for (std::size_t i = 0; i < count; ++i) sums[first + i] += leaves[places[i] - nodes.size()];
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < together; ++i) {
+      if (first + i < x.rows) sums[first + i] += leaves[places[i] - first_leaf];
+    }
   }
 }
 

@@ -77,9 +77,10 @@ void StackedScores::declare(Declaration& about) {
   about.children("posteriors", models_,
                  "[{use: logistic, tolerance: 1e-6}, "
                  "{use: gp, length_scale: 1, variance: 6, inducing: 128, rare_columns: 128}, "
-                 "{use: gp, length_scale: 0.3, variance: 3, inducing: 128, rare_columns: 128}, "
-                 "{use: forest, max_rows: 8000, rare_columns: 255}, "
-                 "{use: gbm, min_rows: 8001, rare_columns: 255}]",
+                 "{use: gp, length_scale: 0.3, variance: 3, inducing: 128, rare_columns: 128, "
+                 "max_rows: 7999}, "
+                 "{use: forest, max_rows: 7999, rare_columns: 255}, "
+                 "{use: gbm, min_rows: 8000, rare_columns: 255}]",
                  "Models of the label. They see the features scaled to a total variance of 1");
   about.integer("rows", most_rows_, "Most rows that the posteriors are fitted on").at_least(100);
 }

@@ -25,8 +25,9 @@ class SarEm final : public common::FactorPair {
                "effect if a child overfits.");
     about.integer("max_iterations", options_.max_iterations, "The most rounds of EM.").at_least(1);
     about
-        .number("tolerance", options_.tolerance,
-                "Stop when the objective gains less than this share.")
+        .number("tolerance", tolerance_,
+                "Stop when the objective gains less than this share; auto is 1e-9, or 1e-5 beyond "
+                "2,000 columns.")
         .above(0);
   }
 
@@ -39,6 +40,7 @@ class SarEm final : public common::FactorPair {
 
     // Out-of-sample scores are too noisy to extrapolate.
     auto options = options_;
+    options.tolerance = tolerance_for(data);
     options.accelerate = options_.accelerate && !y.overfits() && !e.overfits();
     const auto round = [&](const arma::vec& w, bool thorough) {
       const std::int64_t steps = thorough ? thorough_steps : partial_steps;
@@ -50,12 +52,26 @@ class SarEm final : public common::FactorPair {
     report_em(context(), end, y, e);
   }
 
+  // On very many columns the labels leave a flat ridge between y and e. The penalty alone tilts it,
+  // towards an end where one of them is 1 everywhere, and EM would crawl there for hundreds of
+  // rounds.
+  double tolerance_for(const FitInput& data) const {
+    if (tolerance_ || data.x.columns() <= 2000) return tolerance_.value_or(options_.tolerance);
+    if (!data.has_roles() && !data.prevalence) {
+      context().warn(
+          "on so many columns the labels cannot tell the class from the propensity, so the "
+          "prevalence depends on where EM starts; give column roles or the prevalence");
+    }
+    return 1e-5;
+  }
+
   static constexpr std::int64_t partial_steps = 3;
   // More than Newton's method needs. On wide data, where there is no Hessian, an exact M-step would
   // take hundreds.
   static constexpr std::int64_t thorough_steps = 30;
 
   common::EmOptions options_{.accelerate = true};
+  std::optional<double> tolerance_;
 };
 
 }  // namespace

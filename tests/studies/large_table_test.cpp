@@ -1,0 +1,140 @@
+// Tables beyond the budget of --memory.
+#include <fmt/core.h>
+
+#include <catch2/catch.hpp>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "fitting/ranked_lines.hpp"
+#include "propense/random.hpp"
+#include "support/program.hpp"
+#include "support/samples.hpp"
+
+using namespace propense;
+using namespace propense::testing;
+
+namespace {
+
+constexpr int large_rows = 150'000;
+const std::string fit_in_budget =
+    "propense fit t.csv --label s --ignore y --set propensity.posteriors=[logistic] --memory 256MB";
+
+struct LargeTable : Workplace {
+  LargeTable() {
+    std::string csv = "a,b,side,s,y,checked\n";
+    for (std::size_t i = 0; i < large_rows; ++i) {
+      csv +=
+          fmt::format("{:.4f},{:.4f},{},{},{},{}\n", data.x.values[2 * i], data.x.values[2 * i + 1],
+                      i < 50'000 ? "early" : "late", data.s[i], data.y[i],
+                      i % 100 == 0 && data.s[i] == 0 ? fmt::format("{}", data.y[i]) : "");
+    }
+    write("t.csv", csv);
+  }
+
+  Simulation data = simulate(
+      large_rows, 2, [](auto x) { return sigmoid(4 * x[0] - 2 * x[1] - 4); },
+      [](auto) { return 0.3; });
+};
+
+}  // namespace
+
+TEST_CASE("lines ranked on disk get the ranks of a sort in memory") {
+  const Scratch folder;
+  const runtime::ThreadPool pool(1);
+  const std::size_t run_lines = GENERATE(7, 5000, 20'000, 50'000);
+  fitting::RankedLines lines(folder.path(), run_lines, pool);
+  Random random(3);
+  Column scores(20'000);
+  std::vector<std::size_t> order;
+  for (std::size_t i = 0; i < scores.size(); ++i) {
+    scores[i] = random.bernoulli(0.1) ? std::nan("") : static_cast<double>(random.below(500));
+    if (!std::isnan(scores[i])) order.push_back(i);
+    lines.add(fmt::format("\"line\n{}\"", i), scores[i]);
+  }
+  CHECK(std::filesystem::is_empty(folder.path()));
+  std::ranges::stable_sort(order, std::greater(), [&](std::size_t i) { return scores[i]; });
+  std::vector<std::string> ranks(scores.size());
+  for (std::size_t k = 0; k < order.size(); ++k) ranks[order[k]] = std::to_string(k + 1);
+  std::string expected;
+  for (std::size_t i = 0; i < scores.size(); ++i)
+    expected += fmt::format("\"line\n{}\",{}\n", i, ranks[i]);
+  std::string written;
+  std::move(lines).write([&](std::string_view text) { written += text; });
+  CHECK((written == expected));
+}
+
+TEST_CASE("a table beyond the budget is sampled for the fit, and every row is scored and ranked") {
+  const LargeTable here;
+  const auto summary = here.run(fit_in_budget + " --ignore checked --by side --top 50");
+  const auto labeled = std::ranges::count(here.data.s, 1.0);
+  CHECK(summary["rows"] == large_rows);
+  CHECK(summary["labeled"] == labeled);
+  CHECK(summary["sample"]["labeled"] == labeled);
+  CHECK(summary["sample"]["rows"] < large_rows * 2 / 3);
+  CHECK(summary["population"].get<double>() == Approx(large_rows));
+  CHECK(summary["prevalence"]["estimate"].get<double>() == Approx(mean(here.data.y)).margin(0.01));
+  CHECK(summary["groups"][0]["rows"].get<double>() == Approx(50'000).epsilon(0.02));
+  CHECK_THAT(here.read("propense-out/report.html"),
+             Catch::Contains("weighted sample") && Catch::Contains("audit"));
+
+  // The scores are those of `predict`, and the list is their top.
+  succeed(here, "propense predict propense-out t.csv --out predicted.csv");
+  succeed(here, "cut -d, -f1-5 propense-out/scores.csv | cmp - predicted.csv");
+  const std::string ranked = "grep -v ,$ propense-out/scores.csv | tail -n +2 | sort -t, -k6,6n";
+  succeed(here, ranked + " | LC_ALL=C sort -c -s -t, -k5,5gr");
+  CHECK(succeed(here, ranked + " | awk -F, 'NR != $6 {++wrong} END {print NR, wrong + 0}'") ==
+        fmt::format("{} 0\n", large_rows - labeled));
+  CHECK(succeed(here, ranked + " | sed -n 1,50p | cut -d, -f1") ==
+        succeed(here, "tail -n +2 propense-out/hidden.csv | cut -d, -f1"));
+  const auto listed = columns_of(here.read("propense-out/hidden.csv"));
+  CHECK(std::stod(listed.at("a")[0]) ==
+        Approx(here.data.x.values[2 * (std::stoul(listed.at("row")[0]) - 1)]).margin(1e-4));
+
+  succeed(here, "propense run propense-out/pipeline.yaml --threads 1 --out again");
+  succeed(here, "cmp again/scores.csv propense-out/scores.csv");
+}
+
+TEST_CASE("a sample keeps every checked row, from a column or from a sheet") {
+  const LargeTable here;
+  const auto holds_the_truth = [&](const nlohmann::json& summary) {
+    REQUIRE(summary.contains("sample"));
+    CHECK(summary["prevalence"]["interval_basis"] == "verified_rows");
+    CHECK(summary["prevalence"]["estimate"].get<double>() ==
+          Approx(mean(here.data.y)).margin(0.02));
+  };
+  const auto by_column = here.run(fit_in_budget + " --verified checked");
+  CHECK(by_column["verified"]["rows"] ==
+        std::stoi(succeed(here, "tail -n +2 t.csv | grep -vc ,$")));
+  holds_the_truth(by_column);
+
+  succeed(here, fit_in_budget + " --ignore checked --no-report");
+  here.refuses("propense review propense-out --rows 10", "propense audit");
+  succeed(here, "propense audit propense-out t.csv --rows 600 --out sheet.csv");
+  const auto sheet = columns_of(here.read("sheet.csv"));
+  std::string answers = "row,verified,verified_probability\n";
+  for (std::size_t k = 0; k < 600; ++k) {
+    const std::string& row = sheet.at("row")[k];
+    answers += fmt::format("{},{},{}\n", row, here.data.y[std::stoul(row) - 1],
+                           sheet.at("verified_probability")[k]);
+  }
+  here.write("sheet.csv", answers);
+  const auto by_sheet = here.run(
+      "propense run propense-out/pipeline.yaml --set report=true --verified-sheets sheet.csv --out "
+      "checked");
+  CHECK(by_sheet["verified"]["rows"] == 600);
+  holds_the_truth(by_sheet);
+}
+
+TEST_CASE("a budget changes nothing for a table that fits, and says what it cannot do") {
+  const LargeTable here;
+  here.write("small.csv", patients_csv(300));
+  succeed(here,
+          "propense fit small.csv --label diagnosed --id id --ignore y --no-report --out free");
+  succeed(
+      here,
+      "propense fit small.csv --label diagnosed --id id --ignore y --no-report --memory '1.5 GiB'");
+  succeed(here, "cmp free/scores.csv propense-out/scores.csv");
+  for (const char* size : {"2", "10MB", "lots", "2GBs", "-3GB"})
+    here.refuses(fmt::format("propense fit t.csv --label s --memory={}", size), "such as 2GB");
+  here.refuses("cat t.csv | propense fit - --label s --memory 256MB", "save it as a file");
+}
