@@ -3,6 +3,8 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include <fmt/ranges.h>
+
 #include "propense/random.hpp"
 #include "tables.hpp"
 
