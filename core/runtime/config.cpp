@@ -22,6 +22,17 @@ std::optional<Number> parse_whole(std::string_view text) {
   return value;
 }
 
+// YAML's 0x1f and 0o17.
+std::optional<std::int64_t> parse_prefixed(std::string_view text) {
+  const int base = text.starts_with("0x") ? 16 : text.starts_with("0o") ? 8 : 0;
+  if (base == 0 || text.substr(2).starts_with('-')) return std::nullopt;
+  std::int64_t value = 0;
+  const auto [end, error] =
+      std::from_chars(text.data() + 2, text.data() + text.size(), value, base);
+  return error == std::errc() && end == text.data() + text.size() ? std::optional(value)
+                                                                  : std::nullopt;
+}
+
 // A bare name is short for {use: name}.
 Config as_component_map(const Config& config) {
   if (config.is_map()) return config;
@@ -35,12 +46,14 @@ Config as_component_map(const Config& config) {
 }  // namespace
 
 std::optional<double> parse_number(std::string_view text) {
+  if (const auto integer = parse_prefixed(text)) return static_cast<double>(*integer);
   const auto number = parse_whole<double>(text);
   return number && std::isfinite(*number) ? number : std::nullopt;
 }
 
 std::optional<std::int64_t> parse_integer(std::string_view text) {
   if (const auto integer = parse_whole<std::int64_t>(text)) return integer;
+  if (const auto integer = parse_prefixed(text)) return integer;
   const auto number = parse_number(text);
   if (!number || *number != std::trunc(*number) || std::abs(*number) > 0x1p53) return std::nullopt;
   return static_cast<std::int64_t>(*number);

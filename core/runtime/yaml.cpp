@@ -49,6 +49,7 @@ class TreeBuilder final : public YAML::EventHandler {
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& value) override {
     Config scalar = Config::scalar(value, place(mark));
+    if (tag == "tag:yaml.org,2002:null") return OnNull(mark, anchor);
     check_tag(scalar, tag);
     if (!is_utf8(value) || value.find('\0') != std::string::npos) {
       scalar.fail("", in_quotes(value) + " holds an escape that is not text");
@@ -87,7 +88,18 @@ class TreeBuilder final : public YAML::EventHandler {
   };
 
   static void check_tag(const Config& node, const std::string& tag) {
-    if (tag.empty() || tag == "?" || tag == "!" || tag == "tag:yaml.org,2002:str") return;
+    if (tag.empty() || tag == "?" || tag == "!") return;
+    const auto is = [&](const char* name) {
+      return tag == std::string("tag:yaml.org,2002:") + name;
+    };
+    // A value has the type of its key, so a standard tag is only held to what it claims.
+    if (node.is_scalar() && (is("str") || is("int") || is("float") || is("bool"))) {
+      if (is("int")) node.as_integer("");
+      if (is("float")) node.as_number("");
+      if (is("bool")) node.as_boolean("");
+      return;
+    }
+    if ((node.is_list() && is("seq")) || (node.is_map() && is("map"))) return;
     node.fail("", "tags such as " + in_quotes(tag) + " have no meaning here");
   }
 
@@ -215,6 +227,34 @@ std::string_view stray_mark(std::string_view line) {
   return misplaced ? "a non-breaking space stands where YAML needs an ordinary one" : "";
 }
 
+// Inside brackets, as throughout JSON, a tab is white space like any other.
+std::string without_tabs_in_brackets(std::string text) {
+  int depth = 0;
+  char closer = 0;  // of the quotes or the comment that is open
+  char previous = '\n';
+  for (std::size_t at = 0; at < text.size(); previous = text[at++]) {
+    char& letter = text[at];
+    const bool starts_a_value =
+        std::string_view(" \t\n[{,:").find(previous) != std::string_view::npos;
+    if (closer != 0) {
+      if (closer == '"' && letter == '\\') {
+        ++at;
+      } else if (letter == closer) {
+        closer = 0;
+      }
+    } else if (starts_a_value && (letter == '"' || letter == '\'' || letter == '#')) {
+      closer = letter == '#' ? '\n' : letter;
+    } else if (starts_a_value && (letter == '[' || letter == '{')) {
+      ++depth;
+    } else if (depth > 0 && (letter == ']' || letter == '}')) {
+      --depth;
+    } else if (depth > 0 && letter == '\t' && starts_a_value) {
+      letter = ' ';
+    }
+  }
+  return text;
+}
+
 void refuse_stray_marks(const std::string& text, const std::string& source) {
   std::istringstream lines(text);
   std::string line;
@@ -259,7 +299,7 @@ Config parse_yaml(std::string_view bytes, const std::string& source) {
     throw InputError(fmt::format("{}: larger than the limit of {} MB for a YAML file", source,
                                  yaml_byte_limit >> 20));
   }
-  const std::string text = plain_text(bytes, source);
+  const std::string text = without_tabs_in_brackets(plain_text(bytes, source));
   refuse_stray_marks(text, source);
   return parse(text, source, true);
 }

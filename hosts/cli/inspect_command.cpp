@@ -27,10 +27,11 @@ std::string shown(const json& value) {
 }
 
 std::string file_lines(const json& found) {
-  constexpr std::array<std::pair<const char*, const char*>, 6> guesses{
+  constexpr std::array<std::pair<const char*, const char*>, 7> guesses{
       {{"format", "Format"},
        {"encoding", "Encoding"},
        {"delimiter", "Delimiter"},
+       {"quote", "Quotes"},
        {"decimal", "Decimal mark"},
        {"header_line", "Header line"},
        {"first_index", "First index"}}};
@@ -43,6 +44,7 @@ std::string file_lines(const json& found) {
   }
   if (found.at("gzip")) add("Compression", "gzip");
   add("Rows", with_thousands(found.at("rows")));
+  if (found.contains("weighted_rows")) add("By weight", shown(found["weighted_rows"]));
   add("Features", fmt::format("{}, encoded as {}", with_thousands(found.at("features")),
                               with_thousands(found.at("encoded_columns"))));
   if (found.contains("entries")) add("Entries", with_thousands(found["entries"]));
@@ -93,7 +95,9 @@ int inspect(const Arguments& arguments, const Session& session) {
   print_warnings(found);
   print(arguments.has("--json") ? text
                                 : file_lines(found) + "\n" + column_lines(found.at("columns")));
-  return 0;
+  if (!found.contains("problems")) return 0;
+  throw InputError(
+      fmt::format("{}", fmt::join(found["problems"].get<std::vector<std::string>>(), "\n")));
 }
 
 }  // namespace

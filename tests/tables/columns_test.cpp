@@ -75,7 +75,7 @@ TEST_CASE("rows that share an id are counted in a warning") {
 }
 
 TEST_CASE("a stray word among numbers is named by its line") {
-  for (const std::string word : {"about 5", "inf", "1e999", "#DIV/0!", "1.2.3", "2024-01-01"}) {
+  for (const std::string word : {"about 5", "inf", "1e999", "1.2.3", "2024-01-01"}) {
     CHECK_THROWS_WITH(read("a\n1\n\n2\n" + word + "\n4\n"),
                       Contains("t.csv:5: column 'a': expected a number, not '" + word + "'"));
   }
@@ -101,9 +101,13 @@ TEST_CASE("dates become days since 1970, unless day and month are ambiguous") {
                     Contains("t.csv:3") && Contains("--date-order dmy"));
   CHECK_THROWS_WITH(read("a\n13/01/1970\n01/13/1970\n"),
                     Contains("t.csv:3") && Contains("order dmy"));
-  for (const std::string date : {"1/31/55", "31.01.55", "31-01-55", "31 Jan 55"}) {
-    CHECK_THROWS_WITH(read("a\n" + date + "\n"), Contains("t.csv:2") && Contains("no century"));
+  for (const std::string date : {"1/31/24", "31.01.24", "31-01-24", "31 Jan 24", "31-JAN-24"}) {
+    CHECK(cells("a\n" + date + "\n") == "a: 19753");
+    CHECK_THAT(all(read("a\n" + date + "\n").warnings), Contains("1950 to 2049; --first-year"));
+    CHECK(read("a\n" + date + "\n", "first_year: 1925").warnings.empty());
+    CHECK(cells("a\n" + date + "\n", "first_year: 1924") == cells("a\n1924-01-31\n"));
   }
+  CHECK(cells("a\n12/31/49\n1/1/50\n") == cells("a\n2049-12-31\n1950-01-01\n"));
   CHECK(cells("a\n1.2.10\n") == "a: 1.2.10");
   CHECK_THROWS_WITH(read("a\n2023-02-28\n2023-03-01\n2023-02-29\n"),
                     Contains("t.csv:4: column 'a': expected a date"));

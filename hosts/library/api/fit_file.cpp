@@ -78,7 +78,7 @@ std::string fit_file(const Session& session, const Pipeline& pipeline, const fs:
   for (const review::Round& round : rounds) {
     for (const auto& entry : round.entries) budget.kept_ids.emplace(tables::bare_id(entry.id));
   }
-  tables::Dataset data = detail::read_study(spec, engine.pool(), budget);
+  tables::Dataset data = detail::read_study(spec, engine.pool(), &budget);
   if (data.sampling && !rounds.empty() && review::Cases(data, spec.data.design).by_position()) {
     throw InputError(spec.data.source_name() +
                      ": the table does not fit in memory, and sheets for a sample of it need an "

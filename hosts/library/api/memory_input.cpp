@@ -273,7 +273,9 @@ tables::Table detail::scoring_features(const TableState& given, const tables::En
                                        const tables::DataSpec& trained,
                                        std::vector<std::string>& warnings) {
   // The model's types hold, so that a row is read the same way whatever rows come with it.
-  tables::DataSpec spec{.missing = trained.missing, .match_case = trained.match_case};
+  tables::DataSpec spec{.missing = trained.missing,
+                        .first_year = trained.first_year,
+                        .match_case = trained.match_case};
   const auto& sources = encoder.sources();
   const bool is_sparse = given.matrix && given.matrix->layout == PROPENSE_SPARSE_ROWS;
   if (!given.names.empty() && !sources.empty() && !is_sparse) {

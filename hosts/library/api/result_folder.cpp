@@ -52,10 +52,10 @@ tables::Budget budget_of(const fitting::PipelineSpec& spec) {
 }
 
 tables::Dataset read_study(fitting::PipelineSpec& spec, runtime::ThreadPool& pool,
-                           const tables::Budget& budget) {
+                           const tables::Budget* budget) {
   // Without a sample to fall back on, only a budget that the user set may stop the reading early.
-  tables::Dataset data = spec.memory || budget.refusal.empty()
-                             ? tables::read_dataset(spec.data, pool, budget)
+  tables::Dataset data = budget != nullptr && (spec.memory || budget->refusal.empty())
+                             ? tables::read_dataset(spec.data, pool, *budget)
                              : tables::read_dataset(spec.data, pool);
   if (!spec.positives.empty()) tables::add_positives(data, spec.data, spec.positives, pool);
   for (const auto& name : spec.data.by) inference::group_by(data.features, name);  // fails early

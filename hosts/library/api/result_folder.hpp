@@ -17,9 +17,10 @@ fitting::PipelineSpec located_spec(const runtime::Registry& registry,
 // From the pipeline's `memory`, or else the machine's.
 tables::Budget budget_of(const fitting::PipelineSpec& spec);
 
-// With the positives of a second file, which may settle the spec's design.
+// With the positives of a second file, which may settle the spec's design. Without a budget, every
+// row is read.
 tables::Dataset read_study(fitting::PipelineSpec& spec, runtime::ThreadPool& pool,
-                           const tables::Budget& budget);
+                           const tables::Budget* budget);
 
 // Sheets inside the folder are named from there, so that the folder can be moved.
 std::string pipeline_text(fitting::PipelineSpec spec, const std::filesystem::path& folder);

@@ -108,6 +108,7 @@ class FolderReview {
         stated_(detail::located_spec(engine.registry(), pipeline_of(folder_, request_))) {}
 
   Json run() {
+    refuse_a_sampled_fit();
     const fitting::Fit fit = restored();
     auto summary = summarised(fit);
     if (request_.rows > 0) draw(fit, summary.warnings);
@@ -171,14 +172,20 @@ class FolderReview {
     review::add_rounds(data, design, rounds_);
   }
 
+  void refuse_a_sampled_fit() const {
+    if (!Json::parse(runtime::read_file(folder_ / "summary.json"), nullptr, false)
+             .contains("sample"))
+      return;
+    throw InputError(
+        stated_.data.source_name() +
+        ": the table was too large to hold, and a review needs all its rows; draw a sheet "
+        "with 'propense audit', and give it to 'fit' in --verified-sheets");
+  }
+
   fitting::Fit restored() {
     auto model = fitting::Model::load(engine_, folder_);
     auto spec = stated_;
-    tables::Budget budget = detail::budget_of(spec);
-    budget.refusal =
-        "a review needs all its rows; draw a sheet with 'propense audit', and give it to 'fit' in "
-        "--verified-sheets";
-    auto data = detail::read_study(spec, engine_.pool(), budget);
+    auto data = detail::read_study(spec, engine_.pool(), nullptr);
     const auto profile = model.profile;
     if (!profile && !gave_its_scores(model, data, folder_, engine_.pool())) refuse_the_table();
     // A sheet is judged only once the table is known to be the right one.

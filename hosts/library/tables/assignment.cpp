@@ -52,6 +52,13 @@ bool may_share_a_column(Cells one, Cells other) {
   return (is_yes_or_no(one) && is_yes_or_no(other)) || (one == Cells::name && other == Cells::name);
 }
 
+std::vector<std::string> looking_missing(std::vector<std::string> levels) {
+  std::erase_if(levels, [](const std::string& level) {
+    return level.empty() || level == "?" || !means_missing(folded(level));
+  });
+  return levels;
+}
+
 class RoleFinder {
  public:
   RoleFinder(const Layout& layout, const DataSpec& spec)
@@ -63,7 +70,12 @@ class RoleFinder {
   Assignment for_training() && {
     find_special_columns(true);
     std::vector<bool> ignored(assigned_.names.size());
-    for (const auto& name : spec_.ignore) ignored[require(name, "for --ignore")] = true;
+    for (const auto& name : spec_.ignore) {
+      ignored[require(name, "for --ignore")] = true;
+      if (!lists(layout_.repeated_names, name)) continue;
+      for (int copy = 2; const auto j = index_.find(fmt::format("{}_{}", name, copy)); ++copy)
+        ignored[*j] = true;
+    }
     for (const auto& name : spec_.by) require(name, "for --by");
     for (const auto& name : spec_.numeric) require(name, "for --numeric");
     for (const auto& name : spec_.categorical) require(name, "for --categorical");
@@ -80,6 +92,7 @@ class RoleFinder {
       Assignment::Feature feature{j, expectation_for(assigned_.names[j], spec_)};
       feature.declared = feature.expected.kind || feature.expected.quantity;
       if (!layout_.kinds.empty() && !feature.declared) feature.expected.kind = layout_.kinds[j];
+      if (!layout_.levels.empty()) feature.expected.levels = looking_missing(layout_.levels[j]);
       add(std::move(feature));
     }
     return std::move(assigned_);
@@ -100,6 +113,7 @@ class RoleFinder {
         expected.kind = encoder.sources()[k].kind;
         expected.usual_order = encoder.sources()[k].date_order;
         expected.is_text = encoder.sources()[k].is_text;
+        if (!expected.is_text) expected.levels = looking_missing(encoder.sources()[k].levels);
       }
       const bool category = expected.kind == ColumnKind::category;
       if (lists(category ? spec_.numeric : spec_.categorical, names[k]) ||
@@ -155,6 +169,12 @@ class RoleFinder {
   void find_special_columns(bool is_training) {
     const auto find = [&](const std::string& name, const std::string& role) {
       if (name.empty()) return std::optional<std::int64_t>();
+      if (lists(layout_.repeated_names, name)) {
+        fail(
+            fmt::format("several columns are named {}, which is given for --{}; rename one, or "
+                        "give {} for the second",
+                        in_quotes(name), role, in_quotes(name + "_2")));
+      }
       const bool required = is_training || lists(spec_.required_roles, role);
       const bool has_flag = role != "verified_probability";
       return required ? require(name, (has_flag ? "for --" : "for ") + role) : index_.find(name);

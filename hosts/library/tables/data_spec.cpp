@@ -16,6 +16,7 @@ using runtime::Config;
 const std::vector<std::string> formats = {"guess", "csv", "arff", "libsvm"};
 const std::vector<std::string> marks = {"guess", "point", "comma"};
 const std::vector<std::string> orders = {"guess", "dmy", "mdy"};
+const std::vector<std::string> quotings = {"guess", "double", "backslash", "single", "none"};
 const std::vector<std::string> totals_rules = {"guess", "drop", "keep"};
 const std::vector<std::string> scalings = {"auto", "standard", "none"};
 const std::vector<std::string> designs = {"guess", "one-sample", "case-control"};
@@ -52,6 +53,7 @@ void for_each_key(DataSpec& spec, const Visit& visit) {
   visit("categorical", spec.categorical);
   visit("text", spec.text);
   visit("missing", spec.missing);
+  visit("first_year", spec.first_year);
   visit("match_case", spec.match_case);
   visit("scale_indicators", spec.scale_indicators);
   visit("scale", Choice<Scaling>{spec.scale, scalings});
@@ -59,12 +61,15 @@ void for_each_key(DataSpec& spec, const Visit& visit) {
   visit("format", Choice<Format>{dialect.format, formats});
   visit("encoding", dialect.encoding);
   visit("delimiter", dialect.delimiter);
+  visit("quote", Choice<Quoting>{dialect.quoting, quotings});
   visit("decimal", Choice<DecimalMark>{dialect.decimal, marks});
   visit("date_order", Choice<DateOrder>{dialect.date_order, orders});
   visit("skip", dialect.skip);
   visit("header", dialect.header);
+  visit("header_rows", dialect.header_rows);
   visit("totals", Choice<TotalsRow>{dialect.totals, totals_rules});
   visit("first_index", dialect.first_index);
+  visit("label_weights", dialect.label_weights);
 }
 
 struct KeyReader {
@@ -153,9 +158,16 @@ DataSpec DataSpec::from_config(const Config& section, std::string_view path,
     if (value == nullptr || value->is_null()) return;
     KeyReader{*value, runtime::child_path(path, key)}.read(member);
   });
-  if (spec.dialect.first_index > 1) {
-    section.find("first_index")->fail(runtime::child_path(path, "first_index"), "expected 0 or 1");
-  }
+  const auto refuse_if = [&](bool is_wrong, const char* key, const char* expected) {
+    if (is_wrong) section.find(key)->fail(runtime::child_path(path, key), expected);
+  };
+  refuse_if(spec.dialect.first_index > 1, "first_index", "expected 0 or 1");
+  refuse_if(spec.dialect.header_rows == 0, "header_rows",
+            "expected at least 1; for none, give --no-header");
+  refuse_if(spec.dialect.header_rows && !spec.dialect.header, "header_rows",
+            "contradicts --no-header");
+  refuse_if(spec.first_year && (*spec.first_year < 1000 || *spec.first_year > 9000), "first_year",
+            "expected a year such as 1930");
   return spec;
 }
 
@@ -176,6 +188,7 @@ std::string DataSpec::source_name() const {
 std::string_view name_of(Format format) { return formats[static_cast<int>(format)]; }
 std::string_view name_of(DecimalMark mark) { return marks[static_cast<int>(mark)]; }
 std::string_view name_of(DateOrder order) { return orders[static_cast<int>(order)]; }
+std::string_view name_of(Quoting quoting) { return quotings[static_cast<int>(quoting)]; }
 
 std::string delimiter_name(char delimiter) {
   for (const auto& [character, name] : delimiters) {

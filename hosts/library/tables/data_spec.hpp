@@ -15,6 +15,7 @@ namespace propense::tables {
 enum class Format { guess, csv, arff, libsvm };
 enum class DecimalMark { guess, point, comma };
 enum class DateOrder { guess, day_first, month_first };
+enum class Quoting { guess, doubled, backslash, single, none };
 enum class TotalsRow { guess, drop, keep };
 enum class Scaling { automatic, standard, none };
 enum class Design { unstated, one_sample, case_control };
@@ -24,12 +25,15 @@ struct Dialect {
   Format format = Format::guess;
   std::string encoding{};
   std::optional<char> delimiter{};
+  Quoting quoting = Quoting::guess;
   DecimalMark decimal = DecimalMark::guess;
   DateOrder date_order = DateOrder::guess;
   std::optional<std::int64_t> skip{};  // lines above the header
   bool header = true;
+  std::optional<std::int64_t> header_rows{};  // the names, and any descriptions below them
   TotalsRow totals = TotalsRow::guess;
   std::optional<std::int64_t> first_index{};  // of a LIBSVM file's columns: 0 or 1
+  bool label_weights = false;                 // whether its lines start with label:weight
 };
 
 // The `data` section of a pipeline.
@@ -46,6 +50,7 @@ struct DataSpec {
   std::vector<std::string> numeric{}, categorical{};  // columns whose type is not to be guessed
   std::vector<std::string> text{};                    // columns of free text
   std::vector<std::string> missing{};                 // further spellings of a missing value
+  std::optional<std::int64_t> first_year{};           // of the hundred that two digits may mean
   bool match_case = false;                            // of categories
   bool scale_indicators = false;
   Scaling scale = Scaling::automatic;
@@ -70,6 +75,7 @@ struct DataSpec {
 std::string_view name_of(Format format);
 std::string_view name_of(DecimalMark mark);
 std::string_view name_of(DateOrder order);
+std::string_view name_of(Quoting quoting);
 std::string delimiter_name(char delimiter);
 
 // Whether the character can set cells apart: it is no part of a number, a word or a quote.

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <unordered_map>
 
+#include "statistics/metrics.hpp"
 #include "tables/cells/dates.hpp"
 #include "tables/table_reader.hpp"
 
@@ -50,6 +51,7 @@ Json describe_column(const Column& column) {
                 {"role", column.why_left_out.empty() ? "feature" : "left_out"},
                 {"type", column.is_text ? "text" : name_of(column.kind)}};
   (column.kind == ColumnKind::category ? describe_levels : describe_numbers)(column, entry);
+  if (column.kind == ColumnKind::number && column.numbers.empty()) entry.erase("type");
   if (!column.why_left_out.empty()) entry["reason"] = column.why_left_out;
   return entry;
 }
@@ -67,7 +69,7 @@ Json describe_columns(const Assignment& assigned, const Dataset& data) {
     if (field == assigned.by_role.end() || columns[field->second]["role"] != "ignored") continue;
     Json& entry = columns[field->second];
     entry["role"] = role.key;
-    if (!is_yes_or_no(role.cells)) continue;
+    if (!is_yes_or_no(role.cells) || (data.facts.*role.values).empty()) continue;
     entry["missing"] = count_missing(data.facts.*role.values);
     entry["positive"] = std::ranges::count(data.facts.*role.values, 1.0);
   }
@@ -79,16 +81,19 @@ Json describe_columns(const Assignment& assigned, const Dataset& data) {
 
 Json inspect(const DataSpec& spec, runtime::ThreadPool& pool) {
   TableReader reader(spec, nullptr, pool);
-  const Dataset data = reader.read_all();
+  const Dataset data = reader.read_what_is_sound();
   const Layout& layout = reader.source().layout();
   Json result = {{"format", name_of(layout.format)}};
   reader.source().describe(result);
   if (layout.format == Format::csv) {
     result["delimiter"] = delimiter_name(layout.delimiter);
+    if (layout.quoting != Quoting::doubled) result["quote"] = name_of(layout.quoting);
     if (reader.decimal() != DecimalMark::guess) result["decimal"] = name_of(reader.decimal());
     if (layout.header_line > 0) result["header_line"] = layout.header_line;
   }
   result["rows"] = data.rows;
+  if (!data.facts.frequency.empty())
+    result["weighted_rows"] = statistics::sum(data.facts.frequency);
   result["features"] = data.features.width();
   result["encoded_columns"] =
       data.features.width() == 0 ? 0 : Encoder::fit(data.features, pool).width();
@@ -98,6 +103,7 @@ Json inspect(const DataSpec& spec, runtime::ThreadPool& pool) {
   }
   result["columns"] = describe_columns(reader.assignment(), data);
   result["warnings"] = data.warnings;
+  if (!reader.problems().empty()) result["problems"] = reader.problems();
   return result;
 }
 

@@ -15,7 +15,7 @@ struct RecordReader::State {
   std::vector<std::string> header;
   Chunk chunk{};
   std::string_view lines{};  // what is left of a LIBSVM chunk
-  CsvCursor cursor{{}, ',', {}, 0};
+  CsvCursor cursor{{}, Syntax(), {}, 0};
 
   State(const DataSpec& spec, runtime::ThreadPool& pool)
       : source(spec.source_name()), file(spec, names_in(spec), pool), header(file.layout().names) {}
@@ -34,7 +34,7 @@ struct RecordReader::State {
   bool next_chunk() {
     if (!file.next(chunk)) return false;
     lines = chunk.text;
-    cursor = CsvCursor(lines, file.layout().delimiter, source, chunk.first_line);
+    cursor = CsvCursor(lines, file.layout().syntax(), source, chunk.first_line);
     return true;
   }
 

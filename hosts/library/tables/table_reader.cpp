@@ -18,23 +18,36 @@ namespace {
 
 using runtime::in_quotes;
 
-std::vector<std::string> expected_names(const DataSpec& spec, const Encoder* encoder) {
+std::unique_ptr<RowSource> open_for(DataSpec spec, const Encoder* encoder,
+                                    runtime::ThreadPool& pool) {
   auto names = names_in(spec);
-  if (encoder != nullptr) {
-    for (const auto& source : encoder->sources()) names.push_back(source.name);
+  if (encoder == nullptr) {
+    if (!spec.label.empty() || !spec.truth.empty()) spec.required_roles.emplace_back("label");
+    return open_rows(spec, names, pool);
   }
-  return names;
+  for (const auto& source : encoder->sources()) {
+    names.push_back(source.name);
+    // Whatever the file declares, the model reads these cells as they are written.
+    if (source.kind != ColumnKind::date) spec.categorical.push_back(source.name);
+  }
+  return open_rows(spec, names, pool);
 }
 
-[[noreturn]] void fail_on_absent_positive(const RawColumn& raw, const std::string& name,
-                                          const DataSpec& spec) {
+std::string absent_positive(const RawColumn& raw, const std::string& name, const DataSpec& spec) {
   constexpr std::int64_t shown = 30;
   std::vector<std::string> values;
   for (std::int64_t code = 0; code < std::min(shown, raw.words.size()); ++code)
     values.emplace_back(raw.words[code]);
-  throw InputError(fmt::format("{}: column {} never holds {}, the value of --positive{}",
-                               spec.source_name(), in_quotes(name), in_quotes(*spec.positive),
-                               runtime::suggestion(*spec.positive, values)));
+  return fmt::format("{}: column {} never holds {}, the value of --positive{}", spec.source_name(),
+                     in_quotes(name), in_quotes(*spec.positive),
+                     runtime::suggestion(*spec.positive, values));
+}
+
+// "column 'a': cells such as '<1' were read as that bound", less the cell.
+std::string without_example(std::string warning) {
+  const auto start = warning.find("cells such as ");
+  const auto end = warning.rfind("' were ");
+  return start < end && end != std::string::npos ? warning.erase(start, end - start) : warning;
 }
 
 // Of a role whose cells are names or numbers.
@@ -68,7 +81,7 @@ TableReader::TableReader(DataSpec spec, const Encoder* encoder, runtime::ThreadP
       source_(spec_.source_name()),
       encoder_(encoder),
       pool_(pool),
-      rows_(open_rows(spec_, expected_names(spec_, encoder), pool)),
+      rows_(open_for(spec_, encoder, pool)),
       assigned_(assign_roles(rows_->layout(), spec_, encoder)),
       decimal_(spec_.dialect.decimal),
       warnings_(rows_->layout().warnings) {
@@ -109,20 +122,25 @@ Dataset TableReader::read_all(const Budget* budget) {
   return data;
 }
 
+Dataset TableReader::read_what_is_sound() {
+  tolerates_problems_ = true;
+  return read_all();
+}
+
 std::optional<Dataset> TableReader::read_batch() {
   RawRows raw{.columns = std::vector<RawColumn>(assigned_.kept)};
   // The first batch alone is too short to tell the order of day and month by.
   if (rows_before_ == 0) read_more(raw, false);
   while (read_more(raw, false) && raw.rows == 0) {
   }
-  if (raw.rows == 0 && rows_before_ > 0) return std::nullopt;
+  if (raw.rows == 0 && rows_before_ > 0 && raw.problems.empty()) return std::nullopt;
   return finish(std::move(raw));
 }
 
 bool TableReader::read_more(RawRows& raw, bool keeps_all) {
   const RowSource::Request request{assigned_.fields, decimal_, first_index().value_or(0),
                                    keeps_all};
-  if (!rows_->read(request, raw)) return false;
+  if (raw.problems.size() >= limits::problems || !rows_->read(request, raw)) return false;
   if (decimal_ == DecimalMark::guess) guess_decimal(raw);
   return true;
 }
@@ -152,7 +170,11 @@ CellRules TableReader::rules_for(const RawRows& raw) const {
 }
 
 Dataset TableReader::finish(RawRows raw) {
-  if (raw.rows == 0) throw InputError(source_ + ": the table has no rows of data");
+  for (std::string& problem : raw.problems) problems_.add(std::move(problem));
+  const auto refuse = [&] { throw InputError(runtime::joined(problems(), "\n")); };
+  if (raw.rows == 0 && problems_.empty())
+    problems_.add(source_ + ": the table has no rows of data");
+  if (raw.rows == 0) refuse();
   const CellRules rules = rules_for(raw);
   Dataset data{.rows = raw.rows, .ids = std::move(raw.ids), .rows_before = rows_before_};
   rows_before_ += raw.rows;
@@ -160,6 +182,9 @@ Dataset TableReader::finish(RawRows raw) {
   read_answers(raw, rules, data);
   const bool sparse = rows_->layout().format == Format::libsvm;
   data.features = sparse ? sparse_features(std::move(raw.entries)) : dense_features(raw, rules);
+  for (std::int64_t row = 0; !raw.weights.empty() && row < raw.rows; ++row)
+    data.facts.frequency.push_back(raw.weight_of(row));
+  if (!problems_.empty() && !tolerates_problems_) refuse();
   return data;
 }
 
@@ -180,7 +205,7 @@ void TableReader::read_answers(RawRows& raw, const CellRules& rules, Dataset& da
         truth_has_positive_ || (truth && has_value(column(*truth), *spec_.positive));
     if (encoder_ == nullptr && (label || truth) && !label_has_positive_ && !truth_has_positive_) {
       const auto field = label ? *label : *truth;
-      fail_on_absent_positive(column(field), assigned_.names[field], spec_);
+      problems_.add(absent_positive(column(field), assigned_.names[field], spec_));
     }
   }
   // With both columns, --positive may be meant for just one, while the other says yes and no.
@@ -203,10 +228,14 @@ void TableReader::read_answers(RawRows& raw, const CellRules& rules, Dataset& da
     const bool is_marked =
         (role.cells == Cells::label && by_positive(*field, label_has_positive_)) ||
         (role.cells == Cells::truth && by_positive(*field, truth_has_positive_));
-    data.facts.*role.values = is_yes_or_no(role.cells)
-                                  ? answers(column(*field), name, role.cells,
-                                            is_marked ? spec_.positive : std::nullopt, rules)
-                                  : values_of(column(*field), role, name, rules);
+    try {
+      data.facts.*role.values = is_yes_or_no(role.cells)
+                                    ? answers(column(*field), name, role.cells,
+                                              is_marked ? spec_.positive : std::nullopt, rules)
+                                    : values_of(column(*field), role, name, rules);
+    } catch (const InputError& error) {
+      problems_.add(error);
+    }
   }
 }
 
@@ -214,6 +243,7 @@ Table TableReader::dense_features(RawRows& raw, const CellRules& rules) {
   const auto& unnamed = rows_->layout().unnamed;
   std::vector<Column> columns(assigned_.features.size());
   std::vector<std::vector<std::string>> warnings(columns.size());
+  std::vector<Problems> problems(columns.size());
   pool_.parallel_for(std::ssize(columns), [&](std::int64_t k) {
     auto& [field, expected, declared, is_for_groups] = assigned_.features[k];
     RawColumn& cells = raw.columns[assigned_.fields[field].column];
@@ -222,7 +252,13 @@ Table TableReader::dense_features(RawRows& raw, const CellRules& rules) {
       columns[k].why_left_out = fmt::format("it has over {} different values", limits::levels);
       return;
     }
-    columns[k] = typed_column(std::move(cells), expected, rules, warnings[k]);
+    try {
+      columns[k] = typed_column(std::move(cells), expected, rules, warnings[k]);
+    } catch (const InputError& error) {
+      problems[k].add(error);
+      columns[k] = {.name = expected.name, .why_left_out = "some cells cannot be read"};
+      return;
+    }
     expected.date_order = columns[k].date_order;  // later batches must agree
     if (encoder_ != nullptr || is_for_groups) return;
     columns[k].why_left_out = reason_to_leave_out(columns[k], declared, field == 0 && unnamed[0]);
@@ -234,6 +270,11 @@ Table TableReader::dense_features(RawRows& raw, const CellRules& rules) {
       .scale = spec_.scale,
       .commas_did_both = rows_->layout().delimiter == ',' && decimal_ == DecimalMark::comma};
   for (std::size_t k = 0; k < columns.size(); ++k) {
+    problems_.add(problems[k]);
+    if (!problems[k].empty()) {
+      table.left_out.push_back(std::move(columns[k]));
+      continue;
+    }
     if (assigned_.features[k].is_for_groups) {
       table.for_groups.push_back(std::move(columns[k]));
       continue;
@@ -278,8 +319,10 @@ Table TableReader::sparse_features(runtime::Matrix entries) const {
 void TableReader::warn(const std::vector<std::string>& more) {
   for (const auto& warning : more) {
     // Each batch may find the same again.
-    const bool known =
-        encoder_ != nullptr && std::ranges::find(warnings_, warning) != warnings_.end();
+    const auto is_alike = [&](const std::string& earlier) {
+      return without_example(earlier) == without_example(warning);
+    };
+    const bool known = encoder_ != nullptr && std::ranges::any_of(warnings_, is_alike);
     if (!known) warnings_.push_back(warning);
   }
 }

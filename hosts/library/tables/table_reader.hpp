@@ -7,6 +7,7 @@
 
 #include "tables/assignment.hpp"
 #include "tables/dataset.hpp"
+#include "tables/problems.hpp"
 #include "tables/row_sampler.hpp"
 
 namespace propense::tables {
@@ -18,12 +19,15 @@ class TableReader {
   TableReader(DataSpec spec, const Encoder* encoder, runtime::ThreadPool& pool);
 
   Dataset read_all(const Budget* budget = nullptr);
+  // The same, but rows and columns that cannot be read are left out, and told by problems().
+  Dataset read_what_is_sound();
   std::optional<Dataset> read_batch();
 
   const RowSource& source() const { return *rows_; }
   const Assignment& assignment() const { return assigned_; }
   DecimalMark decimal() const { return decimal_; }  // still `guess` if no number had one
   std::vector<std::string> warnings() const;
+  std::vector<std::string> problems() const { return problems_.lines(spec_); }
 
  private:
   // False if it stopped at the budget.
@@ -54,6 +58,8 @@ class TableReader {
   bool label_has_positive_ = false;
   bool truth_has_positive_ = false;
   std::vector<std::string> warnings_;
+  Problems problems_;
+  bool tolerates_problems_ = false;
 };
 
 }  // namespace propense::tables

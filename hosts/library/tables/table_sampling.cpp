@@ -5,6 +5,7 @@
 
 #include "propense/errors.hpp"
 #include "tables/cells/labels.hpp"
+#include "tables/limits.hpp"
 #include "tables/table_reader.hpp"
 
 namespace propense::tables {
@@ -20,7 +21,7 @@ Dataset TableReader::read_sample(RawRows first, const Budget& budget) {
     sampler.add(batch, marks_of(batch, sampler.rows_seen(), budget));
     discard_free_text(sampler.rows());
     batch = {.columns = std::vector<RawColumn>(assigned_.kept)};
-  } while (read_more(batch, false));
+  } while (sampler.rows().problems.size() < limits::problems && read_more(batch, false));
   Dataset data = finish(std::move(sampler.rows()));
   sampler.describe(data);
   return data;

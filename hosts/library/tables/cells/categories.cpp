@@ -37,18 +37,18 @@ std::string skeleton(std::string_view level) {
 
 }  // namespace
 
-Column category_column(RawColumn raw, std::string name, const CellRules& rules,
+Column category_column(RawColumn raw, const Expectation& expected, const CellRules& rules,
                        std::vector<std::string>& warnings) {
   const auto counts = count_as_words(raw);
   std::map<std::string, std::vector<std::int32_t>> spellings;
   for (std::int32_t code = 0; code < std::ssize(counts); ++code) {
     const auto text = raw.words[code];
-    if (counts[code] == 0 || means_missing(folded(text)) || lists(rules.spec.missing, text))
-      continue;
+    const bool is_missing = means_missing(folded(text)) && !lists(expected.levels, text);
+    if (counts[code] == 0 || is_missing || lists(rules.spec.missing, text)) continue;
     spellings[folded(text, rules.spec.match_case)].push_back(code);
   }
 
-  Column column{.name = std::move(name), .kind = ColumnKind::category};
+  Column column{.name = expected.name, .kind = ColumnKind::category};
   std::vector<std::int32_t> level_of(counts.size(), Column::missing_code);
   std::string merged;
   for (const auto& [key, codes] : spellings) {

@@ -122,7 +122,7 @@ std::optional<double> Date::days(DateOrder order) const {
   return day_first == month_first ? day_first : std::nullopt;
 }
 
-std::optional<Date> parse_date(std::string_view text) {
+std::optional<Date> parse_date(std::string_view text, int first_year) {
   if (text.size() < 6 || text.size() > 60) return std::nullopt;
   const std::string plain = folded(text);
   Scanner in(plain);
@@ -131,7 +131,7 @@ std::optional<Date> parse_date(std::string_view text) {
   const auto separator = in.take_any(separators);
   const auto second = in.number_or_month();
   const auto second_separator = in.take_any(separators);
-  const auto third = in.number();
+  auto third = in.number();
   const auto seconds = scan_time(in);
   if (!first || !second || !third || !seconds) return std::nullopt;
 
@@ -144,6 +144,7 @@ std::optional<Date> parse_date(std::string_view text) {
       first->digits < 4 && third->digits == 2 && (named || padded || separator == "/");
   if (first->digits != 4 && third->digits != 4 && !short_year) return std::nullopt;
 
+  if (short_year) third->value = full_year(third->value, first_year);
   Date date{.short_year = short_year};
   if (first->digits == 4) {
     date.day_first = date.month_first = days_of(*first, *second, *third, *seconds);

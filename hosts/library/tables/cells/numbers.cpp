@@ -75,6 +75,8 @@ std::optional<Number> parse_with(std::string_view text, char point) {
   const auto unit = take_unit(text);
   negative = negative || take_minus(text);
   if (!negative) take_prefix(text, "+");
+  if (negative && text.empty() && !unit.empty() && unit != "%")
+    return Number{0, unit};  // Excel's $ -
 
   auto plain = take_whole_part(text, point);
   if (!plain || (plain->empty() && !text.starts_with(point))) return std::nullopt;
@@ -106,9 +108,17 @@ std::optional<Number> parse_number(std::string_view text, DecimalMark mark) {
   return agree ? with_point : std::nullopt;
 }
 
+std::optional<Number> parse_bound(std::string_view text, DecimalMark mark) {
+  for (const std::string_view sign : {"<=", ">=", "<", ">", "≤", "≥"}) {
+    if (take_prefix(text, sign)) return parse_number(text, mark);
+  }
+  return std::nullopt;
+}
+
 std::string number_text(double value) { return fmt::format("{}", value == 0 ? 0.0 : value); }
 
 void MarkVotes::add(std::string_view text, bool point_is_usual) {
+  if (text.starts_with('<') || text.starts_with('>')) text.remove_prefix(1);
   const bool with_point = parse_number(text, DecimalMark::point).has_value();
   const bool with_comma = parse_number(text, DecimalMark::comma).has_value();
   if (with_point && with_comma) {

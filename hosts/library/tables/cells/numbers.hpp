@@ -13,6 +13,9 @@ namespace propense::tables {
 
 inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
+// As codes are written: 02116, 038.11. Some character must follow a first 0.
+inline bool is_zero_padded(const char* text) { return text[0] == '0' && is_digit(text[1]); }
+
 // Reads a finite number such as -12.5 or 1e-3, and returns its end, or null if there is none.
 const char* scan_number(const char* start, const char* end, char point, double& value);
 
@@ -53,6 +56,9 @@ struct Number {
 // Also takes thousands marks, 12%, $5, (5) and 5- for -5, and typographic signs and digits. While
 // the mark is to be guessed, it takes only what means the same under both.
 std::optional<Number> parse_number(std::string_view text, DecimalMark mark);
+
+// The 0.4 of <0.4, as laboratories write a value beyond what they can measure.
+std::optional<Number> parse_bound(std::string_view text, DecimalMark mark);
 
 // The shortest spelling that reads back as `value`.
 std::string number_text(double value);

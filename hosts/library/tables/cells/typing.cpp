@@ -34,6 +34,9 @@ struct Word {
   Meaning meaning = Meaning::other;
   Number number{};
   Date date{};
+  // These two are words, as long as the column may be one of words.
+  bool is_bound = false;           // <0.4, with that number
+  bool is_failed_formula = false;  // #DIV/0!
   std::int64_t count = 0;
   std::int64_t first_row = 0;
 };
@@ -42,12 +45,24 @@ bool is_any_number(std::string_view text) {
   return parse_number(text, DecimalMark::point) || parse_number(text, DecimalMark::comma);
 }
 
+int first_year_of(const CellRules& rules) {
+  return static_cast<int>(rules.spec.first_year.value_or(usual_first_year));
+}
+
+bool starts_with_padding(std::string_view text) {
+  return text.size() > 1 && is_zero_padded(text.data());
+}
+
 Word understood(std::string_view text, const CellRules& rules) {
   const std::string word = folded(text);
   if (means_missing(word) || lists(rules.spec.missing, word)) return {Meaning::missing};
   if (may_mean_missing(word)) return {Meaning::maybe_missing};
   if (const auto number = parse_number(word, rules.decimal)) return {Meaning::number, *number};
-  if (const auto date = parse_date(word)) return {Meaning::date, {}, *date};
+  if (const auto date = parse_date(word, first_year_of(rules))) return {Meaning::date, {}, *date};
+  if (const auto bound = parse_bound(word, rules.decimal))
+    return {.number = *bound, .is_bound = true};
+  if (word.starts_with('#') && (word.ends_with('!') || word == "#name?"))
+    return {.is_failed_formula = true};
   return {is_any_number(word) ? Meaning::unclear_number : Meaning::other};
 }
 
@@ -60,8 +75,9 @@ std::optional<std::string> unit_of_plain_numbers(const std::vector<double>& cell
 // Reads one column as numbers or dates, if that is what it holds.
 class QuantityReader {
  public:
-  QuantityReader(RawColumn& raw, const Expectation& expected, const CellRules& rules)
-      : raw_(raw), expected_(expected), rules_(rules) {
+  QuantityReader(RawColumn& raw, const Expectation& expected, const CellRules& rules,
+                 std::vector<std::string>& warnings)
+      : raw_(raw), expected_(expected), rules_(rules), warnings_(warnings) {
     words_.reserve(raw.words.size());
     for (std::int64_t code = 0; code < raw.words.size(); ++code) {
       words_.push_back(understood(raw.words[code], rules));
@@ -82,10 +98,30 @@ class QuantityReader {
     const auto others = cells(Meaning::other);
     const auto quantity = dates > numbers ? ColumnKind::date : ColumnKind::number;
     if (expected_.quantity) return quantity;
-    if (numbers + dates == 0) return ColumnKind::category;
+    if (numbers + dates == 0 || (quantity == ColumnKind::number && holds_codes()))
+      return ColumnKind::category;
     if (spellings(Meaning::other) > few && 9 * others > numbers + dates)
       return ColumnKind::category;
     return numbers + dates >= others || has_many_quantities() ? quantity : ColumnKind::category;
+  }
+
+  // The first number that is padded with zeros.
+  std::optional<std::string_view> padded_number() const {
+    for (std::int64_t code = 0; code < std::ssize(words_); ++code) {
+      const bool is_number = words_[code].meaning == Meaning::number ||
+                             words_[code].meaning == Meaning::unclear_number;
+      if (is_number && words_[code].count > 0 && starts_with_padding(raw_.words[code]))
+        return raw_.words[code];
+    }
+    return std::nullopt;
+  }
+
+  // Padding marks codes, unless they have fractions and hardly ever repeat, as measurements do.
+  bool holds_codes() const {
+    const auto padded = padded_number();
+    if (!padded) return false;
+    return std::ranges::all_of(*padded, is_digit) || spellings(Meaning::number) <= few ||
+           2 * spellings(Meaning::number) < cells(Meaning::number);
   }
 
   bool has_many_quantities() const {
@@ -103,32 +139,51 @@ class QuantityReader {
     for (std::int32_t code = 0; code < std::ssize(words_); ++code) {
       const auto text = raw_.words[code];
       const auto number = text.ends_with('-') ? std::nullopt : parse_number(text, mark);
-      const bool plain = number && number->unit.empty() && words_[code].meaning != Meaning::missing;
+      const bool plain = number && number->unit.empty() &&
+                         words_[code].meaning != Meaning::missing && !starts_with_padding(text);
       settled[code] = plain ? number->value : word_cell(code);
     }
     recode(raw_.cells, settled);
   }
 
   Column numbers() {
+    refuse_strays("a number", [](const Word& word) {
+      return word.meaning == Meaning::date || (word.meaning == Meaning::other && !word.is_bound);
+    });
     auto unit = common_unit();
+    warn_of([](const Word& word, auto) { return word.is_bound; }, "read as that bound");
+    warn_of(
+        [](const Word& word, std::string_view text) {
+          return word.meaning == Meaning::maybe_missing && text == "-";
+        },
+        "read as missing; Excel's Accounting style writes 0 so, and its General style does not; "
+        "--missing=- confirms it");
+    if (!expected_.kind && !expected_.quantity && padded_number()) {
+      warn_of([](auto&, std::string_view text) { return starts_with_padding(text); },
+              "read as numbers; if they are codes, name the column in --categorical, and if not, "
+              "in --numeric");
+    }
     Column column = converted(ColumnKind::number, [&](const Word& word, std::string_view text) {
       if (word.meaning == Meaning::unclear_number) fail_on_mark(word, text);
-      if (word.meaning != Meaning::number) fail_on_stray(word.first_row, text, "a number");
       return word.number.value;
     });
     column.unit = std::move(unit);
     return column;
   }
 
-  Column dates(std::vector<std::string>& warnings) {
-    if (plain_numbers_ > 0) {
-      fail_on_stray(first_plain_row_, number_text(raw_.cells[first_plain_row_]), "a date");
+  Column dates() {
+    if (plain_numbers_ > 0)
+      fail_on_strays(first_plain_row_, {number_text(raw_.cells[first_plain_row_])}, "a date");
+    refuse_strays("a date", [](const Word& word) { return word.meaning != Meaning::date; });
+    const DateOrder order = date_order();
+    if (!rules_.spec.first_year) {
+      warn_of([](const Word& word, auto) { return word.date.short_year; },
+              fmt::format("read as dates from {} to {}; --first-year sets the first of those years",
+                          usual_first_year, usual_first_year + 99));
     }
-    const DateOrder order = date_order(warnings);
     Column column = converted(ColumnKind::date, [&](const Word& word, std::string_view text) {
-      if (word.meaning != Meaning::date) fail_on_stray(word.first_row, text, "a date");
       const auto days = word.date.days(order);
-      if (word.date.short_year || !days) fail_on_date(word, text, order);
+      if (!days) fail_on_date(word, text, order);
       return *days;
     });
     column.date_order = order;
@@ -147,14 +202,39 @@ class QuantityReader {
         words_, [&](const Word& word) { return word.meaning == meaning && word.count > 0; });
   }
 
+  static bool has_a_value(const Word& word) {
+    return word.count > 0 && word.meaning != Meaning::missing &&
+           word.meaning != Meaning::maybe_missing && !word.is_failed_formula;
+  }
+
+  template <class IsStray>
+  void refuse_strays(std::string_view wanted, const IsStray& is_stray) const {
+    std::vector<std::string> strays;
+    std::int64_t first_row = 0;
+    for (std::int64_t code = 0; code < std::ssize(words_) && std::ssize(strays) < few; ++code) {
+      if (!has_a_value(words_[code]) || !is_stray(words_[code])) continue;
+      if (strays.empty()) first_row = words_[code].first_row;
+      strays.emplace_back(raw_.words[code]);
+    }
+    if (!strays.empty()) fail_on_strays(first_row, std::move(strays), wanted);
+  }
+
+  template <class IsMeant>
+  void warn_of(const IsMeant& is_meant, std::string_view outcome) const {
+    for (std::int64_t code = 0; code < std::ssize(words_); ++code) {
+      if (words_[code].count == 0 || !is_meant(words_[code], raw_.words[code])) continue;
+      return warnings_.push_back(fmt::format("column {}: cells such as {} were {}",
+                                             in_quotes(expected_.name), in_quotes(raw_.words[code]),
+                                             outcome));
+    }
+  }
+
   template <class ValueOf>
   Column converted(ColumnKind kind, const ValueOf& value_of) {
+    warn_of([](const Word& word, auto) { return word.is_failed_formula; }, "read as missing");
     std::vector<double> values(words_.size(), blank_cell);
     for (std::int64_t code = 0; code < std::ssize(words_); ++code) {
-      const Word& word = words_[code];
-      const bool missing =
-          word.meaning == Meaning::missing || word.meaning == Meaning::maybe_missing;
-      if (word.count > 0 && !missing) values[code] = value_of(word, raw_.words[code]);
+      if (has_a_value(words_[code])) values[code] = value_of(words_[code], raw_.words[code]);
     }
     recode(raw_.cells, values);
     return {.name = expected_.name, .kind = kind, .numbers = std::move(raw_.cells)};
@@ -165,7 +245,9 @@ class QuantityReader {
     auto unit = unit_of_plain_numbers(raw_.cells);
     for (std::int64_t code = 0; code < std::ssize(words_); ++code) {
       const Word& word = words_[code];
-      if (word.meaning != Meaning::number || word.count == 0 || word.number.value == 0) continue;
+      if ((word.meaning != Meaning::number && !word.is_bound) || word.count == 0 ||
+          word.number.value == 0)
+        continue;
       if (unit && *unit != word.number.unit) {
         fail(word.first_row, in_quotes(raw_.words[code]) +
                                  " is not in the unit of the other cells; write them all alike");
@@ -175,7 +257,7 @@ class QuantityReader {
     return unit;
   }
 
-  DateOrder date_order(std::vector<std::string>& warnings) const {
+  DateOrder date_order() const {
     if (expected_.date_order != DateOrder::guess) return expected_.date_order;
     bool matters = false;
     for (const Word& word : words_) {
@@ -185,7 +267,7 @@ class QuantityReader {
       matters = matters || word.date.day_first != word.date.month_first;
     }
     if (!matters || expected_.usual_order == DateOrder::guess) return DateOrder::guess;
-    warnings.push_back(
+    warnings_.push_back(
         fmt::format("column {}: dates were read with --date-order {}, as in training",
                     in_quotes(expected_.name), name_of(expected_.usual_order)));
     return expected_.usual_order;
@@ -195,12 +277,17 @@ class QuantityReader {
     rules_.fail(row, expected_.name, problem);
   }
 
-  [[noreturn]] void fail_on_stray(std::int64_t row, std::string_view text,
-                                  std::string_view wanted) const {
+  [[noreturn]] void fail_on_strays(std::int64_t row, std::vector<std::string> strays,
+                                   std::string_view wanted) const {
     const bool settled = expected_.kind || expected_.quantity;
-    fail(row, fmt::format("expected {}, not {}; correct it, or name it in --missing{}", wanted,
-                          in_quotes(text),
-                          settled ? "" : ", or name the column in --categorical or --ignore"));
+    std::vector<std::string> quoted;
+    std::ranges::transform(strays, std::back_inserter(quoted), in_quotes);
+    const char* const it = strays.size() == 1 ? "it" : "them";
+    throw StrayWords(
+        fmt::format("{}: column {}: expected {}, not {}; correct {}, or name {} in --missing{}",
+                    rules_.place(row), in_quotes(expected_.name), wanted, runtime::joined(quoted),
+                    it, it, settled ? "" : ", or name the column in --categorical or --ignore"),
+        std::move(strays));
   }
 
   [[noreturn]] void fail_on_mark(const Word& word, std::string_view text) const {
@@ -217,10 +304,6 @@ class QuantityReader {
 
   [[noreturn]] void fail_on_date(const Word& word, std::string_view text, DateOrder order) const {
     const std::string date = in_quotes(text);
-    if (word.date.short_year) {
-      fail(word.first_row, "the date " + date + " has no century; save years with four digits, " +
-                               "or name the column in --categorical or --ignore");
-    }
     if (order == DateOrder::guess) {
       fail(word.first_row, "the date " + date + " may have its day or its month first; give " +
                                "--date-order dmy or --date-order mdy");
@@ -233,6 +316,7 @@ class QuantityReader {
   RawColumn& raw_;
   const Expectation& expected_;
   const CellRules& rules_;
+  std::vector<std::string>& warnings_;
   std::vector<Word> words_;
   std::int64_t plain_numbers_ = 0;
   std::int64_t first_plain_row_ = 0;
@@ -282,7 +366,7 @@ Column typed_column(RawColumn raw, const Expectation& expected, const CellRules&
                     std::vector<std::string>& warnings) {
   if (expected.kind == ColumnKind::category) {
     std::vector<std::string> of_letter_case;  // which means nothing in a text
-    Column column = category_column(std::move(raw), expected.name, rules,
+    Column column = category_column(std::move(raw), expected, rules,
                                     expected.is_text ? of_letter_case : warnings);
     column.is_text = expected.is_text;
     return column;
@@ -292,17 +376,26 @@ Column typed_column(RawColumn raw, const Expectation& expected, const CellRules&
     auto unit = unit_of_plain_numbers(raw.cells);
     return {.name = expected.name, .numbers = std::move(raw.cells), .unit = std::move(unit)};
   }
-  QuantityReader reader(raw, expected, rules);
+  QuantityReader reader(raw, expected, rules, warnings);
   const ColumnKind kind = expected.kind ? *expected.kind : reader.likeliest_kind();
-  if (kind == ColumnKind::date) return reader.dates(warnings);
+  if (kind == ColumnKind::date) return reader.dates();
   if (kind == ColumnKind::number) {
     Column column = reader.numbers();
     blank_missing_numbers(column.numbers, rules);
     return column;
   }
+  if (reader.holds_codes()) {
+    warnings.push_back(
+        fmt::format("column {}: cells such as {} are padded with zeros, and were read as codes; "
+                    "name the column in "
+                    "--numeric if they are numbers, or in --categorical if they are categories",
+                    in_quotes(expected.name), in_quotes(*reader.padded_number())));
+    reader.settle_numbers();
+    return category_column(std::move(raw), expected, rules, warnings);
+  }
   const bool mixed = reader.has_many_quantities();
   reader.settle_numbers();
-  Column column = category_column(std::move(raw), expected.name, rules, warnings);
+  Column column = category_column(std::move(raw), expected, rules, warnings);
   if (std::ssize(column.levels) > limits::guessed_levels && !mixed)
     return column;  // to be left out
   const std::string doubt = mixed ? "it mixes many numbers or dates with many words, and was read "

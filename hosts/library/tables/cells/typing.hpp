@@ -3,10 +3,12 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "propense/errors.hpp"
 #include "tables/cells/numbers.hpp"
 #include "tables/cells/raw_column.hpp"
 #include "tables/data_spec.hpp"
@@ -34,6 +36,15 @@ struct Expectation {
   DateOrder date_order = DateOrder::guess;   // binding
   DateOrder usual_order = DateOrder::guess;  // assumed, with a warning, if no cell tells
   bool is_text = false;
+  std::vector<std::string> levels{};  // that look missing, such as NA, and are not
+};
+
+// Words among numbers or dates, which --missing would settle.
+struct StrayWords : InputError {
+  StrayWords(const std::string& message, std::vector<std::string> found)
+      : InputError(message), words(std::make_shared<std::vector<std::string>>(std::move(found))) {}
+
+  std::shared_ptr<const std::vector<std::string>> words;
 };
 
 Expectation expectation_for(std::string name, const DataSpec& spec);
@@ -43,7 +54,7 @@ Column typed_column(RawColumn raw, const Expectation& expected, const CellRules&
                     std::vector<std::string>& warnings);
 
 // Numbers become levels by their shortest spelling.
-Column category_column(RawColumn raw, std::string name, const CellRules& rules,
+Column category_column(RawColumn raw, const Expectation& expected, const CellRules& rules,
                        std::vector<std::string>& warnings);
 
 // Why the levels of a category may not be what the user meant, or nothing.

@@ -41,7 +41,10 @@ bool means_missing(std::string_view word) {
 bool may_mean_missing(std::string_view word) {
   constexpr auto words = std::to_array<std::string_view>(
       {"none", "nil", "nat", "missing", ".", "..", "-", "--", "\u2013", "\u2014"});
-  return std::ranges::find(words, word) != words.end();
+  // Stata and SAS have .a to .z, and SPSS exports #NULL!.
+  const bool is_coded =
+      word.size() == 2 && word[0] == '.' && ((word[1] >= 'a' && word[1] <= 'z') || word[1] == '_');
+  return is_coded || word == "#null!" || std::ranges::find(words, word) != words.end();
 }
 
 NameIndex::NameIndex(std::vector<std::string> names, std::string source)

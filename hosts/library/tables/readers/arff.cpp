@@ -6,22 +6,26 @@
 
 #include "runtime/config.hpp"
 #include "runtime/text.hpp"
+#include "tables/cells/date_pattern.hpp"
+#include "tables/cells/dates.hpp"
+#include "tables/cells/words.hpp"
 #include "tables/limits.hpp"
 #include "tables/readers/text_source.hpp"
 
 namespace propense::tables {
-namespace {
 
 using runtime::in_quotes;
 using runtime::lower_case;
 using runtime::trimmed;
 
-class LineScanner {
+class ArffSchema::LineScanner {
  public:
   LineScanner(std::string_view line, std::string_view source, std::int64_t number)
       : rest_(trimmed(line)), source_(source), number_(number) {}
 
   bool done() const { return rest_.empty() || rest_[0] == '%'; }
+
+  bool is_at(char next) const { return rest_.starts_with(next); }
 
   bool take(char expected) {
     if (!rest_.starts_with(expected)) return false;
@@ -61,14 +65,7 @@ class LineScanner {
   std::int64_t number_;
 };
 
-std::vector<std::string> dense_cells(LineScanner in) {
-  std::vector<std::string> cells;
-  do {
-    cells.push_back(in.value(",%"));
-  } while (in.take(',') && std::ssize(cells) <= limits::columns);
-  in.expect_end();
-  return cells;
-}
+namespace {
 
 void append_quoted(std::string& csv, std::string_view cell) {
   const bool quoted = cell.find_first_of(",\" \t") != cell.npos;
@@ -87,6 +84,11 @@ bool looks_like_arff(std::string_view start) {
   return false;
 }
 
+ArffSchema::ArffSchema(const DataSpec& spec)
+    : source_(spec.source_name()),
+      kept_as_written_(spec.categorical),
+      first_year_(static_cast<int>(spec.first_year.value_or(usual_first_year))) {}
+
 bool ArffSchema::read_header_line(std::string_view line, std::int64_t number) {
   LineScanner in(line, source_, number);
   if (in.done()) return false;
@@ -98,18 +100,31 @@ bool ArffSchema::read_header_line(std::string_view line, std::int64_t number) {
     in.fail(fmt::format("more than the limit of {} columns", limits::columns));
   }
   Attribute attribute{in.value(" \t{")};
-  if (in.take('{')) {
-    attribute.kind = ColumnKind::category;
-    attribute.omitted = in.value(",}");
-  } else if (const auto type = lower_case(in.value(" \t%[(")); type == "string" || type == "date") {
-    attribute.omitted = "?";
-  } else if (type == "numeric" || type == "real" || type == "integer") {
-    attribute.kind = ColumnKind::number;
-  } else {
-    in.fail("expected numeric, string, date or a list in braces, not " + in_quotes(type));
-  }
+  read_type(in, attribute);
   attributes_.push_back(std::move(attribute));
   return false;
+}
+
+void ArffSchema::read_type(LineScanner& in, Attribute& attribute) const {
+  if (in.take('{')) {
+    attribute.kind = ColumnKind::category;
+    do {
+      attribute.levels.push_back(in.value(",}"));
+    } while (in.take(','));
+    attribute.omitted = attribute.levels[0];
+    return;
+  }
+  const auto type = lower_case(in.value(" \t%[("));
+  if (type == "numeric" || type == "real" || type == "integer") {
+    attribute.kind = ColumnKind::number;
+    return;
+  }
+  if (type != "string" && type != "date")
+    in.fail("expected numeric, string, date or a list in braces, not " + in_quotes(type));
+  attribute.omitted = "?";
+  if (type == "string" || in.done() || lists(kept_as_written_, attribute.name)) return;
+  attribute.kind = ColumnKind::date;
+  attribute.date_pattern = in.value("%");
 }
 
 Layout ArffSchema::layout(std::int64_t lines_above) const {
@@ -118,16 +133,36 @@ Layout ArffSchema::layout(std::int64_t lines_above) const {
   for (const auto& attribute : attributes_) layout.names.push_back(attribute.name);
   layout.unnamed.resize(attributes_.size());
   for (const auto& attribute : attributes_) layout.kinds.push_back(attribute.kind);
+  for (const auto& attribute : attributes_) layout.levels.push_back(attribute.levels);
+  layout.rename_repeats();
   return layout;
 }
 
-std::vector<std::string> ArffSchema::sparse_cells(std::string_view line,
-                                                  std::int64_t number) const {
+// Weka takes white space for a separator too. Other writers leave a level with a space unquoted, so
+// commas alone are tried first.
+std::vector<std::string> ArffSchema::dense_cells(LineScanner& in) const {
+  const auto split = [&](LineScanner& line, std::string_view ends) {
+    std::vector<std::string> cells;
+    bool goes_on = true;
+    while (goes_on && cells.size() < attributes_.size()) {
+      cells.push_back(line.value(ends));
+      goes_on = line.take(',') || (!line.done() && !line.is_at('{') && ends.starts_with(' '));
+    }
+    return cells;
+  };
+  LineScanner spaced = in;
+  auto cells = split(in, ",%");
+  if (cells.size() == attributes_.size()) return cells;
+  auto others = split(spaced, " \t,%");
+  if (others.size() < attributes_.size()) return cells;
+  in = spaced;
+  return others;
+}
+
+std::vector<std::string> ArffSchema::sparse_cells(LineScanner& in) const {
   std::vector<std::string> cells;
   cells.reserve(attributes_.size());
   for (const auto& attribute : attributes_) cells.push_back(attribute.omitted);
-  LineScanner in(line, source_, number);
-  in.take('{');
   for (std::int64_t least = 0; !in.take('}'); in.take(',')) {
     const std::string written = in.value(" \t,}");
     const auto index = runtime::parse_integer(written).value_or(-1);
@@ -138,23 +173,40 @@ std::vector<std::string> ArffSchema::sparse_cells(std::string_view line,
     cells[index] = in.value(",}");
     least = index + 1;
   }
-  in.expect_end();
+  in.take(',');
   return cells;
 }
 
-std::string ArffSchema::as_csv(std::string_view lines, std::int64_t first_line) const {
+std::string ArffSchema::as_csv(std::string_view lines, std::int64_t first_line,
+                               std::vector<RowWeight>& weights) const {
   std::string csv;
-  for (auto number = first_line; !lines.empty(); ++number) {
-    const auto line = trimmed(take_line(lines));
-    const LineScanner in(line, source_, number);
-    if (!in.done()) {
-      for (const auto& cell : line[0] == '{' ? sparse_cells(line, number) : dense_cells(in)) {
-        append_quoted(csv, cell);
-        csv += ',';
-      }
-      csv.pop_back();
+  for (auto number = first_line; !lines.empty(); ++number, csv += '\n') {
+    LineScanner in(take_line(lines), source_, number);
+    if (in.done()) continue;
+    auto cells = in.take('{') ? sparse_cells(in) : dense_cells(in);
+    if (in.take('{')) {
+      const std::string written = in.value("}");
+      const double weight = runtime::parse_number(written).value_or(0);
+      if (weight <= 0 || !in.take('}'))
+        in.fail("expected a weight above 0 in braces, not " + in_quotes(written));
+      weights.push_back({number, weight});
     }
-    csv += '\n';
+    in.expect_end();
+    for (std::size_t j = 0; j < cells.size(); ++j) {
+      if (const std::string& pattern = attributes_[j].date_pattern;
+          !pattern.empty() && cells[j] != "?") {
+        const auto date = in_standard_form(cells[j], pattern, first_year_);
+        if (!date) {
+          in.fail(
+              fmt::format("column {}: {} is not a date in the form {}; correct it, or name the "
+                          "column in --categorical",
+                          in_quotes(attributes_[j].name), in_quotes(cells[j]), in_quotes(pattern)));
+        }
+        cells[j] = *date;
+      }
+      append_quoted(csv, cells[j]);
+      if (j + 1 < cells.size()) csv += ',';
+    }
   }
   return csv;
 }

@@ -14,7 +14,8 @@ bool looks_like_arff(std::string_view start);
 
 class ArffSchema {
  public:
-  explicit ArffSchema(std::string source) : source_(std::move(source)) {}
+  // The dates of the columns that `spec` calls categorical stay as they are written.
+  explicit ArffSchema(const DataSpec& spec);
 
   // Takes the next line of the header. True once that is @data.
   bool read_header_line(std::string_view line, std::int64_t number);
@@ -22,18 +23,27 @@ class ArffSchema {
   Layout layout(std::int64_t lines_above) const;
 
   // Lines of data, dense or sparse, as the same number of lines of CSV.
-  std::string as_csv(std::string_view lines, std::int64_t first_line) const;
+  std::string as_csv(std::string_view lines, std::int64_t first_line,
+                     std::vector<RowWeight>& weights) const;
 
  private:
   struct Attribute {
     std::string name;
     std::optional<ColumnKind> kind{};
     std::string omitted = "0";  // what a sparse row means by leaving it out
+    std::vector<std::string> levels{};
+    std::string date_pattern{};
   };
 
-  std::vector<std::string> sparse_cells(std::string_view line, std::int64_t number) const;
+  class LineScanner;
+
+  void read_type(LineScanner& in, Attribute& attribute) const;
+  std::vector<std::string> dense_cells(LineScanner& in) const;
+  std::vector<std::string> sparse_cells(LineScanner& in) const;
 
   std::string source_;
+  std::vector<std::string> kept_as_written_;
+  int first_year_;
   std::vector<Attribute> attributes_;
 };
 

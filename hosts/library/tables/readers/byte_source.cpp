@@ -107,6 +107,11 @@ std::size_t ByteSource::read_inflated(char* bytes, std::size_t count) {
       if (stream.avail_in == 0 && within_member_) fail("the gzip data is cut short");
       if (stream.avail_in == 0) break;
     }
+    if (!within_member_ && *stream.next_in == 0) {  // a tape or a download may pad with zeros
+      ++stream.next_in;
+      --stream.avail_in;
+      continue;
+    }
     const int status = inflate(&stream, Z_NO_FLUSH);
     if (status != Z_OK && status != Z_STREAM_END) fail("the gzip data is damaged");
     within_member_ = status != Z_STREAM_END;

@@ -9,14 +9,29 @@
 
 namespace propense::tables {
 
+// How cells are set apart. Inside quotes, a quote is written twice or, with `has_escapes`, after a
+// backslash.
+struct Syntax {
+  explicit Syntax(char between = ',', Quoting quoting = Quoting::doubled)
+      : delimiter(between),
+        quote(quoting == Quoting::none     ? '\0'
+              : quoting == Quoting::single ? '\''
+                                           : '"'),
+        has_escapes(quoting == Quoting::backslash || quoting == Quoting::single) {}
+
+  char delimiter;
+  char quote;  // text holds no NUL, so that one means none
+  bool has_escapes;
+};
+
 // Walks the cells of text that ends with \n. A quote opens a quoted cell only at the cell's start;
 // elsewhere, as in 5'10", it is a character like any other.
 class CsvCursor {
  public:
-  CsvCursor(std::string_view text, char delimiter, std::string_view source, std::int64_t first_line)
+  CsvCursor(std::string_view text, Syntax syntax, std::string_view source, std::int64_t first_line)
       : at_(text.data()),
         end_(at_ + text.size()),
-        delimiter_(delimiter),
+        syntax_(syntax),
         source_(source),
         line_(first_line) {}
 
@@ -29,8 +44,9 @@ class CsvCursor {
 
   // Takes the next cell only if it is a bare number. This is the reader's hot path.
   bool number(char point, double& value) {
+    if (is_zero_padded(at_)) return false;
     const char* after = scan_delimited_number(at_, end_, point, value);
-    if (after == nullptr || (*after != delimiter_ && *after != '\n')) return false;
+    if (after == nullptr || (*after != syntax_.delimiter && *after != '\n')) return false;
     end_cell(after);
     return true;
   }
@@ -43,10 +59,11 @@ class CsvCursor {
   std::int64_t line() const { return line_; }
   // The line of the first record that was skipped because it had only empty cells, or 0.
   std::int64_t first_empty_row() const { return first_empty_row_; }
-  bool at_quote() const { return *after_padding(at_) == '"'; }
+  bool at_quote() const { return *after_padding(at_) == syntax_.quote; }
+  const char* position() const { return at_; }
 
  private:
-  bool is_padding(char c) const { return (c == ' ' || c == '\t') && c != delimiter_; }
+  bool is_padding(char c) const { return (c == ' ' || c == '\t') && c != syntax_.delimiter; }
 
   const char* after_padding(const char* at) const {
     while (is_padding(*at)) ++at;
@@ -64,7 +81,7 @@ class CsvCursor {
 
   const char* at_;
   const char* end_;
-  char delimiter_;
+  Syntax syntax_;
   std::string_view source_;
   std::int64_t line_;
   std::int64_t first_empty_row_ = 0;
@@ -73,6 +90,9 @@ class CsvCursor {
 };
 
 // The length of the whole records that `text` starts with. It need not end with \n.
-std::size_t whole_records(std::string_view text, char delimiter);
+std::size_t whole_records(std::string_view text, Syntax syntax);
+
+// Whether a record of several lines would also be so many whole rows, if quotes meant nothing.
+bool swallows_rows(std::string_view record, char delimiter, std::size_t row_size);
 
 }  // namespace propense::tables

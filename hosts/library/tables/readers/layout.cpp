@@ -11,9 +11,11 @@
 
 #include "propense/errors.hpp"
 #include "runtime/text.hpp"
+#include "tables/cells/dates.hpp"
 #include "tables/cells/words.hpp"
 #include "tables/limits.hpp"
 #include "tables/readers/csv_cursor.hpp"
+#include "tables/readers/quoting.hpp"
 #include "tables/readers/text_source.hpp"
 #include "tables/table.hpp"
 
@@ -64,6 +66,7 @@ struct Record {
 // The first records of a file under one delimiter.
 struct Reading {
   char delimiter = ',';
+  Quoting quoting = Quoting::doubled;
   std::vector<Record> records{};
   std::size_t header = 0;
   std::int64_t names_found = 0;
@@ -136,7 +139,10 @@ void find_header(Reading& reading, std::size_t size, const Names& expected) {
 Reading read_with(char delimiter, std::string_view text, std::int64_t first_line,
                   const DataSpec& spec, const Names& expected) {
   const std::string source = spec.source_name();
-  Reading reading{delimiter, first_records(CsvCursor(text, delimiter, source, first_line))};
+  const Quoting quoting = spec.dialect.quoting != Quoting::guess ? spec.dialect.quoting
+                                                                 : guess_quoting(text, delimiter);
+  Reading reading{delimiter, quoting,
+                  first_records(CsvCursor(text, Syntax(delimiter, quoting), source, first_line))};
   const auto& records = reading.records;
   if (records.empty()) return reading;
   const std::size_t size = commonest_size(records, 2, 1);
@@ -165,7 +171,12 @@ Reading best_reading(std::string_view text, std::int64_t first_line, std::option
       best = std::move(reading);
     }
   }
-  return best;
+  if (best.regularity > 0 || best.records.empty()) return best;
+  // Spaces, as R writes, must find more of the names, or mend a header that nothing else can split.
+  Reading spaced = read_with(' ', text, first_line, spec, expected);
+  const bool is_better =
+      spaced.names_found > best.names_found || !best.records[best.header].fault.empty();
+  return spaced.regularity >= 0.5 && is_better ? spaced : best;
 }
 
 // Excel's first line, as in sep=;
@@ -193,6 +204,54 @@ bool has_row_names(std::span<const Record> rows, std::size_t header_size) {
   return last_filled && (quoted || (counting && seen.size() > 2));
 }
 
+bool is_quantity(const std::string& cell) {
+  return parse_number(cell, DecimalMark::point) || parse_number(cell, DecimalMark::comma) ||
+         parse_date(cell);
+}
+
+bool is_word(const std::string& cell) {
+  const std::string word = folded(cell);
+  return !means_missing(word) && !may_mean_missing(word) && !parse_bound(word, DecimalMark::point);
+}
+
+// A row of units or of a survey's questions: it has no number, its words never come again, and one
+// of them stands over a column of numbers.
+bool describes(const Record& record, std::span<const Record> below, const DataSpec& spec) {
+  if (below.size() < 2 || std::ranges::any_of(record.cells, is_quantity)) return false;
+  std::int64_t words = 0;
+  bool is_over_numbers = false;
+  for (std::size_t j = 0; j < record.cells.size(); ++j) {
+    if (!is_word(record.cells[j]) || lists(spec.missing, record.cells[j])) continue;
+    ++words;
+    std::int64_t numbers = 0;
+    std::int64_t others = 0;
+    for (const Record& row : below) {
+      if (j >= row.cells.size()) continue;
+      if (row.cells[j] == record.cells[j]) return false;
+      const bool is_number = is_quantity(row.cells[j]);
+      numbers += is_number ? 1 : 0;
+      others += !is_number && is_word(row.cells[j]) ? 1 : 0;
+    }
+    is_over_numbers = is_over_numbers || (numbers >= 2 && others == 0);
+  }
+  return words >= 2 && is_over_numbers;
+}
+
+// How many of the rows right below the header belong to it.
+std::size_t count_descriptions(std::span<const Record> rows, const DataSpec& spec) {
+  if (!spec.dialect.header) return 0;
+  if (spec.dialect.header_rows)
+    return std::min<std::size_t>(*spec.dialect.header_rows - 1, rows.size());
+  constexpr std::size_t most = 3;
+  for (std::size_t count = std::min(most, rows.size()); count > 0; --count) {
+    const auto is_one = [&](const Record& row) {
+      return describes(row, rows.subspan(count), spec);
+    };
+    if (std::ranges::all_of(rows.first(count), is_one)) return count;
+  }
+  return 0;
+}
+
 void set_columns(Layout& layout, Record header, std::span<const Record> rows, bool named) {
   if (named && has_row_names(rows, header.cells.size())) header.cells.emplace(header.cells.begin());
   const std::size_t header_size = header.cells.size();
@@ -208,9 +267,27 @@ void set_columns(Layout& layout, Record header, std::span<const Record> rows, bo
     layout.unnamed.push_back(named && name.empty());
     layout.names.push_back(name.empty() ? numbered_name(static_cast<std::int64_t>(j) + 1) : name);
   }
+  layout.rename_repeats();
 }
 
 }  // namespace
+
+void Layout::rename_repeats() {
+  Names taken(names.begin(), names.end());
+  std::map<std::string, int> copies;
+  std::vector<std::string> renamed;
+  for (std::string& name : names) {
+    int& copy = copies[name];
+    if (++copy == 1) continue;
+    if (copy == 2) repeated_names.push_back(name);
+    while (!taken.insert(fmt::format("{}_{}", name, copy)).second) ++copy;
+    name = fmt::format("{}_{}", name, copy);
+    if (renamed.size() < 5) renamed.push_back(runtime::in_quotes(name));
+  }
+  if (renamed.empty()) return;
+  warnings.push_back("some columns have the name of an earlier one, and are numbered, as in " +
+                     runtime::joined(renamed));
+}
 
 void Layout::check_record(std::size_t size, bool surplus_is_empty, std::string_view source,
                           std::int64_t line) const {
@@ -254,11 +331,27 @@ Layout guess_csv_layout(std::string_view start, const DataSpec& spec,
   }
 
   const bool named = spec.dialect.header;
+  const auto rows = std::span(reading.records).subspan(reading.header + (named ? 1 : 0));
+  const std::size_t descriptions = count_descriptions(rows, spec);
+  const Record& last_of_header = reading.records[reading.header + descriptions];
   Layout layout{.delimiter = reading.delimiter,
+                .quoting = reading.quoting,
                 .header_line = named ? header.line : 0,
-                .lines_above = (named ? header.next_line : header.line) - 1};
-  set_columns(layout, header, std::span(reading.records).subspan(reading.header + (named ? 1 : 0)),
-              named);
+                .lines_above = (named ? last_of_header.next_line : header.line) - 1};
+  set_columns(layout, header, rows.subspan(descriptions), named);
+  if (descriptions > 0 && !spec.dialect.header_rows) {
+    layout.warnings.push_back(fmt::format(
+        "{} below the header, from line {}, looked like more header and not like data; "
+        "--header-rows {} "
+        "confirms that, and --header-rows 1 reads on from the names",
+        counted(static_cast<std::int64_t>(descriptions), "row"), rows[0].line, descriptions + 1));
+  }
+  if (reading.quoting == Quoting::none && spec.dialect.quoting == Quoting::guess) {
+    layout.warnings.emplace_back(
+        "quotes were read as part of the text, since they do not enclose cells; --quote none "
+        "confirms "
+        "that, and --quote double undoes it");
+  }
   if (reading.header > 0) {
     layout.warnings.push_back(
         fmt::format("line {} was taken as the header, and the text above it skipped; --skip gives "

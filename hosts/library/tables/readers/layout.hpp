@@ -6,22 +6,36 @@
 #include <string_view>
 #include <vector>
 
+#include "tables/readers/csv_cursor.hpp"
 #include "tables/table.hpp"
 
 namespace propense::tables {
 
+// How many times the row on a line counts, where the file says so.
+struct RowWeight {
+  std::int64_t line;
+  double weight;
+};
+
 struct Layout {
   Format format = Format::csv;
   char delimiter = ',';
+  Quoting quoting = Quoting::doubled;
+  bool has_label_weights = false;
   std::vector<std::string> names{};
   std::vector<bool> unnamed{};                     // for each column, whether its name was made up
   std::vector<std::optional<ColumnKind>> kinds{};  // empty, or what the file declares of each
+  std::vector<std::vector<std::string>> levels{};  // the same
+  std::vector<std::string> repeated_names{};  // all but the first with such a name were renamed
   // The numbers of cells that a record may have. Those past the last column must be empty.
   std::vector<std::size_t> record_sizes{};
   std::int64_t header_line = 0;  // 0 without a header
   std::int64_t lines_above = 0;  // before the first record: titles and the header
   std::vector<std::string> warnings{};
 
+  Syntax syntax() const { return Syntax(delimiter, quoting); }
+  // Calls the second `score` score_2, with a warning.
+  void rename_repeats();
   // Throws InputError unless a record of `size` cells fits.
   void check_record(std::size_t size, bool surplus_is_empty, std::string_view source,
                     std::int64_t line) const;

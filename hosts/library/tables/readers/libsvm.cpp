@@ -47,7 +47,7 @@ std::string read_entries(std::string_view text, std::int64_t least_index,
     }
     if (entry->first < least_index) {
       return "index 0, where columns are counted from 1; give --first-index 0 if this file counts "
-             "from 0";
+             "from 0, or --label-weights if its lines start with label:weight";
     }
     if (entry->first > limits::sparse_columns) {
       return fmt::format("index {} is past the limit of {} columns", entry->first,
@@ -58,6 +58,18 @@ std::string read_entries(std::string_view text, std::int64_t least_index,
   if (!std::ranges::is_sorted(entries)) std::ranges::sort(entries);
   const auto twice = std::ranges::adjacent_find(entries, {}, &Entry::first);
   return twice == entries.end() ? "" : fmt::format("index {} is given twice", twice->first);
+}
+
+// Returns what is wrong, if anything.
+std::string take_label_and_weight(LibsvmRecord& record, std::int64_t line, ParsedChunk& parsed) {
+  if (!record.leading.empty()) return "";
+  const auto token = take_token(record.entries);
+  const auto weight = parse_number(token.substr(token.find(':') + 1), DecimalMark::point);
+  if (!weight || weight->value <= 0)
+    return "expected label:weight, with a weight above 0, not " + runtime::in_quotes(token);
+  record.leading = token.substr(0, token.find(':'));
+  parsed.weights.push_back({line, weight->value});
+  return "";
 }
 
 }  // namespace
@@ -77,21 +89,38 @@ bool looks_like_libsvm(std::string_view start) {
     if (!record.leading.empty() && !parse_number(record.leading, DecimalMark::point)) return false;
     if (record.entries.empty()) continue;
     const auto token = take_token(record.entries);
-    return token.starts_with("qid:") || parse_entry(token);
+    return token.starts_with("qid:") || parse_entry(token.substr(token.starts_with('+') ? 1 : 0));
   }
   return false;
 }
 
-void parse_libsvm(const Chunk& chunk, std::int64_t least_index, std::string_view source,
-                  ParsedChunk& parsed) {
+bool looks_like_label_weights(std::string_view start) {
+  while (!start.empty()) {
+    LibsvmRecord record(take_line(start));
+    if (record.is_blank()) continue;
+    const auto first = take_token(record.entries);
+    const auto entry = parse_entry(first.substr(first.starts_with('+') ? 1 : 0));
+    if (!record.leading.empty() || !entry || std::abs(entry->first) > 1) return false;
+  }
+  return true;
+}
+
+void parse_libsvm(const Chunk& chunk, const Layout& layout, std::int64_t least_index,
+                  std::string_view source, ParsedChunk& parsed) {
   parsed.reset(1, chunk.lines);
   std::vector<Entry> entries;
   std::string_view rest = chunk.text;
-  for (auto line = chunk.first_line; !rest.empty(); ++line) {
-    const LibsvmRecord record(take_line(rest));
+  for (auto line = chunk.first_line; !rest.empty() && parsed.problems.size() < limits::problems;
+       ++line) {
+    LibsvmRecord record(take_line(rest));
     if (record.is_blank()) continue;
-    const std::string problem = read_entries(record.entries, least_index, entries);
-    if (!problem.empty()) fail_at(source, line, problem);
+    std::string problem =
+        layout.has_label_weights ? take_label_and_weight(record, line, parsed) : "";
+    if (problem.empty()) problem = read_entries(record.entries, least_index, entries);
+    if (!problem.empty()) {
+      parsed.problems.push_back(fmt::format("{}:{}: {}", source, line, problem));
+      continue;
+    }
     for (const auto& [index, value] : entries) {
       parsed.indices.push_back(index);
       parsed.values.push_back(value);

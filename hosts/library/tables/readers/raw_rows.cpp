@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "propense/errors.hpp"
 #include "tables/cells/numbers.hpp"
+#include "tables/limits.hpp"
 #include "tables/readers/csv_cursor.hpp"
 
 namespace propense::tables {
@@ -16,6 +18,7 @@ char point_of(DecimalMark decimal) {
 // A cell that is padded, quoted or grouped in thousands.
 std::optional<double> dressed_number(std::string_view text, DecimalMark decimal) {
   if (text.empty() || !(is_digit(text.back()) || is_digit(text.front()))) return std::nullopt;
+  if (text.size() > 1 && is_zero_padded(text.data())) return std::nullopt;
   double value = 0;
   const char* end = text.data() + text.size();
   if (scan_number(text.data(), end, point_of(decimal), value) == end) return value;
@@ -67,6 +70,9 @@ void ParsedChunk::reset(std::int64_t columns, std::int64_t most_rows) {
   words.resize(columns);
   ids = {};
   lines = {};
+  first_swallowing_row = 0;
+  problems.clear();
+  weights.clear();
   row_ends.clear();
   indices.clear();
   values.clear();
@@ -84,16 +90,16 @@ void parse_csv(const Chunk& chunk, const Layout& layout, std::span<const Field> 
   const auto most_rows = std::min(chunk.lines, std::ssize(chunk.text) / std::ssize(fields) + 1);
   parsed.reset(std::ranges::max(fields, {}, &Field::column).column + 1, most_rows);
   const char point = point_of(decimal) == layout.delimiter ? '\0' : point_of(decimal);
-  CsvCursor cursor(chunk.text, layout.delimiter, source, chunk.first_line);
-  while (cursor.start_record()) {
-    const std::int64_t line = cursor.line();
+  CsvCursor cursor(chunk.text, layout.syntax(), source, chunk.first_line);
+  std::string id;
+  const auto read_cells = [&](std::int64_t line) {
     std::size_t size = 0;
     for (; size < fields.size() && !cursor.record_ended(); ++size) {
       const Field& field = fields[size];
       const bool numeric = field.keep == Field::Keep::numbers_and_words;
       if (numeric && !field.is_id && cursor.number(point, parsed.cell(field.column))) continue;
       const auto text = cursor.cell();
-      if (field.is_id) parsed.ids.push_back(text);
+      if (field.is_id) id = text;
       if (field.keep == Field::Keep::nothing) continue;
       const auto number = numeric ? dressed_number(text, decimal) : std::nullopt;
       parsed.cell(field.column) = number ? *number : parsed.word(field.column, text);
@@ -101,9 +107,31 @@ void parse_csv(const Chunk& chunk, const Layout& layout, std::span<const Field> 
     bool surplus_is_empty = true;
     for (; !cursor.record_ended(); ++size) surplus_is_empty &= cursor.cell().empty();
     layout.check_record(size, surplus_is_empty, source, line);
+  };
+  const bool has_id = std::ranges::any_of(fields, &Field::is_id);
+  while (parsed.problems.size() < limits::problems && cursor.start_record()) {
+    const std::int64_t line = cursor.line();
+    const char* const start = cursor.position();
+    try {
+      read_cells(line);
+    } catch (const InputError& error) {
+      parsed.problems.emplace_back(error.what());
+      if (!cursor.record_ended()) cursor.skip_line();
+      continue;
+    }
+    if (cursor.line() > line + 1 && parsed.first_swallowing_row == 0 &&
+        swallows_rows({start, cursor.position()}, layout.delimiter, fields.size()))
+      parsed.first_swallowing_row = line;
+    if (has_id) parsed.ids.push_back(id);
     parsed.lines.add(parsed.rows++, line);
   }
   parsed.first_empty_row = cursor.first_empty_row();
+  parsed.weights = chunk.weights;
+}
+
+double RawRows::weight_of(std::int64_t row) const {
+  const auto found = std::ranges::equal_range(weights, lines.line_of(row), {}, &RowWeight::line);
+  return found.empty() ? 1 : found.front().weight;
 }
 
 void RawRows::append(std::span<const ParsedChunk> chunks, double growth,
@@ -112,6 +140,8 @@ void RawRows::append(std::span<const ParsedChunk> chunks, double growth,
   for (const auto& chunk : chunks) {
     lines.append(chunk.lines, rows);
     rows += chunk.rows;
+    std::ranges::copy(chunk.weights, std::back_inserter(weights));
+    std::ranges::copy(chunk.problems, std::back_inserter(problems));
   }
   if (rows == rows_before) return;
   pool.parallel_for(std::ssize(columns) + 1, [&](std::int64_t task) {
@@ -145,9 +175,11 @@ void RawRows::append(const RawRows& more, std::span<const std::int64_t> chosen) 
       columns[j].cells.push_back(code < 0 ? from.cells[row] : recoded[code]);
     }
   }
+  std::ranges::copy(more.problems, std::back_inserter(problems));
   if (more.entries.is_sparse() && !entries.is_sparse()) entries.row_starts = {0};
   for (const auto row : chosen) {
     lines.add(rows++, more.lines.line_of(row));
+    if (!more.weights.empty()) weights.push_back({more.lines.line_of(row), more.weight_of(row)});
     if (!more.ids.empty()) ids.push_back(more.ids[row]);
     if (!more.entries.is_sparse()) continue;
     runtime::for_each_entry(more.entries.view(), row, [&](std::int64_t index, double value) {

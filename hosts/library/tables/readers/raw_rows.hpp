@@ -48,7 +48,10 @@ struct ParsedChunk {
   std::vector<std::unique_ptr<Dictionary>> words;  // null for a column without any
   TextList ids;
   LineMap lines;
-  std::int64_t first_empty_row = 0;             // its line
+  std::int64_t first_empty_row = 0;       // its line
+  std::int64_t first_swallowing_row = 0;  // the same; see swallows_rows
+  std::vector<std::string> problems;      // of records that were passed over
+  std::vector<RowWeight> weights;
   std::vector<std::int64_t> row_ends, indices;  // these and `values` are a sparse file's entries
   std::vector<double> values;
 
@@ -66,7 +69,11 @@ struct RawRows {
   std::vector<RawColumn> columns{};
   TextList ids{};
   LineMap lines{};
-  runtime::Matrix entries{};  // of a sparse file, with the indices as written
+  runtime::Matrix entries{};            // of a sparse file, with the indices as written
+  std::vector<RowWeight> weights{};     // ascending
+  std::vector<std::string> problems{};  // the first few
+
+  double weight_of(std::int64_t row) const;
 
   // `growth` estimates how many times larger the table will be in the end; 0 if unknown.
   void append(std::span<const ParsedChunk> chunks, double growth, runtime::ThreadPool& pool);

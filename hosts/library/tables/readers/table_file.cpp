@@ -50,9 +50,17 @@ TableFile::TableFile(const DataSpec& spec, const std::vector<std::string>& expec
   }
   const Format format = guess_format(pending_, spec);
   if (format == Format::arff) {
-    read_arff_header();
+    read_arff_header(spec);
   } else if (format == Format::libsvm) {
     layout_.format = format;
+    layout_.has_label_weights = spec.dialect.label_weights;
+    if (!layout_.has_label_weights && lists(spec.required_roles, "label") &&
+        looks_like_label_weights(pending_)) {
+      layout_.has_label_weights = true;
+      layout_.warnings.emplace_back(
+          "the first entry of each line was read as label:weight; a file to be scored needs "
+          "--label-weights for that");
+    }
   } else {
     layout_ = guess_csv_layout(pending_, spec, expected);
     drop_lines(layout_.lines_above + 1 - next_line_);
@@ -67,8 +75,8 @@ void TableFile::drop_lines(std::int64_t count) {
   }
 }
 
-void TableFile::read_arff_header() {
-  arff_.emplace(source_);
+void TableFile::read_arff_header(const DataSpec& spec) {
+  arff_.emplace(spec);
   do {
     for (std::string_view rest = pending_; !rest.empty();) {
       if (!arff_->read_header_line(take_line(rest), next_line_++)) continue;
@@ -91,8 +99,11 @@ bool TableFile::next(Chunk& chunk) {
   chunk.first_line = next_line_;
   next_line_ = text_.lines() + 1 - count_lines(pending_);
   chunk.lines = next_line_ - chunk.first_line;
-  if (arff_) chunk.text = arff_->as_csv(chunk.text, chunk.first_line);
-  if (csv && text_.ended() && pending_.empty() && totals_ != TotalsRow::keep) handle_totals(chunk);
+  chunk.weights.clear();
+  if (arff_) chunk.text = arff_->as_csv(chunk.text, chunk.first_line, chunk.weights);
+  if (!csv || !text_.ended() || !pending_.empty()) return true;
+  drop_notes(chunk);
+  if (totals_ != TotalsRow::keep) drop_totals(chunk);
   return true;
 }
 
@@ -101,14 +112,13 @@ std::size_t TableFile::csv_chunk_size(std::string& text) {
   constexpr std::size_t held_back = 4096;
   constexpr std::size_t first_size = 16384;
   if (next_line_ == layout_.lines_above + 1 && text.size() > first_size + held_back) {
-    const auto size =
-        whole_records(std::string_view(text).substr(0, first_size), layout_.delimiter);
+    const auto size = whole_records(std::string_view(text).substr(0, first_size), layout_.syntax());
     if (size > 0) return size;
   }
   while (text_.append(text) && !text_.ended()) {
     const auto ready =
         std::string_view(text).substr(0, text.size() - std::min(text.size(), held_back));
-    if (const auto size = whole_records(ready, layout_.delimiter); size > 0) return size;
+    if (const auto size = whole_records(ready, layout_.syntax()); size > 0) return size;
     if (text.size() > limits::record_bytes) {
       fail_at(source_, next_line_,
               fmt::format("the record is longer than the limit of {} MB; is a quote left open?",
@@ -126,11 +136,38 @@ std::size_t TableFile::line_chunk_size(std::string& text) {
   return length_of_lines(text, 1 + most_cells / std::ssize(layout_.names));
 }
 
+// The size of the text if it has none.
+std::size_t TableFile::start_of_last_record(std::string_view text) const {
+  const auto last = text.find_last_not_of(std::string{' ', '\t', '\n', layout_.delimiter});
+  return last == std::string_view::npos ? text.size()
+                                        : whole_records(text.substr(0, last), layout_.syntax());
+}
+
+// Lines of words below a wide table, such as its source. A row that was cut short has no such look.
+void TableFile::drop_notes(Chunk& chunk) {
+  constexpr std::size_t least_columns = 3;
+  std::int64_t first_line = 0;
+  while (layout_.names.size() >= least_columns) {
+    const auto start = start_of_last_record(chunk.text);
+    const auto note = runtime::trimmed(std::string_view(chunk.text).substr(start));
+    const bool is_quoted =
+        note.size() > 1 && note.starts_with('"') && note.find('"', 1) == note.size() - 1;
+    const bool is_one_cell = is_quoted || note.find(layout_.delimiter) == std::string_view::npos;
+    const bool is_set_apart = std::string_view(chunk.text).substr(0, start).ends_with("\n\n");
+    const bool is_prose =
+        std::ranges::count(note, ' ') >= 3 || note.find(": ") != std::string_view::npos;
+    if (start == 0 || note.empty() || !is_one_cell || (!is_set_apart && !is_prose)) break;
+    chunk.text.resize(start);
+    first_line = chunk.first_line + count_lines(chunk.text);
+  }
+  if (first_line > 0)
+    warnings_.push_back(
+        fmt::format("the text from line {} on was skipped, as notes below the table", first_line));
+}
+
 // A last row that starts with a word such as Total, which no row above has, is not a sample.
-void TableFile::handle_totals(Chunk& chunk) const {
-  const auto last = chunk.text.find_last_not_of(std::string{' ', '\t', '\n', layout_.delimiter});
-  if (last == std::string_view::npos) return;
-  const auto start = whole_records(std::string_view(chunk.text).substr(0, last), layout_.delimiter);
+void TableFile::drop_totals(Chunk& chunk) {
+  const auto start = start_of_last_record(chunk.text);
   const auto above = std::string_view(chunk.text).substr(0, start);
   if (totals_ == TotalsRow::drop) {
     chunk.text.resize(start);
@@ -144,10 +181,12 @@ void TableFile::handle_totals(Chunk& chunk) const {
   if (!announces_totals(cell) || count_lines(above) < 2 ||
       above.find(cell) != std::string_view::npos)
     return;
-  fail_at(source_, chunk.first_line + count_lines(above),
-          fmt::format("the last row starts with {}, and looks like a row of totals; give --totals "
-                      "drop, or --totals keep if it is data",
-                      runtime::in_quotes(cell)));
+  warnings_.push_back(
+      fmt::format("line {} starts with {}, and was skipped as a row of totals; --totals drop "
+                  "confirms that, and "
+                  "--totals keep reads it as data",
+                  chunk.first_line + count_lines(above), runtime::in_quotes(cell)));
+  chunk.text.resize(start);
 }
 
 std::vector<std::string> names_in(const DataSpec& spec) {

@@ -16,6 +16,7 @@ struct Chunk {
   std::string text;  // CSV, also from an ARFF file; or LIBSVM
   std::int64_t first_line = 0;
   std::int64_t lines = 0;
+  std::vector<RowWeight> weights;
 };
 
 // A file's layout, and then its records in chunks. Where the chunks end depends on the bytes alone.
@@ -29,15 +30,20 @@ class TableFile {
   const Layout& layout() const { return layout_; }
   const TextSource& text() const { return text_; }
 
+  // What was left out at the end, once that is reached.
+  const std::vector<std::string>& warnings() const { return warnings_; }
+
   // Reuses the chunk's memory. False after the last.
   bool next(Chunk& chunk);
 
  private:
   void drop_lines(std::int64_t count);
-  void read_arff_header();
+  void read_arff_header(const DataSpec& spec);
   std::size_t csv_chunk_size(std::string& text);
   std::size_t line_chunk_size(std::string& text);
-  void handle_totals(Chunk& chunk) const;
+  std::size_t start_of_last_record(std::string_view text) const;
+  void drop_notes(Chunk& chunk);
+  void drop_totals(Chunk& chunk);
 
   std::string source_;
   TotalsRow totals_;
@@ -46,6 +52,7 @@ class TableFile {
   std::int64_t next_line_ = 1;
   Layout layout_;
   std::optional<ArffSchema> arff_;
+  std::vector<std::string> warnings_;
 };
 
 // The names that `spec` gives to columns.

@@ -17,6 +17,7 @@ class TextRows final : public RowSource {
            runtime::ThreadPool& pool)
       : source_(spec.source_name()),
         guesses_encoding_(spec.dialect.encoding.empty()),
+        guesses_quoting_(spec.dialect.quoting == Quoting::guess),
         pool_(pool),
         file_(spec, expected, pool) {}
 
@@ -45,6 +46,7 @@ class TextRows final : public RowSource {
     for (std::size_t k = 0; k < wave_.size(); ++k) {
       bytes_parsed_ += static_cast<double>(wave_[k].text.size());
       if (first_empty_row_ == 0) first_empty_row_ = parsed_[k].first_empty_row;
+      if (first_swallowing_row_ == 0) first_swallowing_row_ = parsed_[k].first_swallowing_row;
     }
     const auto size = static_cast<double>(file_.text().bytes().size().value_or(0));
     const double growth = request.keeps_all && !next_wave_.empty() ? size / bytes_parsed_ : 1;
@@ -54,14 +56,27 @@ class TextRows final : public RowSource {
   }
 
   std::vector<std::string> warnings(bool has_ids) const override {
-    std::vector<std::string> all;
+    std::vector<std::string> all = file_.warnings();
+    if (first_swallowing_row_ > 0 && guesses_quoting_) {
+      all.push_back(fmt::format(
+          "a quoted cell on line {} goes on over lines that look like whole rows; if the quote is "
+          "part of the text, give --quote none, and if not, --quote {}",
+          first_swallowing_row_, name_of(layout().quoting)));
+    }
+    if (const auto line = file_.text().first_line_in_other_encoding(); line > 0) {
+      all.push_back(fmt::format(
+          "the file mixes UTF-8 and Windows-1252, first on line {}, and each line was read in its "
+          "own; check its letters",
+          line));
+    }
     if (!has_ids && first_empty_row_ > 0 && first_empty_row_ < last_row_) {
       all.push_back(
           fmt::format("rows whose cells are all empty were skipped, the first on line {}, and are "
                       "not numbered; write NA in one cell to keep such a row",
                       first_empty_row_));
     }
-    if (guesses_encoding_ && file_.text().encoding() == "windows-1252") {
+    if (guesses_encoding_ && file_.text().encoding() == "windows-1252" &&
+        file_.text().first_line_in_other_encoding() == 0) {
       all.emplace_back(
           "the file is not UTF-8, and was read as Windows-1252; if its letters look wrong, give "
           "--encoding");
@@ -84,19 +99,20 @@ class TextRows final : public RowSource {
 
   void parse(const Request& request, const Chunk& chunk, ParsedChunk& parsed) const {
     if (layout().format == Format::libsvm) {
-      return parse_libsvm(chunk, request.least_index, source_, parsed);
+      return parse_libsvm(chunk, layout(), request.least_index, source_, parsed);
     }
     parse_csv(chunk, layout(), request.fields, request.decimal, source_, parsed);
   }
 
   std::string source_;
-  bool guesses_encoding_;
+  bool guesses_encoding_, guesses_quoting_;
   runtime::ThreadPool& pool_;
   TableFile file_;
   std::vector<Chunk> wave_, next_wave_;
   std::vector<ParsedChunk> parsed_;
   double bytes_parsed_ = 0;
-  std::int64_t first_empty_row_ = 0;  // these two are lines
+  std::int64_t first_empty_row_ = 0;  // these three are lines
+  std::int64_t first_swallowing_row_ = 0;
   std::int64_t last_row_ = 0;
 };
 

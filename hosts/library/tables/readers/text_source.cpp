@@ -218,25 +218,25 @@ void TextSource::append_converted(std::string& text, bool last) {
   undecoded_.erase(0, undecoded_.size() - in_left);
 }
 
-// The first line beyond ASCII decides between UTF-8 and Windows-1252, and the rest must agree.
+// A line that is not UTF-8 is Windows-1252. Files that were pasted together have both.
 void TextSource::decode_bytes(std::string& text, std::size_t start) {
   const auto block = std::string_view(text).substr(start);
   if (is_ascii(block)) return;
+  std::string decoded;
   std::int64_t number = lines_ + 1;
   for (auto rest = block; !rest.empty(); ++number) {
     const auto line = take_line(rest);
+    const bool is_utf8 = runtime::is_utf8(line);
+    (is_utf8 ? decoded.append(line) : decoded.append(runtime::from_windows_1252(line))) += '\n';
     if (is_ascii(line)) continue;
-    const std::string_view found = runtime::is_utf8(line) ? "utf-8" : "windows-1252";
+    const std::string_view found = is_utf8 ? "utf-8" : "windows-1252";
     if (encoding_.empty()) encoding_ = found;
     if (encoding_ == found) continue;
-    fail_at(name_, number,
-            encoding_given_ ? "not text in utf-8; give the right --encoding"
-                            : fmt::format("this line looks like {}, and earlier ones like {}; save "
-                                          "the file in one encoding, or give --encoding",
-                                          found, encoding_));
+    if (encoding_given_)
+      fail_at(name_, number, "not text in utf-8; give the right --encoding, or none");
+    if (first_line_in_other_encoding_ == 0) first_line_in_other_encoding_ = number;
   }
-  if (encoding_ != "utf-8")
-    text.replace(start, std::string_view::npos, runtime::from_windows_1252(block));
+  text.replace(start, std::string_view::npos, decoded);
 }
 
 }  // namespace propense::tables

@@ -31,6 +31,8 @@ class TextSource {
   const ByteSource& bytes() const { return bytes_; }
   // As far as the file has been read; empty while all of it is ASCII.
   const std::string& encoding() const { return encoding_; }
+  // Where a file that mixes UTF-8 and Windows-1252 first leaves that encoding; else 0.
+  std::int64_t first_line_in_other_encoding() const { return first_line_in_other_encoding_; }
 
  private:
   struct CloseConverter {
@@ -51,6 +53,7 @@ class TextSource {
   bool conversion_failed_ = false;
   bool ended_ = false;
   std::int64_t lines_ = 0;
+  std::int64_t first_line_in_other_encoding_ = 0;
 };
 
 }  // namespace propense::tables
