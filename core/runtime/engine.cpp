@@ -10,7 +10,7 @@ void Engine::on_progress(ProgressHandler handler) {
 }
 
 void Engine::Task::report(std::int64_t done, std::int64_t total) const {
-  engine_.pool_.throw_if_cancelled();
+  engine_.pool().throw_if_cancelled();
   if (total <= 0) return;
   const std::lock_guard lock(engine_.progress_mutex_);
   if (engine_.shown_task_ == nullptr) engine_.shown_task_ = this;

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <filesystem>
 #include <functional>
+#include <memory>
 #include <mutex>
 #include <string_view>
 #include <vector>
@@ -19,10 +20,15 @@ class Engine {
   using ProgressHandler = std::function<void(std::string_view task, double fraction)>;
 
   explicit Engine(int threads = 0, const std::vector<std::filesystem::path>& plugin_folders = {})
-      : registry_(plugin_folders), pool_(threads) {}
+      : registry_(plugin_folders), pool_(std::make_shared<ThreadPool>(threads)) {}
+  Engine(Registry registry, int threads)
+      : registry_(std::move(registry)), pool_(std::make_shared<ThreadPool>(threads)) {}
+  // Other components, on the threads of `lender`.
+  Engine(Registry registry, const Engine& lender)
+      : registry_(std::move(registry)), pool_(lender.pool_) {}
 
   const Registry& registry() const { return registry_; }
-  ThreadPool& pool() { return pool_; }
+  ThreadPool& pool() { return *pool_; }
 
   // Called from any thread, one call at a time, at most ten times a second.
   void on_progress(ProgressHandler handler);
@@ -47,7 +53,7 @@ class Engine {
 
  private:
   Registry registry_;
-  ThreadPool pool_;
+  std::shared_ptr<ThreadPool> pool_;
   std::mutex progress_mutex_;
   ProgressHandler progress_handler_;
   const Task* shown_task_ = nullptr;

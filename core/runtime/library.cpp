@@ -91,16 +91,14 @@ const propense_plugin& open_plugin(const fs::path& file) {
   return *plugin;
 }
 
-}  // namespace
-
-std::vector<Component> load_library(const fs::path& file) {
+template <class Open>
+std::vector<Component> components_of(const fs::path& file, const Open& open) {
   std::vector<Component> components;
   const auto refuse = [&](const char* cause) {
     throw InputError(printable(file.string()) + ": " + printable(cause));
   };
   try {
-    check_before_loading(file);
-    const propense_plugin plugin = widened(open_plugin(file));
+    const propense_plugin plugin = open();
     if (plugin.abi_version < 1 || plugin.abi_version > PROPENSE_ABI_VERSION) {
       throw std::runtime_error(
           fmt::format("built for plugin ABI {}, but this Propense knows only up to ABI {}",
@@ -118,6 +116,19 @@ std::vector<Component> load_library(const fs::path& file) {
     refuse("it threw while describing its components");
   }
   return components;
+}
+
+}  // namespace
+
+std::vector<Component> load_library(const fs::path& file) {
+  return components_of(file, [&] {
+    check_before_loading(file);
+    return widened(open_plugin(file));
+  });
+}
+
+std::vector<Component> adopt_plugin(const propense_plugin& plugin, const fs::path& file) {
+  return components_of(file, [&] { return widened(plugin); });
 }
 
 fs::path install_prefix() {

@@ -58,6 +58,13 @@ Registry::Registry(const std::vector<fs::path>& first) {
   }
 }
 
+Registry Registry::with(const std::vector<Component>& first) const {
+  Registry extended = *this;
+  for (const auto& component : first) extended.components_.erase(component.name);
+  for (const auto& component : first) extended.components_.emplace(component.name, component);
+  return extended;
+}
+
 fs::path Registry::config_file(const std::string& name) {
   return install_prefix() / "share/propense/configs" / name;
 }

@@ -16,6 +16,9 @@ class Registry {
   // beside the host library. Never the working directory.
   explicit Registry(const std::vector<std::filesystem::path>& first = {});
 
+  // A copy in which these come before all others.
+  Registry with(const std::vector<Component>& first) const;
+
   const std::map<std::string, Component, std::less<>>& components() const { return components_; }
   const Component* find(std::string_view name) const;
   // An empty kind means all.

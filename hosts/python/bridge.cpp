@@ -6,6 +6,8 @@
 #include <map>
 #include <vector>
 
+#include "propense/conformance.hpp"
+#include "propense/experiment.hpp"
 #include "propense/model.hpp"
 
 namespace {
@@ -87,6 +89,27 @@ Object* bridge_session(int threads, Object* folders) {
   });
 }
 
+Object* bridge_session_with_plugin(Object* session, const propense_plugin* plugin,
+                                   const char* code_file) {
+  return made([&] { return as<Session>(session).with_plugin(*plugin, code_file); });
+}
+
+Object* bridge_check_component(Object* session, const char* name) {
+  return made([&] { return check_component(as<Session>(session), name); });
+}
+
+Object* bridge_run_experiment(Object* session, Object* settings, const char* folder) {
+  return made([&] { return run_experiment(as<Session>(session), as<Pipeline>(settings), folder); });
+}
+
+Object* bridge_simulate(Object* session, Object* settings, Object* table, const double* classes,
+                        double* labels, double* propensity, std::size_t rows) {
+  return made([&] {
+    return simulate_table(as<Session>(session), as<Pipeline>(settings), as<Table>(table),
+                          {classes, rows}, {labels, rows}, {propensity, rows});
+  });
+}
+
 Object* bridge_session_problems(Object* session) {
   return made([&] { return as<Session>(session).problems(); });
 }
@@ -112,10 +135,9 @@ Object* bridge_pipeline_from_yaml(const char* yaml) {
   return made([&] { return Pipeline::from_yaml(yaml); });
 }
 
-Object* bridge_pipeline_set_default(Object* pipeline, const char* key, const char* yaml) {
-  return done([&] {
-    if (!as<Pipeline>(pipeline).has(key)) as<Pipeline>(pipeline).set(key, yaml);
-  });
+// The text is empty if it has not.
+Object* bridge_pipeline_has(Object* pipeline, const char* key) {
+  return made([&] { return std::string(as<Pipeline>(pipeline).has(key) ? "yes" : ""); });
 }
 
 Object* bridge_pipeline_set(Object* pipeline, const char* key, const char* yaml) {
@@ -204,6 +226,10 @@ Object* bridge_fit_with_rounds(Object* fit, const char* rounds) {
 
 Object* bridge_fit_summary(Object* fit) {
   return made([&] { return as<Fit>(fit).summary(); });
+}
+
+Object* bridge_fit_report(Object* fit) {
+  return made([&] { return as<Fit>(fit).report(); });
 }
 
 Object* bridge_fit_model(Object* fit) {

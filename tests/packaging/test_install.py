@@ -35,7 +35,8 @@ def check_example_output(output):
 
 
 def test_the_plugin_tutorial_runs_against_a_moved_prefix(release, tmp_path):
-    run(as_script("plugins.md"), tmp_path, release / "moved/bin", CXXFLAGS=FOREIGN_FLAGS)
+    script = as_script("plugins.md") + as_script("abi.md")
+    run(script, tmp_path, release / "moved/bin", CXXFLAGS=FOREIGN_FLAGS)
 
     project = tmp_path / "my_method"
     assert FOREIGN_FLAGS in (project / "build/build.ninja").read_text()
@@ -47,7 +48,7 @@ def test_the_plugin_tutorial_runs_against_a_moved_prefix(release, tmp_path):
     assert "use: centroids" in (project / "with-centroids/pipeline.yaml").read_text()
     assert {row["propensity"] for row in rows_of(project / "with-c/scores.csv")} == {"0.4"}
     compared = {row["method"] for row in rows_of(project / "comparison/results.csv")}
-    assert compared >= {"naive", "sar_em", "mine", "sar_em_centroids"}
+    assert compared >= {"naive", "sar_em", "mine", "sar_em_centroids", "folded"}
 
 
 @pytest.mark.parametrize("name", ["pg", "joint", "bbe"])
@@ -65,7 +66,7 @@ def test_what_dev_builds_can_be_installed(repository, tmp_path):
 
 
 def test_a_project_in_c_alone_finds_the_package(release, tmp_path):
-    source = next(text for language, text in code_blocks("plugins.md") if language == "c")
+    source = next(text for language, text in code_blocks("abi.md") if language == "c")
     (tmp_path / "fixed.c").write_text(source)
     (tmp_path / "CMakeLists.txt").write_text(
         "cmake_minimum_required(VERSION 3.25)\nproject(fixed C)\n"

@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -8,6 +9,21 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("PROPENSE_BUILD_DIR", ROOT / "build"))
+
+
+def run_examples(page):
+    """Runs the Python on a page of the docs, which has its own assertions, and returns its names."""
+    text = (ROOT / "docs" / page).read_text()
+    examples = re.findall(r"^```python\n(.*?)^```$", text, re.M | re.S)
+    assert examples
+    names = {}
+    exec("".join(examples), names)
+    return names
+
+
+def scores_of(model, X):
+    columns = model.predict_proba(X)[:, 1], model.predict_propensity(X), model.predict_hidden(X)
+    return np.column_stack(columns)
 
 
 @pytest.fixture

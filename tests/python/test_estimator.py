@@ -2,7 +2,7 @@ import json
 import multiprocessing
 import os
 import pickle
-import re
+import shutil
 import signal
 import threading
 import time
@@ -14,16 +14,11 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from conftest import ROOT
+from conftest import BUILD, run_examples, scores_of
 from numpy.testing import assert_allclose, assert_array_equal
-from propense import InputError, PropenseWarning, PUClassifier, catalogue
+from propense import InputError, PropenseWarning, PUClassifier, Review, catalogue
 from scipy import sparse
 from sklearn.datasets import dump_svmlight_file
-
-
-def scores_of(model, X):
-    columns = model.predict_proba(X)[:, 1], model.predict_propensity(X), model.predict_hidden(X)
-    return np.column_stack(columns)
 
 
 def assert_scores_of_file(file, scores):
@@ -239,10 +234,7 @@ def test_ctrl_c_stops_a_fit_and_spares_other_threads(patients):
 
 def test_the_examples_in_the_docs_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    page = (ROOT / "docs/python.md").read_text()
-    examples = re.findall(r"^```python\n(.*?)^```$", page, re.M | re.S)
-    assert examples
-    exec("".join(examples), {})
+    run_examples("python.md")
 
 
 def test_verified_rows_give_the_prevalence_of_the_command_line(patients, command):
@@ -257,3 +249,88 @@ def test_verified_rows_give_the_prevalence_of_the_command_line(patients, command
         summary["prevalence"]["interval"]
     )
     assert model.prevalence_ != PUClassifier("sar_em").fit(X, s).prevalence_
+
+
+BOOLEANS = {
+    "bool": lambda flags: pd.DataFrame({"flag": flags}),
+    "int": lambda flags: pd.DataFrame({"flag": flags.astype(int)}),
+    "float": lambda flags: pd.DataFrame({"flag": flags.astype(float)}),
+    "nullable": lambda flags: pd.DataFrame({"flag": flags}, dtype="boolean"),
+    "object": lambda flags: pd.DataFrame({"flag": flags}, dtype=object),
+    "categories": lambda flags: pd.DataFrame({"flag": pd.Categorical(flags)}),
+    "coded": lambda flags: pd.DataFrame({"flag": pd.Categorical(flags.astype(int))}),
+    "polars": lambda flags: pl.DataFrame({"flag": flags}),
+    "array": lambda flags: flags[:, None],
+    "sparse": lambda flags: sparse.csr_array(flags[:, None].astype(float)),
+}
+
+
+@pytest.mark.filterwarnings("error::propense.PropenseWarning", "ignore:X .* feature names")
+@pytest.mark.parametrize("match_case", [False, True])
+@pytest.mark.parametrize("fitted_as", [kind for kind in BOOLEANS if kind != "sparse"])
+def test_true_and_one_score_alike_in_any_container(fitted_as, match_case):
+    rng = np.random.default_rng(0)
+    flags = rng.random(400) < 0.5
+    s = rng.random(400) < np.where(flags, 0.45, 0.1)
+    model = PUClassifier("naive", settings={"data.match_case": match_case})
+    expected = model.fit(BOOLEANS[fitted_as](flags), s).predict_proba(BOOLEANS[fitted_as](flags))
+    assert expected[flags, 1].min() > expected[~flags, 1].max() + 0.2
+    for kind, container in BOOLEANS.items():
+        assert_array_equal(model.predict_proba(container(flags)), expected, kind)
+
+
+def test_a_boolean_column_keeps_its_blanks_and_reports_other_numbers(patients):
+    X, s, _ = patients
+    X = X.assign(insured=X["insured"].astype("boolean").mask(X["age"] > 65))
+    model = PUClassifier("naive").fit(X, s)
+    assert_array_equal(model.predict_proba(X.astype({"insured": float})), model.predict_proba(X))
+    with pytest.warns(PropenseWarning, match="insured.*'2'"):
+        model.predict(X.assign(insured=2))
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    """The working directory, with a pipeline that needs a plugin of its own."""
+    (tmp_path / "project/plugins").mkdir(parents=True)
+    library = (BUILD / "lib/propense/plugins/enhanced_naive.so").read_bytes()
+    renamed = library.replace(b"enhanced_naive\0", b"a_name_of_ours\0")
+    (tmp_path / "project/plugins/ours.so").write_bytes(renamed)
+    (tmp_path / "project/pipeline.yaml").write_text("learner: a_name_of_ours")
+    monkeypatch.chdir(tmp_path / "project")
+    return PUClassifier(pipeline="pipeline.yaml", plugin_dirs=["plugins"])
+
+
+def test_relative_paths_outlast_a_change_of_folder(patients, project, tmp_path, monkeypatch):
+    X, s, _ = patients
+    unfitted, review = pickle.dumps(project), pickle.dumps(Review(project, X, s))
+    expected = project.fit(X, s).predict_proba(X)
+    project.save("model.propense")
+    loaded = PUClassifier.load("model.propense", plugin_dirs="plugins")
+
+    monkeypatch.chdir(tmp_path)
+    models = [
+        project,
+        loaded,
+        pickle.loads(pickle.dumps(project)),
+        pickle.loads(unfitted).fit(X, s),
+    ]
+    for model in models:
+        assert_array_equal(model.predict_proba(X), expected)
+    (tmp_path / "pipeline.yaml").write_text("method: naive")
+    assert_array_equal(pickle.loads(review).estimator_.predict_proba(X), expected)
+    assert project.get_params()["plugin_dirs"] == ["plugins"]
+    assert project.fit(X, s).summary_["method"] == "naive"  # a new fit reads the file that is here
+
+
+def test_a_pickle_moves_with_its_project(patients, project, tmp_path, monkeypatch):
+    X, s, _ = patients
+    expected, stored = project.fit(X, s).predict_proba(X), pickle.dumps(project)
+    shutil.move(tmp_path / "project", tmp_path / "moved")
+    monkeypatch.chdir(tmp_path / "moved")
+    assert_array_equal(pickle.loads(stored).predict_proba(X), expected)
+
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(InputError, match="no installed plugin provides 'a_name_of_ours'"):
+        pickle.loads(stored).predict_proba(X)
+    monkeypatch.setenv("PROPENSE_PLUGIN_PATH", str(tmp_path / "moved/plugins"))
+    assert_array_equal(pickle.loads(stored).predict_proba(X), expected)

@@ -34,6 +34,9 @@ struct Access {
   }
 };
 
+// Throws InputError, with the nearest name, if there is none.
+const runtime::Component& component_named(const Session& session, std::string_view name);
+
 // Indented, with a final line break.
 std::string to_text(const nlohmann::ordered_json& document);
 

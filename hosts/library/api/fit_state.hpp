@@ -21,7 +21,7 @@ struct FitState {
   // The further fits of the first summary serve every round of a review.
   struct Shared {
     std::mutex lock;
-    std::optional<inference::Findings> findings;
+    std::optional<inference::Summary> first;
   };
 
   Session session;

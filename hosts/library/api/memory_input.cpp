@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "api/access.hpp"
+#include "api/booleans.hpp"
 #include "runtime/text.hpp"
 #include "tables/cells/labels.hpp"
 #include "tables/cells/words.hpp"
@@ -50,19 +51,6 @@ std::vector<double> checked(std::span<const double> values, std::size_t rows, co
   if (bad == values.end()) return {values.begin(), values.end()};
   throw InputError(fmt::format("{}: row {}: expected {}, not {}", what, bad - values.begin() + 1,
                                expected, *bad));
-}
-
-tables::Table typed(const TableState& given, const tables::DataSpec& spec,
-                    std::vector<std::string>& warnings) {
-  if (given.matrix) return tables::table_from_matrix(*given.matrix, given.names, warnings, spec);
-  tables::TableBuilder builder(given.rows, spec);
-  for (std::size_t j = 0; j < given.columns.size(); ++j) {
-    const auto& [kind, numbers, codes, texts] = *given.columns[j];
-    if (kind == Given::numbers) builder.add_numbers(given.names[j], numbers);
-    if (kind == Given::categories) builder.add_categories(given.names[j], codes, texts);
-    if (kind == Given::texts) builder.add_texts(given.names[j], codes, texts);
-  }
-  return std::move(builder).finish(warnings);
 }
 
 std::vector<double> checked(std::span<const double> values, std::size_t rows,
@@ -220,6 +208,19 @@ Labels& Labels::set_positives(const Table& positives) {
   return *this;
 }
 
+tables::Table detail::typed_features(const TableState& given, const tables::DataSpec& spec,
+                                     std::vector<std::string>& warnings) {
+  if (given.matrix) return tables::table_from_matrix(*given.matrix, given.names, warnings, spec);
+  tables::TableBuilder builder(given.rows, spec);
+  for (std::size_t j = 0; j < given.columns.size(); ++j) {
+    const auto& [kind, numbers, codes, texts] = *given.columns[j];
+    if (kind == Given::numbers) builder.add_numbers(given.names[j], numbers);
+    if (kind == Given::categories) builder.add_categories(given.names[j], codes, texts);
+    if (kind == Given::texts) builder.add_texts(given.names[j], codes, texts);
+  }
+  return std::move(builder).finish(warnings);
+}
+
 tables::Dataset detail::training_data(const TableState& given, const LabelsState& known,
                                       tables::DataSpec& stated, runtime::ThreadPool& pool) {
   if (std::ssize(known.label) != given.rows) {
@@ -256,7 +257,7 @@ tables::Dataset detail::training_data(const TableState& given, const LabelsState
         "data.positive: applies to files that the model scores, not to the labels that came with "
         "this table");
   }
-  data.features = typed(given, spec, data.warnings);
+  data.features = typed_features(given, spec, data.warnings);
   std::ranges::move(tables::leak_warnings(data.features, data.facts.label, pool),
                     std::back_inserter(data.warnings));
   if (known.positives) {
@@ -268,12 +269,13 @@ tables::Dataset detail::training_data(const TableState& given, const LabelsState
   return data;
 }
 
-tables::Table detail::scoring_features(const TableState& given, const tables::Encoder& encoder,
+tables::Table detail::scoring_features(const TableState& offered, const tables::Encoder& encoder,
                                        const tables::DataSpec& trained,
                                        std::vector<std::string>& warnings) {
   // The model's types hold, so that a row is read the same way whatever rows come with it.
   tables::DataSpec spec{.missing = trained.missing, .match_case = trained.match_case};
   const auto& sources = encoder.sources();
+  const TableState given = with_booleans_as_fitted(offered, sources);
   const bool is_sparse = given.matrix && given.matrix->layout == PROPENSE_SPARSE_ROWS;
   if (!given.names.empty() && !sources.empty() && !is_sparse) {
     const tables::NameIndex index(given.names, "the table");
@@ -291,7 +293,7 @@ tables::Table detail::scoring_features(const TableState& given, const tables::En
       if (!is_used[j]) spec.ignore.push_back(given.names[j]);
     }
   }
-  tables::Table features = typed(given, spec, warnings);
+  tables::Table features = typed_features(given, spec, warnings);
   // Scoring reads a column even if a fit would have left it out.
   for (const auto& column : features.left_out)
     std::erase(warnings, tables::left_out_warning(column));

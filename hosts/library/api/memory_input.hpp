@@ -35,6 +35,9 @@ struct LabelsState : tables::RowFacts {
   std::vector<std::string> warnings{};
 };
 
+tables::Table typed_features(const TableState& given, const tables::DataSpec& spec,
+                             std::vector<std::string>& warnings);
+
 // A table of positives may settle the design in `stated`.
 tables::Dataset training_data(const TableState& given, const LabelsState& known,
                               tables::DataSpec& stated, runtime::ThreadPool& pool);

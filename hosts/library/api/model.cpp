@@ -8,6 +8,7 @@
 #include "api/new_table.hpp"
 #include "fitting/fit.hpp"
 #include "inference/summary.hpp"
+#include "report/report.hpp"
 #include "report/summary_text.hpp"
 #include "review/progress.hpp"
 #include "runtime/files.hpp"
@@ -48,6 +49,18 @@ ScoredTable score_table(const detail::ModelState& state, const Table& table) {
   auto scores = model.predict(x, of_plugins);
   std::ranges::copy(of_plugins, std::back_inserter(warnings));
   return {std::move(x), {std::move(scores), std::move(warnings)}};
+}
+
+inference::Summary summary_of(const detail::FitState& state) {
+  runtime::Engine& engine = Access::engine(state.session);
+  auto& [lock, first] = *state.shared;
+  const std::lock_guard locked(lock);
+  if (!first) first.emplace(inference::summarise(engine, *state.first));
+  if (state.rounds.empty()) return *first;
+  auto summary = inference::summarise(engine, *state.fit, first->findings);
+  summary.review = review::progress_of(summary, state.rounds, 0);
+  std::ranges::copy(state.warnings, std::back_inserter(summary.warnings));
+  return summary;
 }
 
 }  // namespace
@@ -114,19 +127,13 @@ Model Fit::model() const { return state_->model; }
 
 Scores Fit::scores() const { return wrapped({state_->fit->scores, state_->fit->warnings}); }
 
-std::string Fit::summary() const {
-  runtime::Engine& engine = Access::engine(state_->session);
-  auto& [lock, findings] = *state_->shared;
-  const std::lock_guard locked(lock);
-  if (state_->rounds.empty() || !findings) {
-    const auto first = inference::summarise(engine, *state_->first);
-    findings = first.findings;
-    if (state_->rounds.empty()) return detail::to_text(report::to_json(first));
-  }
-  auto summary = inference::summarise(engine, *state_->fit, findings);
-  summary.review = review::progress_of(summary, state_->rounds, 0);
-  std::ranges::copy(state_->warnings, std::back_inserter(summary.warnings));
-  return detail::to_text(report::to_json(summary));
+std::string Fit::summary() const { return detail::to_text(report::to_json(summary_of(*state_))); }
+
+std::string Fit::report() const {
+  if (!state_->fit->model.spec.report) throw InputError("the pipeline says 'report: false'");
+  auto summary = summary_of(*state_);
+  const auto list = inference::list_hidden(*state_->fit, summary.warnings);
+  return report::render_report(summary, list);
 }
 
 Fit fit(const Session& session, const Pipeline& pipeline, const Table& table,

@@ -5,6 +5,7 @@
 #include "api/access.hpp"
 #include "fitting/method.hpp"
 #include "runtime/call.hpp"
+#include "runtime/library.hpp"
 #include "runtime/text.hpp"
 #include "runtime/yaml.hpp"
 
@@ -57,6 +58,14 @@ Session::Session(int threads, std::span<const std::filesystem::path> plugin_fold
       threads, std::vector(plugin_folders.begin(), plugin_folders.end()));
 }
 
+Session Session::with_plugin(const propense_plugin& plugin,
+                             const std::filesystem::path& code_file) const {
+  Session extended = *this;
+  extended.engine_ = std::make_shared<runtime::Engine>(
+      engine_->registry().with(runtime::adopt_plugin(plugin, code_file)), *engine_);
+  return extended;
+}
+
 void Session::on_progress(std::function<void(std::string_view, double)> handler) {
   engine_->on_progress(std::move(handler));
 }
@@ -78,13 +87,15 @@ std::string Session::problems() const {
   return lines;
 }
 
-std::string Session::describe(std::string_view name) const {
-  const runtime::Registry& registry = engine_->registry();
-  if (const auto* component = registry.find(runtime::lower_case(name))) {
-    return detail::to_text(described(*component));
-  }
+const runtime::Component& detail::component_named(const Session& session, std::string_view name) {
+  const runtime::Registry& registry = Access::engine(session).registry();
+  if (const auto* component = registry.find(runtime::lower_case(name))) return *component;
   throw InputError("no installed plugin provides " + runtime::in_quotes(name) +
                    runtime::suggestion(name, registry.names()));
+}
+
+std::string Session::describe(std::string_view name) const {
+  return detail::to_text(described(detail::component_named(*this, name)));
 }
 
 std::string Session::catalogue() const {

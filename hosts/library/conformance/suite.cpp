@@ -2,7 +2,6 @@
 
 #include "conformance/checks.hpp"
 #include "propense/errors.hpp"
-#include "runtime/library.hpp"
 
 namespace propense::conformance {
 namespace {
@@ -23,16 +22,12 @@ bool applies(const Check& check, const runtime::Component& component) {
 
 }  // namespace
 
-std::vector<Examined> examine(runtime::Engine& engine, const std::filesystem::path& library,
+std::vector<Examined> examine(runtime::Engine& engine,
+                              const std::vector<runtime::Component>& components,
                               const Announce& announce) {
-  if (announce) announce(library.filename().string(), "loading");
-  const auto components = runtime::load_library(library);
-  // The library comes first, so that it is examined even where another has the same names.
-  std::vector<std::filesystem::path> libraries{library};
-  for (const auto& [name, known] : engine.registry().components())
-    libraries.push_back(known.library);
-  runtime::Engine serial(1, libraries);
-  runtime::Engine parallel(3, libraries);
+  // They come first, so that they are examined even where others have the same names.
+  runtime::Engine serial(engine.registry().with(components), 1);
+  runtime::Engine parallel(serial.registry(), 3);
 
   std::vector<Examined> examined;
   for (const auto& component : components) {
@@ -45,6 +40,8 @@ std::vector<Examined> examine(runtime::Engine& engine, const std::filesystem::pa
         Verdict& verdict = verdicts.emplace_back(Verdict{check.name, ""});
         try {
           check.run(Subject(serial, parallel, component));
+        } catch (const Cancelled&) {
+          throw;
         } catch (const std::exception& error) {
           verdict.failure = error.what();
         }

@@ -2,7 +2,6 @@
 // choose its checks; its name plays no part.
 #pragma once
 
-#include <filesystem>
 #include <functional>
 #include <string>
 #include <string_view>
@@ -24,8 +23,9 @@ struct Examined {
 
 using Announce = std::function<void(std::string_view component, std::string_view check)>;
 
-// Checks each component of `library` at its default settings. Children come from `engine`.
-std::vector<Examined> examine(runtime::Engine& engine, const std::filesystem::path& library,
+// Checks each of `components` at its default settings. Children come from `engine`.
+std::vector<Examined> examine(runtime::Engine& engine,
+                              const std::vector<runtime::Component>& components,
                               const Announce& announce);
 
 }  // namespace propense::conformance

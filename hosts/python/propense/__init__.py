@@ -2,18 +2,51 @@
 
 from ._bridge import InputError, PropenseWarning, install_prefix
 from ._bridge import version as _version
+from ._components import (
+    LabelGenerator,
+    LabelPosterior,
+    Learner,
+    PropensityEstimator,
+    child,
+    parameter,
+)
+from ._conformance import check_component
+from ._context import Child, Context
 from ._estimator import PUClassifier
+from ._evaluate import evaluate
+from ._experiment import ExperimentResults, run_experiment
+from ._fit_input import FitInput
+from ._report import Report
 from ._review import Review
 from ._scorer import PropensityWeightedScorer
 from ._session import catalogue
+from ._simulate import Simulation, simulate
+from ._sklearn import SklearnPosterior
 
 __version__ = _version()
 __all__ = [
+    "Child",
+    "Context",
+    "ExperimentResults",
+    "FitInput",
     "InputError",
+    "LabelGenerator",
+    "LabelPosterior",
+    "Learner",
     "PUClassifier",
     "PropenseWarning",
+    "PropensityEstimator",
     "PropensityWeightedScorer",
+    "Report",
     "Review",
+    "Simulation",
+    "SklearnPosterior",
     "catalogue",
+    "check_component",
+    "child",
+    "evaluate",
     "install_prefix",
+    "parameter",
+    "run_experiment",
+    "simulate",
 ]

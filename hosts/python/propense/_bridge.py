@@ -13,9 +13,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from ._abi import BAD_INPUT
 
-_BAD_INPUT = 2  # as in abi.h
+Floats = NDArray[np.float64]
 
 
 class InputError(ValueError):
@@ -67,9 +67,13 @@ class Handle:
         self.pointer = ctypes.c_void_p(_invoke(function, ctypes.c_void_p, *arguments))
         if not self.pointer:
             status = _invoke("status", ctypes.c_int32)
-            kind = InputError if status == _BAD_INPUT else RuntimeError
+            kind = InputError if status == BAD_INPUT else RuntimeError
             raise kind(_invoke("message", ctypes.c_char_p).decode(errors="replace"))
         self.borrowed: tuple[object, ...] = ()  # what must live as long as it does
+        # The Python plugins of a session, which all that is made from it may call.
+        self.plugins: set[object] = set().union(
+            *(a.plugins for a in arguments if isinstance(a, Handle))
+        )
         release = weakref.finalize(self, _release, self.pointer, os.getpid())
         # At exit, another thread may still be at work on it.
         release.atexit = False  # type: ignore[misc]

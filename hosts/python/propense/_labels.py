@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.utils import column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
-from ._bridge import Floats, InputError, warn
+from ._bridge import Floats, Handle, InputError, warn
 
 _YES = {"1", "1.0", "yes", "y", "true", "positive"}
 _NO = {"0", "0.0", "-1", "-1.0", "no", "n", "false", "negative", "unlabeled", ""}
@@ -96,6 +96,29 @@ def per_row(values: ArrayLike | None, rows: int, name: str) -> Floats | None:
     return np.ascontiguousarray(column, np.float64)
 
 
+def read_weights(values: ArrayLike | None, rows: int, name: str) -> Floats:
+    """Ones, if there are none."""
+    weights = per_row(values, rows, name)
+    if weights is None:
+        return np.ones(rows)
+    if not (np.isfinite(weights).all() and (weights >= 0).all() and weights.any()):
+        raise InputError(f"{name}: expected finite numbers of at least 0, and not only zeros")
+    return weights
+
+
+def read_classes(values: ArrayLike, rows: int, pos_label: object, name: str) -> Floats:
+    """True classes as 1 and 0. Unlike a label, none may be missing."""
+    column = np.asarray(values)
+    if column.shape != (rows,):
+        raise InputError(f"{name} has the shape {column.shape}; expected ({rows},)")
+    if (missing := _missing(column)).any():
+        raise InputError(f"{name}: row {missing.argmax() + 1}: expected a class, not a blank")
+    words = {_word(value) for value in set(column.tolist())}
+    if words <= _YES | _NO and _word(pos_label) not in words:
+        return np.array([_word(value) in _YES for value in column.tolist()], dtype=np.float64)
+    return read_labels(column, pos_label).labeled
+
+
 def name_numbers(values: ArrayLike, rows: int, name: str) -> Floats:
     """The same number for the same name, and NaN for a missing one."""
     column = np.asarray(values)
@@ -117,3 +140,26 @@ def read_answers(values: ArrayLike, name: str) -> tuple[Floats, NDArray[np.bool_
     if odd.size:
         raise InputError(f"{name}: expected yes, no, unsure or a blank, not {str(words[odd[0]])!r}")
     return np.where(yes | no, yes, np.nan), blank
+
+
+def labels_with(labeled: Floats, rows: int, facts: dict[str, Any]) -> Handle:
+    """The library's Labels, with what else is known of each row."""
+    per_row(labeled, rows, "y")
+    facts = dict(facts)
+    labels = Handle("labels", labeled, rows)
+    chances = per_row(facts.pop("verified_probability", None), rows, "verified_probability")
+    if chances is not None and "verified" not in facts:
+        raise InputError("verified_probability needs verified")
+    for name, values in facts.items():
+        if name in ("group", "strata", "cluster"):
+            values = name_numbers(values, rows, name)
+        elif name == "known":
+            values, _ = read_answers(values, name)
+        column = per_row(values, rows, name)
+        if name == "sample_weight" and len(np.unique(labeled[column != 0])) == 1:
+            raise InputError("only one class has any weight; expected labeled and unlabeled rows")
+        if name == "verified":
+            Handle("labels_set_verified", labels, column, chances, rows)
+        else:
+            Handle("labels_set", labels, name, column, rows)
+    return labels

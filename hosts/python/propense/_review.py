@@ -87,9 +87,13 @@ class Review:
     def _start(
         self, estimator: PUClassifier, X: Any, y: ArrayLike | None, fit_params: dict[str, Any]
     ) -> None:
-        self._inputs = clone(estimator), X, y, fit_params
         self.estimator_: PUClassifier = clone(estimator)
+        self.estimator_._paths = estimator._paths
         self._fit = self.estimator_._fit(X, y, **fit_params)
+        # A pickle is fitted again, in whatever folder it is opened.
+        unfitted = clone(estimator)
+        unfitted._paths = self.estimator_._paths.pinned()
+        self._inputs = unfitted, X, y, fit_params
 
     def _run(self, function: str, *arguments: object) -> Handle:
         return self.estimator_._session().run(function, self._fit, *arguments)

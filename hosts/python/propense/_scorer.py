@@ -1,47 +1,46 @@
 from __future__ import annotations
 
+import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal, get_args
+from typing import Any, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.pipeline import Pipeline
+from sklearn.utils.metadata_routing import MetadataRequest
 
 from ._bridge import Floats, InputError
-from ._labels import per_row, read_labels
+from ._labels import per_row, read_labels, read_weights
+from ._metrics import Metric, of_calls, of_scores
+from ._tables import column_or_values
 
-Metric = Literal["accuracy", "precision", "recall", "f1", "roc_auc", "neg_brier_score"]
-
-
-def _auc(scores: Floats, positive: Floats) -> float:
-    """Each row is `positive` positives and 1 - `positive` negatives, and never meets itself."""
-    negative = 1 - positive
-    _, tie = np.unique(scores, return_inverse=True)
-    tied_negatives = np.bincount(tie, negative)
-    beaten = np.cumsum(tied_negatives) - tied_negatives / 2
-    own = positive @ negative
-    return float((positive @ beaten[tie] - own / 2) / (positive.sum() * negative.sum() - own))
-
-
-def _estimate(metric: Metric, p: Floats, positive: Floats) -> float:
-    if metric == "roc_auc":
-        return _auc(p, positive)
-    if metric == "neg_brier_score":
-        return -float(np.mean(positive * (1 - p) ** 2 + (1 - positive) * p**2))
-    called = p > 0.5
-    if metric == "accuracy":
-        return float(np.mean(np.where(called, positive, 1 - positive)))
-    totals = {"precision": called.sum(), "recall": positive.sum()}
-    total = totals.get(metric, sum(totals.values()) / 2)
-    return float(positive[called].sum() / total) if total > 0 else 0.0
+LEAST_PROPENSITY = 0.01
+_OF_SCORES = ("roc_auc", "neg_brier_score")
 
 
 def _pos_label_of(estimator: Any) -> object:
-    estimator = getattr(estimator, "best_estimator_", estimator)
     if isinstance(estimator, Pipeline):
         return _pos_label_of(estimator[-1])
-    return getattr(estimator, "pos_label", None)
+    if getattr(estimator, "pos_label", None) is not None:
+        return estimator.pos_label
+    for wrapped in ("best_estimator_", "estimator_", "estimator"):
+        if getattr(estimator, wrapped, None) is not None:
+            return _pos_label_of(getattr(estimator, wrapped))
+    return None
+
+
+def propensities_from(source: Any, X: Any, rows: int) -> Floats:
+    while isinstance(source, Pipeline):
+        X, source = source[:-1].transform(X) if len(source) > 1 else X, source[-1]
+    if hasattr(source, "predict_propensity"):
+        values = source.predict_propensity(X)
+    else:
+        values = source(X) if callable(source) else column_or_values(X, source, "propensity")
+    e = per_row(np.full(rows, values) if np.ndim(values) == 0 else values, rows, "propensity")
+    if e is None or not np.all((e >= 0) & (e <= 1)):
+        raise InputError("propensity: expected a probability for each row")
+    return e
 
 
 @dataclass(frozen=True)
@@ -64,7 +63,7 @@ class PropensityWeightedScorer:
 
     propensity: Any | Callable[[Any], ArrayLike] | float
     metric: Metric = "accuracy"
-    floor: float = 0.01
+    floor: float = LEAST_PROPENSITY
     pos_label: object = None
 
     def __post_init__(self) -> None:
@@ -73,20 +72,83 @@ class PropensityWeightedScorer:
         if not 0 < self.floor <= 1:
             raise InputError(f"floor: expected a number above 0 and at most 1, not {self.floor}")
 
-    def __call__(self, estimator: Any, X: Any, y: ArrayLike) -> float:
+    def __call__(
+        self, estimator: Any, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None
+    ) -> float:
+        label, positive, negative = self._shares(estimator, X, y, sample_weight)
+        if self.metric in _OF_SCORES:
+            p = estimator.predict_proba(X)[:, list(estimator.classes_).index(label)]
+            return of_scores(self.metric, p, positive, negative)
+        # The estimator may have a threshold of its own.
+        return of_calls(self.metric, np.asarray(estimator.predict(X)) == label, positive, negative)
+
+    def get_metadata_routing(self) -> Any:
+        """With scikit-learn's metadata routing, the scorer asks for any `sample_weight`."""
+        request = MetadataRequest(owner=type(self).__name__)
+        request.score.add_request(param="sample_weight", alias=True)
+        return request
+
+    def _shares(
+        self, estimator: Any, X: Any, y: ArrayLike, sample_weight: ArrayLike | None
+    ) -> tuple[object, Floats, Floats]:
+        """The positive label, and how many positives and negatives each row counts as."""
         named = (self.pos_label, _pos_label_of(estimator), _pos_label_of(self.propensity))
         labels = read_labels(y, next((label for label in named if label is not None), None))
-        e = per_row(self._propensities(X, len(labels.labeled)), len(labels.labeled), "propensity")
-        if e is None or not np.all((e >= 0) & (e <= 1)):
-            raise InputError("propensity: expected a probability for each row")
-        column = list(estimator.classes_).index(labels.classes[labels.positive])
-        p = estimator.predict_proba(X)[:, column]
-        return _estimate(self.metric, p, labels.labeled / np.maximum(e, self.floor))
+        rows = len(labels.labeled)
+        counts = read_weights(sample_weight, rows, "sample_weight")
+        e = propensities_from(self.propensity, X, rows)
+        positive = counts * labels.labeled / np.maximum(e, self.floor)
+        return labels.classes[labels.positive], positive, counts - positive
 
-    def _propensities(self, X: Any, rows: int) -> Any:
-        source: Any = self.propensity
-        while isinstance(source, Pipeline):
-            X, source = source[:-1].transform(X) if len(source) > 1 else X, source[-1]
-        if hasattr(source, "predict_propensity"):
-            return source.predict_propensity(X)
-        return source(X) if callable(source) else np.full(rows, source)
+    # scikit-learn takes the rest from any scorer, though only its own are documented to have it.
+
+    _sign = 1
+    _get_metadata_request = get_metadata_routing
+
+    def _accept_sample_weight(self) -> bool:
+        return True
+
+    @property
+    def _kwargs(self) -> dict[str, object]:
+        return {} if self.pos_label is None else {"pos_label": self.pos_label}
+
+    @property
+    def _score_func(self) -> _AtThreshold:
+        if self.metric in _OF_SCORES:
+            raise InputError(f"metric: {self.metric} does not depend on the threshold to be tuned")
+        return _AtThreshold(self)
+
+
+class _AtThreshold:
+    """The metric as TunedThresholdClassifierCV calls it, once for each threshold."""
+
+    def __init__(self, scorer: PropensityWeightedScorer) -> None:
+        self._scorer = scorer
+        self._latest: tuple[object, tuple[object, Floats, Floats]] | None = None
+
+    def __getstate__(self) -> dict[str, object]:
+        return {**vars(self), "_latest": None}
+
+    def __call__(
+        self,
+        y_true: ArrayLike,
+        y_pred: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        pos_label: object = None,
+    ) -> float:
+        latest = self._latest
+        if latest is None or latest[0] is not y_true:
+            shares = self._scorer._shares(*_being_scored(y_true), y_true, sample_weight)
+            latest = self._latest = y_true, shares
+        label, positive, negative = latest[1]
+        return of_calls(self._scorer.metric, np.asarray(y_pred) == label, positive, negative)
+
+
+def _being_scored(y_true: object) -> tuple[Any, Any]:
+    """The estimator and the rows. e depends on them, and only the caller's variables have them."""
+    frame = inspect.currentframe()
+    while frame := frame and frame.f_back:
+        held = frame.f_locals
+        if held.get("y_true") is y_true and {"estimator", "X"} <= held.keys():
+            return held["estimator"], held["X"]
+    raise RuntimeError("this scikit-learn does not show the scorer which rows it is judging")

@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
+import copy
 import ctypes
+import functools
 import json
 import os
+import re
 import threading
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import nullcontext
 from typing import Any, ClassVar, NamedTuple
 from weakref import WeakValueDictionary
 
 import numpy as np
 
 from ._bridge import Floats, Handle, InputError, texts, warn
+from ._plugin import Plugins, PythonComponents
 
 FilePath = str | os.PathLike[str]
 
@@ -29,6 +34,10 @@ def _thread_count(n_jobs: int | None) -> int:
     return int(n_jobs) if n_jobs > 0 else max(1, cores + 1 + int(n_jobs))
 
 
+def folders_in(plugin_dirs: FilePath | Iterable[FilePath]) -> list[FilePath]:
+    return [plugin_dirs] if isinstance(plugin_dirs, str | os.PathLike) else list(plugin_dirs)
+
+
 class Session:
     """Shared by all models with the same options, so that many models do not mean many threads."""
 
@@ -36,34 +45,76 @@ class Session:
 
     def __init__(self, threads: int, folders: Iterable[str]) -> None:
         self.handle = Handle("session", ctypes.c_int(threads), texts(folders))
+        self._plugins: Plugins | None = None
+        self._lender: Session | None = None  # kept, so that later sessions share its threads
         problems = Handle("session_problems", self.handle).as_text().splitlines()
         warn((f"skipped {problem}" for problem in problems), stacklevel=5)
 
     @classmethod
     def shared(cls, n_jobs: int | None, plugin_dirs: FilePath | Iterable[FilePath]) -> Session:
-        named = [plugin_dirs] if isinstance(plugin_dirs, str | os.PathLike) else plugin_dirs
-        options = _thread_count(n_jobs), tuple(os.path.abspath(folder) for folder in named)
+        options = _thread_count(n_jobs), tuple(map(os.path.abspath, folders_in(plugin_dirs)))
         key = options, os.environ.get("PROPENSE_PLUGIN_PATH"), os.getpid()
         return cls._alive.get(key) or cls._alive.setdefault(key, cls(*options))
 
+    @functools.cached_property
+    def catalogue(self) -> dict[str, Any]:
+        listing: dict[str, Any] = json.loads(Handle("session_catalogue", self.handle).as_text())
+        return listing
+
+    @property
+    def installed_names(self) -> set[str]:
+        return {entry["name"] for key in ("components", "methods") for entry in self.catalogue[key]}
+
+    def with_components(self, components: PythonComponents | None) -> Session:
+        if components is None or not components.prototypes:
+            return self
+        key = id(self), id(components)  # the session keeps both alive
+        return self._alive.get(key) or self._alive.setdefault(
+            key, self.with_plugins(Plugins(components))
+        )
+
+    def with_plugins(self, plugins: Plugins) -> Session:
+        extended = copy.copy(self)
+        extended._plugins, extended._lender = plugins, self
+        for plugin, code_file in plugins.entries:
+            arguments = extended.handle, ctypes.byref(plugin), code_file
+            extended.handle = Handle("session_with_plugin", *arguments)
+            extended.handle.plugins.add(plugins)
+        return extended
+
     def run(self, function: str, *arguments: object) -> Handle:
         """A call that may take long, and that Ctrl-C stops."""
-        if threading.current_thread() is not threading.main_thread():
-            return Handle(function, *arguments)
+        with self._plugins.calls.job() if self._plugins else nullcontext():
+            if threading.current_thread() is not threading.main_thread():
+                return Handle(function, *arguments)
 
-        # Python handles signals only in the main thread, and only while that runs Python.
-        with ThreadPoolExecutor(1) as worker:
-            cancellation = worker.submit(Handle, "cancellation").result()
-            try:
-                return worker.submit(Handle, function, *arguments).result()
-            finally:
-                Handle("cancel", cancellation)
+            # Python handles signals only in the main thread, and only while that runs Python.
+            with ThreadPoolExecutor(1) as worker:
+                cancellation = worker.submit(Handle, "cancellation").result()
+                try:
+                    call = worker.submit(Handle, function, *arguments)
+                    # A signal that comes just before a wait begins does not end that wait.
+                    while not call.done():
+                        wait([call], timeout=0.1)
+                    return call.result()
+                finally:
+                    Handle("cancel", cancellation)
+                    if self._plugins:
+                        self._plugins.calls.interrupt()
 
 
 class Scores(NamedTuple):
     p_positive: Floats
     propensity: Floats  # NaN if the method has none
     p_hidden: Floats
+
+    def with_propensity(self, known: Floats) -> Scores:
+        """Rows where it is NaN keep the scores that they have."""
+        y, is_known = self.p_positive, ~np.isnan(known)
+        # At y = e = 1 no unlabeled row should exist; one that does is as positive as the model says.
+        hidden = np.divide(y * (1 - known), 1 - y * known, np.ones(len(y)), where=y * known < 1)
+        e = np.where(is_known, known, self.propensity)
+        return Scores(y, e, np.where(is_known, hidden, self.p_hidden))
 
 
 class Model:
@@ -76,6 +127,10 @@ class Model:
 
     def __getstate__(self) -> dict[str, object]:
         return {**self.__dict__, "_loaded": None}
+
+    def has_setting(self, key: str, value: str) -> bool:
+        """At any depth of its resolved pipeline."""
+        return bool(re.search(rf"\b{key}: {value}\b", self.description["pipeline"]))
 
     def handle(self, session: Session) -> Handle:
         loaded = self._loaded
@@ -93,6 +148,4 @@ class Model:
 
 def catalogue(plugin_dirs: FilePath | Iterable[FilePath] = ()) -> dict[str, Any]:
     """The `components` and the preset `methods`, as `propense plugins list --json` gives them."""
-    session = Session.shared(1, plugin_dirs)
-    listing: dict[str, Any] = json.loads(Handle("session_catalogue", session.handle).as_text())
-    return listing
+    return copy.deepcopy(Session.shared(1, plugin_dirs).catalogue)

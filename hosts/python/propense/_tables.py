@@ -5,28 +5,13 @@ from __future__ import annotations
 import ctypes
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
+from ._abi import view_of_matrix
 from ._bridge import Handle, InputError, texts
-
-_DENSE, _SPARSE_ROWS = 0, 1  # as in abi.h
-
-
-class _Matrix(ctypes.Structure):
-    _fields_ = (
-        ("size", ctypes.c_uint64),
-        ("layout", ctypes.c_int64),
-        ("rows", ctypes.c_int64),
-        ("columns", ctypes.c_int64),
-        ("values", ctypes.c_void_p),
-        ("row_stride", ctypes.c_int64),
-        ("column_stride", ctypes.c_int64),
-        ("row_starts", ctypes.c_void_p),
-        ("column_indices", ctypes.c_void_p),
-    )
 
 
 def _is_frame_of(library: str, x: object) -> bool:
@@ -41,23 +26,53 @@ def numbered_names(count: int) -> list[str]:
     return [f"column{j + 1}" for j in range(count)]
 
 
+def names_of(frame: Any) -> list[str]:
+    is_named = all(isinstance(name, str) for name in frame.columns)
+    return list(frame.columns) if is_named else numbered_names(frame.shape[1])
+
+
+def column_or_values(x: Any, given: Any, role: str) -> Any:
+    if not isinstance(given, str):
+        return given
+    if not is_frame(x) or given not in x.columns:
+        raise InputError(f"{role}: X has no column {given!r}")
+    return x[given]
+
+
+def take_column(x: Any, given: Any, role: str) -> tuple[Any, Any]:
+    """The features, less the column if `given` names one; and the values."""
+    values = column_or_values(x, given, role)
+    if not isinstance(given, str):
+        return x, values
+    return x.drop(columns=given) if _is_frame_of("pandas", x) else x.drop(given), values
+
+
+def write_frame(frame: Any, file: Path) -> dict[str, Any]:
+    """Writes a CSV file, and returns the `data` keys under which it is read as the frame is."""
+    if _is_frame_of("pandas", frame):
+        types = frame.dtypes.items()
+        spans = {name: frame[name].dt.total_seconds() for name, kind in types if kind.kind == "m"}
+        categories = [str(name) for name, kind in frame.dtypes.items() if kind.name == "category"]
+        frame = frame.copy(deep=False)
+        for name, seconds in spans.items():
+            frame[name] = seconds
+        frame.to_csv(file, index=False)
+    else:
+        polars = sys.modules["polars"]
+        coded = (polars.Categorical, polars.Enum)
+        categories = [name for name, kind in frame.schema.items() if kind in coded]
+        frame.with_columns(polars.col(polars.Duration).dt.total_microseconds() / 1e6).write_csv(
+            file
+        )
+    dialect = {"format": "csv", "encoding": "utf-8", "delimiter": "comma", "decimal": "point"}
+    return {**dialect, "skip": 0, "header": True, "totals": "keep", "categorical": categories}
+
+
 def matrix_table(x: Any, names: Sequence[str]) -> Handle:
     """Borrows `x`, a two-dimensional array or a CSR matrix of doubles."""
-    view = _Matrix(ctypes.sizeof(_Matrix), _DENSE, *x.shape)
-    if sparse.issparse(x):
-        x = x.copy() if not x.has_canonical_format else x
-        x.check_format()
-        x.sum_duplicates()
-        values = np.ascontiguousarray(x.data)
-        indices = [np.ascontiguousarray(part, np.int64) for part in (x.indptr, x.indices)]
-        view.layout = _SPARSE_ROWS
-        view.row_starts, view.column_indices = (part.ctypes.data for part in indices)
-    else:
-        values, indices = np.require(x, requirements=["ALIGNED"]), []
-        view.row_stride, view.column_stride = (step // values.itemsize for step in values.strides)
-    view.values = values.ctypes.data
+    view = view_of_matrix(x)
     table = Handle("matrix", ctypes.byref(view), texts(names))
-    table.borrowed = values, indices
+    table.borrowed = (view,)
     return table
 
 

@@ -37,6 +37,14 @@ class PROPENSE_EXPORT Session {
   // built-in plugins.
   explicit Session(int threads = 0, std::span<const std::filesystem::path> plugin_folders = {});
 
+  // A session that also has the components of a plugin which is part of the program. They come
+  // before any others of their names, and must outlive the session and its models. It shares this
+  // one's threads, and so its cancel(). An experiment reuses their cells while `code_file` stays
+  // the same.
+  [[nodiscard]] Session with_plugin(
+      const propense_plugin& plugin,
+      const std::filesystem::path& code_file = "/proc/self/exe") const;
+
   // Called from any thread, one call at a time, at most ten times a second.
   void on_progress(std::function<void(std::string_view task, double fraction)> handler);
 

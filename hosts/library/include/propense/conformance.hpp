@@ -17,4 +17,7 @@ PROPENSE_EXPORT std::string check_plugin(
     const Session& session, const std::filesystem::path& library,
     const std::function<void(std::string_view component, std::string_view check)>& on_start = {});
 
+// The same for one component of the session, such as one from Session::with_plugin.
+PROPENSE_EXPORT std::string check_component(const Session& session, std::string_view name);
+
 }  // namespace propense

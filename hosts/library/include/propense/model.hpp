@@ -140,6 +140,8 @@ class PROPENSE_EXPORT Fit {
   // JSON: the content of summary.json, less the timing. Its intervals and tests take further fits,
   // unless the pipeline says `report: false`.
   std::string summary() const;
+  // The content of report.html. It shares the further fits of summary(), and so needs `report`.
+  std::string report() const;
 
   // A review. `draw` adds a round of unlabeled rows to check, for the goal "estimate" or "find",
   // and `drawn` gives those of the last round, counted from 0. `answer` takes in the classes of
@@ -162,5 +164,11 @@ class PROPENSE_EXPORT Fit {
 // A column to which it gives a role, such as the id or the weight, is not a feature.
 PROPENSE_EXPORT Fit fit(const Session& session, const Pipeline& pipeline, const Table& table,
                         const Labels& labels);
+
+// simulate_file for a table in memory, with its true `classes`: 1 or 0. It writes a value for each
+// row into `labels` and `propensity`, and returns the same JSON.
+PROPENSE_EXPORT std::string simulate_table(const Session& session, const Pipeline& settings,
+                                           const Table& table, std::span<const double> classes,
+                                           std::span<double> labels, std::span<double> propensity);
 
 }  // namespace propense

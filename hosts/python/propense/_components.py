@@ -1,0 +1,177 @@
+"""The kinds of component that a Python class can be.
+
+With features x, hidden class y and observed label s: y(x) = P(y=1 | x), e(x) = P(s=1 | y=1, x).
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _abi
+from ._bridge import Floats
+from ._context import Context
+from ._fit_input import FitInput
+
+
+@dataclass(frozen=True)
+class Declared:
+    """A parameter. An instance's attribute of the same name holds its value."""
+
+    type: int
+    default: Any
+    help: str
+    bounds: Mapping[str, float] = field(default_factory=dict)
+    words: Sequence[str] = ()
+    child_kind: str = ""
+    child_needs: Sequence[str] = ()
+
+    def __get__(self, instance: object, owner: object = None) -> Any:
+        return self if instance is None else self.default
+
+
+def parameter(
+    default: bool | int | float | str,
+    help: str,
+    *,
+    at_least: float | None = None,
+    above: float | None = None,
+    at_most: float | None = None,
+    below: float | None = None,
+    choices: Sequence[str] = (),
+) -> Any:
+    """Declares a setting, in the body of a component's class. The host enforces its limits.
+
+    It has the type of its default, so write 1.0 for a number that need not be whole. A text is one
+    of `choices`, and a number may be one of them too.
+    """
+    types = {bool: _abi.BOOLEAN, int: _abi.INTEGER, float: _abi.NUMBER, str: _abi.WORD}
+    kind = next((code for cls, code in types.items() if isinstance(default, cls)), None)
+    if kind is None or (kind == _abi.WORD and default not in names_in(choices, "choices")):
+        raise TypeError(f"expected a bool, a number or one of the choices, not {default!r}")
+    if None not in (at_least, above) or None not in (at_most, below):
+        raise TypeError("expected at most one lower limit and one upper limit")
+    limits = {"at_least": at_least, "above": above, "at_most": at_most, "below": below}
+    bounds = {name: limit for name, limit in limits.items() if limit is not None}
+    return Declared(kind, default, help, bounds, names_in(choices, "choices"))
+
+
+def child(kind: type[Trainable], default: object, help: str, *, needs: Sequence[str] = ()) -> Any:
+    """Declares an inner model of this `kind`, which by the time of `fit` is a `Child`.
+
+    `default` is what a user could give for it, and a list declares a list of children. `needs` are
+    the capabilities that the child must have.
+    """
+    if kind not in (LabelPosterior, PropensityEstimator, Learner):
+        raise TypeError(f"expected LabelPosterior, PropensityEstimator or Learner, not {kind!r}")
+    shape = _abi.CHILD_LIST if isinstance(default, list | tuple) else _abi.CHILD
+    needed = names_in(needs, "needs")
+    return Declared(shape, default, help, child_kind=kind._kind, child_needs=needed)
+
+
+def names_in(names: Sequence[str], what: str) -> tuple[str, ...]:
+    if isinstance(names, str):
+        raise TypeError(f"{what}: expected a list of names, such as [{names!r}]")
+    return tuple(names)
+
+
+def parameters_of(component: Component) -> dict[str, Declared]:
+    members = {
+        name: member for cls in type(component).__mro__[::-1] for name, member in vars(cls).items()
+    }
+    return {name: member for name, member in members.items() if isinstance(member, Declared)}
+
+
+class Component(ABC):
+    """What every kind shares. The first paragraph of a class's docstring is its summary.
+
+    Give the class itself wherever a component is named, or an instance with other settings. The
+    host works with copies. Raise `InputError` for what the user can mend.
+    """
+
+    _kind: ClassVar[str]
+    name: str = ""  # by default that of the class, in lower case with underscores
+    assumption: str = ""
+    citation: str = ""
+    capabilities: Sequence[str] = ()
+    context: Context
+
+    def __init__(self, **settings: object) -> None:
+        known = ["name", *parameters_of(self)]
+        for key, value in settings.items():
+            if key not in known:
+                raise TypeError(f"{type(self).__name__} has no parameter {key!r}; it has {known}")
+            setattr(self, key, value)
+
+    def __repr__(self) -> str:
+        given = [key for key in ("name", *parameters_of(self)) if key in vars(self)]
+        return f"{type(self).__name__}({', '.join(f'{k}={vars(self)[k]!r}' for k in given)})"
+
+    def _prepare(self) -> None:
+        """Runs on the user's thread, before the host has any instance."""
+        return
+
+
+class Trainable(Component):
+    """A component that is fitted. Its attributes are its state, so they should pickle."""
+
+    @abstractmethod
+    def fit(self, data: FitInput) -> object:
+        """May be called again, and then starts afresh unless it is asked for a warm start."""
+
+    def out_of_sample(self, data: FitInput) -> ArrayLike:
+        """Optional, after ``fit(data)``: scores of its rows that do not echo their own labels."""
+        raise NotImplementedError("declares out_of_sample, but does not define it")
+
+
+class LabelPosterior(Trainable):
+    """Learns P(target | x)."""
+
+    _kind = "posterior"
+
+    @abstractmethod
+    def predict(self, x: Any) -> ArrayLike:
+        """A probability for each row."""
+
+
+class PropensityEstimator(Trainable):
+    """Learns e(x) from s, and y(x) too if it defines `class_posterior`."""
+
+    _kind = "propensity"
+
+    @abstractmethod
+    def propensity(self, x: Any) -> ArrayLike:
+        """e(x) for each row."""
+
+    def class_posterior(self, x: Any) -> ArrayLike:
+        """Optional: y(x) for each row. With it, the estimator is a whole method."""
+        raise NotImplementedError("declares class_posterior, but does not define it")
+
+
+class Learner(Trainable):
+    """Learns y(x) from s, and from e if it has the capability ``needs_propensity``."""
+
+    _kind = "learner"
+
+    @abstractmethod
+    def predict(self, x: Any) -> ArrayLike:
+        """y(x) for each row."""
+
+
+class LabelGenerator(Component):
+    """Hides labels: each positive is labeled with the chance that `propensity` gives it."""
+
+    _kind = "labeler"
+
+    @abstractmethod
+    def propensity(self, data: FitInput) -> ArrayLike:
+        """The true e of every row. ``data.target`` is the true class."""
+
+    def labels(self, data: FitInput, e: Floats) -> ArrayLike:
+        """s for each row."""
+        return np.where(self.context.random("labels").random(len(e)) < e, data.target, 0)

@@ -1,0 +1,136 @@
+"""Propensities that the user knows, as the propensity stage of a method.
+
+The host hands a stage encoded rows, in subsets and with copies merged. So the stage finds a row's
+value by a hash of its encoded features.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+
+from ._bridge import Floats, Handle, InputError
+from ._components import LabelPosterior, Learner, PropensityEstimator, child
+from ._fit_input import FitInput
+from ._hashing import as_share, mixed
+from ._labels import labels_with, per_row, read_weights
+from ._session import Model, Session
+from ._settings import Settings
+
+
+def _row_keys(x: Any, block: int = 8192) -> Floats:
+    """In [0, 1), and the same for a dense row as for a sparse one."""
+    keys = np.zeros(x.shape[0], np.uint64)
+    for first in range(0, len(keys), block):
+        part = sparse.coo_array(x[first : first + block])
+        part.eliminate_zeros()
+        entries = mixed(mixed(part.col.astype(np.uint64)) ^ part.data.view(np.uint64))
+        np.add.at(keys, first + part.row.astype(np.int64), entries)
+    return as_share(mixed(keys))
+
+
+class RowKeys(Learner):
+    """Scores each row with its key, which tells the keys of a table that only the host encodes."""
+
+    capabilities = ("weights", "sparse_input", "column_roles", "known_prevalence")
+
+    def fit(self, data: FitInput) -> None:
+        pass
+
+    def predict(self, x: Any) -> Floats:
+        return _row_keys(x)
+
+
+def read_propensities(values: ArrayLike, labeled: Floats) -> Floats:
+    """NaN is unknown, which only an unlabeled row may be."""
+    given = np.full(len(labeled), values) if np.ndim(values) == 0 else values
+    e = per_row(given, len(labeled), "propensity")
+    assert e is not None
+    odd = np.flatnonzero((e < 0) | (e > 1) | ((labeled == 1) & ~(e > 0)))
+    if odd.size:
+        wanted = "above 0 for a labeled row" if labeled[odd[0]] == 1 else "or NaN"
+        raise InputError(
+            f"propensity: row {odd[0] + 1}: expected a probability {wanted}, not {e[odd[0]]}"
+        )
+    return e
+
+
+class KnownPropensity(PropensityEstimator):
+    """The propensities that were given, and a model of them for other rows.
+
+    Pickles name this class.
+    """
+
+    assumption = "The given propensities are right."
+    capabilities = ("weights", "sparse_input")
+    model = child(
+        LabelPosterior, "logistic", "The model of e for other rows.", needs=["soft_targets"]
+    )
+
+    def __init__(self, keys: Floats, e: Floats, labeled: Floats, counts: Floats) -> None:
+        is_known = ~np.isnan(e)
+        self._keys, alike = np.unique(keys[is_known], return_inverse=True)
+        e, labeled = e[is_known], (labeled * counts)[is_known]
+        self._values = np.bincount(alike, e) / np.bincount(alike)
+        # Rows with the same features get the one value at which they stand for as many positives.
+        positives = np.bincount(alike, labeled / np.where(labeled > 0, e, 1))
+        np.divide(np.bincount(alike, labeled), positives, self._values, where=positives > 0)
+
+    def fit(self, data: FitInput) -> None:
+        e = self._given(data.x)
+        if np.isnan(e[(data.target == 1) & (data.weight > 0)]).any():
+            raise RuntimeError("a labeled row was encoded otherwise than when its value was stored")
+        self.model.fit(FitInput(data.x, e, data.weight).select_rows(~np.isnan(e)))
+
+    def propensity(self, x: Any) -> Floats:
+        e = self._given(x)
+        e[np.isnan(e)] = self.model.predict(x[np.isnan(e)])
+        return e
+
+    def _given(self, x: Any) -> Floats:
+        keys = _row_keys(x)
+        places = np.minimum(np.searchsorted(self._keys, keys), len(self._keys) - 1)
+        return np.where(self._keys[places] == keys, np.minimum(self._values[places], 1), np.nan)
+
+
+def known_stages(
+    propensity: ArrayLike,
+    installed: Session,
+    settings: Settings,
+    table: Handle,
+    labeled: Floats,
+    facts: dict[str, Any],
+) -> dict[str, object]:
+    """The stages of a method that is given these propensities. It uses up `settings`."""
+    rows, e = len(labeled), read_propensities(propensity, labeled)
+    settings.update({"propensity": "none", "learner": RowKeys, "report": False})
+    # Answers would correct the scores, which here are keys.
+    blank = {name: np.full(rows, np.nan) for name in facts.keys() & {"verified", "known"}}
+    labels = labels_with(labeled, rows, facts | blank)
+    session = installed.with_components(settings.components)
+    fit = session.run("fit", session.handle, settings.handle, table, labels)
+    model = Model(session, Handle("fit_model", fit))
+    if model.has_setting("design", "case-control"):
+        raise InputError("propensity: a case-control sample has none to be known")
+    counts = np.ones(rows)
+    for name in sorted(facts.keys() & {"sample_weight", "weight"}):
+        counts *= read_weights(facts[name], rows, name)
+    keys = model.predict(session, table, rows).p_positive
+    return {
+        "propensity": KnownPropensity(keys, e, labeled, counts),
+        # A floor guards against the errors of an estimate, and these have none.
+        "learner": {"use": "weighted_risk", "floor": e[labeled == 1].min() / 2},
+    }
+
+
+def check_learner(session: Session, model: Model) -> None:
+    listed = json.loads(Handle("session_catalogue", session.handle).as_text())["components"]
+    able = [entry["name"] for entry in listed if "needs_propensity" in entry["capabilities"]]
+    learner = re.search(r"^learner:\s+use: (\w+)", model.description["pipeline"], re.MULTILINE)
+    if learner is None or learner[1] not in able:
+        raise InputError(f"propensity: the learner has no use for it; expected one of {able}")

@@ -1,0 +1,150 @@
+"""Python components as a plugin: the structs that a shared library would export."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+import itertools
+import json
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from . import _abi
+from ._calls import Calls
+from ._components import (
+    Component,
+    Declared,
+    PropensityEstimator,
+    Trainable,
+    names_in,
+    parameters_of,
+)
+from ._context import Context
+from ._instance import Instance
+
+# The host knows an instance by its number.
+_instances: dict[int, Instance] = {}
+_numbers = itertools.count(1)
+
+
+@dataclass(eq=False)
+class PythonComponents:
+    """The part of a model that is no model file's. Pickles name this class."""
+
+    prototypes: dict[str, Component] = field(default_factory=dict)  # unfitted, by name
+    saved: list[Component] = field(default_factory=list)  # fitted
+
+
+def _entry(method: Callable[..., None]) -> Callable[..., int]:
+    def call(number: int, *arguments: object) -> int:
+        instance = _instances[number]
+        context = instance.context
+        body = functools.partial(method, instance, *arguments)
+        return context._calls.guard(context._host, context._node, body)
+
+    return call
+
+
+def _destroy(number: int) -> None:
+    _instances.pop(number).context._close()
+
+
+_FUNCTIONS = {
+    "destroy": _abi.Destroy(_destroy),
+    "fit": _abi.Fit(_entry(Instance.fit)),
+    "predict": _abi.Predict(_entry(Instance.predict)),
+    "out_of_sample": _abi.OutOfSample(_entry(Instance.out_of_sample)),
+    "state": _abi.State(_entry(Instance.state)),
+    "generate": _abi.Generate(_entry(Instance.generate)),
+}
+
+
+def _capabilities_of(component: Component) -> list[str]:
+    """Those that it declares, and one for each optional method that it defines."""
+    found = list(names_in(component.capabilities, f"{type(component).__name__}.capabilities"))
+    for base, name in ((Trainable, "out_of_sample"), (PropensityEstimator, "class_posterior")):
+        if isinstance(component, base) and getattr(type(component), name) is not getattr(
+            base, name
+        ):
+            found.append(name)
+    return list(dict.fromkeys(found))
+
+
+def _described(name: str, declared: Declared, value: object) -> _abi.Parameter:
+    bounds = declared.bounds
+    return _abi.Parameter(
+        name=name.encode(),
+        help=declared.help.encode(),
+        type=declared.type,
+        default_value=json.dumps(value, ensure_ascii=False).encode(),
+        bounds=sum(_abi.BOUNDS[bound] for bound in bounds),
+        minimum=bounds.get("at_least", bounds.get("above", 0)),
+        maximum=bounds.get("at_most", bounds.get("below", 0)),
+        words=_abi.text_list(declared.words),
+        child_kind=declared.child_kind.encode(),
+        child_needs=_abi.text_list(declared.child_needs),
+    )
+
+
+class Plugins:
+    """A plugin for each component. It must outlive all that the host makes from them.
+
+    `on_save` may replace each saved component, and `code_file` gives the file that stands for a
+    component's code.
+    """
+
+    def __init__(
+        self,
+        components: PythonComponents,
+        *,
+        on_save: Callable[[Component], Component] = lambda component: component,
+        code_file: Callable[[str, Component], str] = lambda name, _: f"<Python: {name}>",
+    ) -> None:
+        self.components, self.calls, self._on_save = components, Calls(), on_save
+        self.entries = [
+            (self._plugin_of(name, prototype), os.fspath(code_file(name, prototype)))
+            for name, prototype in components.prototypes.items()
+        ]
+
+    def _plugin_of(self, name: str, prototype: Component) -> _abi.Plugin:
+        prototype._prepare()
+        parameters = [
+            _described(key, declared, getattr(prototype, key))
+            for key, declared in parameters_of(prototype).items()
+        ]
+        summary = inspect.cleandoc(prototype.__doc__ or "").partition("\n\n")[0]
+        create = functools.partial(_create, self.calls, self.components, self._on_save, prototype)
+        component = _abi.Component(
+            kind=prototype._kind.encode(),
+            name=name.encode(),
+            summary=" ".join(summary.split()).encode(),
+            assumption=prototype.assumption.encode(),
+            citation=prototype.citation.encode(),
+            capabilities=_abi.text_list(_capabilities_of(prototype)),
+            parameters=_abi.struct_list(_abi.Parameter, parameters),
+            create=_abi.Create(create),
+            **_FUNCTIONS,
+        )
+        components = _abi.struct_list(_abi.Component, [component])
+        return _abi.Plugin(abi_version=_abi.VERSION, components=components)
+
+
+def _create(
+    calls: Calls,
+    components: PythonComponents,
+    on_save: Callable[[Component], Component],
+    prototype: Component,
+    host: Any,
+    node: int,
+    result: Any,
+) -> int:
+    instance = Instance(Context(host.contents, node, calls), components.saved, on_save)
+    status = calls.guard(host.contents, node, functools.partial(instance.create, prototype))
+    if status == _abi.OK:
+        result[0] = number = next(_numbers)
+        _instances[number] = instance
+    else:
+        instance.context._close()  # the host destroys only what was created
+    return status
