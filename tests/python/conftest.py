@@ -12,7 +12,7 @@ BUILD = Path(os.environ.get("PROPENSE_BUILD_DIR", ROOT / "build"))
 
 
 def run_examples(page):
-    """Runs the Python on a page of the docs, which has its own assertions, and returns its names."""
+    """Runs the Python on a page of the docs, with its assertions, and returns its names."""
     text = (ROOT / "docs" / page).read_text()
     examples = re.findall(r"^```python\n(.*?)^```$", text, re.M | re.S)
     assert examples

@@ -3,6 +3,7 @@
 import pickle
 
 import numpy as np
+import propense
 import pytest
 from conftest import scores_of
 from lightgbm import LGBMClassifier
@@ -139,8 +140,17 @@ def test_a_search_reaches_the_classifiers_own_parameters(patients):
 def test_a_wrapper_names_a_classifier_and_says_whether_it_overfits(patients):
     X, s, _ = patients
 
+    class MeanScore(propense.PropensityEstimator):
+        posterior = propense.child(propense.LabelPosterior, "logistic", "The model of h.")
+
+        def fit(self, data):
+            self.c = self.posterior.fit(data).training_scores(data)[data.target == 1].mean()
+
+        def propensity(self, x):
+            return np.full(len(x), self.c)
+
     def fitted(child):
-        return PUClassifier("elkan_noto", settings={"propensity.posterior": child}).fit(X, s)
+        return PUClassifier("naive", settings={"propensity": MeanScore(posterior=child)}).fit(X, s)
 
     nearest = KNeighborsClassifier(1)
     trusted = fitted(SklearnPosterior(nearest, name="nearest", overfits=False))

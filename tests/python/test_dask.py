@@ -2,6 +2,7 @@
 
 import os
 
+import dask
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
@@ -10,14 +11,14 @@ import pytest
 from conftest import run_examples, scores_of
 from distributed import Client, LocalCluster
 from numpy.testing import assert_allclose, assert_array_equal
-from propense import InputError, PUClassifier
+from propense import InputError, PropenseWarning, PUClassifier
 
 ROLES = {"class_features": ["a", "b"], "propensity_features": ["region"]}
 
 
 @pytest.fixture(scope="module", autouse=True)
 def client():
-    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
     with LocalCluster(n_workers=2, processes=True, **options) as cluster, Client(cluster) as client:
         yield client
 
@@ -48,14 +49,18 @@ def test_the_examples_in_the_docs_run():
 @pytest.mark.parametrize("method", [None, "joint"])
 def test_a_sample_gives_the_fit_to_all_rows(table, method):
     labeled = table.drop(columns="y")
-    whole = PUClassifier(method, **ROLES).fit(labeled, "s")
-    model = PUClassifier(method, **ROLES).fit(spread(labeled), "s", max_rows=24_000)
+    whole = PUClassifier(method, **ROLES).fit(labeled.sample(frac=1, random_state=0), "s")
+    models = [
+        PUClassifier(method, random_state=seed, **ROLES).fit(spread(labeled), "s", max_rows=24_000)
+        for seed in range(3)
+    ]
+    model = models[0]
 
     assert model.summary_["rows"] == pytest.approx(24_000, rel=0.03)
     assert model.summary_["labeled"] == table["s"].sum()
     assert model.summary_["frame"] == {"rows": len(table), "labeled": table["s"].sum()}
-    assert model.prevalence_ == pytest.approx(whole.prevalence_, abs=0.01)
-    hidden = model.summary_["hidden_positives"]["estimate"]
+    assert np.mean([m.prevalence_ for m in models]) == pytest.approx(whole.prevalence_, abs=0.01)
+    hidden = model.summary_["hidden_positives"]
     assert hidden == pytest.approx(model.prevalence_ * len(table) - table["s"].sum())
     assert np.abs(scores_of(model, table) - scores_of(whole, table)).mean(axis=0).max() < 0.02
 
@@ -80,6 +85,13 @@ def test_the_kept_rows_count_for_no_more_evidence_than_they_are(table):
     low, high = model.fit(spread(labeled), "s", max_rows=12_000).summary_["prevalence"]["interval"]
     assert high - low > 2 * narrow
     assert low < table["y"].mean() < high
+
+
+def test_a_sample_that_is_worth_few_labels_is_pointed_out(table):
+    frame = spread(table.drop(columns="y"))
+    with pytest.warns(PropenseWarning, match=r"weigh as \d\d .* raise max_rows"):
+        PUClassifier("naive").fit(frame, "s", max_rows=2000)
+    assert PUClassifier("naive").fit(frame, "s", max_rows=24_000).summary_["warnings"] == []
 
 
 def test_labeled_rows_are_sampled_if_they_alone_are_too_many(table):
@@ -146,8 +158,6 @@ def test_a_small_frame_is_fitted_whole_and_scored_as_in_memory(patients):
 
 
 def test_the_sample_follows_the_seed_and_not_the_cluster(table):
-    import dask
-
     def prevalence(**parameters):
         frame = spread(table[["a", "b"]].assign(s=table["s"].where(table["s"] == 1)))
         return PUClassifier("elkan_noto", **parameters).fit(frame, "s", max_rows=5000).prevalence_

@@ -4,6 +4,7 @@ import os
 import pickle
 import shutil
 import signal
+import subprocess
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -14,7 +15,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from conftest import BUILD, run_examples, scores_of
+from conftest import ROOT, run_examples, scores_of
 from numpy.testing import assert_allclose, assert_array_equal
 from propense import InputError, PropenseWarning, PUClassifier, Review, catalogue
 from scipy import sparse
@@ -292,11 +293,11 @@ def test_a_boolean_column_keeps_its_blanks_and_reports_other_numbers(patients):
 def project(tmp_path, monkeypatch):
     """The working directory, with a pipeline that needs a plugin of its own."""
     (tmp_path / "project/plugins").mkdir(parents=True)
-    library = (BUILD / "lib/propense/plugins/enhanced_naive.so").read_bytes()
-    renamed = library.replace(b"enhanced_naive\0", b"a_name_of_ours\0")
-    (tmp_path / "project/plugins/ours.so").write_bytes(renamed)
-    (tmp_path / "project/pipeline.yaml").write_text("learner: a_name_of_ours")
     monkeypatch.chdir(tmp_path / "project")
+    source = (ROOT / "docs/abi.md").read_text().partition("```c\n")[2].partition("```")[0]
+    options = ["-shared", "-fPIC", "-I", ROOT / "core/include", "-o", "plugins/fixed.so"]
+    subprocess.run(["cc", *options, "-x", "c", "-"], input=source, text=True, check=True)
+    (tmp_path / "project/pipeline.yaml").write_text("{propensity: fixed, learner: weighted_risk}")
     return PUClassifier(pipeline="pipeline.yaml", plugin_dirs=["plugins"])
 
 
@@ -330,7 +331,7 @@ def test_a_pickle_moves_with_its_project(patients, project, tmp_path, monkeypatc
     assert_array_equal(pickle.loads(stored).predict_proba(X), expected)
 
     monkeypatch.chdir(tmp_path)
-    with pytest.raises(InputError, match="no installed plugin provides 'a_name_of_ours'"):
+    with pytest.raises(InputError, match="no installed plugin provides 'fixed'"):
         pickle.loads(stored).predict_proba(X)
     monkeypatch.setenv("PROPENSE_PLUGIN_PATH", str(tmp_path / "moved/plugins"))
     assert_array_equal(pickle.loads(stored).predict_proba(X), expected)

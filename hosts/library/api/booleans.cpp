@@ -46,7 +46,7 @@ GivenColumn numbers_as_texts(const std::vector<double>& numbers) {
 
 void respell(std::string& text, const FittedColumn& fitted) {
   const auto value = boolean_in(text);
-  if (!value || tables::lists(fitted.levels, text)) return;
+  if (!value || std::ranges::count(fitted.levels, text) > 0) return;
   const auto level = std::ranges::find(fitted.levels, value, boolean_in);
   if (level != fitted.levels.end()) text = *level;
   if (fitted.kind == tables::ColumnKind::number) text = *value ? "1" : "0";

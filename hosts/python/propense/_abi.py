@@ -6,10 +6,10 @@ import ctypes
 from collections.abc import Iterable
 from ctypes import CFUNCTYPE, POINTER, c_char_p, c_double, c_int32, c_int64, c_uint64, c_void_p
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 from scipy import sparse
 
 VERSION = 1
@@ -25,7 +25,7 @@ _Node = _Archive = _Instance = _Address = c_void_p
 class _Sized(ctypes.Structure):
     """Every struct begins with its own size."""
 
-    _fields_ = (("size", c_uint64),)
+    _fields_: ClassVar[Any] = (("size", c_uint64),)
 
     def __init__(self, **members: object) -> None:
         super().__init__(size=ctypes.sizeof(self), **members)
@@ -164,7 +164,7 @@ def struct_list(kind: type[ctypes.Structure], structs: Iterable[ctypes.Structure
 def array_at(
     address: int,
     shape: tuple[int, ...],
-    dtype: type[np.generic] = np.float64,
+    dtype: DTypeLike = np.float64,
     strides: tuple[int, ...] | None = None,
 ) -> NDArray[Any]:
     """The host's own memory, which is only lent: copy it before other code can keep it."""

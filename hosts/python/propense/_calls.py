@@ -36,7 +36,7 @@ def _one_line(error: BaseException) -> str:
 
 
 class Calls:
-    """Only a status and a message cross the C ABI, so each exception waits here under its message."""
+    """Only a status and a message cross the C ABI, so an exception waits here, by its message."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()

@@ -61,7 +61,7 @@ def parameter(
     return Declared(kind, default, help, bounds, names_in(choices, "choices"))
 
 
-def child(kind: type[Trainable], default: object, help: str, *, needs: Sequence[str] = ()) -> Any:
+def child(kind: Any, default: object, help: str, *, needs: Sequence[str] = ()) -> Any:
     """Declares an inner model of this `kind`, which by the time of `fit` is a `Child`.
 
     `default` is what a user could give for it, and a list declares a list of children. `needs` are

@@ -18,6 +18,7 @@ from ._labels import Labels, read_answers, read_labels, read_weights
 # The kinds of row, each of which is sampled at a rate of its own.
 _UNLABELED, _LABELED, _ANSWERED = range(3)
 _LABEL, _KIND = "label (propense)", "kind (propense)"
+_FEW_LABELS = 300
 _ENOUGH_LABELS = 100  # different values, to show that a column holds no labels
 
 
@@ -31,6 +32,7 @@ class Sample(NamedTuple):
     labels: Labels
     facts: dict[str, Any]
     frame: dict[str, int]  # the counts of the whole
+    warnings: list[str]
 
 
 def _weights(part: Any, columns: Mapping[str, str]) -> NDArray[np.float64]:
@@ -144,6 +146,7 @@ def draw_sample(
     sample = sample.astype(dict.fromkeys(categories, "category"))
 
     facts: dict[str, Any] = dict(columns)
+    doubts = []
     if (rates < 1).any():
         weights = _weights(sample, columns)
         kept = np.bincount(kind, weights, 3)
@@ -151,15 +154,21 @@ def draw_sample(
             raise InputError(f"max_rows: {most} is too few for a sample of whole groups")
         # As survey weights these set the counts, and the method still knows how few rows it has.
         weights = weights * totals[kind] / kept[kind]
+        worth = weights[kind == _LABELED].sum() * weights.sum() / (weights @ weights)
+        if worth < min(_FEW_LABELS, rows[_LABELED] / 2):
+            doubts.append(
+                f"beside so small a sample of the others, the {rows[_LABELED]:.0f} labeled rows "
+                f"weigh as {worth:.0f} would, so the method's priors count for much; raise max_rows"
+            )
         if "weight" in columns:
             sample[columns["weight"]] = weights
         else:
             facts["weight"] = weights
     frame = {"rows": int(rows.sum()), "labeled": int(rows[_LABELED])}
-    return Sample(sample, labels._replace(labeled=(kind == _LABELED) * 1.0), facts, frame)
+    return Sample(sample, labels._replace(labeled=(kind == _LABELED) * 1.0), facts, frame, doubts)
 
 
-def _score(part: Any, model: Any, method: str, options: dict[str, str], empty: Any) -> Any:
+def _score(part: Any, model: Any, method: str, options: dict[str, object], empty: Any) -> Any:
     if len(part) == 0:
         return empty
     scores = getattr(model, method)(part, **options)

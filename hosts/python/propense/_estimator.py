@@ -297,6 +297,7 @@ class PUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         sample = draw_sample(X, y, self.pos_label, columns, rows, seed)
         self._fit(sample.X, sample.labels, positives, **sample.facts)
         self.summary_["frame"] = sample.frame
+        self.summary_["warnings"] += sample.warnings
 
     def _fit(
         self, X: Any, y: Any, positives: Any = None, propensity: Any = None, **facts: Any

@@ -7,12 +7,12 @@ import dataclasses
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 from scipy import sparse
 
 from . import _abi
 
-_PER_ROW = {
+_PER_ROW: dict[str, DTypeLike] = {
     "target": np.float64,
     "weight": np.float64,
     "propensity": np.float64,
@@ -135,5 +135,5 @@ def lend_input(data: FitInput) -> _abi.FitInput:
     return lent
 
 
-def _contiguous(values: ArrayLike, dtype: type[np.generic]) -> NDArray[Any]:
+def _contiguous(values: ArrayLike, dtype: DTypeLike) -> NDArray[Any]:
     return np.ascontiguousarray(np.asarray(values).astype(dtype, casting="same_kind", copy=False))

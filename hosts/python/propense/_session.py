@@ -52,7 +52,7 @@ class Session:
 
     @classmethod
     def shared(cls, n_jobs: int | None, plugin_dirs: FilePath | Iterable[FilePath]) -> Session:
-        options = _thread_count(n_jobs), tuple(map(os.path.abspath, folders_in(plugin_dirs)))
+        options = _thread_count(n_jobs), tuple(os.path.abspath(f) for f in folders_in(plugin_dirs))
         key = options, os.environ.get("PROPENSE_PLUGIN_PATH"), os.getpid()
         return cls._alive.get(key) or cls._alive.setdefault(key, cls(*options))
 
@@ -111,7 +111,7 @@ class Scores(NamedTuple):
     def with_propensity(self, known: Floats) -> Scores:
         """Rows where it is NaN keep the scores that they have."""
         y, is_known = self.p_positive, ~np.isnan(known)
-        # At y = e = 1 no unlabeled row should exist; one that does is as positive as the model says.
+        # At y = e = 1 no row should be unlabeled; one that is counts as positive.
         hidden = np.divide(y * (1 - known), 1 - y * known, np.ones(len(y)), where=y * known < 1)
         e = np.where(is_known, known, self.propensity)
         return Scores(y, e, np.where(is_known, hidden, self.p_hidden))

@@ -42,7 +42,7 @@ def _is_rigid(model: Any) -> bool:
 
 
 def _weight_arguments(model: Any) -> list[str]:
-    """The arguments of its `fit` that take the weights; none if the classifier would not get them."""
+    """The arguments of its `fit` that take the weights; none if the classifier cannot."""
     if isinstance(model, Pipeline):
         found = [[f"{name}__{a}" for a in _weight_arguments(step)] for name, step in _steps(model)]
         return [argument for step in found for argument in step] if found[-1] else []
@@ -113,11 +113,8 @@ class SklearnPosterior(LabelPosterior):
         weights = both[rows, classes]
         names = [] if (weights == 1).all() else _weight_arguments(self.classifier)
         model = self._fresh_model() if previous is None else previous.set_params(warm_start=True)
-        with self._on_one_thread():
-            try:
-                model.fit(data.x[rows], classes, **dict.fromkeys(names, weights))
-            except ValueError as error:  # scikit-learn's word for bad settings or data
-                raise InputError(str(error)) from error
+        with self._in_classifier():
+            model.fit(data.x[rows], classes, **dict.fromkeys(names, weights))
         self._model = model
         if self._is_plain_logistic:
             self._report_logistic()
@@ -125,8 +122,10 @@ class SklearnPosterior(LabelPosterior):
     def predict(self, x: Any) -> Floats:
         if self._model is None:
             return np.full(x.shape[0], self._constant)
-        with self._on_one_thread():
+        with self._in_classifier():
             p: Floats = np.asarray(self._model.predict_proba(x)[:, 1], np.float64)
+        if np.isnan(p).any():
+            raise InputError(f"{self.classifier!r} gave NaN; it cannot model these features")
         return p / np.maximum(1 - p, p) if self._fits_odds else p
 
     @property
@@ -140,11 +139,14 @@ class SklearnPosterior(LabelPosterior):
         _openmp_of(type(self.classifier).__module__)
 
     @contextmanager
-    def _on_one_thread(self) -> Iterator[None]:
-        """The host's threads run the folds and the cells, and OpenMP's would fight them."""
+    def _in_classifier(self) -> Iterator[None]:
+        # The host's threads run the folds and the cells, and OpenMP's would fight them.
         openmp = _openmp_of(type(self.classifier).__module__)
         with openmp.limit(limits=1), config_context(enable_metadata_routing=False):
-            yield
+            try:
+                yield
+            except ValueError as error:  # scikit-learn's word for bad settings or data
+                raise InputError(str(error)) from error
 
     def _fresh_model(self) -> Any:
         """Fills in only what the user left open."""
