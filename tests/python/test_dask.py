@@ -50,16 +50,12 @@ def test_the_examples_in_the_docs_run():
 def test_a_sample_gives_the_fit_to_all_rows(table, method):
     labeled = table.drop(columns="y")
     whole = PUClassifier(method, **ROLES).fit(labeled.sample(frac=1, random_state=0), "s")
-    models = [
-        PUClassifier(method, random_state=seed, **ROLES).fit(spread(labeled), "s", max_rows=24_000)
-        for seed in range(3)
-    ]
-    model = models[0]
+    model = PUClassifier(method, **ROLES).fit(spread(labeled), "s", max_rows=24_000)
 
     assert model.summary_["rows"] == pytest.approx(24_000, rel=0.03)
     assert model.summary_["labeled"] == table["s"].sum()
     assert model.summary_["frame"] == {"rows": len(table), "labeled": table["s"].sum()}
-    assert np.mean([m.prevalence_ for m in models]) == pytest.approx(whole.prevalence_, abs=0.01)
+    assert model.prevalence_ == pytest.approx(whole.prevalence_, abs=0.01)
     hidden = model.summary_["hidden_positives"]
     assert hidden == pytest.approx(model.prevalence_ * len(table) - table["s"].sum())
     assert np.abs(scores_of(model, table) - scores_of(whole, table)).mean(axis=0).max() < 0.02

@@ -154,8 +154,8 @@ def test_the_report_is_the_page_of_the_command_line_in_a_frame(patients, command
     theirs = (tmp_path / "propense-out/report.html").read_text()
     assert sections(model.report_.html) == [name for name in sections(theirs) if name != "rerun"]
     assert f"{model.prevalence_:.0%}" in model.report_.html
-    assert 'class="command"' not in model.report_.html
-    assert "through a pipe" not in model.report_.html
+    for words in ('class="command"', "through a pipe", "folder of this page", "hidden.csv"):
+        assert words not in model.report_.html
 
     framed = re.fullmatch(
         r'<iframe [^<>]* srcdoc="([^"<>]*)"></iframe>', model.report_._repr_html_()
@@ -175,3 +175,6 @@ def test_the_report_follows_a_review(patients):
     review.answer(sheet.assign(verified=y[sheet["row"]]))
     assert "77 checked" in review.estimator_.report_.html
     assert "77 checked" not in before
+    review.draw(5)
+    assert "waits for 5 of its 5 answers" in review.estimator_.report_.html
+    assert "folder of this page" not in review.estimator_.report_.html

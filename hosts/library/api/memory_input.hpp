@@ -42,7 +42,7 @@ tables::Table typed_features(const TableState& given, const tables::DataSpec& sp
 tables::Dataset training_data(const TableState& given, const LabelsState& known,
                               tables::DataSpec& stated, runtime::ThreadPool& pool);
 
-tables::Table scoring_features(const TableState& given, const tables::Encoder& encoder,
+tables::Table scoring_features(const TableState& offered, const tables::Encoder& encoder,
                                const tables::DataSpec& trained, std::vector<std::string>& warnings);
 
 }  // namespace propense::detail

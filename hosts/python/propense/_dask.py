@@ -68,6 +68,15 @@ def _rates(rows: NDArray[np.float64], most: int) -> NDArray[np.float64]:
     return rates
 
 
+def _one_from_each_run(
+    rows: NDArray[np.intp], rate: float, random: np.random.Generator
+) -> NDArray[np.intp]:
+    """Neighbours in a file tend to be alike, so this errs less than independent draws do."""
+    count = int(len(rows) * rate + random.random())
+    edges = np.arange(count + 1) * len(rows) // max(count, 1)
+    return rows[random.integers(edges[:-1], edges[1:])]
+
+
 def _draw(
     part: Any,
     number: int,
@@ -78,13 +87,15 @@ def _draw(
 ) -> Any:
     kind = np.where(_is_answered(part, columns), _ANSWERED, _UNLABELED)
     kind[part[_LABEL].isin(marks).to_numpy(bool)] = _LABELED
-    chance = np.random.default_rng([seed, number]).random(len(part))
+    random, kept = np.random.default_rng([seed, number]), np.zeros(len(part), bool)
+    for which, rate in enumerate(rates):
+        kept[_one_from_each_run(np.flatnonzero(kind == which), rate, random)] = True
     if "group" in columns:
         # The rows of a case come together, from whichever partitions.
         group = part[columns["group"]]
         names = sys.modules["pandas"].util.hash_pandas_object(group, index=False).to_numpy()
-        chance = np.where(group.isna(), chance, as_share(mixed(mixed(names) + np.uint64(seed))))
-    kept = chance < rates[kind]
+        chance = as_share(mixed(mixed(names) + np.uint64(seed)))
+        kept = np.where(group.isna(), kept, chance < rates[kind])
     return part[kept].drop(columns=_LABEL).assign(**{_KIND: kind[kept]})
 
 

@@ -8,6 +8,17 @@ from typing import Self
 
 from ._session import FilePath
 
+# The page speaks of commands and files in the folder of a fit, and a table in memory has none.
+_WITHOUT_A_FOLDER = {
+    r'(?s)<section id="rerun">.*?</section>\n': "",
+    r'<pre class="command">.*?</pre>\n(<p class="note">The table came .*?</p>\n)?': (
+        "<p><code>propense.Review</code> draws the rows and takes in the answers.</p>\n"
+    ),
+    r"(\. In|, and then run this in) the folder of this page[^<:]*:": ".",
+    r" in <code>review/</code>": "",
+    r'<a href="hidden\.csv">hidden\.csv</a> lists .*? with all its cells\. ': "",
+}
+
 
 @dataclass(frozen=True)
 class Report:
@@ -29,10 +40,6 @@ class Report:
 
     @classmethod
     def _of_fit(cls, page: str) -> Self:
-        """The page's shell commands need the folder of a fit, and a table in memory has none."""
-        page = re.sub(r'<section id="rerun">.*?</section>\n', "", page, flags=re.DOTALL)
-        command = r'<pre class="command">.*?</pre>\n(<p class="note">The table came .*?</p>\n)?'
-        advice = (
-            "<p>In Python, <code>propense.Review</code> draws the rows and takes the answers.</p>"
-        )
-        return cls(re.sub(command, advice, page))
+        for pattern, replacement in _WITHOUT_A_FOLDER.items():
+            page = re.sub(pattern, replacement, page)
+        return cls(page)
