@@ -335,3 +335,14 @@ def test_a_pickle_moves_with_its_project(patients, project, tmp_path, monkeypatc
         pickle.loads(stored).predict_proba(X)
     monkeypatch.setenv("PROPENSE_PLUGIN_PATH", str(tmp_path / "moved/plugins"))
     assert_array_equal(pickle.loads(stored).predict_proba(X), expected)
+
+
+def test_free_text_gets_the_scores_of_the_command_line(patients, command):
+    X, s, y = patients
+    X = X.assign(
+        note=[f"{'true pain' if ill else 'feels well'} on day {i}" for i, ill in enumerate(y)]
+    )
+    X.assign(s=s).to_csv("t.csv", index=False)
+    command("fit t.csv --label s --text note --method sar_em --no-report")
+    model = PUClassifier("sar_em", text=["note"]).fit(X, s)
+    assert_scores_of_file("propense-out/scores.csv", scores_of(model, X))

@@ -26,7 +26,7 @@ std::optional<bool> boolean_in(const std::string& text) {
 }
 
 bool has_boolean_level(const FittedColumn& fitted) {
-  return std::ranges::any_of(fitted.levels, is_true_or_false);
+  return !fitted.is_text && std::ranges::any_of(fitted.levels, is_true_or_false);
 }
 
 GivenColumn numbers_as_texts(const std::vector<double>& numbers) {
@@ -74,7 +74,7 @@ TableState with_booleans_as_fitted(TableState table, const std::vector<FittedCol
   const tables::NameIndex index(table.names, "the table");
   for (const auto& fitted : sources) {
     const auto place = index.find(fitted.name);
-    if (!place) continue;
+    if (!place || fitted.is_text) continue;
     auto& given = table.columns[*place];
     if (!has_boolean_level(fitted) && std::ranges::none_of(given->texts, is_true_or_false))
       continue;

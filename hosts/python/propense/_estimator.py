@@ -54,6 +54,8 @@ class PUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         With "case-control", the labeled rows are a separate sample of the positives.
     by : sequence of names or positions, optional
         Columns whose groups `summary_` always counts.
+    text : sequence of names or positions, optional
+        Columns of free text, which become word features.
     class_features, propensity_features : sequence of names or positions, optional
         The columns that bear on the class, and on being labeled. The default is all.
     pos_label : optional
@@ -93,6 +95,7 @@ class PUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     # For pickles from before these parameters.
     design: str | None = None
     by: Sequence[str | int] | None = None
+    text: Sequence[str | int] | None = None
     _components: PythonComponents | None = None
     _propensity_column: str | None = None  # of X, if that gave the known propensities
     _paths = RelativePaths()
@@ -107,6 +110,7 @@ class PUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         label_frequency: float | None = None,
         design: str | None = None,
         by: Sequence[str | int] | None = None,
+        text: Sequence[str | int] | None = None,
         class_features: Sequence[str | int] | None = None,
         propensity_features: Sequence[str | int] | None = None,
         pos_label: object = None,
@@ -122,6 +126,7 @@ class PUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.label_frequency = label_frequency
         self.design = design
         self.by = by
+        self.text = text
         self.class_features = class_features
         self.propensity_features = propensity_features
         self.pos_label = pos_label
@@ -466,6 +471,7 @@ class PUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             "data.label_frequency": self.label_frequency,
             "data.design": self.design,
             "data.by": self._column_names(self.by),
+            "data.text": self._column_names(self.text),
             "data.class_features": self._column_names(self.class_features),
             "data.propensity_features": self._column_names(self.propensity_features),
         }

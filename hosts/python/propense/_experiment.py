@@ -19,6 +19,8 @@ from ._session import FilePath, Session
 from ._settings import Settings, Source
 from ._tables import is_frame, write_frame
 
+_TYPING_KEYS = ("numeric", "text", "ignore")
+
 
 @dataclass(frozen=True, eq=False)
 class ExperimentResults:
@@ -72,9 +74,6 @@ class _Frames:
             dict.fromkeys([*_listed(value.get("categorical", [])), *categories])
         )
         return self.as_files(entry)
-
-
-_TYPING_KEYS = ("numeric", "ignore")
 
 
 def _listed(value: Any) -> list[Any]:
