@@ -6,11 +6,12 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <atomic>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
+#include <fstream>
 #include <memory>
+#include <random>
 #include <sstream>
 #include <system_error>
 #include <utility>
@@ -84,10 +85,15 @@ AtomicFile::AtomicFile(const fs::path& target) : target_(target) {
     descriptor_ = open(target.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
   } else {
     if (exists && fs::is_symlink(target)) target_ = fs::canonical(target);
-    static std::atomic<int> serial = 0;
-    temporary_ = folder_of(target_) / fmt::format(".propense-{}-{}.part", getpid(), serial++);
+    // A file may be ours to write in a folder that is not, as when it is mounted into a container.
+    const bool is_lone = exists && access(folder_of(target_).c_str(), W_OK) != 0 &&
+                         access(target.c_str(), W_OK) == 0;
+    const fs::path folder = is_lone ? fs::temp_directory_path() : folder_of(target_);
+    // In a container the process id is the same on every run, and so would be a leftover's name.
+    std::random_device device;
+    temporary_ = folder / fmt::format(".propense-{:08x}{:08x}.part", device(), device());
     if (access("/proc/self/fd", X_OK) == 0) {
-      descriptor_ = open(folder_of(target_).c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+      descriptor_ = open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
     }
     if (descriptor_ < 0) {
       descriptor_ = open(temporary_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
@@ -131,8 +137,17 @@ void AtomicFile::prepare() {
 
 void AtomicFile::commit() {
   prepare();
-  if (!in_place_ && std::rename(temporary_.c_str(), target_.c_str()) != 0) fail();
-  named_ = false;
+  if (in_place_ || std::rename(temporary_.c_str(), target_.c_str()) == 0) {
+    named_ = false;
+    return;
+  }
+  // A mounted file cannot be replaced, only written over.
+  if (errno != EBUSY && errno != EXDEV && errno != EACCES && errno != EROFS) fail();
+  std::ifstream whole(temporary_, std::ios::binary);
+  if (!whole) fail();
+  std::ofstream out(target_, std::ios::binary);
+  if (whole.peek() != EOF) out << whole.rdbuf();
+  if (!out.flush()) fail();
 }
 
 OutputFolder::OutputFolder(fs::path folder, std::vector<fs::path> inputs)

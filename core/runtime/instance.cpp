@@ -7,6 +7,7 @@
 
 #include "propense/errors.hpp"
 #include "propense/random.hpp"
+#include "runtime/blas.hpp"
 #include "runtime/call.hpp"
 #include "runtime/cross_fit.hpp"
 #include "runtime/host.hpp"

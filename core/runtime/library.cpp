@@ -6,9 +6,9 @@
 
 #include <boost/dll/runtime_symbol_info.hpp>
 #include <boost/dll/shared_library.hpp>
-#include <mutex>
 
 #include "propense/errors.hpp"
+#include "runtime/blas.hpp"
 #include "runtime/files.hpp"
 #include "runtime/text.hpp"
 
@@ -17,33 +17,6 @@ namespace fs = std::filesystem;
 namespace {
 
 constexpr const char* entry_symbol = "propense_entry";
-
-struct Blas {
-  std::mutex mutex;
-  int (*get_threads)() = nullptr;
-  void (*set_threads)(int) = nullptr;
-  int users = 0;
-  int their_threads = 1;
-
-  void take() {
-    their_threads = get_threads();
-    if (their_threads != 1) set_threads(1);
-  }
-};
-
-Blas& blas() {
-  static Blas shared;
-  return shared;
-}
-
-// The runtime links no BLAS itself, so it reaches the one that a plugin brought along.
-void notice_blas(const boost::dll::shared_library& library) {
-  const std::lock_guard lock(blas().mutex);
-  if (blas().set_threads != nullptr || !library.has("openblas_set_num_threads")) return;
-  blas().get_threads = &library.get<int()>("openblas_get_num_threads");
-  blas().set_threads = &library.get<void(int)>("openblas_set_num_threads");
-  if (blas().users > 0) blas().take();
-}
 
 template <class Header>
 Header header_at(std::string_view bytes, std::uint64_t offset) {
@@ -85,7 +58,7 @@ const propense_plugin& open_plugin(const fs::path& file) {
   if (!library.has(entry_symbol)) {
     throw std::runtime_error(fmt::format("not a plugin: it does not export {}", entry_symbol));
   }
-  notice_blas(library);
+  notice_blas(library.native());
   const propense_plugin* plugin = library.get<const propense_plugin*()>(entry_symbol)();
   if (plugin == nullptr) throw std::runtime_error("it failed while describing its components");
   return *plugin;
@@ -135,16 +108,6 @@ fs::path install_prefix() {
   static const fs::path prefix =
       fs::canonical(boost::dll::this_line_location()).parent_path().parent_path();
   return prefix;
-}
-
-SerialBlas::SerialBlas() {
-  const std::lock_guard lock(blas().mutex);
-  if (blas().users++ == 0 && blas().set_threads != nullptr) blas().take();
-}
-
-SerialBlas::~SerialBlas() {
-  const std::lock_guard lock(blas().mutex);
-  if (--blas().users == 0 && blas().their_threads != 1) blas().set_threads(blas().their_threads);
 }
 
 }  // namespace propense::runtime

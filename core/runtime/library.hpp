@@ -18,15 +18,4 @@ std::vector<Component> adopt_plugin(const propense_plugin& plugin,
 // The prefix that holds the host library: PREFIX/lib/propense/plugins and PREFIX/share/propense.
 std::filesystem::path install_prefix();
 
-// While any of these lives, the OpenBLAS that plugins share runs on one thread: its own threads
-// fight ours, and their number changes the last bits of results. The embedding program gets its
-// setting back afterwards.
-class SerialBlas {
- public:
-  SerialBlas();
-  ~SerialBlas();
-  SerialBlas(const SerialBlas&) = delete;
-  SerialBlas& operator=(const SerialBlas&) = delete;
-};
-
 }  // namespace propense::runtime

@@ -8,7 +8,9 @@
 #include <utility>
 
 #include "propense/errors.hpp"
+#include "runtime/blas.hpp"
 #include "runtime/call.hpp"
+#include "runtime/control_groups.hpp"
 
 namespace propense::runtime {
 namespace {
@@ -38,12 +40,14 @@ struct ThreadPool::Loop {
 
 int available_cores() {
   cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
-  return std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
+  const bool is_known = sched_getaffinity(0, sizeof allowed, &allowed) == 0;
+  const double cores =
+      is_known ? CPU_COUNT(&allowed) : static_cast<int>(std::thread::hardware_concurrency());
+  return static_cast<int>(std::max(1.0, std::min(cores, std::ceil(control_group_quota().cores))));
 }
 
 ThreadPool::ThreadPool(int threads) {
-  const int total = threads > 0 ? threads : available_cores();
+  const int total = threads_that_blas_allows(threads > 0 ? threads : available_cores());
   try {
     for (int i = 1; i < total; ++i) workers_.emplace_back([this] { work(); });
   } catch (const std::system_error&) {
@@ -88,6 +92,7 @@ void ThreadPool::parallel_for(std::int64_t count, const std::function<void(std::
 }
 
 void ThreadPool::work() {
+  keep_blas_serial_on_this_thread();
   std::unique_lock lock(mutex_);
   while (!closing_) {
     if (!help(lock, nullptr)) await_change(lock);

@@ -113,6 +113,17 @@ int report_failure(const std::exception& error, int rank) {
   return dynamic_cast<const InputError*>(&error) != nullptr ? 2 : 1;
 }
 
+// Where srun cannot speak to MPI, each task takes itself for the only rank.
+void refuse_lone_copies(const Ranks& ranks) {
+  const char* tasks = std::getenv("SLURM_STEP_NUM_TASKS");
+  if (ranks.count() > 1 || tasks == nullptr || std::string_view(tasks) == "1" ||
+      std::getenv("OMPI_COMM_WORLD_SIZE") != nullptr)
+    return;
+  throw InputError(std::string("srun started ") + tasks +
+                   " copies that do not know of each other, and each would do all the work; start "
+                   "them with 'srun --mpi=pmix', or with mpirun");
+}
+
 // One rank reports a failure, and its status becomes mpirun's.
 int run(const Ranks& ranks, int count, char** words) {
   const bool leads = ranks.own() == 0;
@@ -120,6 +131,7 @@ int run(const Ranks& ranks, int count, char** words) {
   try {
     Options options = parse_options(count, words);
     if (options.wants_help && leads) cli::print(usage);
+    if (!options.wants_help) refuse_lone_copies(ranks);
     if (!options.wants_help) job.emplace(std::move(options), leads);
   } catch (const std::exception& error) {
     return ranks.first_failed(true) == ranks.own() ? report_failure(error, ranks.own()) : 0;

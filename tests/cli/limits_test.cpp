@@ -61,3 +61,40 @@ TEST_CASE("input past a limit is refused within 1 GB of address space") {
   CHECK_THAT(outcome.err, Contains(message));
   CHECK_FALSE(std::filesystem::exists(folder / "propense-out/scores.csv"));
 }
+
+TEST_CASE("a fit ends, with the same scores or a refusal, whatever its address space and threads") {
+  if (!can_cap_memory) {
+    skip("a sanitizer needs more address space than the cap");
+    return;
+  }
+  const Scratch folder;
+  folder.write("t.csv", patients_csv(1000));
+  const std::string fit = "propense fit t.csv --label diagnosed --id id --ignore y --no-report";
+  succeed(folder, fit + " --out free");
+  for (const char* start : {"ulimit -v 400000", "ulimit -v 900000", "true"}) {
+    CAPTURE(start);
+    succeed(folder, std::string(start) + "; ulimit -t 120; " + fit + " --threads 256");
+    CHECK(folder.read("propense-out/scores.csv") == folder.read("free/scores.csv"));
+  }
+  const Outcome starved = shell(folder, "ulimit -v 170000 -t 120; " + fit + " --threads 1");
+  CHECK(starved.status == 2);
+  CHECK_THAT(starved.err, Contains("ulimit -v"));
+}
+
+TEST_CASE("an output that is a mounted file is written over") {
+  const Scratch folder;
+  if (shell(folder, "unshare -rm mount --bind . .").status != 0) {
+    skip("this process may not mount a file");
+    return;
+  }
+  folder.write("t.csv", patients_csv(200));
+  folder.write("outside.csv", std::string(100'000, 'x'));
+  folder.write("inside.csv", "");
+  succeed(folder,
+          "propense fit t.csv --label diagnosed --id id --ignore y --no-report --method naive");
+  succeed(folder,
+          "unshare -rm sh -c 'mount --bind outside.csv inside.csv && propense predict propense-out "
+          "t.csv --out inside.csv'");
+  CHECK(folder.read("outside.csv") == succeed(folder, "propense predict propense-out t.csv"));
+  CHECK(succeed(folder, "find . -name '*.part'").empty());
+}

@@ -1,0 +1,136 @@
+#include "runtime/blas.hpp"
+
+#include <dlfcn.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <mutex>
+#include <string_view>
+#include <vector>
+
+#include "propense/errors.hpp"
+
+namespace propense::runtime {
+namespace {
+
+constexpr std::size_t blas_buffer_bytes = 129 << 20;
+// With a stack, and an arena of the allocator.
+constexpr std::size_t address_bytes_of_a_thread = blas_buffer_bytes + (72 << 20);
+
+struct Blas {
+  std::mutex mutex;
+  int (*get_threads)() = nullptr;
+  void (*set_threads)(int) = nullptr;
+  // A build for OpenMP asks these, which are of the calling thread, and ignores the two above.
+  int (*get_own_threads)() = nullptr;
+  void (*set_own_threads)(int) = nullptr;
+  void* (*take_buffer)(int) = nullptr;
+  void (*return_buffer)(void*) = nullptr;
+  int most_threads = 1 << 20;
+  int buffers = 0;  // that were mapped ahead
+  bool has_no_room = false;
+  int users = 0;
+  int their_threads = 1;
+
+  void take() {
+    their_threads = get_threads();
+    if (their_threads != 1) set_threads(1);
+  }
+};
+
+Blas& blas() {
+  static Blas shared;
+  return shared;
+}
+
+template <class Function>
+bool look_up(void* library, const char* name, Function*& function) {
+  function = reinterpret_cast<Function*>(dlsym(library, name));
+  return function != nullptr;
+}
+
+bool has_room_for(std::size_t bytes) {
+  void* const start =
+      mmap(nullptr, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  return start != MAP_FAILED && munmap(start, bytes) == 0;
+}
+
+// OpenBLAS maps a buffer when a thread first needs one, keeps it, and tries for ever if there is no
+// room. So they are mapped now, before the data takes that room.
+int map_buffers(Blas& shared, int wanted) {
+  std::vector<void*> held;
+  while (std::ssize(held) < wanted &&
+         (std::ssize(held) < shared.buffers || has_room_for(blas_buffer_bytes)))
+    held.push_back(shared.take_buffer(0));
+  for (void* buffer : held) shared.return_buffer(buffer);
+  shared.buffers = std::max(shared.buffers, static_cast<int>(held.size()));
+  shared.has_no_room = held.empty();
+  return static_cast<int>(held.size());
+}
+
+}  // namespace
+
+void notice_blas(void* library) {
+  Blas& shared = blas();
+  const std::lock_guard lock(shared.mutex);
+  if (shared.set_threads != nullptr ||
+      !look_up(library, "openblas_get_num_threads", shared.get_threads))
+    return;
+  look_up(library, "openblas_set_num_threads", shared.set_threads);
+  if (look_up(library, "blas_memory_free", shared.return_buffer))
+    look_up(library, "blas_memory_alloc", shared.take_buffer);
+  constexpr int by_openmp = 2;
+  if (int (*kind)() = nullptr; look_up(library, "openblas_get_parallel", kind) &&
+                               kind() == by_openmp &&
+                               look_up(library, "omp_get_max_threads", shared.get_own_threads))
+    look_up(library, "omp_set_num_threads", shared.set_own_threads);
+  if (const char* (*describe)() = nullptr; look_up(library, "openblas_get_config", describe)) {
+    constexpr std::string_view key = "MAX_THREADS=";
+    const std::string_view built = describe();
+    if (const auto at = built.find(key); at != std::string_view::npos)
+      shared.most_threads = static_cast<int>(std::strtol(&built[at + key.size()], nullptr, 10));
+  }
+  if (shared.users > 0) shared.take();
+}
+
+int threads_that_blas_allows(int wanted) {
+  Blas& shared = blas();
+  const std::lock_guard lock(shared.mutex);
+  wanted = std::min(wanted, shared.most_threads);
+  if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
+    // Half is left for the data.
+    const auto affordable = std::max<rlim_t>(1, limit.rlim_cur / 2 / address_bytes_of_a_thread);
+    wanted = static_cast<int>(std::min<rlim_t>(wanted, affordable));
+    if (shared.take_buffer != nullptr) wanted = map_buffers(shared, wanted);
+  }
+  return std::max(1, wanted);
+}
+
+void keep_blas_serial_on_this_thread() {
+  const std::lock_guard lock(blas().mutex);
+  if (blas().set_own_threads != nullptr) blas().set_own_threads(1);
+}
+
+SerialBlas::SerialBlas() {
+  Blas& shared = blas();
+  const std::lock_guard lock(shared.mutex);
+  if (shared.has_no_room) {
+    throw InputError(
+        "the limit on address space (ulimit -v) leaves no room for the 128 MB that OpenBLAS works "
+        "in; raise it");
+  }
+  if (shared.set_own_threads != nullptr) own_threads_ = shared.get_own_threads();
+  if (shared.users++ == 0 && shared.set_threads != nullptr) shared.take();
+  if (own_threads_ != 1) shared.set_own_threads(1);
+}
+
+SerialBlas::~SerialBlas() {
+  Blas& shared = blas();
+  const std::lock_guard lock(shared.mutex);
+  if (--shared.users == 0 && shared.their_threads != 1) shared.set_threads(shared.their_threads);
+  if (shared.set_own_threads != nullptr) shared.set_own_threads(own_threads_);
+}
+
+}  // namespace propense::runtime

@@ -1,0 +1,30 @@
+// The runtime links no BLAS itself, but must keep the one that plugins bring within its limits.
+#pragma once
+
+namespace propense::runtime {
+
+// Looks for OpenBLAS among what a loaded library depends on.
+void notice_blas(void* library);
+
+// How many of the wanted threads may call BLAS at once: no more than it was built for, and than
+// there is address space for. At least 1.
+int threads_that_blas_allows(int wanted);
+
+// While any of these lives, the OpenBLAS that plugins share runs on one thread: its own threads
+// fight ours, and their number changes the last bits of results. The embedding program gets its
+// setting back afterwards. Throws InputError if there is no room for BLAS to work in.
+class SerialBlas {
+ public:
+  SerialBlas();
+  ~SerialBlas();
+  SerialBlas(const SerialBlas&) = delete;
+  SerialBlas& operator=(const SerialBlas&) = delete;
+
+ private:
+  int own_threads_ = 1;  // of this thread, in a build for OpenMP
+};
+
+// For a thread of the pool, which no other code shares.
+void keep_blas_serial_on_this_thread();
+
+}  // namespace propense::runtime
