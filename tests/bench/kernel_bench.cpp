@@ -5,8 +5,8 @@
 
 #include "posteriors/gp/triangular.hpp"
 #include "propense/numerics/logistic.hpp"
+#include "runtime/blas.hpp"
 #include "runtime/host.hpp"
-#include "runtime/library.hpp"
 
 using namespace propense;
 

@@ -171,3 +171,15 @@ TEST_CASE("auto gives a sensible answer from very little") {
   CHECK(mean(scores.p_positive) > mean(data.s));
   CHECK(mean(scores.p_positive) < 0.9);
 }
+
+TEST_CASE("auto finds the plateau of a large table, whatever its seed") {
+  const auto data = simulate(
+      120'000, 3, [](auto x) { return sigmoid(5 * x[0] + 2 * x[1] - 6); },
+      [](auto x) { return sigmoid(0.65 * x[2] - 1); });
+  for (const std::uint64_t seed : {0, 1, 2}) {
+    auto model = method("method: auto", seed);
+    model.fit(data.x.view(),
+              {.labels = data.s, .class_columns = {0, 1}, .propensity_columns = {2}});
+    CHECK(mean(model.predict(data.x.view()).p_positive) == Approx(mean(data.y)).margin(0.01));
+  }
+}

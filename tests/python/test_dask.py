@@ -49,7 +49,7 @@ def test_the_examples_in_the_docs_run():
 @pytest.mark.parametrize("method", [None, "joint"])
 def test_a_sample_gives_the_fit_to_all_rows(table, method):
     labeled = table.drop(columns="y")
-    whole = PUClassifier(method, **ROLES).fit(labeled.sample(frac=1, random_state=0), "s")
+    whole = PUClassifier(method, **ROLES).fit(labeled, "s")
     model = PUClassifier(method, **ROLES).fit(spread(labeled), "s", max_rows=24_000)
 
     assert model.summary_["rows"] == pytest.approx(24_000, rel=0.03)

@@ -55,9 +55,10 @@ class Auto final : public StackedEstimator {
                   ? Columns{class_only, arma::intersect(of_class, of_propensity), of_propensity}
                   : Columns{of_class, {}, of_propensity});
     const auto weigh_hypotheses = [&] {
+      const arma::vec start = best_start(data, a);
       std::vector<Explanation> explanations;
       for (const auto& hypothesis : has_roles ? with_roles() : without_roles(data)) {
-        explanations.push_back(explain(data, a, hypothesis));
+        explanations.push_back(explain(data, a, start, hypothesis));
       }
       average(data, explanations);
     };

@@ -4,6 +4,7 @@
 
 #include "propense/numerics/linear.hpp"
 #include "propense/numerics/probability.hpp"
+#include "propense/numerics/quantile.hpp"
 #include "propense/numerics/subsets.hpp"
 
 namespace propense::stack {
@@ -68,23 +69,51 @@ arma::mat StackedEstimator::score_out_of_sample(const FitInput& data, const Colu
   return class_terms(std::move(logits), data.x);
 }
 
-Explanation StackedEstimator::explain(const FitInput& data, const arma::mat& a,
-                                      const Hypothesis& hypothesis) const {
-  const LinearTerms terms = hypothesis.spread > 0 ? propensity_terms_ : LinearTerms();
+ProductFit StackedEstimator::fit_from(const arma::vec& start, const FitInput& data,
+                                      const arma::mat& a, double spread) const {
+  const LinearTerms terms = spread > 0 ? propensity_terms_ : LinearTerms();
   const arma::vec deviation = arma::join_cols(
       arma::join_cols(arma::vec{priors_.intercept_deviation, priors_.slope_deviation},
                       repeated(scores_.count(), priors_.contrast_deviation),
                       repeated(class_terms_.count(), priors_.class_term_deviation)),
-      arma::vec{priors_.propensity_deviation}, repeated(terms.count(), hypothesis.spread));
+      arma::vec{priors_.propensity_deviation}, repeated(terms.count(), spread));
   arma::vec mean(deviation.n_elem);
   mean[1] = priors_.slope_mean;
-  // Each starts afresh: from another's end, a column with both roles would stay on the side where
-  // that one put it.
-  arma::vec start = mean / 2;
-  start[a.n_rows] =
-      numerics::logit(std::min(0.9, 2 * numerics::weighted_mean(data.target, data.weight)));
-  const ProductFit fit =
-      fit_product(context(), {a, data, terms, mean, deviation, data.prevalence}, start);
+  return fit_product(context(), {a, data, terms, mean, deviation, data.prevalence},
+                     arma::join_cols(start, arma::vec(terms.count())));
+}
+
+// The posterior has several modes: a model that bends where rows are scarce can pass for a class
+// that never nears 1. So a constant e is fitted from the models' mean and from each model alone.
+arma::vec StackedEstimator::best_start(const FitInput& data, const arma::mat& a) const {
+  const double share = numerics::weighted_mean(data.target, data.weight);
+  std::vector<ProductFit> fits(scores_.count() > 1 ? 1 + scores_.count() : 1);
+  context().parallel_for(fits.size(), [&](arma::uword k) {
+    arma::vec start(a.n_rows + 1);
+    start[1] = priors_.slope_mean / 2;
+    double e = std::min(0.9, 2 * share);
+    if (k > 0) {
+      start[1 + k] = start[1];
+      const arma::vec z = a.t() * start.head(a.n_rows);
+      const arma::uvec top =
+          arma::find(z >= numerics::weighted_quantile(z, data.weight, 1 - share / 2));
+      e = std::clamp(numerics::weighted_mean(data.target(top), data.weight(top)), e, 0.9);
+      start[0] = numerics::shift_to_mean(z, data.weight, std::min(0.9, share / e));
+    }
+    start.back() = numerics::logit(e);
+    fits[k] = fit_from(start, data, a, 0);
+  });
+  const ProductFit best =
+      std::ranges::min(fits, {}, [](const ProductFit& fit) { return fit.end.objective; });
+  arma::vec start = arma::join_cols(best.beta, best.gamma);
+  // Or a column with both roles would stay on the side where a constant e put it.
+  std::fill_n(start.begin() + 2 + scores_.count(), class_terms_.count(), 0);
+  return start;
+}
+
+Explanation StackedEstimator::explain(const FitInput& data, const arma::mat& a,
+                                      const arma::vec& start, const Hypothesis& hypothesis) const {
+  const ProductFit fit = fit_from(start, data, a, hypothesis.spread);
 
   // The variance is that of the coefficients, by the delta method, and of the draw of the rows.
   const double power = hypothesis.class_power;

@@ -59,8 +59,11 @@ class StackedEstimator : public PropensityEstimator {
  protected:
   // Fits the posteriors. Returns the terms a of each training row, in a column.
   arma::mat score_out_of_sample(const FitInput& data, const Columns& columns);
+  // Coefficients beta, and the intercept of gamma, from which each hypothesis finds its best fit.
+  arma::vec best_start(const FitInput& data, const arma::mat& a) const;
   // The likeliest h = sigma(beta.a) sigma(gamma.b) under one hypothesis.
-  Explanation explain(const FitInput& data, const arma::mat& a, const Hypothesis& hypothesis) const;
+  Explanation explain(const FitInput& data, const arma::mat& a, const arma::vec& start,
+                      const Hypothesis& hypothesis) const;
   // Predictions are from then on averaged by the explanations' posterior probabilities.
   void average(const FitInput& data, const std::vector<Explanation>& explanations);
 
@@ -75,6 +78,8 @@ class StackedEstimator : public PropensityEstimator {
   arma::mat beta_, gamma_;
 
  private:
+  ProductFit fit_from(const arma::vec& start, const FitInput& data, const arma::mat& a,
+                      double spread) const;
   arma::mat class_terms(arma::mat logits, const Features& x) const;
 
   arma::vec hidden_line_;  // an intercept and a slope, or empty

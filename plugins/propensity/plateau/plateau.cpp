@@ -24,7 +24,7 @@ class Plateau final : public StackedEstimator {
   void fit(const FitInput& given) override {
     const FitInput data = effective_rows(given);
     const arma::mat a = score_out_of_sample(data, {});
-    average(data, {explain(data, a, {.spread = 0})});
+    average(data, {explain(data, a, best_start(data, a), {.spread = 0})});
   }
 
   // The state may be that of `auto`, whose first hypothesis is this method.
