@@ -1,5 +1,6 @@
 // What containers and batch schedulers do to a process.
 #include <catch2/catch.hpp>
+#include <map>
 
 #include "runtime/control_groups.hpp"
 #include "support/places.hpp"

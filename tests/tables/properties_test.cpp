@@ -158,8 +158,8 @@ TEST_CASE("the last rows of a long file have a say in the types and the decimal 
   CHECK(features.columns[0].numbers[0] == 1250);
   CHECK(features.columns[1].levels == Texts{"word"});
   CHECK(read(text + "0.5;1;7\n").features.columns[0].numbers[0] == 1.25);
-  CHECK_THROWS_WITH(read(text + "Total;;9\n" + std::string(3000, '\n')),
-                    Contains("t.csv:300002: the last row"));
+  CHECK_THAT(all(read(text + "Total;;9\n" + std::string(3000, '\n'), "decimal: comma").warnings),
+             Contains("line 300002 starts with 'Total'"));
 }
 
 TEST_CASE("numbers are rounded as strtod rounds them") {

@@ -123,6 +123,13 @@ TEST_CASE("bounds are read as numbers, and other programs' codes as missing") {
   CHECK(read(accounts, "missing: ['-']").warnings.empty());
 }
 
+TEST_CASE("a model that was fitted on True and False scores 1 and 0") {
+  const auto encoder = fitted(read("a\nTrue\nFalse\n").features);
+  const Scored later = scored(encoder, "a\n1\n0\n");
+  CHECK(later.x == Numbers{0, 1, 1, 0});
+  CHECK(later.warnings.empty());
+}
+
 TEST_CASE("ARFF is read as it is declared") {
   const std::string region = "@attribute x numeric\n@attribute region {EU,NA}";
   for (const char* rows : {"1,EU\n2,NA\n3,?\n", "1 EU\n2\tNA\n3  ?\n", "1,EU,\n2,NA,\n3,?,\n"})

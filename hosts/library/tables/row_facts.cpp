@@ -31,9 +31,10 @@ void RowFacts::append(std::int64_t own_rows, const RowFacts& more, std::int64_t 
   for_each_fact([&](auto fact) {
     Values& values = this->*fact;
     if (values.empty() && (more.*fact).empty()) return;
-    values.resize(own_rows, std::nan(""));
+    const double unstated = fact == &RowFacts::frequency ? 1 : std::nan("");
+    values.resize(own_rows, unstated);
     std::ranges::copy(more.*fact, std::back_inserter(values));
-    values.resize(own_rows + more_rows, std::nan(""));
+    values.resize(own_rows + more_rows, unstated);
   });
 }
 

@@ -28,7 +28,7 @@ struct RowFacts {
   Values verified_reach{};  // how many unchecked rows an answer from a sheet stands for, or NaN
 
   RowFacts select(std::span<const std::int64_t> rows) const;
-  // Where only one side has a fact, the other's rows get NaN.
+  // Where only one side has a fact, the other's rows get NaN, or a frequency of 1.
   void append(std::int64_t own_rows, const RowFacts& more, std::int64_t more_rows);
 };
 

@@ -40,6 +40,8 @@ std::deque<Column> dense_columns(const Table& table) {
 }
 
 std::optional<double> level_number(std::string_view level) {
+  if (const std::string word = folded(level); word == "true" || word == "false")
+    return word == "true" ? 1 : 0;
   auto number = parse_number(level, DecimalMark::point);
   if (!number) number = parse_number(level, DecimalMark::comma);
   return number ? std::optional(number->value) : std::nullopt;
@@ -92,7 +94,7 @@ std::vector<std::int32_t> match_levels(const Encoder::Source& source, const Colu
   for (std::int32_t level = 0; level < std::ssize(source.levels); ++level) {
     by_word.emplace(folded(source.levels[level], match_case), level);
   }
-  // Another program may have saved the level 1 as 1.0.
+  // Another program may have saved the level 1 as 1.0, or True as 1.
   std::optional<std::unordered_map<double, std::int32_t>> by_number;
   const auto find_number = [&](double value) {
     if (!by_number) {
