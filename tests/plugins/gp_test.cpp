@@ -29,6 +29,24 @@ TEST_CASE("the exact gp matches scikit-learn, dense and sparse") {
   CHECK(evidence(*model) == Approx(-370.7896).margin(1e-3));
 }
 
+TEST_CASE("the Matern kernels reach scikit-learn's marginal likelihood, and are saved") {
+  const auto [kernel, fixed, per_feature] = GENERATE(table<std::string, double, double>(
+      {{"matern32", -157.7759, -145.39}, {"matern12", -158.6648, -148.86}}));
+  const auto rows = runtime::all_rows(300);
+  const Reference data{runtime::select_rows(reference().x.view(), rows),
+                       runtime::select_rows(reference().s, rows),
+                       {}};
+  const std::string exact = "{use: gp, inducing: all, kernel: " + kernel;
+  CHECK(evidence(*fitted(exact + ", variance: 4, length_scale: 1.5}", data.x, data.s)) ==
+        Approx(fixed).margin(1e-3));
+  CHECK(evidence(*fitted(exact + ", per_feature: true}", data.x, data.s)) ==
+        Approx(per_feature).margin(0.2));
+  auto pipeline = method("learner: {use: naive, model: {use: gp, kernel: " + kernel + "}}");
+  pipeline.fit(data.x.view(), {.labels = data.s});
+  CHECK(reloaded(pipeline).predict(data.x.view()).p_positive ==
+        pipeline.predict(data.x.view()).p_positive);
+}
+
 TEST_CASE("the tuned gp reaches scikit-learn's marginal likelihood") {
   const auto& data = reference();
   const auto exact = fitted("{use: gp, inducing: all}", data.x, data.s);
@@ -59,7 +77,8 @@ TEST_CASE("inducing points approach the exact gp as they are added") {
 
 TEST_CASE("a tuned gp stands at a maximum of its marginal likelihood") {
   const auto data = ring(400);
-  const std::string inducing = GENERATE("all", "15");
+  const std::string points = GENERATE("all", "15");
+  const std::string inducing = points + ", kernel: " + GENERATE("rbf", "matern32", "matern12");
   const auto at = [&](double variance, double length) {
     return evidence(*fitted(fmt::format("{{use: gp, inducing: {}, variance: {}, length_scale: {}}}",
                                         inducing, variance, length),

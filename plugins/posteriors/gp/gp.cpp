@@ -1,5 +1,5 @@
 // Gaussian process classification: P(target | x) is the mean of sigmoid(f(x)), where f has a
-// zero-mean prior with the kernel variance exp(-|x - x'|^2 / (2 length_scale^2)).
+// zero-mean prior with, by default, the kernel variance exp(-|x - x'|^2 / (2 length_scale^2)).
 #include "common/shape_limits.hpp"
 #include "laplace.hpp"
 #include "propense/numerics/probability.hpp"
@@ -43,6 +43,8 @@ class GaussianProcess : public LabelPosterior {
         .integer("tuning_rows", tuning_rows_, "With inducing points, tune on at most so many rows.")
         .at_least(10);
     about.integer("max_iterations", max_iterations_, "The most steps of tuning.").at_least(1);
+    about.choice("kernel", shape_name_, {"rbf", "matern32", "matern12"},
+                 "From the smoothest to the roughest. A rough one needs many inducing points.");
   }
 
   void fit(const FitInput& all) override {
@@ -53,10 +55,11 @@ class GaussianProcess : public LabelPosterior {
                                                 : numerics::examples(all, arma::find(all.weight));
     const uword points = point_count(data.x);
     const Tuning tuning{!variance_, !length_scale_, typical_distance(data), 0, max_iterations_};
-    parameters_ = {variance_.value_or(16), {length_scale_.value_or(1.5 * tuning.typical_distance)}};
+    parameters_ = {
+        shape(), variance_.value_or(16), {length_scale_.value_or(1.5 * tuning.typical_distance)}};
     const auto laplace =
         points >= data.x.rows() ? tuned_exact(data, tuning) : tuned_inducing(data, points, tuning);
-    const auto end = laplace->fit(parameters_.variance, parameters_.length_scales);
+    const auto end = laplace->fit(parameters_);
     adopt(*laplace);
 
     if (variance_ && length_scale_) numerics::report(context(), end, nullptr);
@@ -87,6 +90,7 @@ class GaussianProcess : public LabelPosterior {
   }
 
   void state(Archive& archive) override {
+    parameters_.shape = shape();
     archive("variance", parameters_.variance);
     archive("length_scales", parameters_.length_scales);
     archive("centres", centres_);
@@ -98,10 +102,15 @@ class GaussianProcess : public LabelPosterior {
                         posterior_.alpha.n_elem == centres_.n_cols &&
                         arma::size(posterior_.root) == arma::size(centres_.n_cols, centres_.n_cols),
                     "its arrays differ in size");
-    if (archive.loading()) kernel_ = {centres_, parameters_.variance, parameters_.length_scales};
+    if (archive.loading()) kernel_ = {centres_, parameters_};
   }
 
  private:
+  Shape shape() const {
+    if (shape_name_ == "rbf") return Shape::rbf;
+    return shape_name_ == "matern32" ? Shape::matern32 : Shape::matern12;
+  }
+
   uword point_count(const Features& x) const {
     if (inducing_.word.empty()) return inducing_.count;
     if (inducing_.word == "all" || x.rows() <= 500) return x.rows();
@@ -153,7 +162,7 @@ class GaussianProcess : public LabelPosterior {
   }
 
   arma::vec latent_mean(Laplace& laplace, const Features& x) {
-    laplace.fit(parameters_.variance, parameters_.length_scales);
+    laplace.fit(parameters_);
     adopt(laplace);
     arma::vec latent(x.rows(), arma::fill::none);
     context().parallel_blocks(x.rows(), block_rows, [&](uword first, uword count) {
@@ -166,7 +175,7 @@ class GaussianProcess : public LabelPosterior {
   void adopt(const Laplace& laplace) {
     centres_ = laplace.centres();
     posterior_ = laplace.posterior();
-    kernel_ = {centres_, parameters_.variance, parameters_.length_scales};
+    kernel_ = {centres_, parameters_};
   }
 
   // `adjust` may change the latent posterior of some rows before it is averaged over.
@@ -192,11 +201,12 @@ class GaussianProcess : public LabelPosterior {
   CountOrWord inducing_{"auto"};
   std::int64_t tuning_rows_ = 10'000;
   std::int64_t max_iterations_ = 200;
+  std::string shape_name_ = "rbf";
 
   KernelParameters parameters_;
   arma::mat centres_;
   LatentPosterior posterior_;
-  RbfKernel kernel_;
+  Kernel kernel_;
 };
 
 }  // namespace

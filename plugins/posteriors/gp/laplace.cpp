@@ -39,12 +39,12 @@ bool Laplace::try_step(const arma::vec& step, double& cost) {
   return false;
 }
 
-numerics::Convergence Laplace::fit(double variance, const arma::vec& length_scales) {
-  std::vector<double> parameters(length_scales.begin(), length_scales.end());
-  parameters.push_back(variance);
+numerics::Convergence Laplace::fit(const KernelParameters& kernel) {
+  std::vector<double> parameters(kernel.length_scales.begin(), kernel.length_scales.end());
+  parameters.insert(parameters.end(), {kernel.variance, static_cast<double>(kernel.shape)});
   if (parameters == parameters_) return end_;
   parameters_ = std::move(parameters);
-  kernel_ = RbfKernel(centres_, variance, length_scales);
+  kernel_ = Kernel(centres_, kernel);
   prepare_kernel();
   return end_ = find_mode();
 }

@@ -5,9 +5,9 @@
 
 #include <memory>
 
+#include "kernel.hpp"
 #include "propense/numerics/convergence.hpp"
 #include "propense/sdk/fit_input.hpp"
-#include "rbf_kernel.hpp"
 
 namespace propense::gp {
 
@@ -33,7 +33,7 @@ class Laplace {
   void start_from(arma::vec latent) { latent_ = std::move(latent); }
 
   // Finds the mode. The objective is the approximate log marginal likelihood.
-  numerics::Convergence fit(double variance, const arma::vec& length_scales);
+  numerics::Convergence fit(const KernelParameters& kernel);
 
   // Of that objective, in log variance and the log length scales.
   virtual arma::vec gradient() const = 0;
@@ -56,7 +56,7 @@ class Laplace {
   const Context& context_;
   const FitInput& data_;
   arma::mat centres_;
-  RbfKernel kernel_;
+  Kernel kernel_;
   arma::vec coordinates_, latent_;
   arma::vec slope_, curvature_;  // g and W at latent_
   arma::mat factor_;

@@ -28,7 +28,7 @@ numerics::Convergence tune(const Context& context, Laplace& laplace, KernelParam
   const KernelParameters given = kernel;
   const auto parameters_at = [&](const arma::vec& logs) {
     return KernelParameters{
-        tuning.variance ? std::exp(logs[0]) : given.variance,
+        given.shape, tuning.variance ? std::exp(logs[0]) : given.variance,
         tuning.length_scales ? arma::vec(arma::exp(logs.tail(count - 1))) : given.length_scales};
   };
   std::int64_t evaluations = 0;
@@ -37,7 +37,7 @@ numerics::Convergence tune(const Context& context, Laplace& laplace, KernelParam
     context.progress(evaluations, evaluations + 6);  // the total is not known
     ++evaluations;
     const KernelParameters at = parameters_at(logs);
-    const double evidence = laplace.fit(at.variance, at.length_scales).objective;
+    const double evidence = laplace.fit(at).objective;
     const arma::vec excess = is_free % (logs - arma::min(arma::max(logs, low), high));
     gradient = wall * excess - is_free % laplace.gradient();
     const double value = wall / 2 * arma::dot(excess, excess) - evidence;
@@ -60,8 +60,8 @@ numerics::Convergence tune(const Context& context, Laplace& laplace, KernelParam
 arma::mat evidence_curvature(Laplace& laplace, const KernelParameters& kernel) {
   constexpr double step = 0.2;
   const auto gradient_at = [&](double variance_step, double length_step) {
-    laplace.fit(kernel.variance * std::exp(variance_step),
-                kernel.length_scales * std::exp(length_step));
+    laplace.fit({kernel.shape, kernel.variance * std::exp(variance_step),
+                 kernel.length_scales * std::exp(length_step)});
     return laplace.gradient();
   };
   const arma::vec here = gradient_at(0, 0);

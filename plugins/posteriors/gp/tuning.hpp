@@ -5,11 +5,6 @@
 
 namespace propense::gp {
 
-struct KernelParameters {
-  double variance = 1;
-  arma::vec length_scales;  // one, or one for each feature
-};
-
 struct Tuning {
   bool variance = true;
   bool length_scales = true;

@@ -4,12 +4,25 @@
 
 namespace propense::gp {
 
-// k(x, z) = variance exp(-|(x - z) / length_scale|^2 / 2), between any rows and fixed centres.
-class RbfKernel {
+// How the kernel falls with r = |(x - z) / length_scale| (Rasmussen and Williams, section 4.2).
+enum class Shape : std::uint8_t {
+  rbf,       // exp(-r^2 / 2)
+  matern32,  // (1 + sqrt(3) r) exp(-sqrt(3) r)
+  matern12,  // exp(-r)
+};
+
+struct KernelParameters {
+  Shape shape = Shape::rbf;
+  double variance = 1;
+  arma::vec length_scales;  // one, or one for each feature
+};
+
+// k(x, z) = variance shape(r), between any rows and fixed centres.
+class Kernel {
  public:
-  RbfKernel() = default;
-  // One centre in each column; one length scale, or one for each feature.
-  RbfKernel(const arma::mat& centres, double variance, const arma::vec& length_scales);
+  Kernel() = default;
+  // One centre in each column.
+  Kernel(const arma::mat& centres, const KernelParameters& parameters);
 
   double variance() const { return variance_; }
 
@@ -21,6 +34,11 @@ class RbfKernel {
   arma::vec chain(const Features& x, const arma::mat& k, arma::mat derivative) const;
 
  private:
+  // log variance - r^2 / 2, shaped as the kernel is.
+  arma::mat exponents(const Features& x) const;
+  arma::mat distances(const Features& x) const;
+
+  Shape shape_ = Shape::rbf;
   double variance_ = 1;
   bool shares_length_scale_ = true;
   arma::vec precisions_;  // 1 / length_scale^2, for each feature

@@ -1,7 +1,8 @@
-#include "rbf_kernel.hpp"
+#include "kernel.hpp"
 
 #include <cblas.h>
 
+#include <numbers>
 #include <vector>
 
 #include "propense/numerics/kernels.hpp"
@@ -31,17 +32,20 @@ void add_product(const arma::mat& a, const Features& x, arma::mat& sum) {
 
 }  // namespace
 
-RbfKernel::RbfKernel(const arma::mat& centres, double variance, const arma::vec& length_scales)
-    : variance_(variance), shares_length_scale_(length_scales.n_elem == 1), weighted_(centres.t()) {
-  precisions_ = 1 / arma::square(length_scales);
+Kernel::Kernel(const arma::mat& centres, const KernelParameters& parameters)
+    : shape_(parameters.shape),
+      variance_(parameters.variance),
+      shares_length_scale_(parameters.length_scales.n_elem == 1),
+      weighted_(centres.t()) {
+  precisions_ = 1 / arma::square(parameters.length_scales);
   if (shares_length_scale_)
     precisions_ = arma::vec(centres.n_rows, arma::fill::value(precisions_[0]));
-  offsets_ = std::log(variance) - arma::square(weighted_) * precisions_ / 2;
+  offsets_ = std::log(variance_) - arma::square(weighted_) * precisions_ / 2;
   weighted_.each_row() %= precisions_.t();
 }
 
 // The exponent is offset(centre) + weighted(centre) . x - |x / length_scale|^2 / 2.
-arma::mat RbfKernel::operator()(const Features& x) const {
+arma::mat Kernel::exponents(const Features& x) const {
   if (x.columns() != weighted_.n_cols) throw std::logic_error("a kernel of unlike widths");
   const uword centres = weighted_.n_rows;
   arma::mat k(centres, x.rows(), arma::fill::none);
@@ -51,16 +55,52 @@ arma::mat RbfKernel::operator()(const Features& x) const {
     k.col(i) = offsets_ - norm / 2;
   }
   add_product(weighted_, x, k);
-  // Rounding must not make a distance negative.
-  numerics::kernels::capped_exp_in_place(k.memptr(), k.n_elem, std::log(variance_));
   return k;
 }
 
-// dk / dlog variance = k, and dk / dlog length_scale_j = k (x_j - z_j)^2 / length_scale_j^2.
-arma::vec RbfKernel::chain(const Features& x, const arma::mat& k, arma::mat derivative) const {
+// A square root would magnify the rounding between a point and itself, so that is taken for 0.
+arma::mat Kernel::distances(const Features& x) const {
+  const double log_variance = std::log(variance_);
+  const arma::vec rounding = 1e-13 * (1 + arma::abs(offsets_) + std::abs(log_variance));
+  arma::mat r = exponents(x);
+  for (uword i = 0; i < r.n_cols; ++i) {
+    for (uword j = 0; j < r.n_rows; ++j) {
+      const double half_square = log_variance - r.at(j, i);
+      r.at(j, i) = half_square > rounding[j] ? std::sqrt(2 * half_square) : 0;
+    }
+  }
+  return r;
+}
+
+arma::mat Kernel::operator()(const Features& x) const {
+  if (shape_ == Shape::rbf) {
+    arma::mat k = exponents(x);
+    // Rounding must not make a distance negative.
+    numerics::kernels::capped_exp_in_place(k.memptr(), k.n_elem, std::log(variance_));
+    return k;
+  }
+  const arma::mat scaled = distances(x) * (shape_ == Shape::matern32 ? std::numbers::sqrt3 : 1);
+  arma::mat k = std::log(variance_) - scaled;
+  numerics::kernels::exp_in_place(k.memptr(), k.n_elem);
+  if (shape_ == Shape::matern32) k %= 1 + scaled;
+  return k;
+}
+
+// dk / dlog variance = k, and dk / dlog length_scale_j = k g (x_j - z_j)^2 / length_scale_j^2,
+// where g = -(dlog k / dr) / r is 1 for rbf, 3 / (1 + sqrt(3) r) for matern32 and 1 / r for
+// matern12.
+arma::vec Kernel::chain(const Features& x, const arma::mat& k, arma::mat derivative) const {
   arma::mat& by_log_k = derivative %= k;
   const double by_log_variance = arma::accu(by_log_k);
-  if (shares_length_scale_) {
+  if (shape_ != Shape::rbf) {
+    const arma::mat r = distances(x);
+    for (uword i = 0; i < r.n_elem; ++i) {
+      const double inverse_g =
+          shape_ == Shape::matern32 ? (1 + std::numbers::sqrt3 * r[i]) / 3 : r[i];
+      by_log_k[i] = r[i] > 0 ? by_log_k[i] / inverse_g : 0;
+    }
+    if (shares_length_scale_) return {by_log_variance, arma::accu(by_log_k % arma::square(r))};
+  } else if (shares_length_scale_) {
     // Summed over the features, the second factor is 2 (log variance - log k).
     arma::mat log_k = k;
     numerics::kernels::log_in_place(log_k.memptr(), log_k.n_elem);
