@@ -86,6 +86,35 @@ TEST_CASE("monotone is a power of the class posterior") {
   CHECK(mean_difference(propensity(yaml, data.x, data.y), expected) < 0.01);
 }
 
+TEST_CASE("a biased generator meets its label frequency, and keeps its bias") {
+  const std::string name = GENERATE("logistic_bias", "product", "arbitrary", "scaled", "monotone");
+  const double c = GENERATE(0.1, 0.9, 1.0);
+  CAPTURE(name, c);
+  const auto data = overlapping(1000);
+  const Column untold = propensity(name, data.x, data.y);
+  const Column e = propensity("{use: " + name + ", c: " + std::to_string(c) + "}", data.x, data.y);
+  CHECK(mean_difference(e, Column(e.size(), 0), data.y) == Approx(c).margin(1e-6));
+  // One factor, on the odds or on the chances, sets all rows apart from the formula's.
+  const auto scale = [&](double p) { return name == "logistic_bias" ? p / (1 - p) : p; };
+  Column factors;
+  for (std::size_t i = 0; i < e.size(); ++i) {
+    if (e[i] < 1) factors.push_back(scale(e[i]) / scale(untold[i]));
+  }
+  if (c < 1) CHECK(std::ranges::min(factors) == Approx(std::ranges::max(factors)));
+}
+
+TEST_CASE("a label frequency that is out of reach, or fixed twice, is refused") {
+  const Matrix x = matrix(1, {0, 1, 2, 3});
+  CHECK_THROWS_WITH(propensity("{use: product, low: 0, c: 0.9}", x, Column(4, 1)),
+                    Contains("1 of the 4 positives have no chance"));
+  CHECK_THROWS_WITH(propensity("{use: scaled, k: 0.5, c: 0.3}", x, {0, 1, 0, 1}),
+                    Contains("k or c, not both"));
+  const auto capped = component("{use: product, low: 0, c: 0.7}");
+  const auto view = x.view();
+  capped->generate(runtime::fit_input(view, Column(4, 1)));
+  CHECK_THAT(capped->warnings().at(0), Contains("2 of the 4 positives are labeled for certain"));
+}
+
 TEST_CASE("every generator labels at its stated rate, on wide, sparse and constant columns") {
   const std::string name =
       GENERATE("constant", "logistic_bias", "product", "arbitrary", "scaled", "monotone");

@@ -1,5 +1,6 @@
 // A propensity of no simple form: the positives are binned by their distance from their mean, and
 // each bin draws its own chance.
+#include "../constant/label_frequency.hpp"
 #include "propense/numerics/distances.hpp"
 #include "propense/plugin.hpp"
 
@@ -34,25 +35,27 @@ class Arbitrary final : public LabelGenerator {
     about.integer("bins", bins_, "The clusters that k-means makes of the distances.").at_least(1);
     about.number("low", low_, "The least chance that a bin can draw.").at_least(0).at_most(1);
     about.number("high", high_, "The greatest.").at_least(0).at_most(1);
+    labelers::declare_label_frequency(about, c_);
   }
 
   arma::vec propensity(const FitInput& data) override {
     if (low_ > high_) throw InputError("low is above high");
-    const arma::uvec positives = arma::find(data.target);
-    if (positives.is_empty()) throw InputError("there is no positive row to label");
+    const arma::uvec positives = labelers::positives_of(data);
     const arma::mat distances = distances_from_positives(data);
     Random random = context().random("bins");
     const arma::mat centres = numerics::kmeans(context(), distances.cols(positives), bins_, random);
 
     arma::vec chances(centres.n_cols);
     for (double& chance : chances) chance = random.uniform(low_, high_);
-    return chances(numerics::nearest_centres(context(), distances, centres));
+    const arma::vec e = chances(numerics::nearest_centres(context(), distances, centres));
+    return labelers::scaled_to(c_, e, data, context());
   }
 
  private:
   std::int64_t bins_ = 20;
   double low_ = 0.1;
   double high_ = 0.9;
+  std::optional<double> c_;
 };
 
 }  // namespace

@@ -1,6 +1,8 @@
 // A logistic propensity along the diagonal: e(x) = sigmoid(g sum(z) / sqrt(p)), where z holds the
-// p columns that vary, standardised.
+// p columns that vary, standardised. A label frequency moves the intercept, so e stays logistic.
+#include "../constant/label_frequency.hpp"
 #include "propense/numerics/linear.hpp"
+#include "propense/numerics/probability.hpp"
 #include "propense/plugin.hpp"
 
 namespace propense {
@@ -17,6 +19,7 @@ class LogisticBias final : public LabelGenerator {
         "tables.");
     about.capabilities({can::sparse_input});
     about.number("g", g_, "The strength of the bias; 0 labels half of the positives at random.");
+    labelers::declare_label_frequency(about, c_);
   }
 
   arma::vec propensity(const FitInput& data) override {
@@ -30,11 +33,19 @@ class LogisticBias final : public LabelGenerator {
       slopes(varying) = g_ / std::sqrt(varying.n_elem) / deviations(varying);
     }
     const arma::vec intercept{-arma::dot(slopes, columns.mean())};
-    return numerics::linear_probabilities(context(), data.x, arma::join_cols(slopes, intercept));
+    const arma::vec e =
+        numerics::linear_probabilities(context(), data.x, arma::join_cols(slopes, intercept));
+    if (!c_) return e;
+    if (*c_ == 1) return arma::ones(e.n_elem);
+    const arma::vec z = numerics::logit(e);
+    const arma::vec at_positives = z(labelers::positives_of(data));
+    return numerics::sigmoid(
+        arma::vec(z + numerics::shift_to_mean(at_positives, arma::vec(), *c_)));
   }
 
  private:
   double g_ = 0.5;
+  std::optional<double> c_;
 };
 
 }  // namespace

@@ -1,4 +1,5 @@
 // A propensity in the order of the class posterior, but no multiple of it: e(x) = k y(x)^power.
+#include "../constant/label_frequency.hpp"
 #include "propense/plugin.hpp"
 
 namespace propense {
@@ -19,19 +20,22 @@ class Monotone final : public LabelGenerator {
         .above(0)
         .at_most(1);
     about.child("model", y_, "logistic", "The model of y(x).");
+    labelers::declare_label_frequency(about, c_);
   }
 
   arma::vec propensity(const FitInput& data) override {
+    if (k_ && c_) throw InputError("give k or c, not both: each fixes the other");
     y_.fit(data);
     const double k = k_.value_or(context().random("k").uniform(0.3, 0.8));
-    context().report("k", k);
-    return k * arma::pow(y_.predict(data.x), power_);
+    if (!c_) context().report("k", k);
+    return labelers::scaled_to(c_, k * arma::pow(y_.predict(data.x), power_), data, context());
   }
 
  private:
   double power_ = 2;
   std::optional<double> k_;
   Child<LabelPosterior> y_;
+  std::optional<double> c_;
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 // A propensity that no logistic model fits: the geometric mean, over the first k columns, of each
 // column stretched to the range from low to high.
+#include "../constant/label_frequency.hpp"
 #include "propense/plugin.hpp"
 
 namespace propense {
@@ -17,6 +18,7 @@ class Product final : public LabelGenerator {
     about.integer("k", k_, "How many encoded columns count; all, if there are fewer.").at_least(1);
     about.number("low", low_, "The factor at a column's minimum.").at_least(0).at_most(1);
     about.number("high", high_, "The factor at a column's maximum.").at_least(0).at_most(1);
+    labelers::declare_label_frequency(about, c_);
   }
 
   arma::vec propensity(const FitInput& data) override {
@@ -26,7 +28,7 @@ class Product final : public LabelGenerator {
       const arma::vec position = position_in_range(data.x.select_columns({j}).dense());
       e %= arma::pow(low_ + (high_ - low_) * position, 1.0 / k);
     }
-    return e;
+    return labelers::scaled_to(c_, e, data, context());
   }
 
  private:
@@ -40,6 +42,7 @@ class Product final : public LabelGenerator {
   std::int64_t k_ = 5;
   double low_ = 0.2;
   double high_ = 0.6;
+  std::optional<double> c_;
 };
 
 }  // namespace

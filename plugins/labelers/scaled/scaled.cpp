@@ -1,4 +1,5 @@
 // The setting of the probabilistic gap: e(x) = k y(x), with y fitted to the true classes.
+#include "../constant/label_frequency.hpp"
 #include "propense/plugin.hpp"
 
 namespace propense {
@@ -17,18 +18,21 @@ class Scaled final : public LabelGenerator {
     about.number("k", k_, "The multiple; auto draws it uniformly from 0.3 to 0.8.")
         .above(0)
         .at_most(1);
+    labelers::declare_label_frequency(about, c_);
   }
 
   arma::vec propensity(const FitInput& data) override {
+    if (k_ && c_) throw InputError("give k or c, not both: each fixes the other");
     const double k = k_.value_or(context().random("k").uniform(0.3, 0.8));
-    context().report("k", k);
+    if (!c_) context().report("k", k);
     y_.fit(data);
-    return k * y_.predict(data.x);
+    return labelers::scaled_to(c_, k * y_.predict(data.x), data, context());
   }
 
  private:
   Child<LabelPosterior> y_;
   std::optional<double> k_;
+  std::optional<double> c_;
 };
 
 }  // namespace
