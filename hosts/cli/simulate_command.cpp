@@ -11,17 +11,20 @@ namespace propense::cli {
 using nlohmann::json;
 
 Command simulate_command() {
-  const Options own{{"DATA", "", "The table, or - for standard input", "data.file"},
-                    {"--truth", "COL", "The true classes", "data.truth", Option::Takes::one, true},
-                    {"--labels", "NAME", "A label generator; see 'propense plugins list'", "labels",
-                     Option::Takes::one, true},
-                    {"--positive", "VALUE",
-                     "The positive class, if not 1, yes, y, true or positive", "data.positive"},
-                    {"--id", "COL", "A column that names the rows", "data.id"},
-                    {"--ignore", "A,B", "Columns that labeling must not depend on", "data.ignore",
-                     Option::Takes::list},
-                    {"--seed", "N", "The root of all random numbers (default: 0)", "seed"},
-                    {"--out", "FILE", "The file to write (default: standard output)"}};
+  const Options own{
+      {"DATA", "", "The table, or - for standard input", "data.file"},
+      {"--truth", "COL", "The true classes", "data.truth", Option::Takes::one, true},
+      {"--labels", "NAME", "A label generator; see 'propense plugins list'", "labels",
+       Option::Takes::one, true},
+      {"--positive", "VALUE", "The positive class, if not 1, yes, y, true or positive",
+       "data.positive"},
+      {"--id", "COL", "A column that names the rows", "data.id"},
+      {"--ignore", "A,B", "Columns that labeling must not depend on", "data.ignore",
+       Option::Takes::list},
+      {"--design", "NAME", "one-sample, or case-control to draw the positives as a separate sample",
+       "data.design"},
+      {"--seed", "N", "The root of all random numbers (default: 0)", "seed"},
+      {"--out", "FILE", "The file to write (default: standard output)"}};
   return {"simulate", "Hide labels in a table whose classes are known: adds s and true_propensity",
           "propense simulate wdbc.csv --truth y --labels constant --set labels.c=0.3 --out pu.csv",
           concatenated({own, {set_option("labels.c=0.3")}, session_options(), reading_options()}),

@@ -228,3 +228,33 @@ TEST_CASE("names stay text in every format") {
   CHECK_THAT(results_page(made.plan, made.tables, notes),
              Contains("&lt;/script&gt;&lt;b&gt;a|b") && !Contains("<b>a|b"));
 }
+
+TEST_CASE("among very many methods each is tested against the best alone") {
+  const auto among = [](std::size_t count) {
+    std::vector<std::string> names;
+    std::vector<Values> accuracy;
+    for (std::size_t k = 0; k < count; ++k) {
+      names.push_back("m" + std::to_string(k));
+      accuracy.push_back(rising(20, 0.9 - 0.001 * static_cast<double>(k), 0.001));
+    }
+    return MadeUp(names, {accuracy, accuracy});
+  };
+  const MadeUp few = among(most_paired_methods);
+  CHECK(few.tables[0].overall[1].p_values.size() == most_paired_methods);
+  const MadeUp many = among(200);
+  const auto& entries = many.tables[0].rows[0].entries;
+  CHECK(entries[0].is_best());
+  CHECK(entries[199].standing == Standing::worse);
+  CHECK(entries[199].p_value == Approx(200 * 199 / 2.0 * std::ldexp(2.0, -20)));
+  CHECK(many.tables[0].overall[1].p_values.empty());
+  CHECK_THAT(results_page(many.plan, many.tables, {}), Contains("against the best alone"));
+}
+
+TEST_CASE("LaTeX is never left with more waiting tables than it can hold") {
+  const MadeUp made({"a", "b"}, {{{0.5}, {0.6}}});
+  const auto latex = [&](std::size_t count) {
+    return latex_tables(std::vector(count, made.tables[0]), {});
+  };
+  CHECK_THAT(latex(16), !Contains("\\clearpage"));
+  CHECK_THAT(latex(17), Contains("\\end{table}\n\n\\clearpage\n\n\\begin{table}"));
+}

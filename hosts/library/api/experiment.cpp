@@ -44,7 +44,8 @@ Experiment::Experiment(const Session& session, const Pipeline& settings)
 
 std::vector<std::int64_t> Experiment::resume(const fs::path& folder) {
   experiments::Runner& runner = state_->runner;
-  runtime::OutputFolder(folder, runner.plan().inputs).expect(experiments::result_files);
+  runtime::OutputFolder(folder, runner.plan().inputs)
+      .expect(experiments::result_files(runner.plan()));
   auto pending = runner.resume(folder / "cells");
   state_->folder = folder;
   state_->reused = std::ssize(runner.cells()) - std::ssize(pending);
@@ -67,6 +68,7 @@ std::string Experiment::finish() {
   state_->engine().pool().throw_if_cancelled();
   out.commit();
   if (!runner.plan().report) detail::remove_own_page(state_->folder / "results.html");
+  experiments::remove_old_predictions(runner.plan(), state_->folder);
   return summary;
 }
 

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "api/files.hpp"
+#include "experiments/draws.hpp"
 #include "fitting/fit.hpp"
 #include "propense/experiment.hpp"
 #include "runtime/text.hpp"
@@ -26,9 +27,11 @@ std::string csv_header(std::vector<std::string> names, const std::string& source
 }
 
 void copy_with_labels(tables::RecordReader& records, const fitting::HiddenLabels& hidden,
-                      tables::DecimalMark mark, std::string text, detail::Output& out) {
+                      const std::vector<std::int64_t>& drawn, tables::DecimalMark mark,
+                      std::string text, detail::Output& out) {
   std::vector<std::string> cells;
-  for (std::size_t row = 0; records.next(cells); ++row) {
+  for (std::int64_t row = 0; records.next(cells); ++row) {
+    if (!std::ranges::binary_search(drawn, row)) continue;
     const std::string s = hidden.labels.at(row) == 1 ? "1" : "0";
     std::string e = fmt::format("{:.9g}", hidden.propensity[row]);
     if (records.format() == tables::Format::libsvm) {
@@ -79,14 +82,19 @@ std::string simulate_file(const Session& session, const Pipeline& settings,
   auto warnings = data.warnings;
   const auto x = tables::Encoder::fit(data.features, engine.pool())
                      .encode(data.features, engine.pool(), warnings);
-  const auto hidden = fitting::hide_labels(engine, generator, x, data.facts.truth, seed, warnings);
-  copy_with_labels(records, hidden, reader.decimal(), header, out);
+  auto hidden = fitting::hide_labels(engine, generator, x, data.facts.truth, seed, warnings);
+  auto drawn = runtime::all_rows(data.rows);
+  if (spec.design == tables::Design::case_control) {
+    drawn = experiments::draw_case_control(drawn, data.facts, seed, hidden.labels);
+  }
+  copy_with_labels(records, hidden, drawn, reader.decimal(), header, out);
   engine.pool().throw_if_cancelled();
   out.commit();
-  return detail::to_text({{"rows", data.rows},
-                          {"positives", std::ranges::count(data.facts.truth, 1.0)},
-                          {"labeled", std::ranges::count(hidden.labels, 1.0)},
-                          {"warnings", warnings}});
+  return detail::to_text(
+      {{"rows", drawn.size()},
+       {"positives", std::ranges::count(runtime::select_rows(data.facts.truth, drawn), 1.0)},
+       {"labeled", std::ranges::count(hidden.labels, 1.0)},
+       {"warnings", warnings}});
 }
 
 }  // namespace propense

@@ -34,28 +34,44 @@ void judge(std::vector<Entry>& entries, const std::vector<std::size_t>& rivals, 
   const auto is_out = [&](std::size_t a) {
     return std::isinf(loss[a]) || present(series[rivals[a]]).empty();
   };
+  std::vector<std::size_t> tested;
+  for (std::size_t a = 0; a < rivals.size(); ++a) {
+    if (!is_out(a)) tested.push_back(a);
+  }
   std::vector<Pair> pairs;
   Series p_values;
-  for (std::size_t a = 0; a < rivals.size(); ++a) {
-    for (std::size_t b = 0; b < a; ++b) {
-      if (is_out(a) || is_out(b)) continue;
-      const auto [ahead, behind] = ranks[a] < ranks[b] ? std::pair(a, b) : std::pair(b, a);
-      Series gaps = series[rivals[ahead]];
-      std::ranges::transform(gaps, series[rivals[behind]], gaps.begin(), std::minus());
-      gaps = present(gaps);
-      const auto [p_value, lean] = signed_rank_test(gaps);
-      pairs.push_back({ahead, behind, gaps.size(), higher_is_better ? lean < 0 : lean > 0});
-      p_values.push_back(p_value);
+  const auto test = [&](std::size_t ahead, std::size_t behind) {
+    Series gaps = series[rivals[ahead]];
+    std::ranges::transform(gaps, series[rivals[behind]], gaps.begin(), std::minus());
+    gaps = present(gaps);
+    const auto [p_value, lean] = signed_rank_test(gaps);
+    pairs.push_back({ahead, behind, gaps.size(), higher_is_better ? lean < 0 : lean > 0});
+    p_values.push_back(p_value);
+  };
+  const std::size_t all_pairs = tested.size() * (tested.size() - 1) / 2;
+  const bool tests_all = rivals.size() <= most_paired_methods;
+  if (tests_all) {
+    for (const auto a : tested) {
+      for (const auto b : tested) {
+        if (std::pair(ranks[a], a) < std::pair(ranks[b], b)) test(a, b);
+      }
     }
+    p_values = holm_adjusted(p_values);
+  } else if (!is_out(best)) {
+    for (const auto b : tested) {
+      if (b != best) test(best, b);
+    }
+    // Holm's adjustment needs the other pairs' p-values. Bonferroni's does not, and is never less.
+    for (double& p : p_values)
+      p = std::min(p * static_cast<double>(all_pairs), 1.0);  // keeps a NaN
   }
-  p_values = holm_adjusted(p_values);
 
   for (std::size_t a = 0; a < rivals.size(); ++a) {
     Entry& entry = entries[rivals[a]];
     entry.rank = ranks[a];
     entry.standing = ranks[a] == ranks[best] ? Standing::best : Standing::failed;
-    entry.p_values.assign(entries.size(), Comparison::absent);
-    entry.needed = differences_needed(pairs.size());
+    if (tests_all) entry.p_values.assign(entries.size(), Comparison::absent);
+    entry.needed = differences_needed(all_pairs);
   }
   for (std::size_t k = 0; k < pairs.size(); ++k) {
     const auto [ahead, behind, differences, is_reversed] = pairs[k];
@@ -64,7 +80,9 @@ void judge(std::vector<Entry>& entries, const std::vector<std::size_t>& rivals, 
                                ? std::max(p_values[k], 1.0)  // keeps a NaN
                                : p_values[k];
     Entry& entry = entries[rivals[behind]];
-    entry.p_values[rivals[ahead]] = entries[rivals[ahead]].p_values[rivals[behind]] = p_value;
+    if (tests_all) {
+      entry.p_values[rivals[ahead]] = entries[rivals[ahead]].p_values[rivals[behind]] = p_value;
+    }
     if (ahead != best) continue;
     entry.p_value = p_value;
     if (entry.is_best()) continue;
@@ -88,7 +106,7 @@ class Comparer {
       outcomes_[{cell->problem.data, cell->method}][cell->problem.repeat].push_back(
           &*cell->outcome);
     }
-    if (std::ranges::count(has_metric, true) == 0 && &metric != metrics.data()) return;
+    if (std::ranges::count(has_metric, true) == 0 && &metric != plan.metrics[0]) return;
     for (std::size_t method = 0; method < plan.methods.size(); ++method) {
       if (!has_metric[method] && ever_ran[method]) continue;
       if (!plan.methods[method].sees_truth) rivals_.push_back(methods_.size());
@@ -99,7 +117,9 @@ class Comparer {
   Comparison build(const Title& labels) const {
     Comparison table{&metric_, labels, settings_};
     for (const auto method : methods_) table.methods.push_back(plan_.methods[method].title.name);
-    for (std::size_t data = 0; data < plan_.data.size(); ++data) table.rows.push_back(row_of(data));
+    for (std::size_t data = 0; data < plan_.data.size(); ++data) {
+      if (outcomes_.contains({data, 0})) table.rows.push_back(row_of(data));
+    }
     if (table.rows.size() > 1) table.overall = overall_of(table.rows);
     return table;
   }
@@ -132,13 +152,12 @@ class Comparer {
       entry.standard_error = standard_error(values);
     }
     // A method that fails where a rival does not comes last, so that failing never pays.
+    auto fewest = std::numeric_limits<std::int64_t>::max();
+    for (const auto k : rivals_) fewest = std::min(fewest, row.entries[k].failed);
     Series loss;
     for (const auto k : rivals_) {
       const Entry& entry = row.entries[k];
-      const auto fails_less = [&](std::size_t other) {
-        return row.entries[other].failed < entry.failed;
-      };
-      const bool is_last = std::isnan(entry.mean) || std::ranges::any_of(rivals_, fails_less);
+      const bool is_last = std::isnan(entry.mean) || entry.failed > fewest;
       loss.push_back(is_last ? std::numeric_limits<double>::infinity()
                              : (metric_.higher_is_better ? -entry.mean : entry.mean));
     }
@@ -227,8 +246,8 @@ std::vector<Comparison> compare(const Plan& plan, const std::vector<Cell>& cells
     std::vector<const Cell*> chosen;
     for (const auto k : members)
       chosen.insert(chosen.end(), cells_of[k].begin(), cells_of[k].end());
-    for (const Metric& metric : metrics) {
-      auto table = Comparer(plan, chosen, metric, members.size()).build(title);
+    for (const Metric* metric : plan.metrics) {
+      auto table = Comparer(plan, chosen, *metric, members.size()).build(title);
       if (!table.methods.empty()) tables.push_back(std::move(table));
     }
   };

@@ -20,6 +20,9 @@ enum class Standing : std::uint8_t {
   failed,     // last for its failures, and so not tested
 };
 
+// With more, only the pairs that hold the best are tested, so that the work stays linear.
+inline constexpr std::size_t most_paired_methods = 50;
+
 struct Comparison {
   static constexpr double absent = std::numeric_limits<double>::quiet_NaN();
 
@@ -30,7 +33,8 @@ struct Comparison {
     double rank = absent;
     Standing standing = Standing::unranked;
     // Against the best, and against each method. They are adjusted for all the pairs of the row,
-    // and are 1 where the differences favour the method that ranks behind.
+    // and are 1 where the differences favour the method that ranks behind. Beyond
+    // most_paired_methods the list is empty.
     double p_value = absent;
     std::vector<double> p_values{};
     std::size_t needed = 0;  // the fewest repeats or data sets with which a gap can be significant
@@ -47,13 +51,15 @@ struct Comparison {
   Title labels{};
   std::size_t settings = 1;  // above 1, each repeat is first averaged over a family of labels
   std::vector<std::string> methods{};
-  std::vector<Row> rows{};  // one for each data set; the tests pair repeats
+  std::vector<Row> rows{};  // one for each data set that has such labels; the tests pair repeats
   // The mean and the average rank; the best has the lowest rank, and the tests pair data sets.
   std::vector<Entry> overall{};
 
   std::string title() const;
   // The entries that say who won: `overall`, or those of the only data set.
   const std::vector<Entry>& deciding() const { return overall.empty() ? rows[0].entries : overall; }
+  // Whether every pair of the ranked methods was tested, as `alike` needs.
+  bool has_all_pairs() const { return ranking().size() <= most_paired_methods; }
   // The ranked methods of `deciding`, best first.
   std::vector<std::size_t> ranking() const;
   // Groups of places in `ranking` within which no two differ significantly. Every such pair shares

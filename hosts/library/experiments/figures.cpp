@@ -17,6 +17,10 @@ Json panels_figure(const Comparison& whole, std::vector<const Comparison*> steps
   if (!is_curve) steps = {&whole};
   std::ranges::sort(steps, {}, position);
 
+  std::map<std::pair<const Comparison*, std::string>, std::size_t> columns;
+  for (const Comparison* step : steps) {
+    for (std::size_t k = 0; k < step->methods.size(); ++k) columns[{step, step->methods[k]}] = k;
+  }
   // The row after the last is the mean.
   const auto series_of = [&](std::size_t row) {
     Json series = Json::array();
@@ -24,8 +28,8 @@ Json panels_figure(const Comparison& whole, std::vector<const Comparison*> steps
       Json& points = series.emplace_back(Json::array());
       for (const Comparison* step : steps) {
         const auto& entries = row < step->rows.size() ? step->rows[row].entries : step->overall;
-        const std::size_t column = std::ranges::find(step->methods, method) - step->methods.begin();
-        const auto entry = column < entries.size() ? entries[column] : Comparison::Entry{};
+        const auto column = columns.find({step, method});
+        const auto entry = column != columns.end() ? entries[column->second] : Comparison::Entry{};
         points.push_back({{"at", position(step).value_or(0)},
                           {"mean", entry.mean},
                           {"error", entry.standard_error},

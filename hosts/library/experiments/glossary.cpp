@@ -56,13 +56,17 @@ std::string method_html(const MethodEntry& method) {
                                 escape_html(stage->component->summary)));
     explain_swept(*stage, method.title.name, notes);
   }
+  if (method.knows_prevalence) {
+    notes.emplace_back("It is told the true share of positives among the training rows.");
+  }
   return runtime::joined(notes, "<br>");
 }
 
 std::string terms_html() {
   return definition("Labels",
                     "Only some of the positive rows are labeled, and no negative one. A method "
-                    "learns from these labels, and is scored against the true classes.") +
+                    "learns from these labels, and is scored on other rows: against their true "
+                    "classes, where those are known.") +
          definition("Propensity, e(x)", "The chance that a positive row x gets a label.") +
          definition("Label frequency, c",
                     "The share of the positives that get a label. The lower it is, the less a "
@@ -95,6 +99,22 @@ std::string_view meaning_of(const Metric& metric) {
        "method gives it."},
       {"auc",
        "The chance that a positive test row scores above a negative one; guessing gives 0.5."},
+      {"f1", "The harmonic mean of precision and recall."},
+      {"precision", "The share of true positives among the test rows that are called positive."},
+      {"recall", "The share of the positive test rows that are called positive."},
+      {"average_precision",
+       "The precision at each positive test row's place in the ranking, averaged."},
+      {"balanced_accuracy",
+       "The mean of the accuracy on the positives and the accuracy on the negatives."},
+      {"brier",
+       "The mean squared gap between a test row's chance of being positive and its class."},
+      {"proxy_auc",
+       "The chance that a labeled test row scores above an unlabeled one. It needs no true class."},
+      {"label_log_loss",
+       "How poorly the chance of being positive, times the propensity, predicts the test rows' "
+       "labels. It needs no true class."},
+      {"training_propensity_mae",
+       "The mean absolute error in a positive training row's chance of getting a label."},
       {"seconds",
        "The time to fit and to score. Cells share the cores, so it is fair only in a run on one "
        "thread."}};

@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "experiments/caveats.hpp"
 #include "experiments/figures.hpp"
 #include "experiments/glossary.hpp"
 #include "experiments/table_formats.hpp"
@@ -99,7 +100,7 @@ std::string verdict_html(const Comparison& table, std::string_view more = "") {
   return fmt::format("<p class=\"verdict\">{} {}{}</p>\n", verdict.winner, verdict.evidence, more);
 }
 
-std::string metric_html(const Tables& chosen, Json& figures) {
+std::string metric_html(const Tables& chosen, bool is_open, Json& figures) {
   const Comparison& whole = *chosen[0];
   const Tables steps(chosen.begin() + 1, chosen.end());
   const auto place = [&](Json figure) {
@@ -108,7 +109,9 @@ std::string metric_html(const Tables& chosen, Json& figures) {
   };
   std::string html = fmt::format("<p class=\"note\">{}</p>\n{}", meaning_of(*whole.metric),
                                  verdict_html(whole, changes_html(chosen)));
-  if (!whole.overall.empty() && !whole.ranking().empty()) html += place(ranks_figure(whole));
+  if (!whole.overall.empty() && !whole.ranking().empty() && whole.has_all_pairs()) {
+    html += place(ranks_figure(whole));
+  }
   html += place(panels_figure(whole, steps));
   html += table_html(whole);
   html +=
@@ -120,7 +123,7 @@ std::string metric_html(const Tables& chosen, Json& figures) {
   if (!steps.empty()) html += folded("Each setting", step_tables, whole.ranking().empty());
   return folded(fmt::format("{} <span class=\"note\">({})</span>", whole.metric->title,
                             direction_of(*whole.metric)),
-                html, whole.metric->is_headline);
+                html, is_open);
 }
 
 std::string counted(std::size_t count, std::string_view noun) {
@@ -132,23 +135,27 @@ std::string design_html(const Plan& plan) {
       fmt::format("{} on {}, under {}.", counted(plan.methods.size(), "method"),
                   counted(plan.data.size(), "data set"), counted(plan.labels.size(), "labeling"));
   if (std::ranges::any_of(plan.labels, [](const auto& entry) { return entry.fixed.empty(); })) {
-    text += fmt::format(" {}, testing on {:g}% of {} rows.", counted(plan.repeats, "repeat"),
-                        100 * plan.test_fraction,
-                        plan.max_rows ? fmt::format("at most {}", *plan.max_rows) : "the");
+    const std::string rows = plan.max_rows ? fmt::format("at most {}", *plan.max_rows) : "the";
+    text +=
+        plan.has_folds
+            ? fmt::format(" Each repeat tests on one of {} folds of {} rows.", plan.repeats, rows)
+            : fmt::format(" {}, testing on {:g}% of {} rows.", counted(plan.repeats, "repeat"),
+                          100 * plan.test_fraction, rows);
   }
   return fmt::format("<p class=\"note\">{} Seed {}.</p>\n", text, plan.seed);
 }
 
 // A line for each metric: who is first, and whether significantly.
-std::string winners_html(std::span<const Comparison> tables, const std::string& family) {
+std::string winners_html(const Plan& plan, std::span<const Comparison> tables,
+                         const std::string& family) {
   std::string rows;
-  for (const Metric& metric : metrics) {
-    const Tables chosen = tables_of(tables, family, metric);
+  for (const Metric* metric : plan.metrics) {
+    const Tables chosen = tables_of(tables, family, *metric);
     if (chosen.empty() || chosen[0]->ranking().empty()) continue;
     rows += fmt::format(
         "<tr><th scope=\"row\">{} <span "
         "class=\"note\">({})</span></th><td>{}</td><td>{}</td></tr>\n",
-        metric.title, direction_of(metric), first_html(*chosen[0]),
+        metric->title, direction_of(*metric), first_html(*chosen[0]),
         verdict_of(*chosen[0], name_html).brief);
   }
   if (rows.empty()) return "";
@@ -159,13 +166,14 @@ std::string winners_html(std::span<const Comparison> tables, const std::string& 
       rows);
 }
 
-// The first metric decides: it is the one that every method has.
+// The first metric decides.
 std::string opening_html(const Plan& plan, std::span<const Comparison> tables, bool has_warnings) {
   const auto families = plan.families_of_labels();
   std::string html;
   std::int64_t failed = 0;
   for (std::size_t k = 0; k < families.size(); ++k) {
-    const Tables chosen = tables_of(tables, plan.labels[families[k][0]].title.family, metrics[0]);
+    const Tables chosen =
+        tables_of(tables, plan.labels[families[k][0]].title.family, *plan.metrics[0]);
     if (chosen.empty()) continue;
     const Verdict verdict = verdict_of(*chosen[0], name_html);
     html += fmt::format(
@@ -179,6 +187,9 @@ std::string opening_html(const Plan& plan, std::span<const Comparison> tables, b
         for (const auto& entry : row.entries) failed += entry.failed;
       }
     }
+  }
+  for (const auto& caveat : caveats_of(plan)) {
+    html += fmt::format("<p class=\"caveat\">{}</p>\n", escape_html(caveat));
   }
   for (const auto& method : plan.methods) {
     if (!method.sees_truth) continue;
@@ -206,12 +217,12 @@ std::string results_page(const Plan& plan, std::span<const Comparison> tables,
   std::size_t number = 0;
   for (const auto& members : plan.families_of_labels()) {
     const std::string& family = plan.labels[members[0]].title.family;
-    body +=
-        fmt::format("<section id=\"labels-{}\"><h2>Labels: {}</h2>\n{}{}", ++number,
-                    escape_html(family), labels_html(plan, members), winners_html(tables, family));
-    for (const Metric& metric : metrics) {
-      const Tables chosen = tables_of(tables, family, metric);
-      if (!chosen.empty()) body += metric_html(chosen, figures);
+    body += fmt::format("<section id=\"labels-{}\"><h2>Labels: {}</h2>\n{}{}", ++number,
+                        escape_html(family), labels_html(plan, members),
+                        winners_html(plan, tables, family));
+    for (const Metric* metric : plan.metrics) {
+      const Tables chosen = tables_of(tables, family, *metric);
+      if (!chosen.empty()) body += metric_html(chosen, plan.is_headline(*metric), figures);
     }
     body += "</section>\n";
   }

@@ -1,14 +1,17 @@
 // An experiment file, checked, with its sweeps expanded and its data read.
 #pragma once
 
+#include <algorithm>
 #include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "experiments/labeling_file.hpp"
+#include "experiments/measures.hpp"
 #include "experiments/sweep.hpp"
 #include "fitting/method.hpp"
+#include "propense/random.hpp"
 #include "tables/dataset.hpp"
 
 namespace propense::experiments {
@@ -22,6 +25,10 @@ struct DataEntry {
   tables::DataSpec spec{};
   std::shared_ptr<const tables::Dataset> table{};  // absent if the sampler makes every row
   std::shared_ptr<const runtime::Spec> sampler{};
+  // If rows were verified: each unlabeled row's class or NaN, and how many others it stands for.
+  std::vector<double> answers{}, reach{};
+
+  bool has_own_labels() const { return !spec.label.empty(); }
 };
 
 // With neither a generator nor fixed labelings, the labels are each table's own.
@@ -35,6 +42,9 @@ struct LabelsEntry {
   std::string identity{};
   std::shared_ptr<const runtime::Spec> generator{};
   std::vector<Fixed> fixed{};  // one for each data entry
+
+  bool is_observed() const { return !generator && fixed.empty(); }
+  bool applies_to(const DataEntry& data) const { return is_observed() == data.has_own_labels(); }
 };
 
 struct MethodEntry {
@@ -42,14 +52,23 @@ struct MethodEntry {
   std::string identity{};
   fitting::MethodSpec spec{};
   bool sees_truth = false;
+  bool knows_prevalence = false;
 };
+
+// Follows the name of a method that knows the prevalence, so that no table can lack it.
+inline constexpr const char* true_prior_mark = "(true prior)";
 
 struct Plan {
   std::uint64_t seed = 0;
   double test_fraction = 0.25;
   std::int64_t repeats = 10;
+  bool has_folds = false;  // the repeats are then the folds of one cross-validation
   std::optional<std::int64_t> max_rows{};
   bool report = true;
+  bool keeps_predictions = false;
+  Knowledge knowledge = Knowledge::truth;
+  std::vector<const Metric*> metrics = default_metrics(Knowledge::truth);  // those to be shown
+  bool lists_metrics = false;
   std::vector<DataEntry> data{};
   std::vector<LabelsEntry> labels{};
   std::vector<MethodEntry> methods{};
@@ -64,6 +83,16 @@ struct Plan {
 
   // Places in `labels`, gathered by family.
   std::vector<std::vector<std::size_t>> families_of_labels() const;
+
+  // Whether the metric is shown where there is no room for all.
+  bool is_headline(const Metric& metric) const {
+    constexpr std::ptrdiff_t room = 3;
+    return std::ranges::find(metrics, &metric) - metrics.begin() < room;
+  }
+
+  std::uint64_t seed_of(const DataEntry& entry, std::int64_t repeat) const {
+    return derive_seed(seed, entry.title.family, repeat);
+  }
 
   // Repeating a fixed split would only pass off copies as evidence.
   std::int64_t repeats_of(const LabelsEntry& entry) const {

@@ -1,36 +1,24 @@
 #pragma once
 
-#include <array>
 #include <map>
 #include <string>
 #include <vector>
 
+#include "experiments/draws.hpp"
 #include "experiments/plan.hpp"
+#include "fitting/fit.hpp"
 
 namespace propense::experiments {
-
-struct Metric {
-  const char* name;
-  const char* title;
-  bool higher_is_better = false;
-  bool is_headline = false;  // shown where there is no room for all
-};
-
-inline constexpr auto metrics = std::to_array<Metric>({
-    {.name = "accuracy", .title = "Accuracy", .higher_is_better = true, .is_headline = true},
-    {.name = "propensity_mae", .title = "Propensity MAE", .is_headline = true},
-    {.name = "prior_error", .title = "Prior error", .is_headline = true},
-    {.name = "approximation_error", .title = "Approximation error"},
-    {.name = "auc", .title = "AUC", .higher_is_better = true},
-    {.name = "seconds", .title = "Seconds"},
-});
 
 // What became of one method on one problem.
 struct Outcome {
   std::map<std::string, double> values{};  // by metric; one that does not apply is absent
   std::vector<std::string> warnings{};
-  std::string failure{};  // empty if all went well
+  std::string failure{};      // empty if all went well
+  std::string predictions{};  // if the plan keeps them: a line of CSV for each test row
 };
+
+inline constexpr const char* prediction_columns = "row,s,y,true_propensity,p_positive,propensity";
 
 // Places in a plan's lists.
 struct ProblemId {
@@ -53,20 +41,26 @@ class Problem {
   ProblemId id() const { return id_; }
 
  private:
+  struct Scores {
+    fitting::Prediction train, test;
+  };
+
   void prepare(const Plan& plan);
-  fitting::Prediction fit_and_predict(const MethodEntry& method,
-                                      std::vector<std::string>& warnings) const;
-  std::map<std::string, double> measure(const fitting::Prediction& scores) const;
+  std::vector<double> generate_labels(const LabelsEntry& labels, Rows& rows);
+  void judge_by_verified_rows(const DataEntry& data);
+  Scores fit_and_predict(const MethodEntry& method, std::vector<std::string>& warnings) const;
+  std::string prediction_lines(const fitting::Prediction& scores) const;
 
   runtime::Engine& engine_;
   ProblemId id_;
   std::uint64_t seed_;
+  tables::Design design_;
+  bool keeps_predictions_;
   runtime::Matrix train_, test_;
   fitting::Evidence roles_;
-  tables::Design design_ = tables::Design::unstated;
   tables::RowFacts train_facts_;
-  std::vector<double> test_truth_, test_counts_;
-  std::vector<double> test_propensity_, reference_scores_;  // either may be empty
+  Answers train_answers_, test_answers_;
+  std::vector<std::int64_t> test_origin_;
   Outcome preparation_;
 };
 

@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <nlohmann/json.hpp>
+#include <sstream>
 
+#include "experiments/caveats.hpp"
 #include "experiments/page.hpp"
 #include "experiments/table_formats.hpp"
 #include "experiments/verdict.hpp"
@@ -16,6 +18,7 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 constexpr int results_format = 1;
+constexpr const char* predictions_file = "predictions.csv";
 
 struct Names {
   const std::string &data, &labels, &method;
@@ -26,21 +29,42 @@ Names names_of(const Plan& plan, const Cell& cell) {
           plan.methods[cell.method].title.name};
 }
 
+// The first four cells of a line of CSV.
+std::string place_of(const Plan& plan, const Cell& cell) {
+  const auto [data, labels, method] = names_of(plan, cell);
+  std::string place;
+  for (const std::string* name : {&data, &labels, &method}) {
+    tables::append_cell(place, *name);
+    place += ',';
+  }
+  return place + std::to_string(cell.problem.repeat + 1);
+}
+
+std::string predictions_header() {
+  return fmt::format("data,labels,method,repeat,{}\n", prediction_columns);
+}
+
+void write_predictions(const Runner& runner, runtime::AtomicFile& file) {
+  file.write(predictions_header());
+  for (const Cell& cell : runner.cells()) {
+    if (!cell.outcome->failure.empty()) continue;
+    const std::string place = place_of(runner.plan(), cell);
+    std::istringstream lines(runner.predictions_of(cell));
+    std::string text;
+    for (std::string line; std::getline(lines, line);) text += fmt::format("{},{}\n", place, line);
+    file.write(text);
+  }
+}
+
 std::string results_csv(const Runner& runner) {
   std::string text = "data,labels,method,repeat,metric,value\n";
   for (const Cell& cell : runner.cells()) {
-    const auto [data, labels, method] = names_of(runner.plan(), cell);
-    std::string place;
-    for (const std::string* name : {&data, &labels, &method}) {
-      tables::append_cell(place, *name);
-      place += ',';
-    }
-    place += std::to_string(cell.problem.repeat + 1);
+    const std::string place = place_of(runner.plan(), cell);
     if (!cell.outcome->failure.empty()) text += place + ",failed,1\n";
-    for (const Metric& metric : metrics) {
-      const auto found = cell.outcome->values.find(metric.name);
+    for (const Metric* metric : runner.plan().metrics) {
+      const auto found = cell.outcome->values.find(metric->name);
       if (found == cell.outcome->values.end()) continue;
-      text += fmt::format("{},{},{}\n", place, metric.name, found->second);
+      text += fmt::format("{},{},{}\n", place, metric->name, found->second);
     }
   }
   return text;
@@ -137,12 +161,34 @@ std::string overview(const Plan& plan, std::vector<Comparison> tables) {
     const auto relatives = std::ranges::count_if(plan.labels, [&](const LabelsEntry& entry) {
       return entry.title.family == table.labels.family;
     });
-    return !table.metric->is_headline || (table.settings == 1 && relatives > longest_shown);
+    return !plan.is_headline(*table.metric) || (table.settings == 1 && relatives > longest_shown);
   });
-  return terminal_tables(tables);
+  std::string text = terminal_tables(tables);
+  for (const auto& caveat : caveats_of(plan)) text += "\n" + caveat + "\n";
+  return text;
+}
+
+void warn_of_absent_metrics(const Runner& runner, std::vector<std::string>& warnings) {
+  if (!runner.plan().lists_metrics) return;
+  for (const Metric* metric : runner.plan().metrics) {
+    const auto has_it = [&](const Cell& cell) {
+      return cell.outcome->values.contains(metric->name);
+    };
+    if (std::ranges::any_of(runner.cells(), has_it)) continue;
+    warnings.push_back(fmt::format(
+        "no cell has the metric '{}': these methods or labels do not give what it needs",
+        metric->name));
+  }
 }
 
 }  // namespace
+
+std::vector<std::string> result_files(const Plan& plan) {
+  std::vector<std::string> names{"results.csv", "results.md", "results.tex", "results.json",
+                                 "results.html"};
+  if (plan.keeps_predictions) names.emplace_back(predictions_file);
+  return names;
+}
 
 std::string write_results(const Runner& runner, std::int64_t reused, runtime::OutputFolder& out) {
   const Plan& plan = runner.plan();
@@ -162,7 +208,9 @@ std::string write_results(const Runner& runner, std::int64_t reused, runtime::Ou
                         {"reason", cell.outcome->failure}});
   }
   const auto notes = failed.lines();
+  const auto caveats = caveats_of(plan);
   auto warnings = plan.warnings;
+  warn_of_absent_metrics(runner, warnings);
   std::ranges::move(warned.lines(), std::back_inserter(warnings));
   std::ranges::copy(notes, std::back_inserter(warnings));
 
@@ -172,15 +220,31 @@ std::string write_results(const Runner& runner, std::int64_t reused, runtime::Ou
                         {"reused", reused},
                         {"failures", failures},
                         {"warnings", warnings},
+                        {"caveats", caveats},
                         {"overview", overview(plan, tables)},
                         {"tables", tables_json(tables)}};
   std::string text = summary.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
   out.add("results.csv").write(results_csv(runner));
-  out.add("results.md").write(markdown_tables(tables, notes));
-  out.add("results.tex").write(latex_tables(tables, notes));
+  out.add("results.md").write(markdown_tables(tables, notes, caveats));
+  out.add("results.tex").write(latex_tables(tables, notes, caveats));
   if (plan.report) out.add("results.html").write(results_page(plan, tables, warnings));
+  if (plan.keeps_predictions) write_predictions(runner, out.add(predictions_file));
   out.add("results.json").write(text);
   return text;
+}
+
+void remove_old_predictions(const Plan& plan, const std::filesystem::path& folder) {
+  const auto file = folder / predictions_file;
+  const std::string header = predictions_header();
+  std::error_code absent;
+  const auto is_file = [&](const auto& input) {
+    return std::filesystem::equivalent(file, input, absent);
+  };
+  if (plan.keeps_predictions || !std::filesystem::is_regular_file(file, absent) ||
+      std::ranges::any_of(plan.inputs, is_file)) {
+    return;
+  }
+  if (runtime::read_file(file, header.size()) == header) std::filesystem::remove(file);
 }
 
 }  // namespace propense::experiments

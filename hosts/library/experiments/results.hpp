@@ -8,10 +8,12 @@
 
 namespace propense::experiments {
 
-inline const std::vector<std::string> result_files{"results.csv", "results.md", "results.tex",
-                                                   "results.json", "results.html"};
+std::vector<std::string> result_files(const Plan& plan);
 
 // Adds the result files to `out`, once every cell has an outcome. Returns the text of results.json.
 std::string write_results(const Runner& runner, std::int64_t reused, runtime::OutputFolder& out);
+
+// Removes an earlier run's predictions, which the new results would not match; no other file.
+void remove_old_predictions(const Plan& plan, const std::filesystem::path& folder);
 
 }  // namespace propense::experiments

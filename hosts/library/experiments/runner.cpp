@@ -25,10 +25,16 @@ std::optional<Outcome> outcome_in(const std::string& text, const std::string& ke
     if (record.at("format") != record_format || record.at("key") != key) return std::nullopt;
     if (record.at("checksum") != digest(record.at("outcome").dump())) return std::nullopt;
     const json& outcome = record.at("outcome");
-    return Outcome{outcome.at("values"), outcome.at("warnings"), outcome.at("failure")};
+    return Outcome{outcome.at("values"), outcome.at("warnings"), outcome.at("failure"),
+                   outcome.value("predictions", "")};
   } catch (const json::exception&) {
     return std::nullopt;
   }
+}
+
+std::optional<Outcome> without_predictions(std::optional<Outcome> outcome) {
+  if (outcome) std::string().swap(outcome->predictions);
+  return outcome;
 }
 
 }  // namespace
@@ -40,12 +46,17 @@ Runner::Runner(runtime::Engine& engine, Plan plan, std::string build)
       progress_(engine, "experiment") {
   constexpr double bytes_per_cell = 1000;
   double count = 0;
-  for (const auto& labels : plan_.labels) count += static_cast<double>(plan_.repeats_of(labels));
-  count *= static_cast<double>(plan_.data.size() * plan_.methods.size());
+  for (const auto& labels : plan_.labels) {
+    const auto sets = std::ranges::count_if(
+        plan_.data, [&](const auto& data) { return labels.applies_to(data); });
+    count += static_cast<double>(sets * plan_.repeats_of(labels));
+  }
+  count *= static_cast<double>(plan_.methods.size());
   runtime::require_memory(bytes_per_cell * count, fmt::format("an experiment of {} cells", count));
 
   for (std::size_t data = 0; data < plan_.data.size(); ++data) {
     for (std::size_t labels = 0; labels < plan_.labels.size(); ++labels) {
+      if (!plan_.labels[labels].applies_to(plan_.data[data])) continue;
       for (std::int64_t repeat = 0; repeat < plan_.repeats_of(plan_.labels[labels]); ++repeat) {
         for (std::size_t method = 0; method < plan_.methods.size(); ++method) {
           cells_.push_back({{data, labels, repeat}, method});
@@ -58,9 +69,10 @@ Runner::Runner(runtime::Engine& engine, Plan plan, std::string build)
 std::string Runner::key_of(const Cell& cell) const {
   const DataEntry& data = plan_.data[cell.problem.data];
   const LabelsEntry& labels = plan_.labels[cell.problem.labels];
-  const std::string rows =
-      labels.fixed.empty() ? fmt::format("{} {}", plan_.test_fraction, plan_.max_rows.value_or(0))
-                           : labels.fixed[cell.problem.data].file_digest;
+  const std::string rows = labels.fixed.empty() ? fmt::format("{} {} {}", plan_.test_fraction,
+                                                              plan_.max_rows.value_or(0),
+                                                              plan_.has_folds ? plan_.repeats : 0)
+                                                : labels.fixed[cell.problem.data].file_digest;
   std::string parts;
   for (const std::string& part :
        {build_, std::to_string(plan_.seed), std::to_string(cell.problem.repeat), data.title.family,
@@ -74,14 +86,33 @@ std::string Runner::key_of(const Cell& cell) const {
 std::string Runner::record_of(const Cell& cell, const Problem& problem) const {
   Outcome solved = problem.solve(plan_.methods[cell.method]);
   for (auto& warning : solved.warnings) warning = runtime::printable(warning);
-  const json outcome = {{"values", solved.values},
-                        {"warnings", solved.warnings},
-                        {"failure", runtime::printable(solved.failure)}};
+  json outcome = {{"values", solved.values},
+                  {"warnings", solved.warnings},
+                  {"failure", runtime::printable(solved.failure)}};
+  if (plan_.keeps_predictions) outcome["predictions"] = solved.predictions;
   const json record = {{"format", record_format},
                        {"key", key_of(cell)},
                        {"outcome", outcome},
                        {"checksum", digest(outcome.dump())}};
   return record.dump() + "\n";
+}
+
+// A cell without its predictions will not do for a run that wants them.
+std::optional<Outcome> Runner::stored(const Cell& cell) const {
+  const std::string key = key_of(cell);
+  const fs::path file = folder_ / (key + ".json");
+  std::error_code absent;
+  if (!fs::is_regular_file(file, absent)) return std::nullopt;
+  auto outcome = outcome_in(runtime::read_file(file), key);
+  if (outcome && plan_.keeps_predictions && outcome->predictions.empty()) return std::nullopt;
+  return outcome;
+}
+
+std::string Runner::predictions_of(const Cell& cell) const {
+  engine_.pool().throw_if_cancelled();
+  if (auto outcome = stored(cell)) return std::move(outcome->predictions);
+  throw InputError(runtime::printable(folder_.string()) +
+                   ": a cell was removed or changed during the run; run again to compute it");
 }
 
 std::vector<std::int64_t> Runner::resume(const fs::path& folder) {
@@ -91,11 +122,7 @@ std::vector<std::int64_t> Runner::resume(const fs::path& folder) {
   for (std::int64_t index = 0; index < std::ssize(cells_); ++index) {
     engine_.pool().throw_if_cancelled();
     Cell& cell = cells_[index];
-    const std::string key = key_of(cell);
-    const fs::path file = folder_ / (key + ".json");
-    std::error_code absent;
-    cell.outcome = fs::is_regular_file(file, absent) ? outcome_in(runtime::read_file(file), key)
-                                                     : std::nullopt;
+    cell.outcome = without_predictions(stored(cell));
     if (!cell.outcome) pending.push_back(index);
   }
   finished_ = std::ssize(cells_) - std::ssize(pending);
@@ -120,7 +147,8 @@ void Runner::keep(std::int64_t cell, const std::string& record) {
   Cell& kept = cells_.at(cell);
   const std::string key = key_of(kept);
   auto outcome = outcome_in(record, key);
-  if (!outcome) {
+  if (!outcome ||
+      (plan_.keeps_predictions && outcome->failure.empty() && outcome->predictions.empty())) {
     throw InputError(
         "a cell was computed from other settings, data or libraries; every process needs the same");
   }
@@ -131,7 +159,7 @@ void Runner::keep(std::int64_t cell, const std::string& record) {
     out.commit();
   }
   const std::lock_guard lock(mutex_);
-  kept.outcome = std::move(outcome);
+  kept.outcome = without_predictions(std::move(outcome));
   progress_.report(++finished_, std::ssize(cells_));
 }
 

@@ -36,11 +36,16 @@ class Runner {
   // Throws InputError if the record was computed from other settings, data or code.
   void keep(std::int64_t cell, const std::string& record);
 
+  // Outcome::predictions of a finished cell. They stay on the disk, since all would fill the
+  // memory.
+  std::string predictions_of(const Cell& cell) const;
+
   // Computes and keeps the cells that have no outcome yet, on all threads.
   void run_missing();
 
  private:
   std::string key_of(const Cell& cell) const;
+  std::optional<Outcome> stored(const Cell& cell) const;
   std::string record_of(const Cell& cell, const Problem& problem) const;
 
   runtime::Engine& engine_;

@@ -72,8 +72,8 @@ void expand(const Config& entry, Paths plain_lists, const Resolver& resolve,
     plain_lists.insert(place);
     expand(entry, plain_lists, resolve, variants);
   } else {
+    Config chosen = entry;
     for (const Config& item : list->items) {
-      Config chosen = entry;
       chosen.set_path(place, item);
       expand(chosen, plain_lists, resolve, variants);
     }

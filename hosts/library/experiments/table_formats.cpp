@@ -174,13 +174,14 @@ std::string terminal_tables(std::span<const Comparison> tables) {
              needed, needed);
 }
 
-std::string markdown_tables(std::span<const Comparison> tables,
-                            std::span<const std::string> notes) {
+std::string markdown_tables(std::span<const Comparison> tables, std::span<const std::string> notes,
+                            std::span<const std::string> caveats) {
   const auto show = [](const Grid::Text& cell) {
     const std::string text = escape_markdown(cell.text);
     return cell.is_best() ? "**" + text + "**" : text + cell.mark();
   };
   std::string text = "# Results\n\n" + legend("bold") + "\n";
+  for (const auto& caveat : caveats) text += "\n" + escape_markdown(caveat) + "\n";
   for (const Comparison& table : tables) {
     const Verdict verdict = verdict_of(table, escape_markdown);
     text += fmt::format("\n## {}\n\n{} is better. {} {}\n\n", escape_markdown(table.title()),
@@ -199,7 +200,8 @@ std::string markdown_tables(std::span<const Comparison> tables,
   return text;
 }
 
-std::string latex_tables(std::span<const Comparison> tables, std::span<const std::string> notes) {
+std::string latex_tables(std::span<const Comparison> tables, std::span<const std::string> notes,
+                         std::span<const std::string> caveats) {
   const auto show = [](const Grid::Text& cell) {
     const std::string text = escape_latex(cell.text);
     if (cell.is_best()) return "\\textbf{" + text + "}";
@@ -210,13 +212,24 @@ std::string latex_tables(std::span<const Comparison> tables, std::span<const std
     for (const auto& line : lines) text += joined(shown(line, show), " & ") + " \\\\\n";
     return text;
   };
-  std::string text = "% Needs \\usepackage{booktabs}.\n" + escape_latex(legend("bold")) + "\n";
+  std::string text =
+      R"(% Needs \usepackage{booktabs}. With \usepackage{graphicx}, a wide table shrinks to fit.
+\providecommand{\propensefit}[1]{\sbox0{#1}\ifdefined\resizebox\ifdim\wd0>\linewidth
+  \sbox0{\resizebox{\linewidth}{!}{\usebox0}}\fi\fi\usebox0}
+)";
+  text += escape_latex(legend("bold")) + "\n";
+  for (const auto& caveat : caveats) text += "\n" + escape_latex(caveat) + "\n";
   for (const auto& note : notes) text += "\n" + escape_latex(note) + "\n";
   for (const Comparison& table : tables) {
+    // LaTeX stops with an error when more tables than it has room for are waiting for a page.
+    constexpr std::ptrdiff_t most_waiting = 16;
+    const std::ptrdiff_t earlier = &table - tables.data();
+    if (earlier > 0 && earlier % most_waiting == 0) text += "\n\\clearpage\n";
     const Grid grid = grid_of(table);
     text += fmt::format(
-        "\n\\begin{{table}}[htbp]\n\\centering\\small\n\\caption{{{}}}\n\\begin{{tabular}}{{l{}}}\n"
-        "\\toprule\n{}\\midrule\n{}{}{}\\bottomrule\n\\end{{tabular}}\n\\end{{table}}\n",
+        "\n\\begin{{table}}[htbp]\n\\centering\\small\n\\caption{{{}}}\n"
+        "\\propensefit{{\\begin{{tabular}}{{l{}}}\n"
+        "\\toprule\n{}\\midrule\n{}{}{}\\bottomrule\n\\end{{tabular}}}}\n\\end{{table}}\n",
         escape_latex(table.title()), std::string(table.methods.size(), 'r'), rows({grid.head}),
         rows(grid.body), grid.foot.empty() ? "" : "\\midrule\n", rows(grid.foot));
   }

@@ -8,11 +8,13 @@
 
 namespace propense::experiments {
 
-// Each says what its marks mean. `notes` tell of failures.
+// Each says what its marks mean. `notes` tell of failures, and `caveats` come before all tables.
 std::string terminal_tables(std::span<const Comparison> tables);
-std::string markdown_tables(std::span<const Comparison> tables, std::span<const std::string> notes);
+std::string markdown_tables(std::span<const Comparison> tables, std::span<const std::string> notes,
+                            std::span<const std::string> caveats = {});
 // For \input, with the package booktabs.
-std::string latex_tables(std::span<const Comparison> tables, std::span<const std::string> notes);
+std::string latex_tables(std::span<const Comparison> tables, std::span<const std::string> notes,
+                         std::span<const std::string> caveats = {});
 
 // A table before any markup.
 struct Grid {

@@ -35,6 +35,45 @@ double accuracy(std::span<const double> scores, std::span<const double> classes,
   return mean(correct, weights);
 }
 
+Confusion confusion(std::span<const double> scores, std::span<const double> classes,
+                    std::span<const double> weights) {
+  Confusion cells;
+  for (std::size_t i = 0; i < scores.size(); ++i) {
+    double& if_called = classes[i] == 1 ? cells.found : cells.false_alarms;
+    double& if_not = classes[i] == 1 ? cells.missed : cells.cleared;
+    (scores[i] > 0.5 ? if_called : if_not) += weights[i];
+  }
+  return cells;
+}
+
+double average_precision(std::span<const double> scores, std::span<const double> classes,
+                         std::span<const double> weights) {
+  std::vector<std::size_t> order(scores.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, std::greater(), [&](std::size_t row) { return scores[row]; });
+  double total = 0;
+  double positives = 0;
+  double called = 0;
+  for (std::size_t i = 0; i < order.size();) {
+    double tied_positives = 0;
+    for (const double score = scores[order[i]]; i < order.size() && scores[order[i]] == score;
+         ++i) {
+      tied_positives += weights[order[i]] * classes[order[i]];
+      called += weights[order[i]];
+    }
+    positives += tied_positives;
+    if (tied_positives > 0) total += tied_positives * positives / called;
+  }
+  return total / positives;
+}
+
+double brier_score(std::span<const double> scores, std::span<const double> classes,
+                   std::span<const double> weights) {
+  std::vector<double> errors(scores.size());
+  std::ranges::transform(scores, classes, errors.begin(), std::minus());
+  return mean(product(errors, errors), weights);
+}
+
 double auc(std::span<const double> scores, std::span<const double> positive,
            std::span<const double> whole) {
   struct Row {

@@ -22,6 +22,31 @@ double accuracy(std::span<const double> scores, std::span<const double> classes,
 double auc(std::span<const double> scores, std::span<const double> positive,
            std::span<const double> whole = {});
 
+// The weight of the rows in each cell, where a score above one half calls a row positive. Each
+// measure is NaN without a positive row; one that calls none positive has a precision of 0.
+struct Confusion {
+  double found = 0, missed = 0;          // of the positives
+  double false_alarms = 0, cleared = 0;  // of the negatives
+
+  double recall() const { return found / (found + missed); }
+  double precision() const { return found > 0 ? found / (found + false_alarms) : recall(); }
+  double f1() const {
+    return found > 0 ? 2 * found / (2 * found + missed + false_alarms) : recall();
+  }
+  double balanced_accuracy() const { return (recall() + cleared / (cleared + false_alarms)) / 2; }
+};
+
+Confusion confusion(std::span<const double> scores, std::span<const double> classes,
+                    std::span<const double> weights);
+
+// The mean, over the positives, of the precision among the rows that score at least as high.
+double average_precision(std::span<const double> scores, std::span<const double> classes,
+                         std::span<const double> weights);
+
+// The mean squared distance between score and class.
+double brier_score(std::span<const double> scores, std::span<const double> classes,
+                   std::span<const double> weights);
+
 // Entry by entry.
 std::vector<double> product(std::span<const double> a, std::span<const double> b);
 
