@@ -1,103 +1,152 @@
-"""Refresh our figures in the tables of docs/papers.md. Usage: paper_tables.py FOLDER
+"""Write the tables in docs/papers/. Usage: paper_tables.py FOLDER
 
-FOLDER holds the results of each experiment in configs/papers, under the experiment's name.
-In the page, a table follows a comment `<!-- EXPERIMENT | METRIC | LABELS -->`. Its header names the
-methods, and each row a data set, as `DATA` or `DATA SETTING`, or else the `mean` of the rows above.
-The published figures live only in the page: what a cell has in brackets is kept.
+FOLDER holds the results of each experiment in configs/papers under the experiment's name: those of
+one run, or a folder for each part of it. The published figures are in configs/papers/published.csv.
 """
 
 from __future__ import annotations
 
 import csv
-import re
 import sys
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from statistics import fmean, stdev
 
-PAGE = Path(__file__).resolve().parent.parent / "docs" / "papers.md"
-TABLE = re.compile(r"(<!-- (\S+) \| (\S+) \| (.+) -->\n)((?:\|.*\n)+)")
-PUBLISHED = re.compile(r" ?\(.*\)$")
+ROOT = Path(__file__).resolve().parent.parent
+TITLES = {
+    "accuracy": "Accuracy",
+    "error": "Classification error",
+    "approximation_error": "Approximation error",
+    "propensity_mae": "Propensity error",
+    "training_propensity_mae": "Propensity error on the training rows",
+}
+KEY = (
+    "Written by `tools/paper_tables.py`; [the papers' page](../papers.md) has the verdicts. A cell is "
+    "our mean and its standard error, then any published mean in brackets. Bold marks our best mean "
+    "in the row, and does not claim significance."
+)
 
 
 @dataclass(frozen=True)
-class Estimate:
+class Page:
+    title: str
+    metrics: list[str]
+    averages_sweep: bool = False
+
+
+OF_CLASSES = ["accuracy", "approximation_error"]
+OF_PROPENSITY = ["propensity_mae", "error"]
+WITH_TRAINING = ["propensity_mae", "training_propensity_mae", "error"]
+PAGES = {
+    "double_logistic_constant": Page("Scenario 1, averaged over c", OF_CLASSES, True),
+    "double_logistic_logistic_bias": Page("Scenario 2, averaged over g", OF_CLASSES, True),
+    "double_logistic_product": Page("Scenario 3", OF_CLASSES),
+    "gerych_arbitrary": Page("Arbitrary labels: Figure 2 and Table 2", WITH_TRAINING),
+    "gerych_scaled": Page("Scaled labels: Figure 3 and Table 3", OF_PROPENSITY),
+    "gerych_real_world": Page("Text and images: Table 1", WITH_TRAINING[:2]),
+    "gerych_monotone": Page("A monotone propensity", ["propensity_mae"]),
+    "gerych_poor_posterior": Page("A poor model of the label", ["propensity_mae"]),
+    "why_lc": Page("lc and the number of bins", ["propensity_mae"]),
+    "why_lc_posterior": Page("lc with other models of the label", WITH_TRAINING),
+    "why_penalty": Page("The ridge penalty", ["accuracy"]),
+    "why_pg": Page("pg, its maximum and the model behind the labels", ["propensity_mae"]),
+}
+
+Line = dict[str, str]
+
+
+@dataclass(frozen=True)
+class Cell:
     mean: float
-    standard_error: float | None = None
+    standard_error: float | None
+    published: str
+    repeats: int = 0
 
-    def text(self) -> str:
+    def text(self, is_best: bool) -> str:
         error = "" if self.standard_error is None else f" ±{self.standard_error:.3f}"
-        return f"{self.mean:.3f}{error}"
+        ours = f"**{self.mean:.3f}{error}**" if is_best else f"{self.mean:.3f}{error}"
+        return f"{ours} ({self.published})" if self.published else ours
 
 
-@cache
-def read_results(file: Path) -> list[dict[str, str]]:
+def read(file: Path) -> list[Line]:
     with file.open(newline="", encoding="utf-8") as lines:
-        results = list(csv.DictReader(lines))
-    if any(result["metric"] == "failed" for result in results):
-        raise SystemExit(f"{file}: has failed cells, which the page's tables would hide")
-    return results
+        return list(csv.DictReader(lines))
 
 
-def estimate(file: Path, metric: str, labels: str, data: str, method: str) -> Estimate:
-    """Over the repeats. If `labels` names a sweep, each repeat is first averaged over it."""
-    wanted = (data, method, "accuracy" if metric == "error" else metric)
-    repeats: dict[str, list[float]] = defaultdict(list)
-    for result in read_results(file):
-        is_wanted = (result["data"], result["method"], result["metric"]) == wanted
-        if is_wanted and f"{result['labels']} ".startswith(f"{labels} "):
-            value = float(result["value"])
-            repeats[result["repeat"]].append(1 - value if metric == "error" else value)
-    if not repeats:
-        raise SystemExit(f"{file}: has no {metric} of {method} on {data} under {labels} labels")
-    means = [fmean(values) for values in repeats.values()]
-    return Estimate(fmean(means), stdev(means) / len(means) ** 0.5 if len(means) > 1 else None)
+def distinct(lines: list[Line], column: str) -> list[str]:
+    return list(dict.fromkeys(line[column] for line in lines))
 
 
-def refreshed(table: str, file: Path, metric: str, labels: str) -> str:
-    header, rule, *lines = table.splitlines()
-    methods = cells_of(header)[1:]
-    rows: list[list[Estimate]] = []
-    text = [header, rule]
+def having(lines: list[Line], **cells: str) -> list[Line]:
+    return [line for line in lines if cells.items() <= line.items()]
+
+
+def cell_of(lines: list[Line], metric: str, published: str) -> Cell:
+    """Over the repeats, each of which is first averaged over any sweep of labels."""
+    repeats = defaultdict(list)
     for line in lines:
-        name, *cells = cells_of(line)
-        if name == "mean":
-            row = [Estimate(fmean(entry.mean for entry in column)) for column in zip(*rows)]
-        else:
-            data, *setting = name.split()
-            row = [estimate(file, metric, " ".join([labels, *setting]), data, m) for m in methods]
-            rows.append(row)
-        rivals = [round(entry.mean, 3) for entry, m in zip(row, methods) if m != "oracle"]
+        value = float(line["value"])
+        repeats[line["repeat"]].append(1 - value if metric == "error" else value)
+    means = [fmean(values) for values in repeats.values()]
+    error = stdev(means) / len(means) ** 0.5 if len(means) > 1 else None
+    return Cell(fmean(means), error, published, len(means))
+
+
+def mean_of(column: tuple[Cell, ...]) -> Cell:
+    is_published = all(cell.published for cell in column)
+    published = f"{fmean(float(cell.published) for cell in column):.3f}" if is_published else ""
+    return Cell(fmean(cell.mean for cell in column), None, published)
+
+
+def table(lines: list[Line], metric: str, published: list[Line]) -> str:
+    methods = sorted(distinct(lines, "method"), key=lambda method: method == "oracle")
+    rows = {}
+    for data in distinct(lines, "data"):
+        own = having(lines, data=data)
+        figures = next(iter(having(published, data=data)), {})
+        rows[data] = [cell_of(having(own, method=m), metric, figures.get(m, "")) for m in methods]
+    rows["mean"] = [mean_of(column) for column in zip(*rows.values())]
+
+    text = [["data", "repeats", *methods], ["---"] * (len(methods) + 2)]
+    for name, cells in rows.items():
+        rivals = [round(cell.mean, 3) for cell, m in zip(cells, methods) if m != "oracle"]
         best = max(rivals) if metric == "accuracy" else min(rivals)
-        shown = [name]
-        for method, entry, cell in zip(methods, row, cells):
-            is_best = method != "oracle" and round(entry.mean, 3) == best
-            published = PUBLISHED.search(cell)
-            ours = f"**{entry.text()}**" if is_best else entry.text()
-            shown.append(f"{ours} {published[0].strip()}" if published else ours)
-        text.append(f"| {' | '.join(shown)} |")
-    return "\n".join(text) + "\n"
+        most = max(cell.repeats for cell in cells)
+        fewer = [f"{m}: {cell.repeats}" for cell, m in zip(cells, methods) if cell.repeats < most]
+        shown = [c.text(m != "oracle" and round(c.mean, 3) == best) for c, m in zip(cells, methods)]
+        text.append([name, "; ".join([str(most or ""), *fewer]), *shown])
+    return "".join(f"| {' | '.join(line)} |\n" for line in text)
 
 
-def cells_of(line: str) -> list[str]:
-    return [cell.strip() for cell in line.split("|")[1:-1]]
+def page_text(name: str, page: Page, lines: list[Line]) -> str:
+    published = having(read(ROOT / "configs/papers/published.csv"), experiment=name)
+    text = f"# {page.title}\n\nFrom `configs/papers/{name}.yaml`. {KEY}\n"
+    if failed := having(lines, metric="failed"):
+        places = ("{method} on {data}, {labels}, repeat {repeat}".format(**f) for f in failed)
+        text += f"\nThese cells failed, and are in no mean: {'; '.join(places)}.\n"
+    if page.averages_sweep:
+        lines = [line | {"labels": line["labels"].split()[0]} for line in lines]
+    for labels in distinct(lines, "labels"):
+        for metric in page.metrics:
+            own = having(lines, labels=labels, metric="accuracy" if metric == "error" else metric)
+            figures = having(published, labels=labels.split()[0], metric=metric)
+            text += f"\n## {TITLES[metric]} under {labels} labels\n\n{table(own, metric, figures)}"
+    return text
 
 
 def main() -> None:
     if len(sys.argv) != 2:
         raise SystemExit(__doc__)
-
-    def replace(found: re.Match[str]) -> str:
-        comment, experiment, metric, labels, table = found.groups()
-        file = Path(sys.argv[1], experiment, "results.csv")
-        if file.exists():
-            return comment + refreshed(table, file, metric, labels)
-        print(f"{file}: no such file; its table stays as it was", file=sys.stderr)
-        return found[0]
-
-    PAGE.write_text(TABLE.sub(replace, PAGE.read_text(encoding="utf-8")), encoding="utf-8")
+    folder = ROOT / "docs/papers"
+    folder.mkdir(exist_ok=True)
+    for name, page in PAGES.items():
+        files = sorted(Path(sys.argv[1], name).rglob("results.csv"))
+        if not files:
+            print(f"{name}: has no results; its page stays as it was", file=sys.stderr)
+            continue
+        lines = [line for file in files for line in read(file)]
+        (folder / f"{name}.md").write_text(page_text(name, page, lines), encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -6,4 +6,5 @@ experiment:
   labels: [{use: arbitrary, bins: [1, 3, 20]}]
   methods: [lc, pg, sar_em, tice]
   test_fraction: 0.3
+  max_rows: 2000
   repeats: 10

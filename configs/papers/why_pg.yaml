@@ -10,4 +10,5 @@ experiment:
   labels: [{use: scaled, model: [logistic, gp]}]
   methods: [lc, {method: pg, propensity: {quantile: [1, 0.9]}}, tice]
   test_fraction: 0.3
+  max_rows: 2000
   repeats: 10
