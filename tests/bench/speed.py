@@ -115,16 +115,22 @@ def whole_fit(name: str, *options: str) -> Run:
     return on_one_thread("fit", table(name), *fixed, *options)
 
 
-def against(work: str, name: str, options: list[str], theirs: Callable[[], Run]) -> Run:
-    other, run = in_turn(theirs, lambda: whole_fit(name, *options), repeats=3)
-    area = peer("judge", name, MODEL.parent / "scores.csv").figures["auc"]
-    show(work, other, run, f"AUC {area:.4f} against the peer's {other.figures['auc']:.4f}")
+def against(work: str, name: str, options: list[str], *of_peer: str) -> Run:
+    """Three seeds, in turn. The times are medians, and the AUCs means."""
+    theirs, runs, areas = [], [], []
+    for seed in "012":
+        theirs.append(peer(of_peer[0], name, *of_peer[1:], seed))
+        runs.append(whole_fit(name, *options, "--seed", seed))
+        areas.append(peer("judge", name, MODEL.parent / "scores.csv").figures["auc"])
+    other, run = (sorted(side, key=lambda one: one.seconds)[1] for side in (theirs, runs))
+    their_area = statistics.fmean(one.figures["auc"] for one in theirs)
+    show(work, other, run, f"AUC {statistics.fmean(areas):.4f} against the peer's {their_area:.4f}")
     return run
 
 
 def bench_default() -> None:
     """The peer, or the simpler work, comes first."""
-    against("default, Adult", "adult-all", [], lambda: peer("boosting", "adult-all"))
+    against("default, Adult", "adult-all", [], "boosting")
     theirs, run = in_turn(
         lambda: peer("boosting_predict", "adult-all", table("adult-new")),
         lambda: on_one_thread("predict", MODEL, table("adult-new"), "--out", WORK / "scores.csv"),
@@ -146,12 +152,27 @@ def bench_wide() -> None:
 
 def bench_words() -> None:
     name = "sparse-40000"
-    against("default, 40,000 x 20,000", name, [], lambda: peer("liblinear", name, "5"))
+    against("default, 40,000 x 20,000", name, [], "liblinear", "5")
     print(f"| its model | {MODEL.stat().st_size / 1e6:.1f} MB | | | |")
     for method in ("naive", "sar_em"):
         options = ["--method", method, "--no-report"]
-        run = against(f"`{method}`, the same", name, options, lambda: peer("liblinear", name, "1"))
+        run = against(f"`{method}`, the same", name, options, "liblinear", "1")
     print(f"| `sar_em` | {result(run, 'propensity', 'stopped')} | | | |")
+
+
+def bench_text() -> None:
+    """Half of the positives are labeled, in six ways."""
+    for name in ("yelp", "yelp_sentences"):
+        areas: dict[str, list[float]] = {}
+        for draw in range(6):
+            rows = f"sparse-{name}-{draw}"
+            areas.setdefault("scikit-learn", []).append(peer("text", rows).figures["auc"])
+            for method in ("naive", "auto", "nnpu"):
+                whole_fit(rows, "--method", method, "--no-report")
+                area = peer("judge", rows, MODEL.parent / "scores.csv").figures["auc"]
+                areas.setdefault(method, []).append(area)
+        means = (f"{side} {statistics.fmean(values):.4f}" for side, values in areas.items())
+        print(f"| AUC on {name} | | | | {', '.join(means)} |", flush=True)
 
 
 def bench_threads() -> None:
@@ -252,8 +273,12 @@ def show_growth(method: str) -> None:
 
 
 def bench_scale() -> None:
-    for method in ("logistic", "joint", "sar_em", "auto", "gp"):
+    for method in ("logistic", "joint", "sar_em", "gp"):
         show_growth(method)
+
+
+def bench_growth() -> None:
+    show_growth("auto")
 
 
 def bench_huge() -> None:
@@ -291,7 +316,7 @@ def main() -> None:
     has_adult = any(folder and (Path(folder) / "adult.csv").exists() for folder in folders)
     print("| Work | First | Second | Second / first | Quality |\n| --- | --- | --- | ---: | --- |")
     for name in names:
-        if name in ("default", "threads", "gp", "em") and not has_adult:
+        if name in ("default", "text", "threads", "gp", "em") and not has_adult:
             print(f"SKIPPED: {name} needs adult.csv in PROPENSE_DATA", file=sys.stderr)
         else:
             benches[name]()

@@ -144,8 +144,9 @@ def five_folds(model: Any, file: str, x: Any, s: Any) -> Figures:
     return {"seconds": seconds, "auc": hidden_auc(file, s, h[:, 1])}
 
 
-def boosting(file: str) -> Figures:
-    return five_folds(HistGradientBoostingClassifier(random_state=0), file, *with_categories(file))
+def boosting(file: str, seed: str) -> Figures:
+    model = HistGradientBoostingClassifier(random_state=int(seed))
+    return five_folds(model, file, *with_categories(file))
 
 
 def boosting_predict(file: str, new_file: str) -> Figures:
@@ -155,14 +156,19 @@ def boosting_predict(file: str, new_file: str) -> Figures:
     return {"seconds": on_one_thread(lambda: model.predict_proba(x))[0], "reading": reading}
 
 
-def liblinear(file: str, folds: str) -> Figures:
+def liblinear(file: str, folds: str, seed: str) -> Figures:
     x, s = load_svmlight_file(file)
     x.indices, x.indptr = x.indices.astype(np.int32), x.indptr.astype(np.int32)
-    model = LogisticRegression(C=0.1, solver="liblinear")
+    model = LogisticRegression(C=0.1, solver="liblinear", random_state=int(seed))
     if folds == "5":
         return five_folds(model, file, x, s)
     seconds, _ = on_one_thread(lambda: model.fit(x, s))
     return {"seconds": seconds, "auc": hidden_auc(file, s, probability(model, x))}
+
+
+def text(file: str) -> Figures:
+    x, s = load_svmlight_file(file)
+    return {"seconds": 0, "auc": hidden_auc(file, s, probability(fit(x, s), x))}
 
 
 def judge(file: str, scores_file: str) -> Figures:

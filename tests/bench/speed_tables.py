@@ -56,12 +56,24 @@ def write_sparse(file: Path, rows: int, columns: int) -> None:
             print(label, *(f"{j}:{v}" for j, v in zip(row.tolist(), entries.tolist())), file=out)
 
 
+def data_set(name: str) -> Path:
+    folders = os.environ["PROPENSE_DATA"].split(":")
+    return next(path for folder in folders if (path := Path(folder) / name).exists())
+
+
+def write_reviews(file: Path, name: str, seed: str) -> None:
+    """A set of TF-IDF rows, with half of the positives labeled."""
+    rows = [line.partition(" ") for line in data_set(f"{name}.svm").read_text().splitlines()]
+    y = np.array([float(row[0]) > 0 for row in rows])
+    s = y & (np.random.default_rng(int(seed)).random(len(y)) < 0.5)
+    write_truth(file, y)
+    file.write_text("".join(f"{label:d} {row[2]}\n" for label, row in zip(s.tolist(), rows)))
+
+
 def write_adult(file: Path, part: str) -> None:
     """Adult in a fixed random order, the older positives labeled more often."""
-    folders = os.environ["PROPENSE_DATA"].split(":")
-    source = next(path for f in folders if (path := Path(f) / "adult.csv").exists())
     random = np.random.default_rng(3)
-    frame = pl.read_csv(source)
+    frame = pl.read_csv(data_set("adult.csv"))
     frame = frame[random.permutation(len(frame))]
     propensity = expit((frame["age"].to_numpy() - 45) / 15)
     frame = frame.with_columns(s=frame["y"] * (random.random(len(frame)) < propensity))
@@ -114,6 +126,8 @@ def main(name: str, file: Path) -> None:
         write_wide(unfinished)
     elif kind == "claims":
         write_claims(unfinished, int(detail))
+    elif "-" in detail:
+        write_reviews(unfinished, *detail.split("-"))
     else:
         write_sparse(unfinished, int(detail), int(detail) // 2)
     unfinished.rename(file)

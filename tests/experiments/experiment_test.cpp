@@ -218,6 +218,14 @@ TEST_CASE_METHOD(Study, "MPI ranks report bad input once, and refuse to mix sett
   CHECK(!std::filesystem::exists(*this / "propense-out/results.csv"));
 }
 
+TEST_CASE_METHOD(Study, "propense-mpi refuses to be one of several lone copies") {
+  if (lacks_mpi()) return;
+  const Outcome outcome =
+      shell(*this, "ASAN_OPTIONS=detect_leaks=0 SLURM_STEP_NUM_TASKS=4 propense-mpi study.yaml");
+  CHECK(outcome.status == 2);
+  CHECK_THAT(outcome.err, Contains("srun started 4 copies") && Contains("--mpi=pmix"));
+}
+
 TEST_CASE_METHOD(Study, "propense-mpi takes no abbreviated flag") {
   if (lacks_mpi()) return;
   const Outcome outcome = shell(*this, mpirun + "-n 1 propense-mpi study.yaml --qui");
