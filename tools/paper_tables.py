@@ -104,6 +104,8 @@ def table(lines: list[Line], metric: str, published: list[Line]) -> str:
     rows = {}
     for data in distinct(lines, "data"):
         own = having(lines, data=data)
+        if lacking := set(methods) - set(distinct(own, "method")):
+            raise SystemExit(f"{data} has no {metric} of {', '.join(sorted(lacking))}; run that part")
         figures = next(iter(having(published, data=data)), {})
         rows[data] = [cell_of(having(own, method=m), metric, figures.get(m, "")) for m in methods]
     rows["mean"] = [mean_of(column) for column in zip(*rows.values())]
