@@ -22,9 +22,9 @@ TITLES = {
     "training_propensity_mae": "Propensity error on the training rows",
 }
 KEY = (
-    "Written by `tools/paper_tables.py`; [the papers' page](../papers.md) has the verdicts. A cell is "
-    "our mean and its standard error, then any published mean in brackets. Bold marks our best mean "
-    "in the row, and does not claim significance."
+    "Written by `tools/paper_tables.py`; [the papers' page](../papers.md) has the verdicts. "
+    "A cell is our mean and its standard error, then any published mean in brackets. Bold marks "
+    "our best mean in the row, and does not claim significance."
 )
 
 
@@ -105,7 +105,9 @@ def table(lines: list[Line], metric: str, published: list[Line]) -> str:
     for data in distinct(lines, "data"):
         own = having(lines, data=data)
         if lacking := set(methods) - set(distinct(own, "method")):
-            raise SystemExit(f"{data} has no {metric} of {', '.join(sorted(lacking))}; run that part")
+            raise SystemExit(
+                f"{data} has no {metric} of {', '.join(sorted(lacking))}; run that part"
+            )
         figures = next(iter(having(published, data=data)), {})
         rows[data] = [cell_of(having(own, method=m), metric, figures.get(m, "")) for m in methods]
     rows["mean"] = [mean_of(column) for column in zip(*rows.values())]
