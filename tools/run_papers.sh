@@ -20,6 +20,7 @@ run double_logistic_logistic_bias 1-small 2 "$small"
 
 small="data.0.file=[banknote.csv, bank_marketing.csv, wine.csv, wine_quality.csv, yeast.csv, digits.csv]"
 run gerych_arbitrary 1-small 3 "$small"
+run gerych_arbitrary 2-large 1 "data.0.file=[htru2.csv, adult.csv, occupancy.csv]"
 run gerych_scaled 1-small 3 "$small"
 
 images=data.0.file=office_googlenet.csv
