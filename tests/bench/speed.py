@@ -176,7 +176,16 @@ def bench_text() -> None:
 
 
 def bench_threads() -> None:
-    fit = [PROGRAM, "fit", table("adult-all"), "--label", "s", "--json", "--out", MODEL.parent]
+    fit: list[str | Path] = [
+        PROGRAM,
+        "fit",
+        table("adult-all"),
+        "--label",
+        "s",
+        "--json",
+        "--out",
+        MODEL.parent,
+    ]
     two, one = in_turn(*(partial(execute, *fit, "--threads", count) for count in "21"))
     show("default, Adult, two threads against one", two, one)
 

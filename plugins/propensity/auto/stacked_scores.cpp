@@ -41,6 +41,15 @@ arma::uvec sample_rows(const FitInput& data, arma::uword most, Random random) {
   return arma::sort(arma::join_cols(labeled.head(kept), unlabeled.head(most - kept)));
 }
 
+// In a sample that favoured them, labeled rows have small weights, but each still teaches as much.
+// Raising them to their effective number shifts every logit alike too.
+FitInput at_full_strength(FitInput data) {
+  const arma::vec labeled = data.weight % data.target;
+  const double factor = std::max(1.0, arma::accu(labeled) / arma::dot(labeled, labeled));
+  data.weight += (factor - 1) * labeled;
+  return data;
+}
+
 // A prior centred on a logit of 0 would call every lonely row likely to be labeled. With the two
 // labels weighted alike it calls such a row average. Trees have no such prior.
 bool is_balanced(const Child<LabelPosterior>& model) {
@@ -88,7 +97,7 @@ void StackedScores::declare(Declaration& about) {
 arma::mat StackedScores::fit(const Context& context, const FitInput& data) {
   const Features& x = data.x;
   const arma::uvec rows = sample_rows(data, most_rows_, context.random("rows"));
-  FitInput plain = rows.n_elem < x.rows() ? numerics::examples(data, rows) : data;
+  FitInput plain = rows.n_elem < x.rows() ? at_full_strength(numerics::examples(data, rows)) : data;
   const Features sample = plain.x;
   // With this scale one penalty and one length scale suit any number of columns.
   scale_ = ColumnMoments(sample).unit_scale();
