@@ -89,7 +89,7 @@ void StackedScores::declare(Declaration& about) {
                  "{use: gp, length_scale: 0.3, variance: 3, inducing: 128, rare_columns: 128, "
                  "max_rows: 7999}, "
                  "{use: forest, max_rows: 7999, rare_columns: 255}, "
-                 "{use: gbm, min_rows: 8000, rare_columns: 255}]",
+                 "{use: gbm, kept_folds: 1, min_rows: 8000, rare_columns: 255}]",
                  "Models of the label. They see the features scaled to a total variance of 1");
   about.integer("rows", most_rows_, "Most rows that the posteriors are fitted on").at_least(100);
 }
