@@ -28,7 +28,7 @@ std::string column_file(const Numbers& values) {
 Numbers encoded_column(const Numbers& values, const std::string& keys = "") {
   const auto table = read(column_file(values), "numeric: [a], " + keys).features;
   const auto encoder = tables::Encoder::from_json(fitted(table).to_json());
-  const Numbers cells = encoded(encoder, table);
+  Numbers cells = encoded(encoder, table);
   for (std::size_t i = 0; i < values.size() && keys.empty(); ++i)
     REQUIRE(encoder.sources()[0].decoded(cells[i]) == Approx(values[i]).margin(1e-9));
   return cells;
