@@ -1,3 +1,13 @@
+// What each declared capability must show:
+//   weights            weight 0 is as good as no row, and weight k as good as k copies
+//   sparse_input       the same result as for dense input
+//   soft_targets, targets_above_one   a posterior's scores average about what its targets do
+//   warm_start         a warm step stays near a finished fit, and a warm fit follows new data
+//   verified_rows, column_roles       the input changes the result
+//   known_prevalence   a higher prevalence raises y, or lowers e
+//   needs_propensity   a lower propensity raises y
+//   out_of_sample      the scores do not echo random labels
+//   groups             nor the labels of the other rows of a case
 #include <fmt/core.h>
 
 #include <array>

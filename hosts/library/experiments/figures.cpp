@@ -1,3 +1,5 @@
+// In the critical-difference diagram, the bars follow the pairwise tests and not Nemenyi's fixed
+// distance, so that they never contradict a table's dagger.
 #include "experiments/figures.hpp"
 
 #include <nlohmann/json.hpp>

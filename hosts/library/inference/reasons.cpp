@@ -1,3 +1,6 @@
+// Of a wide table, only a row's most promising columns are tried, chosen by the model's slopes at
+// the typical row. A number with two values is compared with the other value. Columns that say the
+// same thing share one effect between them.
 #include "inference/reasons.hpp"
 
 #include <algorithm>

@@ -1,6 +1,9 @@
 // PU bagging (Mordelet and Vert 2014). Each model learns to tell the labeled rows from as many
 // unlabeled ones, drawn with replacement. Some draws hold few hidden positives and some many, and
 // the average is steadier than any of them.
+//
+// The default model is logistic, where the paper has support vector machines. `out_of_bag` is the
+// paper's transductive form.
 #include <bit>
 
 #include "propense/numerics/subsets.hpp"

@@ -1,6 +1,9 @@
 // Platek and Mielniczuk (2023). Under a constant e, a logistic fit to s points the same way as one
 // to y, so only its intercept needs mending. It is moved to maximise recall^2 / P(called positive),
 // which is precision times recall over the prevalence, and needs no true classes.
+//
+// That analogue of F1 is our reading, and was not checked against the paper's full text. With a
+// known prevalence, the intercept instead makes the scores average to it.
 #include "propense/numerics/probability.hpp"
 #include "propense/numerics/subsets.hpp"
 #include "propense/numerics/tails.hpp"

@@ -2,6 +2,10 @@
 //   pi mean_P loss+ + max(0, mean loss- - pi mean_P loss-).
 // The second term estimates the risk on the negative class, which cannot be below 0. A model that
 // drives it there has learned which positives happen to be labeled.
+//
+// The loss is the log loss, where the paper's experiments use the sigmoid loss. `mlp` follows the
+// paper's mini-batch algorithm with beta = 0 and gamma = 1; any other model minimises the clipped
+// risk over all rows at once. Of a propensity that varies, only the prevalence it implies is used.
 #include "common/clipped_risk.hpp"
 #include "common/prevalence.hpp"
 #include "propense/plugin.hpp"

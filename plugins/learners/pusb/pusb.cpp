@@ -1,6 +1,11 @@
 // PU learning with a selection bias (Kato et al. 2019). If e and y put the rows in the same order,
 // so does the density ratio r(x) = p(x | s=1) / p(x), which is proportional to y e. The positives
 // are then the share pi of the rows with the highest r.
+//
+// The ratio comes from the unbiased risk, whose scores run to 0 and 1 under strong bias. `ratio:
+// direct` with `model: density_ratio` is the paper's uLSIF route. The paper sets the threshold on
+// the test rows, and we on the training rows. The score is the model's, with its log odds shifted
+// to 0 at the threshold.
 #include "common/prevalence.hpp"
 #include "propense/numerics/quantile.hpp"
 #include "propense/numerics/subsets.hpp"

@@ -1,6 +1,9 @@
 // The unbiased PU risk (du Plessis et al. 2015), with pi the prevalence and z the log odds:
 //   pi mean_P (loss+ - loss-) + mean loss-.
 // For the log loss, loss+ - loss- = -z, so the risk is convex: it is a fit to the target s/c.
+//
+// Of the paper's convex losses only that one is offered, and the model is a child in place of
+// Gaussian basis functions. For a network, give it `{use: mlp, non_negative: false}`.
 #include "common/clipped_risk.hpp"
 #include "common/prevalence.hpp"
 #include "propense/plugin.hpp"

@@ -3,6 +3,13 @@
 //   2. A one-class model of those picks the real unlabeled rows that are most like them, as many as
 //      the prevalence leaves to be found.
 //   3. The classifier takes the labeled and the picked rows as positive, and the rest as negative.
+//
+// Departures from the paper:
+// - The authors go on training VAE-PU's own classifier, and stop it by true classes. Ours is fitted
+//   afresh, and sees none.
+// - The networks are small, have no batch normalisation or dropout, and take a fixed number of
+//   steps.
+// - Of the authors' one-class models, only the isolation forest and ECOD are offered.
 #include "batches.hpp"
 #include "common/prevalence.hpp"
 #include "one_class.hpp"

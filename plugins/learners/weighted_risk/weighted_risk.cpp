@@ -1,6 +1,10 @@
 // The propensity-weighted risk (Bekker et al. 2019; Gerych et al. 2022, equation 1):
 //   mean of (s/e) loss+ + (1 - s/e) loss-.
 // Since E[s/e | x] = y(x) it is unbiased for the true risk, and with log loss it is a fit to s/e.
+//
+// That target exceeds 1. A model that cannot take it (trees, gp), or that overfits (mlp), gets the
+// odds form below, and the result `form` says which was used. The odds form and the floor on e are
+// ours. The floor never changes the propensity that the user is shown.
 #include <fmt/core.h>
 
 #include "common/clipped_risk.hpp"

@@ -3,6 +3,9 @@
 // solution, times P(s=1), is h = beta . phi with
 //   (E[phi phi'] + l2 I) beta = E[s phi],
 // and the width and l2 are those with the least cross-validated squared error.
+//
+// Departures from uLSIF: a constant joins the basis, and the scores are clipped to [0, 1] where
+// uLSIF clips negative coefficients. A large table is sampled for the cross-validation.
 #include "propense/numerics/distances.hpp"
 #include "propense/numerics/linear.hpp"
 #include "propense/numerics/minimiser.hpp"

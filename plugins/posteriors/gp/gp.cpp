@@ -1,5 +1,9 @@
 // Gaussian process classification: P(target | x) is the mean of sigmoid(f(x)), where f has a
 // zero-mean prior with, by default, the kernel variance exp(-|x - x'|^2 / (2 length_scale^2)).
+//
+// The posterior is Laplace's approximation, and predictions average over its variance by
+// quadrature. The exact form takes O(n^3) time. With m inducing points, which are k-means centres,
+// it takes O(n m^2). Out-of-sample scores are the closed-form leave-one-out ones.
 #include "common/shape_limits.hpp"
 #include "laplace.hpp"
 #include "propense/numerics/probability.hpp"

@@ -6,6 +6,11 @@
 // they are highest y nears 1, and the level at which h then stops rising is the propensity. A free
 // e(x) would soak up whatever y(x) fails to fit. So its terms b are the features themselves, under
 // a tight prior, and several widths of that prior are weighed against a constant.
+//
+// It is no more flexible for these reasons. A linear e under one wide prior, or a forest as a term
+// of e, overstates the prevalence. So does a class power below 1 in every fit, where e is constant.
+// Refitting the posteriors to imputed classes would let a row's label leak back through its
+// neighbours.
 #include <algorithm>
 #include <iterator>
 

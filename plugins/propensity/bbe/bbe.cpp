@@ -1,5 +1,8 @@
 // Best Bin Estimation (Garg et al. 2021). If the top scores belong to positives alone, the share of
 // unlabeled rows up there, over the share of labeled rows, is the positive share of the unlabeled.
+//
+// With few labeled rows the best bin is wide and takes in negatives, so c comes out low. Every row
+// is scored out of sample here, where the paper holds out one part.
 #include "best_bin.hpp"
 #include "propense/numerics/subsets.hpp"
 #include "propense/plugin.hpp"

@@ -1,6 +1,16 @@
 // Jain et al. (2020), read as a propensity estimator by Gerych et al. (2022). The positives fall
 // into clusters, each with its own constant e. If a share a of a cluster's unlabeled rows U is
 // positive, then there e = |P| / (|P| + a |U|).
+//
+// k-means divides P, and each row of U joins the nearest centre. AlphaMax then finds a, as the knee
+// of a curve. Where the classes overlap the knee lies too high, so e comes out low.
+//
+// Departures from the papers:
+// - AlphaMax's usual grid, with steps of 0.01 and windows of ten steps, can only answer between 0.1
+//   and 0.9. Ours has steps of 0.002, narrows the windows near 0, and continues the curve past 1.
+//   Slopes are those of chords.
+// - If no division gives each cluster `min_labeled` labeled rows, all rows form one cluster.
+// - k-means and the silhouette run on samples of a large P.
 #include <fmt/core.h>
 
 #include "../bbe/best_bin.hpp"

@@ -2,6 +2,10 @@
 // r is the ratio of that score's densities in P and in U. If a share a of U is positive, then
 //   P(y=1 | s=0, x) = min(1, a r),
 // and a is the largest share that equals the mean of that posterior over U.
+//
+// Departures from the paper: the scorer is logistic by default, where the author has networks.
+// Densities come from quantiles of each sample, and new rows get r by interpolation. The second
+// smoothing of trends in the author's code is left out.
 #include "propense/numerics/subsets.hpp"
 #include "propense/plugin.hpp"
 #include "score_ratio.hpp"

@@ -1,5 +1,7 @@
 // Elkan and Noto (2008), estimator e1. With a constant e = c and no overlap of the classes, h = c
 // at every positive. So c is the mean of h over labeled rows that h was not fitted on, and y = h/c.
+//
+// Every labeled row is scored out of sample here; `hold_out` 0.2 gives the paper's validation set.
 #include <fmt/core.h>
 
 #include "propense/numerics/probability.hpp"

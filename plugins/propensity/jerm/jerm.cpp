@@ -1,6 +1,10 @@
 // Joint empirical risk minimisation (Rejchel et al. 2024) takes two steps by turns. With e fixed, y
 // minimises the joint risk -sum s log(y e) + (1 - s) log(1 - y e). Then e is fitted to s on the
 // likely positives: the labeled rows, and those whose P(y=1 | s=0, x) reaches that of the spies.
+//
+// Where the classes overlap, one negative spy lets in most rows. Finding the spies compares every
+// labeled row with every unlabeled one. EM steps on a penalised child replace the authors' MM
+// steps, and the rounds stop once the scores settle.
 #include <fmt/core.h>
 
 #include "common/factor_pair.hpp"

@@ -1,6 +1,16 @@
 // JOINT (Furmanczyk et al. 2023): y = sigmoid(beta . x) and e = sigmoid(gamma . x) maximise
 // sum s log(y e) + (1 - s) log(1 - y e), less a penalty. This is not concave, hence several starts,
 // and it cannot tell y from e, hence a rule for which is which.
+//
+// The penalties and the optimiser are ours. In place of the paper's MM algorithm, Fisher scoring
+// runs from each start. On large data the starts are compared on a sample, and only the best goes
+// on to all rows.
+//
+// The paper takes the factor with the larger absolute coefficients, intercept included, for the
+// class. A low propensity has a large intercept, so that rule often errs. Ours assumes that the
+// class says more about who is labeled than the propensity does. A known prevalence is met as in
+// sar_em. It overrules either rule if the two readings then fit it unequally, which they do not
+// when it is near the mean propensity.
 #include <fmt/core.h>
 
 #include "logistic_product.hpp"

@@ -2,6 +2,9 @@
 // positive, lambda U + (1 - lambda) P is a distribution up to lambda = 1 / (1 - a), and no further.
 // So its distance d(lambda) from all distributions is 0 up to there, and then rises. The estimate
 // is the lambda at which the slope of d passes a threshold.
+//
+// As in the authors' code, a is found to about 0.03 and cannot exceed 7/8. Unlike theirs, ours uses
+// at most `max_rows` rows each of P and U, and solves the quadratic programs approximately.
 #include "hull.hpp"
 #include "propense/numerics/distances.hpp"
 #include "propense/numerics/kernels.hpp"

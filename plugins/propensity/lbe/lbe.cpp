@@ -2,6 +2,10 @@
 // missing value, from the naive classifier and e = 1/2, with a few gradient steps for an M-step.
 //   E: w = P(y=1 | s, x) = s + (1 - s) y (1 - e) / (1 - y e).
 //   M: move y towards the soft target w, and e towards s on rows weighted by w.
+//
+// The paper's M-steps use Adam. So do ours with `mlp`, but `logistic` takes Newton steps, and both
+// keep their penalties. The first E-step takes y = min(1, 2h), which agrees with e = 1/2. Stopping
+// and a known prevalence work as in sar_em.
 #include "common/factor_pair.hpp"
 #include "propense/plugin.hpp"
 

@@ -1,5 +1,10 @@
 // Probabilistic Gap (Gerych et al. 2022, equation 9). If e = k y, then h = y e = k y^2. If y
 // reaches 1 somewhere, then k = sup h. So e = sqrt(k h) and y = sqrt(h / k).
+//
+// The paper's k is a supremum over all x. Ours is the maximum over the training rows, scored out of
+// sample if the posterior overfits. A maximum follows the least certain row, so with long-tailed
+// features its error need not fall as rows are added. `quantile` 0.9 settles if a tenth of the
+// labeled rows are sure positives.
 #include "propense/numerics/probability.hpp"
 #include "propense/numerics/quantile.hpp"
 #include "propense/plugin.hpp"

@@ -2,6 +2,17 @@
 // missing value.
 //   E: w = P(y=1 | s, x) = s + (1 - s) y (1 - e) / (1 - y e).
 //   M: fit y to the soft target w, and fit e to s with the weights w.
+//
+// With logistic children this climbs the objective of `joint` from one start, which without column
+// roles decides which factor is the class.
+//
+// Departures from the paper:
+// - Children go on from their last fit for a few steps, and SQUAREM leaps ahead along the path.
+// - It stops when the objective has settled, or has not improved for three rounds.
+// - A child that overfits is scored out of sample in every round.
+// - A known prevalence multiplies the odds of all unlabeled rows by one factor, so that w averages
+//   to it (posterior regularisation; Ganchev et al. 2010).
+// - The authors end with a refit by weighted risk, which here is the learner `weighted_risk`.
 #include "common/factor_pair.hpp"
 #include "propense/numerics/probability.hpp"
 #include "propense/plugin.hpp"

@@ -1,6 +1,11 @@
 // Tree Induction for c Estimation (Bekker and Davis 2018). With a constant e = c, no region has a
 // labeled share above c, and a region of positives alone reaches it. One part of the rows grows a
 // tree towards such regions; the other turns each into a lower confidence limit on c.
+//
+// Each limit holds with probability 1 - delta, and the algorithm lets delta grow when there are
+// under about 12,000 rows. On small data the answer can therefore exceed c; above that size it
+// tightens as rows are added. If no region beats the labeled share, that share is the answer.
+// Stratifying the folds by label is ours.
 #include <array>
 #include <map>
 

@@ -1,5 +1,8 @@
 // TM SIMPLE (Furmanczyk et al. 2023). Since h = y e, the propensity lies between h and 1: take the
 // middle. Then fit y to w = P(y=1 | s, x) = s + (1 - s) (1 - e)/e h/(1 - h).
+//
+// Column roles are ours: e then comes from a fit to s on the propensity's columns, and the h in w
+// from a second fit on the columns of both roles.
 #include "common/factor_pair.hpp"
 #include "propense/numerics/probability.hpp"
 #include "propense/plugin.hpp"

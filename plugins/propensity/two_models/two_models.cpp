@@ -1,5 +1,12 @@
 // Two Models (Furmanczyk et al. 2023) solves two concave problems by turns: y from the soft target
 // w = P(y=1 | s, x), and e from the rows that y takes to be positive.
+//
+// Those rows are not the positives, so the bias does not shrink with more rows. Rows at the
+// threshold often go in and out for ever, and most fits use all their rounds.
+//
+// As in the authors' code, each round raises e to the previous h where it is lower; predictions
+// come from the fitted child, without that. Ours: after three rounds each child takes one step a
+// round, and both are fitted fully at the end.
 #include <fmt/core.h>
 
 #include "common/factor_pair.hpp"
