@@ -1,7 +1,9 @@
 # Each folder is a project of its own, as a third party's is, and builds against an installed
 # Propense too. Here they find this build.
 set(propense_DIR ${PROJECT_SOURCE_DIR}/cmake)
-propense_add_folders(*/*)
+foreach(kind labelers learners posteriors propensity samplers)
+  propense_add_folders(${kind}/*)
+endforeach()
 
 add_custom_target(propense_plugins)
 target_precompile_headers(propense_numerics PRIVATE <propense/plugin.hpp> <fmt/core.h>)
@@ -20,3 +22,5 @@ foreach(folder IN LISTS folders)
     endif()
   endforeach()
 endforeach()
+
+add_subdirectory(readers)

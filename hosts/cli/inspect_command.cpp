@@ -27,8 +27,9 @@ std::string shown(const json& value) {
 }
 
 std::string file_lines(const json& found) {
-  constexpr std::array<std::pair<const char*, const char*>, 7> guesses{
+  constexpr std::array<std::pair<const char*, const char*>, 8> guesses{
       {{"format", "Format"},
+       {"sheet", "Sheet"},
        {"encoding", "Encoding"},
        {"delimiter", "Delimiter"},
        {"quote", "Quotes"},

@@ -247,7 +247,7 @@ class FolderReview {
     const review::Cases cases(fit.data, fit.model.spec.data.design);
     for (std::size_t k = 0; k < rounds_.size(); ++k) {
       const fs::path& sheet = stated_.verified_sheets[k];
-      if (!fs::exists(sheet))
+      if (review::is_gone(sheet))
         sheets.emplace_back(fs::proximate(sheet),
                             review::sheet_text(rounds_[k], cases, stated_.data, engine_.pool()));
     }

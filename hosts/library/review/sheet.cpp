@@ -22,6 +22,11 @@ using Texts = std::vector<std::string>;
 const Texts unsure_words{"unsure",  "not sure",   "unclear", "uncertain",
                          "unknown", "don't know", "?"};
 
+bool is_there(const fs::path& file) {
+  std::error_code absent;
+  return fs::is_regular_file(file, absent);
+}
+
 std::string name_key(std::string_view name) { return tables::folded(tables::bare_id(name)); }
 
 // A sheet as it was saved. Whatever else stands on it, such as notes, is not read.
@@ -119,7 +124,42 @@ std::size_t found_column(const SavedSheet& sheet, const std::string& name, const
   return *guessed;
 }
 
-void lay_over(Round& round, const std::vector<Round::Entry>& written, Texts& warnings) {
+// A sheet may have been saved as a workbook, beside the file that was handed out or in its place.
+std::vector<fs::path> forms_of(const fs::path& sheet) {
+  std::set<fs::path> forms{sheet};
+  for (const char* extension : {".csv", ".xlsx", ".xlsm"})
+    forms.insert(fs::path(sheet).replace_extension(extension));
+  std::erase_if(forms, [](const fs::path& form) { return !is_there(form); });
+  return {forms.begin(), forms.end()};
+}
+
+void warn_of_unread_forms(const fs::path& sheet, Texts& warnings) {
+  for (const char* extension : {".xls", ".xlsb", ".ods", ".numbers"}) {
+    const fs::path form = fs::path(sheet).replace_extension(extension);
+    if (!is_there(form)) continue;
+    warnings.push_back(runtime::printable(form.string()) +
+                       ": is not read; if it holds answers, save it as .xlsx or CSV");
+  }
+}
+
+std::vector<Round::Entry> entries_in(const fs::path& file, Round& round, const std::string& id_name,
+                                     runtime::ThreadPool& pool, Texts& warnings) {
+  const SavedSheet saved(file, pool);
+  const bool has_record = !round.entries.empty();
+  // A sheet names rows by position where the table's ids cannot.
+  if (!has_record) round.by_position = !saved.column(id_name) && saved.column("row");
+  const std::string name = !round.header.empty() ? round.header[0]
+                           : round.by_position   ? "row"
+                                                 : id_name;
+  const auto ids = found_column(
+      saved, name, round, [&] { return saved.column_with_ids(round); }, warnings);
+  const auto answers = found_column(
+      saved, answer_column, round, [&] { return saved.column_with_answers(round, ids); }, warnings);
+  return saved.entries(ids, answers);
+}
+
+void lay_over(Round& round, const std::vector<Round::Entry>& written, const Texts& sources,
+              Texts& warnings) {
   tables::Dataset drawn{std::ssize(round.entries)};
   for (const auto& entry : round.entries) drawn.ids.push_back(entry.id);
   tables::TextList ids;
@@ -128,7 +168,7 @@ void lay_over(Round& round, const std::vector<Round::Entry>& written, Texts& war
   std::vector<Answer> now(round.entries.size(), Answer::blank);
   for (std::size_t i = 0; i < written.size(); ++i) {
     const auto fail = [&](std::string_view problem) {
-      throw InputError(fmt::format("{}: the id {} {}", round.source,
+      throw InputError(fmt::format("{}: the id {} {}", runtime::joined(sources, " and "),
                                    runtime::in_quotes(written[i].id), problem));
     };
     if (written[i].answer == Answer::blank) continue;
@@ -214,37 +254,31 @@ fs::path record_of(const fs::path& sheet) {
 Round read_sheet(const fs::path& sheet, const std::string& id_name, runtime::ThreadPool& pool,
                  Texts& warnings) {
   Round round{runtime::printable(sheet.string())};
-  std::error_code absent;
-  const bool has_record = fs::is_regular_file(record_of(sheet), absent);
-  if (has_record) {
-    round = Round::from_json(
-        nlohmann::json::parse(runtime::read_file(record_of(sheet)), nullptr, false), round.source);
-    if (!fs::exists(sheet, absent)) return round;
+  if (!is_there(record_of(sheet))) {
+    round.entries = entries_in(sheet, round, id_name, pool, warnings);
+    return round;
   }
-  const SavedSheet saved(sheet, pool);
-  // A sheet names rows by position where the table's ids cannot.
-  if (!has_record) round.by_position = !saved.column(id_name) && saved.column("row");
-  const std::string name = !round.header.empty() ? round.header[0]
-                           : round.by_position   ? "row"
-                                                 : id_name;
-  const auto ids = found_column(
-      saved, name, round, [&] { return saved.column_with_ids(round); }, warnings);
-  const auto answers = found_column(
-      saved, answer_column, round, [&] { return saved.column_with_answers(round, ids); }, warnings);
-  if (has_record) {
-    lay_over(round, saved.entries(ids, answers), warnings);
-  } else {
-    round.entries = saved.entries(ids, answers);
+  round = Round::from_json(
+      nlohmann::json::parse(runtime::read_file(record_of(sheet)), nullptr, false), round.source);
+  warn_of_unread_forms(sheet, warnings);
+  std::vector<Round::Entry> written;
+  Texts sources;
+  for (const fs::path& form : forms_of(sheet)) {
+    round.source = sources.emplace_back(runtime::printable(form.string()));
+    std::ranges::move(entries_in(form, round, id_name, pool, warnings),
+                      std::back_inserter(written));
   }
+  if (!sources.empty()) lay_over(round, written, sources, warnings);
   return round;
 }
 
+bool is_gone(const fs::path& sheet) { return forms_of(sheet).empty(); }
+
 bool holds_answers(const std::filesystem::path& file, runtime::ThreadPool& pool) {
-  std::error_code absent;
-  if (!std::filesystem::is_regular_file(file, absent)) return false;
+  if (!is_there(file)) return false;
   bool is_sheet = false;
   try {
-    tables::RecordReader reader({.file = file}, pool);
+    tables::RecordReader reader({.file = file, .verified = answer_column}, pool);
     const auto place = tables::NameIndex(reader.header(), "the sheet").find(answer_column);
     if (!place) return false;
     is_sheet = true;

@@ -24,6 +24,9 @@ std::filesystem::path record_of(const std::filesystem::path& sheet);
 Round read_sheet(const std::filesystem::path& sheet, const std::string& id_name,
                  runtime::ThreadPool& pool, std::vector<std::string>& warnings);
 
+// Whether a review's sheet is there neither as it was written nor as a workbook.
+bool is_gone(const std::filesystem::path& sheet);
+
 // Whether the file is a sheet in which someone has written.
 bool holds_answers(const std::filesystem::path& file, runtime::ThreadPool& pool);
 

@@ -32,7 +32,7 @@ std::set<std::int64_t> rounds_in(const fs::path& folder) {
       const auto number = runtime::parse_integer(stem.substr(stem.find('-') + 1));
       if (!number) continue;
       const fs::path sheet = sheet_of(folder, *number);
-      if (entry.path() == sheet || entry.path() == record_of(sheet)) numbers.insert(*number);
+      if (entry.path() == record_of(sheet) || !is_gone(sheet)) numbers.insert(*number);
     }
   }
   return numbers;
@@ -53,7 +53,7 @@ fs::path next_sheet_in(const fs::path& folder) {
 
 bool is_among(const fs::path& sheet, std::span<const fs::path> sheets) {
   return std::ranges::any_of(sheets, [&](const fs::path& other) {
-    return fs::weakly_canonical(other) == fs::weakly_canonical(sheet);
+    return fs::weakly_canonical(record_of(other)) == fs::weakly_canonical(record_of(sheet));
   });
 }
 

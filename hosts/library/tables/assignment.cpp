@@ -139,9 +139,12 @@ class RoleFinder {
       return parse_number(cell, DecimalMark::point).has_value();
     };
     std::string hint = runtime::suggestion(name, names);
-    if (names.size() == 1) {
+    if (!layout_.other_sheets.empty()) {
+      hint += fmt::format(" (this is the sheet {}; --sheet chooses another, such as {})",
+                          in_quotes(layout_.sheet), in_quotes(layout_.other_sheets[0]));
+    } else if (names.size() == 1 && layout_.reader.empty()) {
       hint += " (the header has one column only: is --delimiter needed?)";
-    } else if (std::ranges::any_of(names, is_number)) {
+    } else if (layout_.kinds.empty() && std::ranges::any_of(names, is_number)) {
       hint +=
           " (if the file has no header, give --no-header: columns are then column1, column2, ...)";
     }

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "runtime/text.hpp"
+#include "tables/readers/reader_plugin.hpp"
 #include "tables/row_facts.hpp"
 
 namespace propense::tables {
@@ -35,6 +36,12 @@ struct Choice {
   const std::vector<std::string>& words;
 };
 
+// One of the formats of text, or the name of a reader plugin.
+struct FormatChoice {
+  Choice<Format> of_text;
+  std::string& reader;
+};
+
 // Calls visit(key, member) for every key: the one list behind both reading and writing.
 template <class Visit>
 void for_each_key(DataSpec& spec, const Visit& visit) {
@@ -58,7 +65,8 @@ void for_each_key(DataSpec& spec, const Visit& visit) {
   visit("scale_indicators", spec.scale_indicators);
   visit("scale", Choice<Scaling>{spec.scale, scalings});
   Dialect& dialect = spec.dialect;
-  visit("format", Choice<Format>{dialect.format, formats});
+  visit("format", FormatChoice{{dialect.format, formats}, dialect.reader});
+  visit("sheet", dialect.sheet);
   visit("encoding", dialect.encoding);
   visit("delimiter", dialect.delimiter);
   visit("quote", Choice<Quoting>{dialect.quoting, quotings});
@@ -101,6 +109,12 @@ struct KeyReader {
                         from.described());
   }
 
+  void read(FormatChoice choice) const {
+    const std::string word = runtime::lower_case(runtime::trimmed(from.as_text(path)));
+    if (std::ranges::count(formats, word) > 0 || !find_reader(word)) return read(choice.of_text);
+    choice.reader = word;
+  }
+
   template <class Enum>
   void read(Choice<Enum> choice) const {
     std::string word = runtime::lower_case(runtime::trimmed(from.as_text(path)));
@@ -135,6 +149,10 @@ Config written(const std::vector<std::string>& texts) {
 template <class Enum>
 Config written(Choice<Enum> choice) {
   return written(choice.words[static_cast<int>(choice.value)]);
+}
+
+Config written(FormatChoice choice) {
+  return choice.reader.empty() ? written(choice.of_text) : written(choice.reader);
 }
 
 Config all_keys(DataSpec spec) {

@@ -23,6 +23,8 @@ enum class Design { unstated, one_sample, case_control };
 // How one file was saved. What is left unset is guessed.
 struct Dialect {
   Format format = Format::guess;
+  std::string reader{};  // a plugin, in place of `format`
+  std::string sheet{};
   std::string encoding{};
   std::optional<char> delimiter{};
   Quoting quoting = Quoting::guess;

@@ -83,14 +83,15 @@ Json inspect(const DataSpec& spec, runtime::ThreadPool& pool) {
   TableReader reader(spec, nullptr, pool);
   const Dataset data = reader.read_what_is_sound();
   const Layout& layout = reader.source().layout();
-  Json result = {{"format", name_of(layout.format)}};
+  Json result = {{"format", layout.reader.empty() ? name_of(layout.format) : layout.reader}};
   reader.source().describe(result);
-  if (layout.format == Format::csv) {
+  if (layout.format == Format::csv && layout.reader.empty()) {
     result["delimiter"] = delimiter_name(layout.delimiter);
     if (layout.quoting != Quoting::doubled) result["quote"] = name_of(layout.quoting);
     if (reader.decimal() != DecimalMark::guess) result["decimal"] = name_of(reader.decimal());
-    if (layout.header_line > 0) result["header_line"] = layout.header_line;
   }
+  if (layout.format == Format::csv && layout.header_line > 0)
+    result["header_line"] = layout.header_line;
   result["rows"] = data.rows;
   if (!data.facts.frequency.empty())
     result["weighted_rows"] = statistics::sum(data.facts.frequency);

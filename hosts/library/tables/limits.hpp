@@ -7,6 +7,8 @@ namespace propense::tables::limits {
 
 inline constexpr std::size_t cell_bytes = 1 << 20;
 inline constexpr std::size_t record_bytes = 16 << 20;
+inline constexpr std::size_t copied_bytes = 1 << 30;  // of a piped file, for a reader plugin
+inline constexpr std::size_t description_bytes = 256 << 20;
 inline constexpr std::size_t problems = 20;  // that are told in one run
 inline constexpr std::int64_t columns = 100'000;
 inline constexpr std::int64_t sparse_columns = 20'000'000;

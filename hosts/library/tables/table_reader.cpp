@@ -27,8 +27,9 @@ std::unique_ptr<RowSource> open_for(DataSpec spec, const Encoder* encoder,
   }
   for (const auto& source : encoder->sources()) {
     names.push_back(source.name);
-    // Whatever the file declares, the model reads these cells as they are written.
+    // Whatever the file declares, these cells are not dates, and a number is not its value label.
     if (source.kind != ColumnKind::date) spec.categorical.push_back(source.name);
+    if (source.kind == ColumnKind::number) spec.numeric.push_back(source.name);
   }
   return open_rows(spec, names, pool);
 }
@@ -93,8 +94,10 @@ bool TableReader::read_remaining_rows(RawRows& raw, const Budget* budget) {
   // Room is reserved for the whole file at once, unless the budget looks too small for it.
   std::error_code unknown;
   const auto size = static_cast<double>(std::filesystem::file_size(spec_.file, unknown));
+  const bool is_packed = !rows_->layout().reader.empty();
+  const bool keeps_all = budget == nullptr || (!is_packed && (unknown || 4 * size < budget->bytes));
   try {
-    while (read_more(raw, budget == nullptr || unknown || 4 * size < budget->bytes)) {
+    while (read_more(raw, keeps_all)) {
       discard_free_text(raw);
       if (budget != nullptr && static_cast<double>(raw.rows) * bytes_per_row(raw) > budget->bytes)
         return false;
@@ -154,6 +157,9 @@ void TableReader::guess_decimal(RawRows& raw) {
     add_mark_votes(raw.columns[field.column], point_is_usual, votes);
   }
   decimal_ = votes.winner();
+  // A reader has spelt its numbers with points. Text with commas needs the flag, which it is told.
+  if (decimal_ == DecimalMark::comma && !rows_->layout().reader.empty())
+    decimal_ = DecimalMark::point;
 }
 
 void TableReader::discard_free_text(RawRows& raw) const {

@@ -20,8 +20,8 @@ std::string last_error() { return std::generic_category().message(errno); }
 
 }  // namespace
 
-ByteSource::Descriptor::~Descriptor() {
-  if (number >= 0) close(number);
+Descriptor::~Descriptor() {
+  if (number_ >= 0) close(number_);
 }
 
 void ByteSource::EndInflater::operator()(z_stream_s* stream) const {
@@ -35,10 +35,10 @@ ByteSource::ByteSource(const DataSpec& spec, const runtime::ThreadPool& pool)
     size_ = std::ssize(*content_);
   } else {
     if (spec.file.empty()) throw InputError("no data file is given");
-    descriptor_.number = spec.file == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                                          : open(spec.file.c_str(), O_RDONLY | O_CLOEXEC);
+    descriptor_ = Descriptor(spec.file == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                              : open(spec.file.c_str(), O_RDONLY | O_CLOEXEC));
     struct stat status {};
-    if (descriptor_.number < 0 || fstat(descriptor_.number, &status) != 0) {
+    if (descriptor_.number() < 0 || fstat(descriptor_.number(), &status) != 0) {
       fail("cannot be read: " + last_error());
     }
     if (S_ISDIR(status.st_mode)) fail("is a folder, not a table");
@@ -87,9 +87,9 @@ std::size_t ByteSource::read_some(char* bytes, std::size_t count) {
     // A silent pipe must not keep Ctrl-C waiting.
     pool_.throw_if_cancelled();
     constexpr int patience_ms = 100;
-    pollfd wanted{descriptor_.number, POLLIN, 0};
+    pollfd wanted{descriptor_.number(), POLLIN, 0};
     if (!size_ && poll(&wanted, 1, patience_ms) <= 0) continue;
-    const auto got = read(descriptor_.number, bytes, count);
+    const auto got = read(descriptor_.number(), bytes, count);
     if (got >= 0) return got;
     if (errno != EINTR && errno != EAGAIN) fail("cannot be read: " + last_error());
   }

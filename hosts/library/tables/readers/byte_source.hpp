@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "runtime/thread_pool.hpp"
 #include "tables/data_spec.hpp"
@@ -12,10 +13,30 @@ struct z_stream_s;
 
 namespace propense::tables {
 
+// Owns an open file.
+class Descriptor {
+ public:
+  explicit Descriptor(int number = -1) : number_(number) {}
+  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
+  Descriptor& operator=(Descriptor&& other) noexcept {
+    std::swap(number_, other.number_);
+    return *this;
+  }
+  ~Descriptor();
+
+  int number() const { return number_; }
+
+ private:
+  int number_;
+};
+
 // The bytes of a file, a pipe or standard input, with gzip undone.
 class ByteSource {
  public:
   ByteSource(const DataSpec& spec, const runtime::ThreadPool& pool);
+  // What another program writes, as it comes.
+  ByteSource(std::string name, Descriptor pipe, const runtime::ThreadPool& pool)
+      : name_(std::move(name)), pool_(pool), descriptor_(std::move(pipe)) {}
 
   // Appends `count` bytes, or fewer at the end, however the input arrives. False if none were left.
   bool append(std::string& bytes, std::size_t count);
@@ -25,10 +46,6 @@ class ByteSource {
   std::optional<std::int64_t> size() const { return is_compressed() ? std::nullopt : size_; }
 
  private:
-  struct Descriptor {
-    int number = -1;
-    ~Descriptor();
-  };
   struct EndInflater {
     void operator()(z_stream_s* stream) const;
   };

@@ -80,11 +80,14 @@ std::string_view CsvCursor::quoted_cell(const char* start) {
   const auto is_special = [&](char c) {
     return c == syntax_.quote || (syntax_.has_escapes && c == '\\');
   };
-  if (std::ranges::none_of(content, is_special)) return content;
+  if (std::ranges::none_of(content, is_special) && content.find(break_in_cell) == content.npos)
+    return content;
   unescaped_.clear();
   for (std::size_t i = 0; i < length; ++i) {
     if (is_special(content[i]) && i + 1 < length && is_special(content[i + 1])) ++i;
-    unescaped_ += content[i];
+    const bool is_break = content.substr(i).starts_with(break_in_cell);
+    unescaped_ += is_break ? '\n' : content[i];
+    if (is_break) i += break_in_cell.size() - 1;
   }
   return unescaped_;
 }

@@ -9,6 +9,10 @@
 
 namespace propense::tables {
 
+// Stands for a line break in a quoted cell of a row that must stay on one line. Unicode keeps this
+// code for a program's own use.
+inline constexpr std::string_view break_in_cell = "\ufdd0";
+
 // How cells are set apart. Inside quotes, a quote is written twice or, with `has_escapes`, after a
 // backslash.
 struct Syntax {

@@ -293,7 +293,8 @@ void Layout::check_record(std::size_t size, bool surplus_is_empty, std::string_v
                           std::int64_t line) const {
   if (surplus_is_empty && std::ranges::find(record_sizes, size) != record_sizes.end()) return;
   const std::string hint =
-      size > names.size()
+      !sheet.empty() ? "a cell to the right of the table holds something"
+      : size > names.size()
           ? fmt::format("a cell that holds a {} needs quotes", delimiter_name(delimiter))
           : "a missing value needs an empty cell, and notes below the table must be deleted";
   fail_at(source, line,

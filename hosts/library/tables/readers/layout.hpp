@@ -19,6 +19,9 @@ struct RowWeight {
 
 struct Layout {
   Format format = Format::csv;
+  std::string reader{};  // the plugin that made CSV of the file, if any
+  std::string sheet{};
+  std::vector<std::string> other_sheets{};
   char delimiter = ',';
   Quoting quoting = Quoting::doubled;
   bool has_label_weights = false;

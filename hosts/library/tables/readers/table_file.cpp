@@ -11,6 +11,7 @@
 #include "tables/limits.hpp"
 #include "tables/readers/csv_cursor.hpp"
 #include "tables/readers/libsvm.hpp"
+#include "tables/readers/plugin_layout.hpp"
 #include "tables/row_facts.hpp"
 
 namespace propense::tables {
@@ -30,6 +31,10 @@ std::size_t length_of_lines(std::string_view text, std::int64_t count) {
   return text.size() - rest.size();
 }
 
+bool is_prose(std::string_view text) {
+  return std::ranges::count(text, ' ') >= 3 || text.find(": ") != std::string_view::npos;
+}
+
 bool announces_totals(std::string_view cell) {
   constexpr auto words = std::to_array<std::string_view>(
       {"total", "totals", "grand total", "subtotal", "sum", "summe", "gesamt", "totale", "totaal"});
@@ -42,13 +47,14 @@ bool announces_totals(std::string_view cell) {
 TableFile::TableFile(const DataSpec& spec, const std::vector<std::string>& expected,
                      const runtime::ThreadPool& pool)
     : source_(spec.source_name()), totals_(spec.dialect.totals), text_(spec, pool) {
+  refuse_idle_flags(spec, text_.description());
   drop_lines(spec.dialect.skip.value_or(0));
   // A header can be longer than a block, and the guesses need some rows below it.
   constexpr std::int64_t sampled_lines = 20;
   while (text_.lines() < next_line_ + sampled_lines && pending_.size() < limits::record_bytes &&
          text_.append(pending_)) {
   }
-  const Format format = guess_format(pending_, spec);
+  const Format format = text_.description() != nullptr ? Format::csv : guess_format(pending_, spec);
   if (format == Format::arff) {
     read_arff_header(spec);
   } else if (format == Format::libsvm) {
@@ -62,7 +68,9 @@ TableFile::TableFile(const DataSpec& spec, const std::vector<std::string>& expec
           "--label-weights for that");
     }
   } else {
-    layout_ = guess_csv_layout(pending_, spec, expected);
+    layout_ = text_.description() != nullptr
+                  ? plugin_layout(*text_.description(), pending_, spec, expected)
+                  : guess_csv_layout(pending_, spec, expected);
     drop_lines(layout_.lines_above + 1 - next_line_);
   }
 }
@@ -101,7 +109,8 @@ bool TableFile::next(Chunk& chunk) {
   chunk.lines = next_line_ - chunk.first_line;
   chunk.weights.clear();
   if (arff_) chunk.text = arff_->as_csv(chunk.text, chunk.first_line, chunk.weights);
-  if (!csv || !text_.ended() || !pending_.empty()) return true;
+  const bool is_declared = !csv || !layout_.kinds.empty();
+  if (is_declared || !text_.ended() || !pending_.empty()) return true;
   drop_notes(chunk);
   if (totals_ != TotalsRow::keep) drop_totals(chunk);
   return true;
@@ -144,19 +153,26 @@ std::size_t TableFile::start_of_last_record(std::string_view text) const {
 }
 
 // Lines of words below a wide table, such as its source. A row that was cut short has no such look.
+// A spreadsheet pads them with empty cells. Those are notes only below a first column without
+// prose.
 void TableFile::drop_notes(Chunk& chunk) {
   constexpr std::size_t least_columns = 3;
+  const std::string padding{layout_.delimiter, ' ', '\t', '\n'};
+  CsvCursor first_row(chunk.text, layout_.syntax(), source_, chunk.first_line);
+  const bool starts_with_prose =
+      !first_row.start_record() || first_row.at_quote() || is_prose(first_row.cell());
   std::int64_t first_line = 0;
   while (layout_.names.size() >= least_columns) {
     const auto start = start_of_last_record(chunk.text);
-    const auto note = runtime::trimmed(std::string_view(chunk.text).substr(start));
+    const auto record = runtime::trimmed(std::string_view(chunk.text).substr(start));
+    const auto note = record.substr(0, record.find_last_not_of(padding) + 1);
     const bool is_quoted =
         note.size() > 1 && note.starts_with('"') && note.find('"', 1) == note.size() - 1;
     const bool is_one_cell = is_quoted || note.find(layout_.delimiter) == std::string_view::npos;
     const bool is_set_apart = std::string_view(chunk.text).substr(0, start).ends_with("\n\n");
-    const bool is_prose =
-        std::ranges::count(note, ' ') >= 3 || note.find(": ") != std::string_view::npos;
-    if (start == 0 || note.empty() || !is_one_cell || (!is_set_apart && !is_prose)) break;
+    const bool is_note = note.size() == record.size() ? is_set_apart || is_prose(note)
+                                                      : is_prose(note) && !starts_with_prose;
+    if (start == 0 || note.empty() || !is_one_cell || !is_note) break;
     chunk.text.resize(start);
     first_line = chunk.first_line + count_lines(chunk.text);
   }

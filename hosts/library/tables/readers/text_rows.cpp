@@ -1,5 +1,6 @@
-// Delimited, ARFF and LIBSVM files. Text is parsed in waves of chunks, a chunk to a thread. Neither
-// depends on the number of threads, so the result and the first error do not either.
+// Delimited, ARFF and LIBSVM files, and what reader plugins give. Text is parsed in waves of
+// chunks, a chunk to a thread. Neither depends on the number of threads, so the result and the
+// first error do not either.
 #include <fmt/core.h>
 
 #include <nlohmann/json.hpp>
@@ -49,7 +50,11 @@ class TextRows final : public RowSource {
       if (first_swallowing_row_ == 0) first_swallowing_row_ = parsed_[k].first_swallowing_row;
     }
     const auto size = static_cast<double>(file_.text().bytes().size().value_or(0));
-    const double growth = request.keeps_all && !next_wave_.empty() ? size / bytes_parsed_ : 1;
+    const FileDescription* stated = file_.text().description();
+    const auto lines = static_cast<double>(wave_.back().first_line + wave_.back().lines);
+    const double times =
+        stated != nullptr ? static_cast<double>(stated->rows) / lines : size / bytes_parsed_;
+    const double growth = request.keeps_all && !next_wave_.empty() ? times : 1;
     raw.append(std::span(parsed_).first(wave_.size()), growth, pool_);
     if (raw.rows > 0) last_row_ = raw.lines.line_of(raw.rows - 1);
     return true;
@@ -86,6 +91,8 @@ class TextRows final : public RowSource {
 
   void describe(nlohmann::ordered_json& result) const override {
     result["gzip"] = file_.text().bytes().is_compressed();
+    if (!layout().sheet.empty()) result["sheet"] = layout().sheet;
+    if (!layout().reader.empty()) return;
     result["encoding"] = file_.text().encoding().empty() ? "utf-8" : file_.text().encoding();
   }
 

@@ -12,6 +12,7 @@
 #include "propense/errors.hpp"
 #include "runtime/text.hpp"
 #include "tables/limits.hpp"
+#include "tables/readers/signatures.hpp"
 
 namespace propense::tables {
 namespace {
@@ -21,49 +22,6 @@ using namespace std::string_view_literals;
 // Small enough to stay in a core's cache from reading to parsing.
 constexpr std::size_t block_bytes = 256 << 10;
 constexpr auto utf8_mark = "\xef\xbb\xbf"sv;
-// What a file that is not a text table is, and how to make one of it; else nothing.
-std::string_view foreign_format(std::string_view start) {
-  constexpr auto workbook = "a workbook; open it, and use File > Save As > CSV UTF-8"sv;
-  if (start.starts_with("PK\3\4")) {
-    const bool sheets = start.find("xl/") != std::string_view::npos ||
-                        start.find("[Content_Types]") != std::string_view::npos ||
-                        start.find("opendocument.spreadsheet") != std::string_view::npos;
-    return sheets ? workbook : "a zip archive; unpack it, and give the table inside";
-  }
-  constexpr auto signatures = std::to_array<std::pair<std::string_view, std::string_view>>({
-      {"\xd0\xcf\x11\xe0", workbook},
-      {"PAR1\x15",
-       "a Parquet file; export it as CSV, for example with "
-       "pandas.read_parquet(FILE).to_csv('table.csv', index=False)"},
-      {"ARROW1\0"sv,
-       "an Arrow file; export it as CSV, for example with "
-       "pandas.read_feather(FILE).to_csv('table.csv', index=False)"},
-      {"SQLite format 3", "an SQLite database; export a table with sqlite3 -header -csv"},
-      {"\x93NUMPY", "a NumPy array; export it as CSV with numpy.savetxt"},
-      {"\x89HDF", "an HDF5 file; export the table as CSV"},
-      {"$FL2@", "an SPSS file; export it as CSV"},
-      {"<stata_dta>", "a Stata file; export it with 'export delimited'"},
-      {"X\n\0\0\0"sv, "an R data file; export it with write.csv"},
-      {"RDX3\n", "an R data file; export it with write.csv"},
-      {"BZh91AY", "compressed with bzip2; unpack it with bunzip2"},
-      {"\xfd"
-       "7zXZ",
-       "compressed with xz; unpack it with unxz"},
-      {"\x28\xb5\x2f\xfd", "compressed with zstd; unpack it with unzstd"},
-      {"%PDF-", "a PDF document; export the table as CSV"},
-      {"<?xml", "an XML document; export the table as CSV"},
-      {"<!DOCTYPE", "a web page; export the table as CSV"},
-      {"<html", "a web page; export the table as CSV"},
-      {"{\"", "JSON; export the table as CSV"},
-      {"[{", "JSON; export the table as CSV"},
-      {"{\n", "JSON; export the table as CSV"},
-      {"[\n", "JSON; export the table as CSV"},
-  });
-  for (const auto& [signature, advice] : signatures) {
-    if (start.starts_with(signature)) return advice;
-  }
-  return {};
-}
 
 // Empty for the encodings that agree with ASCII: later bytes tell those apart.
 std::string encoding_by_start(std::string_view start) {
@@ -129,10 +87,8 @@ TextSource::TextSource(const DataSpec& spec, const runtime::ThreadPool& pool)
       encoding_(runtime::lower_case(spec.dialect.encoding)),
       encoding_given_(!encoding_.empty()) {
   bytes_.append(undecoded_, block_bytes);
-  const auto foreign = foreign_format(undecoded_);
-  if (!foreign.empty() && spec.dialect.format == Format::guess) {
-    throw InputError(fmt::format("{}: this is {}", name_, foreign));
-  }
+  choose_reader(spec, pool);
+  if (reader_) return;
   if (!encoding_given_) encoding_ = encoding_by_start(undecoded_);
   if (encoding_.empty() || encoding_ == "utf-8") return;
   iconv_t converter = iconv_open("UTF-8", encoding_.c_str());
@@ -143,6 +99,26 @@ TextSource::TextSource(const DataSpec& spec, const runtime::ThreadPool& pool)
                     runtime::in_quotes(encoding_)));
   }
   converter_.reset(converter);
+}
+
+void TextSource::choose_reader(const DataSpec& spec, const runtime::ThreadPool& pool) {
+  if (spec.dialect.format != Format::guess) return;
+  auto program = find_reader(spec.dialect.reader);
+  if (const auto foreign = program ? std::nullopt : foreign_format(undecoded_)) {
+    program = find_reader(foreign->reader);
+    if (!program) {
+      throw InputError(
+          fmt::format("{}: this is {}{}", name_, foreign->advice,
+                      foreign->reader.empty()
+                          ? ""
+                          : fmt::format(" (this Propense was built without the reader '{}')",
+                                        foreign->reader)));
+    }
+  }
+  if (!program) return;
+  reader_.emplace(*program, spec, bytes_, std::exchange(undecoded_, {}), pool);
+  encoding_.clear();  // --encoding was for the reader, which gives UTF-8
+  encoding_given_ = false;
 }
 
 bool TextSource::append(std::string& text) {
@@ -200,8 +176,8 @@ bool TextSource::append_block(std::string& text) {
   }
   text += std::exchange(undecoded_, {});
   const std::size_t before = text.size();
-  bytes_.append(text, block_bytes);
-  return text.size() - before == block_bytes;
+  reader_ ? reader_->append(text, block_bytes) : bytes_.append(text, block_bytes);
+  return text.size() - before >= block_bytes;
 }
 
 void TextSource::append_converted(std::string& text, bool last) {

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "tables/readers/byte_source.hpp"
+#include "tables/readers/reader_plugin.hpp"
 
 namespace propense::tables {
 
@@ -20,7 +21,7 @@ std::string_view take_line(std::string_view& text);
 // The lines of a file as UTF-8, each ended by \n, however it was saved.
 class TextSource {
  public:
-  // Refuses a workbook, an archive and the like, and says how to export it.
+  // A file that is not text goes through a reader plugin. If there is none for it, it is refused.
   TextSource(const DataSpec& spec, const runtime::ThreadPool& pool);
 
   // Appends a block of whole lines. False if none were left.
@@ -29,6 +30,8 @@ class TextSource {
   bool ended() const { return ended_; }
   std::int64_t lines() const { return lines_; }  // appended so far
   const ByteSource& bytes() const { return bytes_; }
+  // Null for a text file.
+  const FileDescription* description() const { return reader_ ? &reader_->description() : nullptr; }
   // As far as the file has been read; empty while all of it is ASCII.
   const std::string& encoding() const { return encoding_; }
   // Where a file that mixes UTF-8 and Windows-1252 first leaves that encoding; else 0.
@@ -39,12 +42,14 @@ class TextSource {
     void operator()(void* converter) const;
   };
 
+  void choose_reader(const DataSpec& spec, const runtime::ThreadPool& pool);
   bool append_block(std::string& text);
   void append_converted(std::string& text, bool last);
   void decode_bytes(std::string& text, std::size_t start);
 
   std::string name_;
   ByteSource bytes_;
+  std::optional<ReaderPlugin> reader_;
   std::string encoding_;
   bool encoding_given_;
   std::unique_ptr<void, CloseConverter> converter_;

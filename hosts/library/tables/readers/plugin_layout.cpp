@@ -1,0 +1,67 @@
+#include "tables/readers/plugin_layout.hpp"
+
+#include <fmt/format.h>
+
+#include "propense/errors.hpp"
+#include "runtime/text.hpp"
+#include "tables/limits.hpp"
+
+namespace propense::tables {
+namespace {
+
+Layout declared_layout(const FileDescription& description, const DataSpec& spec) {
+  if (std::ssize(description.columns) > limits::columns) {
+    throw InputError(
+        fmt::format("{}: more than the limit of {} columns", spec.source_name(), limits::columns));
+  }
+  Layout layout{.record_sizes = {description.columns.size()}};
+  for (const auto& [stated, is_category, levels] : description.columns) {
+    const std::string name(runtime::trimmed(stated));
+    layout.unnamed.push_back(name.empty());
+    layout.names.push_back(name.empty() ? numbered_name(std::ssize(layout.names) + 1) : name);
+    layout.kinds.push_back(is_category ? std::optional(ColumnKind::category) : std::nullopt);
+    layout.levels.push_back(levels);
+  }
+  layout.rename_repeats();
+  return layout;
+}
+
+}  // namespace
+
+void refuse_idle_flags(const DataSpec& spec, const FileDescription* description) {
+  const auto refuse_if = [&](bool is_given, std::string_view flag, std::string_view reason) {
+    if (is_given)
+      throw InputError(fmt::format("{}: {}; leave out {}", spec.source_name(), reason, flag));
+  };
+  const Dialect& given = spec.dialect;
+  refuse_if(!given.sheet.empty() && (description == nullptr || description->sheet.empty()),
+            "--sheet", "this is not a workbook");
+  if (description == nullptr) return;
+  constexpr std::string_view not_text = "this is not a text file";
+  refuse_if(given.delimiter.has_value(), "--delimiter", not_text);
+  refuse_if(given.quoting != Quoting::guess, "--quote", not_text);
+  refuse_if(given.first_index.has_value(), "--first-index", not_text);
+  refuse_if(given.label_weights, "--label-weights", not_text);
+  if (description->columns.empty()) return;
+  constexpr std::string_view declared = "the file declares its own columns and rows";
+  refuse_if(given.skip.has_value(), "--skip", declared);
+  refuse_if(!given.header, "--no-header", declared);
+  refuse_if(given.header_rows.has_value(), "--header-rows", declared);
+  refuse_if(given.totals == TotalsRow::drop, "--totals", declared);
+}
+
+Layout plugin_layout(const FileDescription& description, std::string_view start, DataSpec spec,
+                     const std::vector<std::string>& expected) {
+  spec.dialect.delimiter = ',';
+  spec.dialect.quoting = Quoting::doubled;
+  Layout layout = description.columns.empty() ? guess_csv_layout(start, spec, expected)
+                                              : declared_layout(description, spec);
+  layout.reader = description.format;
+  layout.sheet = description.sheet;
+  layout.other_sheets = description.other_sheets;
+  layout.warnings.insert(layout.warnings.begin(), description.warnings.begin(),
+                         description.warnings.end());
+  return layout;
+}
+
+}  // namespace propense::tables

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "tables/readers/layout.hpp"
+#include "tables/readers/reader_plugin.hpp"
+
+namespace propense::tables {
+
+// Throws InputError for a flag that cannot apply to the file. `description` is null for text.
+void refuse_idle_flags(const DataSpec& spec, const FileDescription* description);
+
+// Of the CSV that a reader plugin gives, of which `start` is the first lines.
+Layout plugin_layout(const FileDescription& description, std::string_view start, DataSpec spec,
+                     const std::vector<std::string>& expected);
+
+}  // namespace propense::tables

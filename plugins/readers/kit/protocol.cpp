@@ -1,0 +1,96 @@
+#include "kit/protocol.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <nlohmann/json.hpp>
+
+namespace propense::readers {
+namespace {
+
+using Json = nlohmann::json;
+using Texts = std::vector<std::string>;
+
+Request request_for(const char* file) {
+  const Json given = Json::parse(stdin);
+  return {.file = file,
+          .original = given.value("file", file),
+          .sheet = given.value("sheet", ""),
+          .encoding = given.value("encoding", ""),
+          .weight = given.value("weight", ""),
+          .decimal_comma = given.value("decimal", "") == "comma",
+          .roles = given.value("roles", Texts()),
+          .numeric = given.value("numeric", Texts()),
+          .categorical = given.value("categorical", Texts()),
+          .missing = given.value("missing", Texts())};
+}
+
+}  // namespace
+
+std::int64_t Request::allowance(std::int64_t times) const {
+  const auto size = static_cast<std::int64_t>(std::filesystem::file_size(file));
+  return std::max<std::int64_t>(256 << 20, times * size);
+}
+
+void Request::refuse_encoding() const {
+  if (!encoding.empty()) throw Refusal("the file states its own encoding; leave out --encoding");
+}
+
+void send(const Description& description) {
+  Json line = {{"rows", description.rows}, {"warnings", description.warnings}};
+  for (const auto& [name, is_category, levels] : description.columns)
+    line["columns"].push_back({{"name", name}, {"category", is_category}, {"levels", levels}});
+  if (!description.sheet.empty()) {
+    line["sheet"] = description.sheet;
+    line["other_sheets"] = description.other_sheets;
+  }
+  send(line.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n");
+}
+
+void send(std::string_view rows) {
+  if (std::fwrite(rows.data(), 1, rows.size(), stdout) != rows.size() || std::fflush(stdout) != 0)
+    throw Refusal("the rows could not be handed over");
+}
+
+int serve(int count, char** words, const std::function<void(const Request&)>& read) {
+  try {
+    if (count != 2) throw Refusal("Propense runs this program itself, to read a file");
+    read(request_for(words[1]));
+    return 0;
+  } catch (const std::bad_alloc&) {
+    std::fputs("the memory ran out while it was read\n", stderr);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+  }
+  return 2;
+}
+
+std::string name_key(std::string_view name) {
+  constexpr std::string_view padding = " \t\r\n";
+  name.remove_prefix(std::min(name.size(), name.find_first_not_of(padding)));
+  std::string key(name.substr(0, name.find_last_not_of(padding) + 1));
+  for (char& c : key) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return key;
+}
+
+bool lists(std::span<const std::string> names, std::string_view name) {
+  return std::ranges::find(names, name_key(name), name_key) != names.end();
+}
+
+std::string examples(std::span<const std::string> names) {
+  constexpr std::size_t shown = 8;
+  std::string text;
+  for (const auto& name : names.first(std::min(shown, names.size())))
+    text += fmt::format("{}'{}'", text.empty() ? "" : ", ", name);
+  return names.size() > shown ? fmt::format("{} and {} more", text, names.size() - shown) : text;
+}
+
+void refuse_size(std::int64_t allowance) {
+  throw Refusal(fmt::format(
+      "it unpacks to more than {} MB, the limit for a file of its size; if it is sound, export it "
+      "as CSV",
+      allowance >> 20));
+}
+
+}  // namespace propense::readers

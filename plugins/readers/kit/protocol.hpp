@@ -1,0 +1,64 @@
+// A reader's side of the exchange with the host, which docs/readers.md lays down.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace propense::readers {
+
+// Why the file cannot be read, in words for the user. The host adds the file's name.
+struct Refusal : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+struct Request {
+  std::filesystem::path file{};      // to be read; it may be a copy of what came through a pipe
+  std::filesystem::path original{};  // as the user named it
+  std::string sheet{}, encoding{}, weight{};
+  bool decimal_comma = false;
+  std::vector<std::string> roles{};  // the columns that have one, such as the label
+  std::vector<std::string> numeric{}, categorical{}, missing{};
+
+  // The most that the file may unpack to: so many times its size, and 256 MB in any case.
+  std::int64_t allowance(std::int64_t times) const;
+  // For a format that states its own encoding.
+  void refuse_encoding() const;
+};
+
+struct Column {
+  std::string name{};
+  bool is_category = false;
+  std::vector<std::string> levels{};  // if known; a level such as NA is then not missing
+};
+
+struct Description {
+  std::int64_t rows = 0;
+  std::vector<Column> columns{};  // none if the header is somewhere among the rows
+  std::string sheet{};
+  std::vector<std::string> other_sheets{};
+  std::vector<std::string> warnings{};
+};
+
+// The description goes first, and then the rows.
+void send(const Description& description);
+void send(std::string_view rows);
+
+// A reader's `main`.
+int serve(int count, char** words, const std::function<void(const Request&)>& read);
+
+// Names match without their padding, and in any case of the ASCII letters.
+std::string name_key(std::string_view name);
+bool lists(std::span<const std::string> names, std::string_view name);
+
+// The first few, each in quotes, for a message.
+std::string examples(std::span<const std::string> names);
+
+[[noreturn]] void refuse_size(std::int64_t allowance);
+
+}  // namespace propense::readers

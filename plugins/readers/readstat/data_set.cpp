@@ -1,0 +1,166 @@
+// The file is read twice: its labels may come after its rows, and the codes that occur decide how a
+// column is read. So a damaged file is also refused before its first row is sent.
+#include "readstat/data_set.hpp"
+
+#include <fmt/format.h>
+#include <sys/resource.h>
+
+#include <fstream>
+
+#include "kit/cells.hpp"
+#include "readstat/value_labels.hpp"
+
+namespace propense::readers {
+namespace {
+
+constexpr std::int64_t most_unpacking = 1'000;
+
+struct Variable {
+  std::string name;
+  std::string label_set;
+  Clock clock = nullptr;
+  CodesSeen seen{};
+  Labeling labeling{};
+};
+
+bool is_text(readstat_value_t value) {
+  return readstat_value_type_class(value) == READSTAT_TYPE_CLASS_STRING;
+}
+
+// A float is spelt as one, or 0.1 would come out as 0.10000000149.
+std::string code_of(readstat_value_t value) {
+  if (readstat_value_type(value) == READSTAT_TYPE_FLOAT) return spelt(readstat_float_value(value));
+  if (!is_text(value)) return spelt(readstat_double_value(value));
+  const char* text = readstat_string_value(value);
+  return text != nullptr ? text : "";
+}
+
+// A damaged file can send ReadStat round in circles. Sound ones take far less than this.
+void limit_time(const std::filesystem::path& file) {
+  const rlim_t seconds = 10 + 2 * (std::filesystem::file_size(file) >> 18);
+  const rlimit limit{seconds, seconds + 1};
+  setrlimit(RLIMIT_CPU, &limit);
+}
+
+class DataSet {
+ public:
+  DataSet(const Package& package, const Request& request)
+      : package_(package), request_(request), allowance_(request.allowance(most_unpacking)) {}
+
+  void survey() {
+    Handlers handlers{.label = [&](const char* set, readstat_value_t value, const char* label) {
+      if (set == nullptr || label == nullptr || readstat_value_is_tagged_missing(value) != 0)
+        return;
+      label_sets_[name_key(set)][code_of(value)] = label;
+    }};
+    if (!package_.catalogue.empty()) read_catalogue(handlers);
+    handlers.variable = [&](readstat_variable_t& variable, const char* set) { add(variable, set); };
+    handlers.weight = [&](readstat_variable_t& variable) { weight_ = variable.name; };
+    handlers.value = [&](readstat_variable_t& variable, readstat_value_t value) {
+      if (++cells_ > allowance_ / 2) refuse_size(allowance_);
+      Variable& own = variables_.at(variable.index);
+      if (own.label_set.empty() || own.seen.size() == enough_codes) return;
+      if (readstat_value_is_missing(value, &variable) != 0) return;
+      if (auto code = code_of(value); !code.empty()) own.seen.insert(std::move(code));
+    };
+    parse_file(package_.parse, request_.file, request_.encoding, handlers);
+    if (variables_.empty()) throw Refusal("the file holds no table: it has no columns");
+  }
+
+  Description describe() {
+    Description description{.rows = cells_ / std::ssize(variables_)};
+    std::vector<std::string> partly_labeled;
+    for (Variable& variable : variables_) {
+      Labeling& labeling = variable.labeling;
+      labeling =
+          labeling_of(variable.name, label_sets_[variable.label_set], variable.seen, request_);
+      Column& column =
+          description.columns.emplace_back(Column{variable.name, labeling.is_category});
+      for (const auto& [code, cell] : labeling.cells) {
+        if (!cell.empty()) column.levels.push_back(cell);
+      }
+      if (labeling.cover == Labeling::Cover::some && !labeling.is_category)
+        partly_labeled.push_back(variable.name);
+    }
+    if (!partly_labeled.empty()) {
+      description.warnings.push_back(fmt::format(
+          "only some values have labels in {}, so the codes were read; --numeric confirms that, "
+          "--categorical takes the labels, and --missing takes a label such as Refused",
+          examples(partly_labeled)));
+    }
+    if (!weight_.empty() && request_.weight.empty()) {
+      description.warnings.push_back(fmt::format(
+          "the file is weighted by '{0}', which counts here only with --weight {0}", weight_));
+    }
+    return description;
+  }
+
+  void send_rows() const {
+    RowWriter out(request_.decimal_comma, allowance_);
+    const auto write = [&](readstat_variable_t& variable, readstat_value_t value) {
+      const bool is_missing = readstat_value_is_missing(value, &variable) != 0;
+      is_missing ? out.blank() : write_cell(variables_.at(variable.index), value, out);
+      if (variable.index + 1 == std::ssize(variables_)) out.end_row();
+    };
+    parse_file(package_.parse, request_.file, request_.encoding,
+               {.variable = [](readstat_variable_t&, const char*) {}, .value = write});
+    out.flush();
+  }
+
+ private:
+  void read_catalogue(const Handlers& handlers) const {
+    try {
+      parse_file(readstat_parse_sas7bcat, package_.catalogue, request_.encoding, handlers);
+    } catch (const Refusal& refusal) {
+      throw Refusal(
+          fmt::format("its value labels, {}: {}", package_.catalogue.string(), refusal.what()));
+    }
+  }
+
+  void add(const readstat_variable_t& variable, const char* label_set) {
+    const Clock clock = package_.clock_of(name_key(variable.format));
+    std::string set = label_set != nullptr && clock == nullptr ? name_key(label_set) : "";
+    // SAS names a set of labels as a display format, which may have a width.
+    if (!package_.catalogue.empty() && !label_sets_.contains(set)) set = format_name(set);
+    variables_.push_back({variable.name, std::move(set), clock});
+  }
+
+  static void write_cell(const Variable& variable, readstat_value_t value, RowWriter& out) {
+    if (variable.clock != nullptr && !is_text(value))
+      return out.text(date_text(variable.clock(readstat_double_value(value))));
+    const std::string code = code_of(value);
+    const LabelSet& cells = variable.labeling.cells;
+    if (const auto cell = cells.find(code); cell != cells.end()) return out.text(cell->second);
+    is_text(value) ? out.text(code) : out.spelt_number(code);
+  }
+
+  const Package& package_;
+  const Request& request_;
+  std::int64_t allowance_;
+  std::vector<Variable> variables_;
+  std::map<std::string, LabelSet> label_sets_;
+  std::string weight_;
+  std::int64_t cells_ = 0;
+};
+
+}  // namespace
+
+void read_data_set(const Package& package, const Request& request) {
+  limit_time(request.file);
+  DataSet data(package, request);
+  data.survey();
+  send(data.describe());
+  data.send_rows();
+}
+
+std::string start_of(const std::filesystem::path& file) {
+  std::string start(64, '\0');
+  std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start));
+  return start;
+}
+
+std::string_view format_name(std::string_view format) {
+  return format.substr(0, format.find_last_not_of("0123456789.") + 1);
+}
+
+}  // namespace propense::readers

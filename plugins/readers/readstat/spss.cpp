@@ -1,0 +1,27 @@
+// SPSS's .sav, .zsav and .por files. Its dates are seconds since 14 October 1582.
+#include <set>
+
+#include "kit/cells.hpp"
+#include "readstat/data_set.hpp"
+
+namespace propense::readers {
+namespace {
+
+Clock clock_of(std::string_view format) {
+  static const std::set<std::string_view> dates{"adate", "date", "datetime", "edate", "jdate",
+                                                "moyr",  "qyr",  "sdate",    "wkyr",  "ymdhms"};
+  if (!dates.contains(format_name(format))) return nullptr;
+  return [](double seconds) { return seconds - 141'428 * seconds_in_a_day; };
+}
+
+void read(const Request& request) {
+  const bool is_portable = !start_of(request.file).starts_with("$FL");
+  read_data_set({is_portable ? readstat_parse_por : readstat_parse_sav, clock_of}, request);
+}
+
+}  // namespace
+}  // namespace propense::readers
+
+int main(int count, char** words) {
+  return propense::readers::serve(count, words, propense::readers::read);
+}
