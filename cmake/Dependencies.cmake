@@ -1,6 +1,13 @@
 find_package(Threads REQUIRED)
-find_package(Boost 1.74 REQUIRED)
+# CMake 3.30 deprecates its own module, but some packages of the headers alone need it.
+find_package(Boost 1.74 CONFIG QUIET)
+if(NOT Boost_FOUND)
+  find_package(Boost 1.74 REQUIRED)
+endif()
 find_package(yaml-cpp REQUIRED)
+if(NOT TARGET yaml-cpp::yaml-cpp)  # its name since 0.8
+  add_library(yaml-cpp::yaml-cpp ALIAS yaml-cpp)
+endif()
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(FastFloat REQUIRED)
@@ -12,6 +19,14 @@ find_library(PROPENSE_UTF8PROC utf8proc REQUIRED)
 # and may pick the reference BLAS, which is five to ten times slower.
 find_path(PROPENSE_ARMADILLO_INCLUDE armadillo REQUIRED)
 find_library(PROPENSE_OPENBLAS openblas REQUIRED)
+find_path(PROPENSE_CBLAS_INCLUDE cblas.h PATH_SUFFIXES openblas REQUIRED)
 
 # Copied into each HTML page, so that it works offline.
-find_file(PROPENSE_CHART_JS chart.min.js PATH_SUFFIXES share/javascript/chart.js REQUIRED)
+find_file(PROPENSE_CHART_JS chart.min.js DOC "The minified script of Chart.js 3"
+          PATH_SUFFIXES share/javascript/chart.js lib/node_modules/chart.js/dist)
+if(NOT EXISTS "${PROPENSE_CHART_JS}")
+  message(FATAL_ERROR "The reports need Chart.js 3. Install Debian's libjs-chart.js, or run "
+    "`npm install chart.js@3` and pass -DPROPENSE_CHART_JS=$PWD/node_modules/chart.js/dist/chart.min.js")
+endif()
+# Pages ask for it by this name, whatever the file was called.
+configure_file(${PROPENSE_CHART_JS} ${PROJECT_BINARY_DIR}/chart.min.js COPYONLY)

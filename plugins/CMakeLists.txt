@@ -6,7 +6,7 @@ foreach(kind labelers learners posteriors propensity samplers)
 endforeach()
 
 add_custom_target(propense_plugins)
-target_precompile_headers(propense_numerics PRIVATE <propense/plugin.hpp> <fmt/core.h>)
+target_precompile_headers(propense_numerics PRIVATE <propense/plugin.hpp> <fmt/format.h>)
 target_link_libraries(propense_numerics PUBLIC fmt::fmt)
 propense_compile_together(propense_numerics)
 get_directory_property(folders SUBDIRECTORIES)

@@ -1,4 +1,8 @@
-find_package(Catch2 2.13 REQUIRED)
+# Asking for 2.13 would refuse version 3.
+find_package(Catch2 REQUIRED)
+if(Catch2_VERSION VERSION_LESS 2.13)
+  message(FATAL_ERROR "The tests need Catch2 2.13 or later, and this is ${Catch2_VERSION}")
+endif()
 include(Catch)
 
 add_subdirectory(support)

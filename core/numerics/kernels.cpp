@@ -14,8 +14,12 @@ extern "C" {
 [[gnu::simd("notinbranch")]] double log(double) noexcept;
 [[gnu::simd("notinbranch")]] double log1p(double) noexcept;
 }
+#if __GNUC__ >= 12
 #define PROPENSE_VECTORISED \
   [[gnu::flatten, gnu::target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")]]
+#else  // GCC 11 can choose a clone by one feature, but not by a level
+#define PROPENSE_VECTORISED [[gnu::flatten, gnu::target_clones("avx512f", "avx2", "default")]]
+#endif
 #else
 #define PROPENSE_VECTORISED
 #endif

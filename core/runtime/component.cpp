@@ -1,6 +1,6 @@
 #include "runtime/component.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stdexcept>
 

@@ -1,6 +1,6 @@
 #include "runtime/model_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <zlib.h>
 
 #include <array>

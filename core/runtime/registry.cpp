@@ -1,6 +1,6 @@
 #include "runtime/registry.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "propense/errors.hpp"
 #include "runtime/files.hpp"

@@ -1,6 +1,6 @@
 #include "runtime/spec.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "runtime/text.hpp"
 #include "runtime/yaml.hpp"

@@ -1,5 +1,6 @@
 // plugins list and plugins describe.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 #include <nlohmann/json.hpp>

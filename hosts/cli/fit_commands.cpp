@@ -1,5 +1,5 @@
 // fit, run and predict.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 

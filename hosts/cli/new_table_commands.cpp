@@ -1,5 +1,5 @@
 // evaluate and estimate.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 

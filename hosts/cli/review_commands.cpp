@@ -1,5 +1,5 @@
 // review and audit.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 #include <nlohmann/json.hpp>

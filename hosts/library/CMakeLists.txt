@@ -13,7 +13,7 @@ target_compile_options(propense_statistics PRIVATE -O3)  # to vectorise the sums
 
 # Style sheets and scripts are compiled in, so that a page needs no file beside the library.
 file(GLOB assets CONFIGURE_DEPENDS report/assets/*)
-list(APPEND assets ${PROPENSE_CHART_JS})
+list(APPEND assets ${PROJECT_BINARY_DIR}/chart.min.js)
 set(embed ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
 add_custom_command(OUTPUT assets.cpp DEPENDS ${assets} ${embed} VERBATIM
   COMMAND ${CMAKE_COMMAND} -DOUTPUT=assets.cpp "-DFILES=${assets}" -P ${embed})

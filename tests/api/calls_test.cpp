@@ -1,9 +1,9 @@
 // What belongs to one call, and what is done only once in it.
-#include <catch2/catch.hpp>
 #include <future>
 #include <nlohmann/json.hpp>
 
 #include "propense/model.hpp"
+#include "support/catch.hpp"
 #include "support/program.hpp"
 #include "support/samples.hpp"
 

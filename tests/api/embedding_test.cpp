@@ -1,10 +1,10 @@
 // Components that are part of the program, and what else only a program can ask for.
-#include <catch2/catch.hpp>
 #include <nlohmann/json.hpp>
 
 #include "propense/armadillo.hpp"
 #include "propense/conformance.hpp"
 #include "propense/plugin.hpp"
+#include "support/catch.hpp"
 
 using namespace propense;
 using Catch::Contains;

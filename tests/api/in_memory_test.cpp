@@ -1,8 +1,8 @@
-#include <catch2/catch.hpp>
 #include <cmath>
 #include <numeric>
 
 #include "propense/armadillo.hpp"
+#include "support/catch.hpp"
 #include "support/program.hpp"
 #include "support/samples.hpp"
 

@@ -1,10 +1,10 @@
-#include <catch2/catch.hpp>
 #include <clocale>
 #include <cstdlib>
 #include <iostream>
 #include <locale>
 
 #include "propense/jobs.hpp"
+#include "support/catch.hpp"
 #include "support/program.hpp"
 
 using namespace propense;

@@ -5,7 +5,7 @@
 //
 // With a WORD, only the cases whose name contains it are run. `range` and `real_bias`
 // read public data sets from PROPENSE_DATA.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

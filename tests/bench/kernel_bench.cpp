@@ -1,5 +1,5 @@
 // The two hottest kernels against what this machine's memory and BLAS can do, on all cores.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <chrono>
 

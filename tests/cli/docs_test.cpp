@@ -1,7 +1,7 @@
-#include <catch2/catch.hpp>
 #include <regex>
 
 #include "runtime/files.hpp"
+#include "support/catch.hpp"
 #include "support/components.hpp"
 #include "support/program.hpp"
 

@@ -1,10 +1,9 @@
 // What must not change a method's scores, on seeded tables.
-#include <fmt/core.h>
-
-#include <catch2/catch.hpp>
+#include <fmt/format.h>
 
 #include "propense/random.hpp"
 #include "runtime/matrix.hpp"
+#include "support/catch.hpp"
 #include "support/components.hpp"
 #include "support/program.hpp"
 #include "support/samples.hpp"

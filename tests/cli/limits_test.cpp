@@ -1,7 +1,7 @@
 // Input past a stated limit is refused by a program that has little memory and little time.
-#include <catch2/catch.hpp>
 #include <iostream>
 
+#include "support/catch.hpp"
 #include "support/program.hpp"
 
 using namespace propense::testing;

@@ -1,9 +1,9 @@
 // From a CSV to scores and back, through the program.
-#include <catch2/catch.hpp>
 #include <nlohmann/json.hpp>
 #include <set>
 
 #include "statistics/metrics.hpp"
+#include "support/catch.hpp"
 #include "support/program.hpp"
 #include "support/samples.hpp"
 

@@ -1,7 +1,7 @@
 // Flags given over a saved pipeline or model take effect, or are refused.
-#include <catch2/catch.hpp>
 #include <nlohmann/json.hpp>
 
+#include "support/catch.hpp"
 #include "support/program.hpp"
 
 using namespace propense::testing;

@@ -1,8 +1,8 @@
-#include <catch2/catch.hpp>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "support/catch.hpp"
 #include "support/program.hpp"
 
 using namespace propense::testing;

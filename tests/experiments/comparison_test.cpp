@@ -1,7 +1,6 @@
 // Tests, ranks and tables, from outcomes that are made up.
 #include "experiments/comparison.hpp"
 
-#include <catch2/catch.hpp>
 #include <cmath>
 #include <utility>
 
@@ -10,6 +9,7 @@
 #include "experiments/table_formats.hpp"
 #include "experiments/verdict.hpp"
 #include "made_up.hpp"
+#include "support/catch.hpp"
 
 using namespace propense::experiments;
 using Catch::Contains;
@@ -176,7 +176,7 @@ TEST_CASE("the diagram's bars join just the methods that the tests do not tell a
 TEST_CASE("Holm's adjustment steps down, and skips what was not tested") {
   const Values adjusted = holm_adjusted({0.04, 0.01, Comparison::absent, 0.03, 0.6});
   CHECK_THAT((Values{adjusted[0], adjusted[1], adjusted[3], adjusted[4]}),
-             Catch::Approx(Values{0.09, 0.04, 0.09, 0.6}));
+             Catch::Matchers::Approx(Values{0.09, 0.04, 0.09, 0.6}));
   CHECK(std::isnan(adjusted[2]));
 }
 

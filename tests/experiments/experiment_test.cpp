@@ -1,11 +1,11 @@
 // Experiments, through the programs.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include <catch2/catch.hpp>
 #include <iostream>
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "support/catch.hpp"
 #include "support/program.hpp"
 #include "support/samples.hpp"
 

@@ -1,9 +1,8 @@
 // results.html, in a browser.
 #include "experiments/page.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include <catch2/catch.hpp>
 #include <cmath>
 #include <nlohmann/json.hpp>
 #include <numeric>
@@ -14,6 +13,7 @@
 #include "report/html.hpp"
 #include "runtime/text.hpp"
 #include "support/browser.hpp"
+#include "support/catch.hpp"
 #include "support/program.hpp"
 
 using namespace propense;

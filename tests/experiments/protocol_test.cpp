@@ -1,14 +1,14 @@
 // Designs, true priors, metrics, kept predictions and tables without the truth, through the
 // program.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include <catch2/catch.hpp>
 #include <cmath>
 #include <nlohmann/json.hpp>
 #include <set>
 
 #include "propense/random.hpp"
 #include "statistics/metrics.hpp"
+#include "support/catch.hpp"
 #include "support/program.hpp"
 #include "support/samples.hpp"
 

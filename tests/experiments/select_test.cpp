@@ -1,8 +1,8 @@
 // The choice among candidates without the truth.
-#include <catch2/catch.hpp>
 #include <cmath>
 
 #include "statistics/metrics.hpp"
+#include "support/catch.hpp"
 #include "support/components.hpp"
 #include "support/samples.hpp"
 

@@ -1,9 +1,9 @@
 // Label generators and samplers against their formulas, and the simulate command.
-#include <catch2/catch.hpp>
 #include <cmath>
 #include <numbers>
 #include <numeric>
 
+#include "support/catch.hpp"
 #include "support/components.hpp"
 #include "support/program.hpp"
 #include "support/samples.hpp"

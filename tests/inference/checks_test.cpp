@@ -1,11 +1,11 @@
 // Draws of rows to check, and what their answers say, against simulations with known answers.
 #include "fitting/checks.hpp"
 
-#include <catch2/catch.hpp>
 #include <set>
 
 #include "propense/random.hpp"
 #include "review/round.hpp"
+#include "support/catch.hpp"
 #include "support/samples.hpp"
 
 using namespace propense;

@@ -1,11 +1,11 @@
 // The summary, verified rows, audit, evaluate and the report, through the program.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include <catch2/catch.hpp>
 #include <nlohmann/json.hpp>
 
 #include "report/html.hpp"
 #include "support/browser.hpp"
+#include "support/catch.hpp"
 #include "support/program.hpp"
 #include "support/samples.hpp"
 

@@ -1,5 +1,4 @@
 // The estimators behind the summary, against closed forms and simulations with known answers.
-#include <catch2/catch.hpp>
 #include <cmath>
 #include <set>
 
@@ -9,6 +8,7 @@
 #include "inference/prevalence.hpp"
 #include "statistics/metrics.hpp"
 #include "statistics/regression.hpp"
+#include "support/catch.hpp"
 #include "support/samples.hpp"
 
 using namespace propense;

@@ -1,6 +1,5 @@
-#include <catch2/catch.hpp>
-
 #include "learners/vae_pu_occ/generator.hpp"
+#include "support/catch.hpp"
 
 using namespace propense;
 using namespace propense::vae_pu;

@@ -1,7 +1,6 @@
 #include "posteriors/mlp/network.hpp"
 
-#include <catch2/catch.hpp>
-
+#include "support/catch.hpp"
 #include "support/samples.hpp"
 
 using namespace propense;

@@ -1,11 +1,11 @@
 // Derivatives against finite differences, and the mathematics of hidden factors.
-#include <catch2/catch.hpp>
 
 #include "common/em.hpp"
 #include "propense/numerics/probability.hpp"
 #include "propense/numerics/quantile.hpp"
 #include "propensity/joint/logistic_product.hpp"
 #include "runtime/host.hpp"
+#include "support/catch.hpp"
 #include "support/components.hpp"
 #include "support/samples.hpp"
 

@@ -1,10 +1,10 @@
 // The estimators of one label frequency, or of one for each cluster, and the learners that assume
 // a constant propensity.
 #include <algorithm>
-#include <catch2/catch.hpp>
 #include <cmath>
 
 #include "propense/errors.hpp"
+#include "support/catch.hpp"
 #include "support/components.hpp"
 #include "support/samples.hpp"
 

@@ -1,8 +1,8 @@
 // Built-in components do what they declare, on data where a shortcut would show.
-#include <catch2/catch.hpp>
 #include <cmath>
 
 #include "statistics/metrics.hpp"
+#include "support/catch.hpp"
 #include "support/components.hpp"
 #include "support/samples.hpp"
 

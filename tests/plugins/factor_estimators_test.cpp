@@ -1,8 +1,8 @@
 // The estimators with one model for the class and one for the propensity.
 #include <algorithm>
-#include <catch2/catch.hpp>
 #include <cmath>
 
+#include "support/catch.hpp"
 #include "support/components.hpp"
 #include "support/places.hpp"
 #include "support/samples.hpp"

@@ -1,9 +1,9 @@
 // boosted, mlp and density_ratio, alone and as children.
 #include <algorithm>
-#include <catch2/catch.hpp>
 #include <cmath>
 
 #include "propense/errors.hpp"
+#include "support/catch.hpp"
 #include "support/components.hpp"
 #include "support/places.hpp"
 #include "support/samples.hpp"

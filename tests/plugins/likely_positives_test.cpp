@@ -1,8 +1,8 @@
 // jerm and vae_pu_occ, which look for the hidden positives near the labeled rows.
 #include <algorithm>
-#include <catch2/catch.hpp>
 #include <cmath>
 
+#include "support/catch.hpp"
 #include "support/components.hpp"
 #include "support/samples.hpp"
 

@@ -1,8 +1,8 @@
 // km and dedpul, which estimate the positive share of the unlabeled rows.
 #include <algorithm>
-#include <catch2/catch.hpp>
 #include <cmath>
 
+#include "support/catch.hpp"
 #include "support/components.hpp"
 #include "support/samples.hpp"
 

@@ -1,8 +1,8 @@
 // What holds of every preset in the registry, and the recovery of the propensity by lc and pg.
-#include <catch2/catch.hpp>
 #include <cmath>
 
 #include "propense/random.hpp"
+#include "support/catch.hpp"
 #include "support/components.hpp"
 #include "support/places.hpp"
 #include "support/samples.hpp"

@@ -1,8 +1,8 @@
 // upu, pusb, and nnpu over mlp.
 #include <algorithm>
-#include <catch2/catch.hpp>
 #include <cmath>
 
+#include "support/catch.hpp"
 #include "support/components.hpp"
 #include "support/samples.hpp"
 

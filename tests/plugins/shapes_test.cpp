@@ -1,9 +1,9 @@
 // What lets the default keep its speed on tables of every shape.
 #include <algorithm>
-#include <catch2/catch.hpp>
 #include <cmath>
 
 #include "propense/random.hpp"
+#include "support/catch.hpp"
 #include "support/components.hpp"
 #include "support/samples.hpp"
 

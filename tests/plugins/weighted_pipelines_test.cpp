@@ -1,8 +1,8 @@
 // lc, pg, weighted_risk and naive, and the generators that make their settings.
 #include <algorithm>
-#include <catch2/catch.hpp>
 #include <cmath>
 
+#include "support/catch.hpp"
 #include "support/components.hpp"
 #include "support/samples.hpp"
 

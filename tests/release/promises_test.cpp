@@ -1,10 +1,10 @@
 // What each release promised still works.
-#include <catch2/catch.hpp>
 #include <nlohmann/json.hpp>
 #include <set>
 #include <sstream>
 
 #include "runtime/files.hpp"
+#include "support/catch.hpp"
 #include "support/components.hpp"
 #include "support/program.hpp"
 #include "support/samples.hpp"

@@ -1,12 +1,12 @@
 // report.html in a browser, for each kind of fit.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include <catch2/catch.hpp>
 #include <nlohmann/json.hpp>
 
 #include "report/column_gaps.hpp"
 #include "report/markup.hpp"
 #include "support/browser.hpp"
+#include "support/catch.hpp"
 #include "support/program.hpp"
 
 using namespace propense;

@@ -1,11 +1,11 @@
 // Reasons and hidden.csv, through the program.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include <catch2/catch.hpp>
 #include <nlohmann/json.hpp>
 
 #include "propense/random.hpp"
 #include "statistics/regression.hpp"
+#include "support/catch.hpp"
 #include "support/program.hpp"
 
 using namespace propense;

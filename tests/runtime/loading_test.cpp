@@ -1,11 +1,11 @@
 // Finding plugins, checking settings against them, and calling them.
-#include <catch2/catch.hpp>
 
 #include "propense/errors.hpp"
 #include "propense/random.hpp"
 #include "runtime/cross_fit.hpp"
 #include "runtime/files.hpp"
 #include "runtime/yaml.hpp"
+#include "support/catch.hpp"
 #include "support/components.hpp"
 #include "support/program.hpp"
 #include "support/samples.hpp"

@@ -1,8 +1,8 @@
 // What containers and batch schedulers do to a process.
-#include <catch2/catch.hpp>
 #include <map>
 
 #include "runtime/control_groups.hpp"
+#include "support/catch.hpp"
 #include "support/places.hpp"
 
 using namespace propense;

@@ -1,7 +1,6 @@
 // Threads, random streams, the model container and whole-or-nothing files.
 #include <zlib.h>
 
-#include <catch2/catch.hpp>
 #include <cstring>
 #include <nlohmann/json.hpp>
 
@@ -11,6 +10,7 @@
 #include "runtime/model_file.hpp"
 #include "runtime/text.hpp"
 #include "runtime/thread_pool.hpp"
+#include "support/catch.hpp"
 #include "support/places.hpp"
 
 using namespace propense;

@@ -1,8 +1,7 @@
 #include "runtime/yaml.hpp"
 
-#include <catch2/catch.hpp>
-
 #include "propense/errors.hpp"
+#include "support/catch.hpp"
 
 using namespace propense::runtime;
 using Catch::Contains;

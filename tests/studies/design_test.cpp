@@ -1,8 +1,8 @@
 // Repeated cases, surveys, separate positives and known classes.
-#include <catch2/catch.hpp>
 
 #include "people.hpp"
 #include "runtime/files.hpp"
+#include "support/catch.hpp"
 
 using namespace propense;
 using namespace propense::testing;

@@ -1,12 +1,12 @@
 // Tables beyond the budget of --memory.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include <catch2/catch.hpp>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "fitting/ranked_lines.hpp"
 #include "propense/random.hpp"
+#include "support/catch.hpp"
 #include "support/program.hpp"
 #include "support/samples.hpp"
 

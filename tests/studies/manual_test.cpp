@@ -1,9 +1,9 @@
 // The commands in the manual run as they stand.
-#include <catch2/catch.hpp>
 #include <regex>
 
 #include "people.hpp"
 #include "runtime/files.hpp"
+#include "support/catch.hpp"
 
 using namespace propense;
 using namespace propense::testing;

@@ -1,7 +1,7 @@
 // A simulated population whose classes are known, and tables of it.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <functional>
 #include <nlohmann/json.hpp>

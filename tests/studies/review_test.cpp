@@ -1,8 +1,8 @@
 // The review loop on a folder, with all that people do to its sheets.
-#include <catch2/catch.hpp>
 #include <set>
 
 #include "people.hpp"
+#include "support/catch.hpp"
 
 using namespace propense;
 using namespace propense::testing;

@@ -1,5 +1,9 @@
+#if PROPENSE_CATCH_VERSION < 3
 #define CATCH_CONFIG_RUNNER
 #include <catch2/catch.hpp>
+#else
+#include <catch2/catch_session.hpp>
+#endif
 
 #include "support/places.hpp"
 

@@ -1,16 +1,16 @@
 #include "support/program.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/wait.h>
 
 #include <array>
-#include <catch2/catch.hpp>
 #include <cmath>
 #include <cstdlib>
 #include <nlohmann/json.hpp>
 #include <sstream>
 
 #include "propense/random.hpp"
+#include "support/catch.hpp"
 #include "support/samples.hpp"
 
 namespace propense::testing {

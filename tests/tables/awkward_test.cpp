@@ -1,11 +1,11 @@
 // Wild values, long tails, sparse columns and free text.
-#include <catch2/catch.hpp>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
 #include <fmt/ranges.h>
 
 #include "propense/random.hpp"
+#include "support/catch.hpp"
 #include "tables.hpp"
 
 using namespace propense;
@@ -75,7 +75,7 @@ TEST_CASE("wild values and long tails do not flatten the rest, and keep their or
     REQUIRE((values[i] > values[i - 1]) == (cells[i] > cells[i - 1]));
 
   for (double& value : values) value *= 1000;
-  CHECK_THAT(encoded_column(values), Catch::Approx(cells).margin(1e-9));
+  CHECK_THAT(encoded_column(values), Catch::Matchers::Approx(cells).margin(1e-9));
 }
 
 TEST_CASE("a repeated extreme value is named, with a flag that works") {
@@ -131,12 +131,12 @@ TEST_CASE("a text becomes the TF-IDF of the words that two rows have") {
   const double twice = 1 + std::log(2);
   const double length = std::hypot(1, twice);
   const double half = std::sqrt(0.5);
-  CHECK_THAT(
-      encoded(encoder, table),
-      Catch::Approx(Numbers{0, 1 / length, twice / length, 0, 0, 1, 0, 0, half, 0, half, 0, half,
-                            0, 0,          half,           0, 0, 0, 1, 0, 0,    0, 0}));
+  CHECK_THAT(encoded(encoder, table),
+             Catch::Matchers::Approx(
+                 Numbers{0, 1 / length, twice / length, 0, 0, 1, 0, 0, half, 0, half, 0, half,
+                         0, 0,          half,           0, 0, 0, 1, 0, 0,    0, 0}));
   const Scored later = scored(encoder, "note\nan unheard-of fish\n");
-  CHECK_THAT(later.x, Catch::Approx(Numbers{0, 1, 0, 0}));
+  CHECK_THAT(later.x, Catch::Matchers::Approx(Numbers{0, 1, 0, 0}));
   CHECK(later.warnings.empty());
   CHECK_THROWS_WITH(read("a\nb\n", "text: [a], numeric: [a]"),
                     Contains("both --text and --numeric"));

@@ -1,9 +1,9 @@
 // The types and roles of columns, and their encoding.
-#include <catch2/catch.hpp>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "propense/errors.hpp"
+#include "support/catch.hpp"
 #include "tables/inspection.hpp"
 #include "tables/table_builder.hpp"
 #include "tables/tables.hpp"
@@ -217,10 +217,11 @@ TEST_CASE("the encoding is standardised numbers, then indicators") {
   CHECK(encoder.origins() == std::vector<std::int64_t>{1, 2, 1, 0, 0});
   CHECK(encoder.columns_of({"AGE"}) == std::vector<std::int64_t>{0, 2});
   const double sd = std::sqrt((17.5 * 17.5 + 2 * 7.5 * 7.5 + 32.5 * 32.5) / 4);  // the blank is 20
-  CHECK_THAT(encoded(encoder, data.features), Catch::Approx(Numbers{-17.5 / sd, 0, 0, 0, 1,  //
-                                                                    -7.5 / sd,  0, 1, 1, 0,  //
-                                                                    -7.5 / sd,  0, 0, 0, 0,  //
-                                                                    32.5 / sd,  0, 0, 0, 1}));
+  CHECK_THAT(encoded(encoder, data.features),
+             Catch::Matchers::Approx(Numbers{-17.5 / sd, 0, 0, 0, 1,  //
+                                             -7.5 / sd,  0, 1, 1, 0,  //
+                                             -7.5 / sd,  0, 0, 0, 0,  //
+                                             32.5 / sd,  0, 0, 0, 1}));
   const auto scaled = read(people, "label: s, scale_indicators: true");
   CHECK(encoded(fitted(scaled.features), scaled.features)[4] == 2);  // 1 / sqrt(1/2 * 1/2)
 

@@ -1,6 +1,6 @@
 // Tables through the program: inspect, and the flags that override the reader.
-#include <catch2/catch.hpp>
 
+#include "support/catch.hpp"
 #include "support/program.hpp"
 
 using namespace propense::testing;

@@ -2,12 +2,12 @@
 #include <sys/stat.h>
 #include <zlib.h>
 
-#include <catch2/catch.hpp>
 #include <fstream>
 #include <thread>
 
 #include "propense/errors.hpp"
 #include "runtime/text.hpp"
+#include "support/catch.hpp"
 #include "support/places.hpp"
 #include "tables/csv_output.hpp"
 #include "tables/record_reader.hpp"

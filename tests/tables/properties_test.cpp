@@ -1,10 +1,10 @@
 // Seeded random tables: round trips, invariances, and files of many chunks.
 #include <algorithm>
-#include <catch2/catch.hpp>
 #include <cmath>
 #include <cstdlib>
 
 #include "propense/random.hpp"
+#include "support/catch.hpp"
 #include "tables/csv_output.hpp"
 #include "tables/tables.hpp"
 
@@ -188,7 +188,7 @@ TEST_CASE("the encoding depends on neither the order of the rows nor the units")
     random.shuffle(shuffled);
     const auto features = read(plainly(rows), roles).features;
     const auto x = encoded(fitted(features), features);
-    const auto close = Catch::Approx(x).epsilon(1e-12).margin(1e-12);
+    const auto close = Catch::Matchers::Approx(x).epsilon(1e-12).margin(1e-12);
     CHECK_THAT(encoded(fitted(read(plainly(shuffled), roles).features), features), close);
     for (const double unit : {1e-200, 2.54, 1e200}) {
       const auto converted = read(plainly(rows, unit), roles).features;

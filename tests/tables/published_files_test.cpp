@@ -1,7 +1,7 @@
 // What tables have that people publish and export, and how each is to be read.
-#include <catch2/catch.hpp>
 #include <nlohmann/json.hpp>
 
+#include "support/catch.hpp"
 #include "support/program.hpp"
 #include "tables/tables.hpp"
 

@@ -1,7 +1,7 @@
 // What the tests of the table layer share.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <string>
 #include <vector>

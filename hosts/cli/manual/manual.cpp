@@ -1,5 +1,6 @@
 // Writes the man page and the completion script from the table of commands. The build runs it.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <fstream>
 #include <set>

@@ -1,6 +1,6 @@
 // A round writes the records first, then the results, then the sheet. A kill at any point leaves a
 // folder that the next call makes whole.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 

@@ -1,6 +1,6 @@
 #include "api/scored_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "propense/errors.hpp"
 #include "runtime/text.hpp"

@@ -8,7 +8,7 @@
 //   needs_propensity   a lower propensity raises y
 //   out_of_sample      the scores do not echo random labels
 //   groups             nor the labels of the other rows of a case
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cmath>

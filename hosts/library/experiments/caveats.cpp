@@ -1,6 +1,6 @@
 #include "experiments/caveats.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "experiments/comparison.hpp"
 

@@ -1,6 +1,6 @@
 #include "experiments/comparison.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

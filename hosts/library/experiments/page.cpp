@@ -1,6 +1,6 @@
 #include "experiments/page.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 

@@ -1,6 +1,6 @@
 #include "experiments/plan.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 #include <set>

@@ -1,6 +1,6 @@
 #include "experiments/problem.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -3,7 +3,7 @@
 // Swensson and Wretman 1992). It holds however wrong p_hidden is, which only widens the interval.
 #include "fitting/checks.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 #include <set>

@@ -1,6 +1,6 @@
 #include "fitting/notices.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <unordered_map>
 

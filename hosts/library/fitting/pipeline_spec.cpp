@@ -1,6 +1,6 @@
 #include "fitting/pipeline_spec.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,6 +1,6 @@
 #include "inference/findings.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "inference/settings.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "fitting/method.hpp"
 #include "runtime/yaml.hpp"

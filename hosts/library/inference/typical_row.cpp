@@ -1,6 +1,6 @@
 #include "inference/typical_row.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,5 +1,5 @@
 // The second reading of a table that was sampled for its fit.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <map>

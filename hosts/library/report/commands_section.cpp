@@ -1,5 +1,5 @@
 // Each command runs as it is printed, in the folder of the page.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cctype>
 

@@ -1,6 +1,6 @@
 #include "report/hidden_csv.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <map>

@@ -1,5 +1,5 @@
 // The parts of the page that are for an analyst: assumptions, drivers and the fit of the scores.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 

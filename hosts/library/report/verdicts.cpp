@@ -1,6 +1,6 @@
 #include "report/verdicts.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "report/markup.hpp"
 

@@ -1,6 +1,6 @@
 #include "review/progress.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "propense/errors.hpp"
 #include "propense/random.hpp"

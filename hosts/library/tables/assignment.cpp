@@ -1,6 +1,6 @@
 #include "tables/assignment.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,5 +1,5 @@
 // The part of TableReader that goes on once a table has outgrown its budget.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

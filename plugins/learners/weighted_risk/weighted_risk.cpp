@@ -5,7 +5,7 @@
 // That target exceeds 1. A model that cannot take it (trees, gp), or that overfits (mlp), gets the
 // odds form below, and the result `form` says which was used. The odds form and the floor on e are
 // ours. The floor never changes the propensity that the user is shown.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "common/clipped_risk.hpp"
 #include "propense/plugin.hpp"

@@ -6,7 +6,8 @@ option(PROPENSE_XGBOOST "Build the boosted plugin if XGBoost is installed" ON)
 find_path(PROPENSE_XGBOOST_INCLUDE xgboost/c_api.h)
 find_library(PROPENSE_XGBOOST_LIBRARY xgboost)
 if(NOT (PROPENSE_XGBOOST AND PROPENSE_XGBOOST_INCLUDE AND PROPENSE_XGBOOST_LIBRARY))
-  message(STATUS "Building without XGBoost, so there is no boosted plugin")
+  message(STATUS "Building without XGBoost, so there is no boosted plugin. To name its "
+                 "place, set PROPENSE_XGBOOST_INCLUDE and PROPENSE_XGBOOST_LIBRARY.")
   return()
 endif()
 

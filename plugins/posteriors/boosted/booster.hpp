@@ -2,7 +2,7 @@
 // by thread, and its sums depend on how many it has.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <xgboost/c_api.h>
 
 #include <bit>

@@ -1,5 +1,5 @@
 // The coordinates are a, with f = K a. The factor is that of B = I + W^1/2 K W^1/2.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "laplace.hpp"
 #include "propense/numerics/probability.hpp"

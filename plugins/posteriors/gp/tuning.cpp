@@ -1,6 +1,6 @@
 #include "tuning.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "propense/numerics/distances.hpp"
 #include "propense/numerics/minimiser.hpp"

@@ -11,7 +11,7 @@
 //   Slopes are those of chords.
 // - If no division gives each cluster `min_labeled` labeled rows, all rows form one cluster.
 // - k-means and the silhouette run on samples of a large P.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "../bbe/best_bin.hpp"
 #include "alphamax.hpp"

@@ -2,7 +2,7 @@
 // at every positive. So c is the mean of h over labeled rows that h was not fitted on, and y = h/c.
 //
 // Every labeled row is scored out of sample here; `hold_out` 0.2 gives the paper's validation set.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "propense/numerics/probability.hpp"
 #include "propense/numerics/subsets.hpp"

@@ -5,7 +5,7 @@
 // Where the classes overlap, one negative spy lets in most rows. Finding the spies compares every
 // labeled row with every unlabeled one. EM steps on a penalised child replace the authors' MM
 // steps, and the rounds stop once the scores settle.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "common/factor_pair.hpp"
 #include "propense/numerics/probability.hpp"

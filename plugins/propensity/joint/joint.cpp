@@ -11,7 +11,7 @@
 // class says more about who is labeled than the propensity does. A known prevalence is met as in
 // sar_em. It overrules either rule if the two readings then fit it unequally, which they do not
 // when it is near the mean propensity.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "logistic_product.hpp"
 #include "propense/numerics/column_roles.hpp"

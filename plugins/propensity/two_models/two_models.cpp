@@ -7,7 +7,7 @@
 // As in the authors' code, each round raises e to the previous h where it is lower; predictions
 // come from the fitted child, without that. Ours: after three rounds each child takes one step a
 // round, and both are fitted fully at the end.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "common/factor_pair.hpp"
 #include "propense/numerics/probability.hpp"

@@ -1,6 +1,6 @@
 #include "tables/cells/date_pattern.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

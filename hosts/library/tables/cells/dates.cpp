@@ -1,6 +1,6 @@
 #include "tables/cells/dates.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

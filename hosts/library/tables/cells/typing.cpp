@@ -1,6 +1,6 @@
 #include "tables/cells/typing.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,5 +1,5 @@
 // Applying what the encoder learned.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

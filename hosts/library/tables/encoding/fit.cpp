@@ -1,5 +1,5 @@
 // What the encoder learns from a training table.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "tables/encoding/matching.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <unordered_map>

@@ -1,6 +1,6 @@
 #include "tables/readers/csv_cursor.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

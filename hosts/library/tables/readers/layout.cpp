@@ -1,6 +1,6 @@
 #include "tables/readers/layout.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

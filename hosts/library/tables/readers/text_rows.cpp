@@ -1,7 +1,7 @@
 // Delimited, ARFF and LIBSVM files, and what reader plugins give. Text is parsed in waves of
 // chunks, a chunk to a thread. Neither depends on the number of threads, so the result and the
 // first error do not either.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 
