@@ -43,7 +43,7 @@ def width(model):
 
 
 def test_the_examples_in_the_docs_run():
-    run_examples("dask.md")
+    run_examples("large-tables.md")
 
 
 @pytest.mark.parametrize("method", [None, "joint"])
