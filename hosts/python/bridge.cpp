@@ -199,6 +199,12 @@ Object* bridge_fit(Object* session, Object* pipeline, Object* table, Object* lab
   });
 }
 
+Object* bridge_restore(Object* model, Object* pipeline, Object* table, Object* labels) {
+  return made([&] {
+    return restore(as<Model>(model), as<Pipeline>(pipeline), as<Table>(table), as<Labels>(labels));
+  });
+}
+
 Object* bridge_fit_draw(Object* fit, std::int64_t rows, const char* goal, std::uint64_t seed) {
   return made([&] { return as<Fit>(fit).draw(rows, goal, seed); });
 }

@@ -51,6 +51,36 @@ ScoredTable score_table(const detail::ModelState& state, const Table& table) {
   return {std::move(x), {std::move(scores), std::move(warnings)}};
 }
 
+Fit wrapped(const Session& session, fitting::Fit fit) {
+  const auto fitted = std::make_shared<fitting::Fit>(std::move(fit));
+  const Model model = Model::from_bytes(session, fitted->model.to_bytes());
+  return Access::wrap<Fit>(
+      std::make_shared<detail::FitState>(detail::FitState{session, fitted, fitted, model}));
+}
+
+std::pair<fitting::PipelineSpec, tables::Dataset> study_in_memory(runtime::Engine& engine,
+                                                                  const Pipeline& pipeline,
+                                                                  const Table& table,
+                                                                  const Labels& labels) {
+  const runtime::Config& config = Access::state(pipeline).config;
+  if (const runtime::Config* generator = config.find("labels")) {
+    generator->fail("labels", "makes labels for a file; a table in memory comes with its own");
+  }
+  auto spec = fitting::PipelineSpec::resolve(engine.registry(), config);
+  spec.data.file = "the table";
+  if (!spec.verified_sheets.empty()) {
+    throw InputError("data.verified_sheets: are for a file; give the answers with the labels");
+  }
+  if (spec.memory) throw InputError("memory: is for a file; this table is in memory already");
+  if (!spec.positives.empty())
+    throw InputError("data.positives: names a file; give a table of them with the labels");
+  auto data =
+      detail::training_data(Access::state(table), Access::state(labels), spec.data, engine.pool());
+  if (!data.facts.weight.empty()) fitting::check_study({.weight = "given"}, spec.method);
+  for (const auto& name : spec.data.by) inference::group_by(data.features, name);  // fails early
+  return {std::move(spec), std::move(data)};
+}
+
 inference::Summary summary_of(const detail::FitState& state) {
   runtime::Engine& engine = Access::engine(state.session);
   auto& [lock, first] = *state.shared;
@@ -139,26 +169,20 @@ std::string Fit::report() const {
 Fit fit(const Session& session, const Pipeline& pipeline, const Table& table,
         const Labels& labels) {
   runtime::Engine& engine = Access::engine(session);
-  const runtime::Config& config = Access::state(pipeline).config;
-  if (const runtime::Config* generator = config.find("labels")) {
-    generator->fail("labels", "makes labels for a file; a table in memory comes with its own");
-  }
-  auto spec = fitting::PipelineSpec::resolve(engine.registry(), config);
-  spec.data.file = "the table";
-  if (!spec.verified_sheets.empty()) {
-    throw InputError("data.verified_sheets: are for a file; give the answers with the labels");
-  }
-  if (spec.memory) throw InputError("memory: is for a file; this table is in memory already");
-  if (!spec.positives.empty())
-    throw InputError("data.positives: names a file; give a table of them with the labels");
-  auto data =
-      detail::training_data(Access::state(table), Access::state(labels), spec.data, engine.pool());
-  if (!data.facts.weight.empty()) fitting::check_study({.weight = "given"}, spec.method);
-  for (const auto& name : spec.data.by) inference::group_by(data.features, name);  // fails early
-  const auto fitted = std::make_shared<fitting::Fit>(fitting::fit(engine, spec, std::move(data)));
-  const Model model = Model::from_bytes(session, fitted->model.to_bytes());
-  return Access::wrap<Fit>(
-      std::make_shared<detail::FitState>(detail::FitState{session, fitted, fitted, model}));
+  auto [spec, data] = study_in_memory(engine, pipeline, table, labels);
+  return wrapped(session, fitting::fit(engine, spec, std::move(data)));
+}
+
+Fit restore(const Model& model, const Pipeline& pipeline, const Table& table,
+            const Labels& labels) {
+  const auto& [session, stored, saving] = Access::state(model);
+  runtime::Engine& engine = Access::engine(session);
+  auto [spec, data] = study_in_memory(engine, pipeline, table, labels);
+  auto copy = fitting::Model::from_bytes(engine, model.bytes(), "model");
+  auto fitted = fitting::restore(engine, spec, std::move(copy), std::move(data), {});
+  if (!stored.profile || stored.profile->digest != fitted.model.profile->digest)
+    throw InputError("the model was not fitted on this table and these labels");
+  return wrapped(session, std::move(fitted));
 }
 
 }  // namespace propense

@@ -1,6 +1,6 @@
 // A stratified sample of a stream of rows whose length is not known. Each row has a ticket, and is
 // kept while that is below its stratum's rate. The rates fall whenever the sample outgrows its
-// room.
+// room, and so depend a little on where the batches end.
 #pragma once
 
 #include <array>

@@ -305,8 +305,16 @@ class PUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.summary_["warnings"] += sample.warnings
 
     def _fit(
-        self, X: Any, y: Any, positives: Any = None, propensity: Any = None, **facts: Any
+        self,
+        X: Any,
+        y: Any,
+        positives: Any = None,
+        propensity: Any = None,
+        *,
+        stored: Model | None = None,
+        **facts: Any,
     ) -> Handle:
+        """With `stored`, the model of an earlier call with these inputs, nothing is fitted."""
         self._forget_fit()
         if y is None and positives is None:
             raise InputError("PUClassifier requires y to be passed, but the target y is None")
@@ -336,7 +344,10 @@ class PUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         settings = self._settings(keys, stages)
         self._components = settings.components if settings.components.prototypes else None
         session = self._session()
-        fit = session.run("fit", session.handle, settings.handle, table, labels)
+        if stored is None:
+            fit = session.run("fit", session.handle, settings.handle, table, labels)
+        else:
+            fit = session.run("restore", stored.handle(session), settings.handle, table, labels)
         if stages:
             check_learner(session, Model(session, Handle("fit_model", fit)))
         self._adopt_fit(fit, read.classes, read.positive)

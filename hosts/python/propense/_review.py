@@ -13,6 +13,7 @@ from sklearn.base import clone
 from ._bridge import Floats, Handle, InputError, warn
 from ._estimator import PUClassifier
 from ._labels import read_answers
+from ._session import Model
 from ._tables import sheet_of
 
 
@@ -20,7 +21,7 @@ class Review:
     """Draws rows to check and takes in the answers, as ``propense review`` does.
 
     A copy of `estimator` is fitted to `X` and `y`, with any further arguments of its `fit`. A
-    pickle holds the table and every draw and answer, so a review can go on another day.
+    pickle holds the table, the model and every draw and answer, so a review can go on another day.
 
     Attributes
     ----------
@@ -78,19 +79,26 @@ class Review:
         return twin
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"inputs": self._inputs, "rounds": Handle("fit_rounds", self._fit).as_text()}
+        rounds = Handle("fit_rounds", self._fit).as_text()
+        return {"inputs": self._inputs, "model": self._first_model, "rounds": rounds}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self._start(*state["inputs"])
+        self._start(*state["inputs"], stored=state.get("model"))
         self._adopt(self._run("fit_with_rounds", state["rounds"]))
 
     def _start(
-        self, estimator: PUClassifier, X: Any, y: ArrayLike | None, fit_params: dict[str, Any]
+        self,
+        estimator: PUClassifier,
+        X: Any,
+        y: ArrayLike | None,
+        fit_params: dict[str, Any],
+        stored: Model | None = None,
     ) -> None:
         self.estimator_: PUClassifier = clone(estimator)
         self.estimator_._paths = estimator._paths
-        self._fit = self.estimator_._fit(X, y, **fit_params)
-        # A pickle is fitted again, in whatever folder it is opened.
+        self._fit = self.estimator_._fit(X, y, stored=stored, **fit_params)
+        self._first_model = self.estimator_._model
+        # A pickle reads its settings again, in whatever folder it is opened.
         unfitted = clone(estimator)
         unfitted._paths = self.estimator_._paths.pinned()
         self._inputs = unfitted, X, y, fit_params

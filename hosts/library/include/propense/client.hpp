@@ -27,7 +27,7 @@ namespace runtime {
 class Engine;
 }
 
-// Such as "0.1.0".
+// Such as "1.2.3".
 PROPENSE_EXPORT std::string_view version();
 
 // Plugins and threads. Copies share them, and so does each model made here.

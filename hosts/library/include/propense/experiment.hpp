@@ -41,7 +41,7 @@ class PROPENSE_EXPORT Experiment {
 };
 
 // Copies the table in `data.file` to `output` ("-" is standard output), with the columns `s` and
-// `true_propensity` that the generator in `labels` makes from the column `data.facts.truth`.
+// `true_propensity` that the generator in `labels` makes from the column `data.truth`.
 // Returns JSON: `rows`, `positives`, `labeled` and `warnings`.
 PROPENSE_EXPORT std::string simulate_file(const Session& session, const Pipeline& settings,
                                           const std::filesystem::path& output);

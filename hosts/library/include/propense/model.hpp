@@ -165,6 +165,11 @@ class PROPENSE_EXPORT Fit {
 PROPENSE_EXPORT Fit fit(const Session& session, const Pipeline& pipeline, const Table& table,
                         const Labels& labels);
 
+// The fit that once gave `model`, from the same pipeline, table and labels. It scores as the model
+// does, even if the method would fit otherwise now. Throws InputError for another table.
+PROPENSE_EXPORT Fit restore(const Model& model, const Pipeline& pipeline, const Table& table,
+                            const Labels& labels);
+
 // simulate_file for a table in memory, with its true `classes`: 1 or 0. It writes a value for each
 // row into `labels` and `propensity`, and returns the same JSON.
 PROPENSE_EXPORT std::string simulate_table(const Session& session, const Pipeline& settings,
