@@ -149,6 +149,6 @@ def _being_scored(y_true: object) -> tuple[Any, Any]:
     frame = inspect.currentframe()
     while frame := frame and frame.f_back:
         held = frame.f_locals
-        if held.get("y_true") is y_true and {"estimator", "X"} <= held.keys():
+        if held.get("y_true") is y_true and "estimator" in held and "X" in held:
             return held["estimator"], held["X"]
     raise RuntimeError("this scikit-learn does not show the scorer which rows it is judging")
