@@ -7,23 +7,13 @@
 #include "review/round.hpp"
 #include "support/catch.hpp"
 #include "support/samples.hpp"
+#include "truth.hpp"
 
 using namespace propense;
 using namespace propense::testing;
 using Catch::Contains;
 
 namespace {
-
-const double blank = std::nan("");
-
-double class_posterior(std::span<const double> x) { return sigmoid(3 * x[0] - 0.5); }
-double biased(std::span<const double> x) { return sigmoid(1.5 * x[1]); }
-
-fitting::Prediction prediction(const Column& y, const Column& e) {
-  fitting::Prediction scores{y, e, y};
-  std::ranges::transform(y, e, scores.p_hidden.begin(), fitting::hidden_probability);
-  return scores;
-}
 
 std::vector<review::Candidate> candidates_of(const Column& p_hidden,
                                              const std::vector<std::int64_t>& rows) {
