@@ -1,5 +1,9 @@
 #include "command.hpp"
 
+#include <filesystem>
+
+#include "terminal.hpp"
+
 namespace propense::cli {
 
 using Takes = Option::Takes;
@@ -137,6 +141,17 @@ Options concatenated(std::initializer_list<Options> groups) {
 
 std::string Arguments::text(const std::string& option, const std::string& fallback) const {
   return has(option) ? values.at(option).at(0) : fallback;
+}
+
+std::string Arguments::text_output() const {
+  std::string file = text("--out", "-");
+  for (const char* extension : {".xlsx", ".xls", ".dta", ".sav", ".sas7bdat", ".xpt", ".parquet"}) {
+    if (std::filesystem::path(file).extension() == extension)
+      print_warning(
+          file +
+          " is written as text, whatever its name; other programs will need it to end in .csv");
+  }
+  return file;
 }
 
 std::vector<std::string> Arguments::texts(const std::string& option) const {

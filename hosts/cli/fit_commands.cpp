@@ -58,6 +58,8 @@ Options fitting_options(const Option& input) {
       {{input},
        column_options(),
        {{"--positives", "FILE", "Known positives in a file of their own", "data.positives"},
+        {"--positives-sheet", "NAME", "Their sheet, if that file is a workbook",
+         "data.positives_sheet"},
         by_option()},
        study_options(),
        verified_options(),
@@ -106,20 +108,19 @@ Command predict_command() {
                     {"DATA", "", "The table to score, or - for standard input", "data.file"},
                     {"--out", "FILE", "The CSV file to write (default: standard output)"},
                     {"--reasons", "K", "Add up to K reasons for each row's score", "reasons"}};
-  return {
-      "predict", "Score a new table with a saved model",
-      "propense predict propense-out/model.propense next_month.csv --out scores.csv",
-      concatenated({own,
-                    column_options(),
-                    study_options(),
-                    {set_option()},
-                    session_options(),
-                    reading_options()}),
-      [](const Arguments& arguments, const Session& session) {
-        print_warnings(json::parse(predict_file(
-            session, arguments.text("MODEL"), arguments.settings(), arguments.text("--out", "-"))));
-        return 0;
-      }};
+  return {"predict", "Score a new table with a saved model",
+          "propense predict propense-out/model.propense next_month.csv --out scores.csv",
+          concatenated({own,
+                        column_options(),
+                        study_options(),
+                        {set_option()},
+                        session_options(),
+                        reading_options()}),
+          [](const Arguments& arguments, const Session& session) {
+            print_warnings(json::parse(predict_file(
+                session, arguments.text("MODEL"), arguments.settings(), arguments.text_output())));
+            return 0;
+          }};
 }
 
 }  // namespace propense::cli

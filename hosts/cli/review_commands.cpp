@@ -40,7 +40,7 @@ int audit(const Arguments& arguments, const Session& session) {
   if (error != std::errc() || end != count.data() + count.size() || rows < 1) {
     throw InputError("--rows: expected a whole number, at least 1, not '" + count + "'");
   }
-  const std::string sheet = arguments.text("--out", "-");
+  const std::string sheet = arguments.text_output();
   const json result =
       json::parse(audit_file(session, arguments.text("MODEL"), arguments.settings(), rows, sheet));
   print_warnings(result);

@@ -29,7 +29,7 @@ Command simulate_command() {
           "propense simulate wdbc.csv --truth y --labels constant --set labels.c=0.3 --out pu.csv",
           concatenated({own, {set_option("labels.c=0.3")}, session_options(), reading_options()}),
           [](const Arguments& arguments, const Session& session) {
-            const std::string output = arguments.text("--out", "-");
+            const std::string output = arguments.text_output();
             const json summary = json::parse(simulate_file(session, arguments.settings(), output));
             print_warnings(summary);
             if (output == "-" || arguments.has("--quiet")) return 0;

@@ -375,7 +375,8 @@ def test_a_review_goes_on_with_a_python_component(patients):
     sheet = review.draw(60)
     progress = review.answer(sheet.assign(verified=y[sheet["row"]]))
     assert progress["found"] == y[sheet["row"]].sum()
-    assert_array_equal(pickle.loads(pickle.dumps(review)).p_hidden, review.p_hidden)
+    reopened = pickle.loads(pickle.dumps(review))
+    assert_array_equal(pickle.loads(pickle.dumps(reopened)).p_hidden, review.p_hidden)
 
 
 def test_instances_end_with_their_model_and_add_no_threads(patients):

@@ -76,7 +76,7 @@ std::pair<fitting::PipelineSpec, tables::Dataset> study_in_memory(runtime::Engin
     throw InputError("data.positives: names a file; give a table of them with the labels");
   auto data =
       detail::training_data(Access::state(table), Access::state(labels), spec.data, engine.pool());
-  if (!data.facts.weight.empty()) fitting::check_study({.weight = "given"}, spec.method);
+  if (!data.facts.weight.empty()) fitting::require_weights(spec.method);
   for (const auto& name : spec.data.by) inference::group_by(data.features, name);  // fails early
   return {std::move(spec), std::move(data)};
 }
@@ -163,7 +163,7 @@ std::string Fit::report() const {
   if (!state_->fit->model.spec.report) throw InputError("the pipeline says 'report: false'");
   auto summary = summary_of(*state_);
   const auto list = inference::list_hidden(*state_->fit, summary.warnings);
-  return report::render_report(summary, list);
+  return report::render_report(summary, list, report::Home::memory);
 }
 
 Fit fit(const Session& session, const Pipeline& pipeline, const Table& table,

@@ -87,7 +87,7 @@ ResultFolder::ResultFolder(const std::filesystem::path& folder,
 bool ResultFolder::add_report(inference::Summary& summary, const inference::HiddenList& list) {
   std::string html;
   try {
-    html = report::render_report(summary, list);
+    html = report::render_report(summary, list, report::Home::folder);
   } catch (const std::exception& error) {
     summary.warnings.push_back(std::string("skipped the report: ") + error.what());
     return false;

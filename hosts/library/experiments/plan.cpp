@@ -356,7 +356,9 @@ class Planner {
       data.identity += digest(*source.content);
       data.table = std::make_shared<tables::Dataset>(tables::read_dataset(source, engine_.pool()));
       check_table(entry, data);
-      for (const MethodEntry& method : plan_.methods) fitting::check_study(data.spec, method.spec);
+      for (const MethodEntry& method : plan_.methods) {
+        if (!data.spec.weight.empty()) fitting::require_weights(method.spec);
+      }
       auto warnings = data.table->warnings;
       if (!data.spec.verified.empty()) read_verified_rows(entry, data, warnings);
       for (const auto& warning : warnings) {

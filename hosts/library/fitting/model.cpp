@@ -47,6 +47,7 @@ std::string Model::to_bytes() const {
   kept.labels = nullptr;
   kept.verified_sheets.clear();
   kept.positives.clear();
+  kept.data.positives_sheet.clear();
   kept.analysis = {};
   kept.memory.reset();
   nlohmann::json content = {{"pipeline", runtime::to_yaml(kept.to_config())},

@@ -53,9 +53,9 @@ double bytes_in(const Config& given) {
 
 }  // namespace
 
-void check_study(const tables::DataSpec& data, const MethodSpec& method) {
+void require_weights(const MethodSpec& method) {
   const runtime::Spec* refusing = method.refusing_weights();
-  if (data.weight.empty() || refusing == nullptr) return;
+  if (refusing == nullptr) return;
   throw InputError(fmt::format(
       "{} lacks the capability weights, so it cannot honour --weight; choose a component that has "
       "it (see propense plugins list)",
@@ -119,7 +119,10 @@ PipelineSpec PipelineSpec::resolve(const runtime::Registry& registry, const Conf
   check_known_share(spec.method,
                     spec.prevalence ? std::optional(spec.prevalence->low) : std::nullopt,
                     spec.label_frequency);
-  check_study(spec.data, spec.method);
+  if (!spec.data.positives_sheet.empty() && spec.positives.empty())
+    throw InputError(
+        "--positives-sheet: names a sheet of the file in --positives, which is not given");
+  if (!spec.data.weight.empty()) require_weights(spec.method);
   if (spec.labels &&
       (spec.data.design == tables::Design::case_control || !spec.positives.empty())) {
     config.find("labels")->fail("labels",

@@ -37,8 +37,8 @@ struct PipelineSpec {
   runtime::Config to_config() const;
 };
 
-// Refuses, by name, a method that cannot honour the study.
-void check_study(const tables::DataSpec& data, const MethodSpec& method);
+// Refuses, by name, a method that cannot honour a survey's weights.
+void require_weights(const MethodSpec& method);
 
 // Checks a file's `version`, and returns its `seed`.
 std::uint64_t version_checked_seed(const runtime::Config& config);

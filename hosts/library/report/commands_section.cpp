@@ -34,12 +34,11 @@ std::string command_html(const std::string& line) {
 }
 
 // A model does not remember how its table was saved.
-std::string predict_line(const tables::DataSpec& table) {
-  std::string line = "propense predict . " +
-                     shell_word(is_on_disk(table.file) ? table.file.string() : saved_table);
+std::string table_words(const tables::DataSpec& table) {
+  std::string words = shell_word(is_on_disk(table.file) ? table.file.string() : saved_table);
   for (const auto& item : tables::DataSpec{.dialect = table.dialect}.to_config().items)
-    line += " --set " + shell_word(fmt::format("data.{}={}", item.key, item.text));
-  return line + " --reasons 3 --out predicted.csv";
+    words += " --set " + shell_word(fmt::format("data.{}={}", item.key, item.text));
+  return words;
 }
 
 }  // namespace
@@ -50,8 +49,8 @@ std::string review_command(const Telling& telling, std::string_view options) {
     const std::string rows(options.substr(0, options.find(" --goal")));
     return command_html(options.empty()
                             ? "propense run pipeline.yaml --verified-sheets sheet.csv --out checked"
-                            : "propense audit . " + shell_word(telling.spec.data.file.string()) +
-                                  rows + " --out sheet.csv");
+                            : "propense audit . " + table_words(telling.spec.data) + rows +
+                                  " --out sheet.csv");
   }
   const std::string line = fmt::format("propense review .{}", options);
   if (is_on_disk(telling.spec.data.file)) return command_html(line);
@@ -76,7 +75,9 @@ std::string commands_section(const Telling& telling) {
           review_command(telling, "") +
           paragraph("This scores a table, with reasons. Put a new table in place of the one that "
                     "was fitted:") +
-          command_html(predict_line(table)) + paragraph("This repeats the fit:") +
+          command_html("propense predict . " + table_words(table) +
+                       " --reasons 3 --out predicted.csv") +
+          paragraph("This repeats the fit:") +
           command_html("propense run pipeline.yaml --out again" + source) +
           markup::details("The settings in pipeline.yaml", "<pre>" + settings + "</pre>\n"));
 }

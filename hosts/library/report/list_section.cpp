@@ -103,12 +103,16 @@ std::string first_rows(const ListTable& table) {
 std::string listed_rows(const Telling& telling, PageData& data) {
   const ListTable table = list_table(telling);
   data["list"] = {{"rows", table.rows}, {"step", rows_at_first}};
-  std::string text = fmt::format(
-      "<a href=\"hidden.csv\">hidden.csv</a> lists the {} likeliest{}, each with all its cells. "
+  std::string text;
+  if (telling.has_folder) {
+    text = fmt::format(
+        "<a href=\"hidden.csv\">hidden.csv</a> lists the {} likeliest{}, each with all its cells. ",
+        count(telling.list.rows.size()),
+        telling.fit.checks ? " that nobody has checked (the ranks count checked rows too)" : "");
+  }
+  text +=
       "<em>Looks positive</em> names the values that make a row more like a positive than a "
-      "typical row is.",
-      count(telling.list.rows.size()),
-      telling.fit.checks ? " that nobody has checked (the ranks count checked rows too)" : "");
+      "typical row is.";
   if (!telling.has_labeling()) return paragraph(text) + first_rows(table);
   return paragraph(text +
                    " <em>Would be overlooked</em> names those with which a positive is less likely "

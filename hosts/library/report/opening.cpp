@@ -148,21 +148,25 @@ std::string who_most(const Telling& telling, const std::vector<ColumnGap>& gaps)
 
 std::string what_next(const Telling& telling) {
   const auto& review = telling.summary.review;
-  const auto step = [&](const std::string& text, const std::string& options) {
-    return paragraph(text) + review_command(telling, options);
+  const auto step = [&](const std::string& text, const char* lead, const std::string& options) {
+    if (telling.has_folder) return paragraph(text + lead) + review_command(telling, options);
+    return paragraph(text +
+                     ". In Python, <code>propense.Review</code> draws the rows and takes in the "
+                     "answers; in C++, <code>Fit::draw</code> and <code>Fit::answer</code> do.");
   };
   if (review && !review->rounds.empty()) {
     const auto& [goal, drawn, checked, found, unsure] = review->rounds.back();
     if (const auto blank = drawn - checked - unsure; blank > 0) {
       // A sheet that was drawn just now is not among the fit's own.
       const auto& sheets = telling.spec.verified_sheets;
-      const bool is_in_folder = sheets.size() < review->rounds.size() ||
-                                sheets.back().parent_path().filename() == "review";
+      const bool is_in_folder =
+          telling.has_folder && (sheets.size() < review->rounds.size() ||
+                                 sheets.back().parent_path().filename() == "review");
       return step(
           fmt::format("The newest sheet{} waits for {} of its {} answers. Write yes or no in its "
-                      "column <code>verified</code>, and then run this in the folder of this page:",
+                      "column <code>verified</code>",
                       is_in_folder ? " in <code>review/</code>" : "", count(blank), count(drawn)),
-          "");
+          ", and then run this in the folder of this page:", "");
     }
   }
   if (telling.list.open == 0) return paragraph("Nothing is left to check.");
@@ -174,15 +178,13 @@ std::string what_next(const Telling& telling) {
     std::string text = fmt::format("To find cases, work from {}, or draw {} more rows to check",
                                    start, count(rows));
     if (next) text += fmt::format(", which would find about {}", count(next->found));
-    return step(text + ". In the folder of this page:",
-                fmt::format(" --rows {} --goal find", rows));
+    return step(text, ". In the folder of this page:", fmt::format(" --rows {} --goal find", rows));
   }
   const auto rows = std::clamp<std::int64_t>(telling.list.open / 4, 1, 300);
   return step(
-      fmt::format("To find cases, start with {}. To learn the true number, have {} rows checked. "
-                  "In the folder of this page, this draws them:",
+      fmt::format("To find cases, start with {}. To learn the true number, have {} rows checked",
                   start, count(rows)),
-      fmt::format(" --rows {}", rows));
+      ". In the folder of this page, this draws them:", fmt::format(" --rows {}", rows));
 }
 
 std::string first_warning(const Telling& telling) {

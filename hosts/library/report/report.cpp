@@ -10,8 +10,10 @@
 
 namespace propense::report {
 
-std::string render_report(const inference::Summary& summary, const inference::HiddenList& list) {
-  const Telling telling(summary, list);
+std::string render_report(const inference::Summary& summary, const inference::HiddenList& list,
+                          Home home) {
+  Telling telling(summary, list);
+  telling.has_folder = home == Home::folder;
   const auto gaps = column_gaps(telling);
   const std::string file = telling.spec.data.file.filename().string();
   const std::string title = "Hidden positives in " + (file == "-" ? "the table" : file);
@@ -27,7 +29,7 @@ std::string render_report(const inference::Summary& summary, const inference::Hi
   body += drivers_section(telling, data);
   body += scores_section(telling, data);
   body += warnings_section(telling);
-  body += commands_section(telling);
+  if (telling.has_folder) body += commands_section(telling);
   const std::string script = fmt::format("{}{}", asset("report.js"), asset("list.js"));
   return render_page({title, body, asset("report.css"), script}, data);
 }

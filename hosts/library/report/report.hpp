@@ -5,7 +5,11 @@
 
 namespace propense::report {
 
+// A fit in memory has no files or commands for its page to speak of.
+enum class Home { folder, memory };
+
 // The content of report.html. The summary must have been made with `report` on.
-std::string render_report(const inference::Summary& summary, const inference::HiddenList& list);
+std::string render_report(const inference::Summary& summary, const inference::HiddenList& list,
+                          Home home);
 
 }  // namespace propense::report

@@ -28,6 +28,7 @@ struct Telling {
   Basis basis = Basis::assumption;
   // Whether p_hidden adds up to the hidden positives, as chances must.
   bool has_chances = false;
+  bool has_folder = true;
 
   bool is_settled() const { return basis == Basis::checks || basis == Basis::given; }
   bool is_case_control() const { return fit.study.is_case_control(); }

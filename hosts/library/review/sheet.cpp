@@ -11,6 +11,7 @@
 #include "runtime/text.hpp"
 #include "tables/cells/words.hpp"
 #include "tables/csv_output.hpp"
+#include "tables/readers/reader_plugin.hpp"
 #include "tables/record_reader.hpp"
 
 namespace propense::review {
@@ -29,13 +30,52 @@ bool is_there(const fs::path& file) {
 
 std::string name_key(std::string_view name) { return tables::folded(tables::bare_id(name)); }
 
+bool is_filled_in(const tables::DataSpec& sheet, runtime::ThreadPool& pool) {
+  bool is_sheet = false;
+  try {
+    tables::RecordReader reader(sheet, pool);
+    const auto place = tables::NameIndex(reader.header(), "the sheet").find(answer_column);
+    if (!place) return false;
+    is_sheet = true;
+    for (std::vector<std::string> cells; reader.next(cells);) {
+      if (!cells[*place].empty()) return true;
+    }
+    return false;
+  } catch (const InputError&) {
+    return is_sheet;  // only an edit can have broken it
+  }
+}
+
+// Of a workbook's tabs, the one with the answers: people copy a tab before they work on it.
+tables::DataSpec spec_of_sheet(const fs::path& file, runtime::ThreadPool& pool) {
+  auto spec = tables::rereadable({.file = file, .id = "", .verified = answer_column}, pool);
+  const tables::RecordReader reader(spec, pool);
+  const auto* book = reader.description();
+  if (book == nullptr || book->other_sheets.empty()) return spec;
+  Texts filled{book->sheet};
+  std::ranges::copy(book->other_sheets, std::back_inserter(filled));
+  std::erase_if(filled, [&](const std::string& tab) {
+    spec.dialect.sheet = tab;
+    return !is_filled_in(spec, pool);
+  });
+  if (filled.size() > 1) {
+    throw InputError(fmt::format("{}: the tabs {} and {} both hold answers; keep them on one",
+                                 spec.source_name(), runtime::in_quotes(filled[0]),
+                                 runtime::in_quotes(filled[1])));
+  }
+  spec.dialect.sheet = filled.empty() ? book->sheet : filled[0];
+  return spec;
+}
+
 // A sheet as it was saved. Whatever else stands on it, such as notes, is not read.
 class SavedSheet {
  public:
-  SavedSheet(const fs::path& file, runtime::ThreadPool& pool)
-      : spec_(tables::rereadable({.file = file, .id = "", .verified = answer_column}, pool)),
-        pool_(pool) {
+  SavedSheet(const fs::path& file, runtime::ThreadPool& pool, Texts& warnings)
+      : spec_(spec_of_sheet(file, pool)), pool_(pool) {
     tables::RecordReader reader(spec_, pool);
+    for (const auto& warning :
+         reader.description() != nullptr ? reader.description()->warnings : Texts())
+      warnings.push_back(spec_.source_name() + ": " + warning);
     header_ = reader.header();
     for (Texts cells; reader.next(cells);) rows_.push_back(cells);
   }
@@ -144,7 +184,7 @@ void warn_of_unread_forms(const fs::path& sheet, Texts& warnings) {
 
 std::vector<Round::Entry> entries_in(const fs::path& file, Round& round, const std::string& id_name,
                                      runtime::ThreadPool& pool, Texts& warnings) {
-  const SavedSheet saved(file, pool);
+  const SavedSheet saved(file, pool, warnings);
   const bool has_record = !round.entries.empty();
   // A sheet names rows by position where the table's ids cannot.
   if (!has_record) round.by_position = !saved.column(id_name) && saved.column("row");
@@ -256,6 +296,13 @@ Round read_sheet(const fs::path& sheet, const std::string& id_name, runtime::Thr
   Round round{runtime::printable(sheet.string())};
   if (!is_there(record_of(sheet))) {
     round.entries = entries_in(sheet, round, id_name, pool, warnings);
+    for (const fs::path& form : forms_of(sheet)) {
+      if (form != sheet && holds_answers(form, pool)) {
+        warnings.push_back(
+            fmt::format("{}: holds answers too, and is read only if it is named in place of {}",
+                        runtime::printable(form.string()), round.source));
+      }
+    }
     return round;
   }
   round = Round::from_json(
@@ -276,19 +323,7 @@ bool is_gone(const fs::path& sheet) { return forms_of(sheet).empty(); }
 
 bool holds_answers(const std::filesystem::path& file, runtime::ThreadPool& pool) {
   if (!is_there(file)) return false;
-  bool is_sheet = false;
-  try {
-    tables::RecordReader reader({.file = file, .verified = answer_column}, pool);
-    const auto place = tables::NameIndex(reader.header(), "the sheet").find(answer_column);
-    if (!place) return false;
-    is_sheet = true;
-    for (std::vector<std::string> cells; reader.next(cells);) {
-      if (!cells[*place].empty()) return true;
-    }
-    return false;
-  } catch (const InputError&) {
-    return is_sheet;  // only an edit can have broken it
-  }
+  return is_filled_in({.file = file, .verified = answer_column}, pool);
 }
 
 std::vector<Round> read_sheets(std::span<const std::filesystem::path> files,

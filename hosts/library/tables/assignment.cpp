@@ -140,8 +140,9 @@ class RoleFinder {
     };
     std::string hint = runtime::suggestion(name, names);
     if (!layout_.other_sheets.empty()) {
-      hint += fmt::format(" (this is the sheet {}; --sheet chooses another, such as {})",
-                          in_quotes(layout_.sheet), in_quotes(layout_.other_sheets[0]));
+      hint += fmt::format(" (this is the sheet {}; {} chooses another, such as {})",
+                          in_quotes(layout_.sheet), spec_.sheet_flag,
+                          in_quotes(layout_.other_sheets[0]));
     } else if (names.size() == 1 && layout_.reader.empty()) {
       hint += " (the header has one column only: is --delimiter needed?)";
     } else if (layout_.kinds.empty() && std::ranges::any_of(names, is_number)) {

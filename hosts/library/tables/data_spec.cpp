@@ -64,6 +64,7 @@ void for_each_key(DataSpec& spec, const Visit& visit) {
   visit("match_case", spec.match_case);
   visit("scale_indicators", spec.scale_indicators);
   visit("scale", Choice<Scaling>{spec.scale, scalings});
+  visit("positives_sheet", spec.positives_sheet);
   Dialect& dialect = spec.dialect;
   visit("format", FormatChoice{{dialect.format, formats}, dialect.reader});
   visit("sheet", dialect.sheet);

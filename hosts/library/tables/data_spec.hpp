@@ -57,6 +57,9 @@ struct DataSpec {
   bool scale_indicators = false;
   Scaling scale = Scaling::automatic;
 
+  std::string positives_sheet{};            // of the file of positives
+  std::string_view sheet_flag = "--sheet";  // what chooses this file's sheet, for messages
+
   // Keys, such as "id", whose column even a file to be scored must have.
   std::vector<std::string> required_roles{};
 

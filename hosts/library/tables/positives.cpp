@@ -35,6 +35,11 @@ bool label_by_id(Dataset& data, const Dataset& listed, const std::string& source
   return true;
 }
 
+void pass_on_warnings(const Dataset& positives, Dataset& data) {
+  for (const auto& warning : positives.warnings)
+    data.warnings.push_back("the positives: " + warning);
+}
+
 void append_column(Column& column, const Column& more, bool match_case) {
   std::ranges::copy(more.numbers, std::back_inserter(column.numbers));
   if (column.kind != ColumnKind::category) return;
@@ -42,6 +47,15 @@ void append_column(Column& column, const Column& more, bool match_case) {
   std::map<std::string, std::pair<std::string, std::int32_t>> merged;
   for (const Column* part : {static_cast<const Column*>(&column), &more}) {
     for (const auto& level : part->levels) merged.try_emplace(folded(level, match_case), level, 0);
+  }
+  // Such a column would tell the two files apart, and no row of the table would look positive.
+  if (!column.is_text && !more.levels.empty() && !column.levels.empty() &&
+      merged.size() == column.levels.size() + more.levels.size()) {
+    throw InputError(fmt::format(
+        "column {}: the positives have values such as {}, and the table has none of them, only the "
+        "likes of {}; spell them alike, or name the column in --ignore",
+        runtime::in_quotes(column.name), runtime::in_quotes(more.levels[0]),
+        runtime::in_quotes(column.levels[0])));
   }
   Column whole;
   for (auto& [key, level] : merged) {
@@ -111,18 +125,21 @@ void stack_positives(Dataset& data, DataSpec& spec, Dataset positives, const Enc
     data.ids.push_back(positives.ids.empty() ? "positive " + positives.id(row) : positives.id(row));
   }
   data.rows += positives.rows;
-  for (const auto& warning : positives.warnings)
-    data.warnings.push_back("the positives: " + warning);
+  pass_on_warnings(positives, data);
 }
 
 void add_positives(Dataset& data, DataSpec& spec, const std::filesystem::path& file,
                    runtime::ThreadPool& pool) {
-  DataSpec own = rereadable({.file = file, .id = spec.id}, pool);
+  DataSpec own = rereadable({.file = file,
+                             .id = spec.id,
+                             .dialect = {.sheet = spec.positives_sheet},
+                             .sheet_flag = "--positives-sheet"},
+                            pool);
   own.ignore = RecordReader(own, pool).header();
   const bool has_ids = !spec.id.empty() && lists(own.ignore, spec.id);
-  if (has_ids && spec.design != Design::case_control &&
-      label_by_id(data, read_dataset(own, pool), own.source_name())) {
-    return;
+  if (has_ids && spec.design != Design::case_control) {
+    const Dataset listed = read_dataset(own, pool);
+    if (label_by_id(data, listed, own.source_name())) return pass_on_warnings(listed, data);
   }
   if (!has_ids && own.ignore.size() == 1 && data.features.width() > 1) {
     throw InputError(fmt::format(
@@ -132,7 +149,10 @@ void add_positives(Dataset& data, DataSpec& spec, const std::filesystem::path& f
   DataSpec whole = spec;
   whole.file = file;
   whole.content = own.content;
-  whole.dialect = {.decimal = spec.dialect.decimal, .date_order = spec.dialect.date_order};
+  whole.sheet_flag = own.sheet_flag;
+  whole.dialect = {.sheet = own.dialect.sheet,
+                   .decimal = spec.dialect.decimal,
+                   .date_order = spec.dialect.date_order};
   whole.truth = whole.verified = whole.known = "";
   const Encoder encoder = Encoder::fit(data.features, pool);
   Dataset positives = TableReader(whole, &encoder, pool).read_all();

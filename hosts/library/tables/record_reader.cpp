@@ -61,6 +61,10 @@ Format RecordReader::format() const { return state_->file.layout().format; }
 
 const std::vector<std::string>& RecordReader::header() const { return state_->header; }
 
+const FileDescription* RecordReader::description() const {
+  return state_->file.text().description();
+}
+
 bool RecordReader::next(std::vector<std::string>& cells) {
   State& state = *state_;
   while (!(format() == Format::libsvm ? state.next_libsvm(cells) : state.next_csv(cells))) {

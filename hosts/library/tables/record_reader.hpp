@@ -9,6 +9,8 @@
 
 namespace propense::tables {
 
+struct FileDescription;
+
 // The cells of a file as written, in UTF-8, for commands that copy it with columns added. Record i
 // is row i of read_dataset with the same spec. A LIBSVM record has two cells: the leading number,
 // and the rest of the line under the name "features".
@@ -19,6 +21,8 @@ class RecordReader {
 
   Format format() const;
   const std::vector<std::string>& header() const;
+  // Null for a text file.
+  const FileDescription* description() const;
   // False after the last record.
   bool next(std::vector<std::string>& cells);
   // The same, far more quickly, for a record that is not wanted.

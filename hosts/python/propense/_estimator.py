@@ -311,10 +311,10 @@ class PUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         positives: Any = None,
         propensity: Any = None,
         *,
-        stored: Model | None = None,
+        stored: PUClassifier | None = None,
         **facts: Any,
     ) -> Handle:
-        """With `stored`, the model of an earlier call with these inputs, nothing is fitted."""
+        """With `stored`, which an earlier call fitted to these inputs, nothing is fitted."""
         self._forget_fit()
         if y is None and positives is None:
             raise InputError("PUClassifier requires y to be passed, but the target y is None")
@@ -342,12 +342,14 @@ class PUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 raise InputError("propensity: a separate table of positives has none to be known")
             stages = self._known_stages(propensity, table, read.labeled, given, keys)
         settings = self._settings(keys, stages)
-        self._components = settings.components if settings.components.prototypes else None
+        components = settings.components if settings.components.prototypes else None
+        self._components = components if stored is None else stored._components
         session = self._session()
         if stored is None:
             fit = session.run("fit", session.handle, settings.handle, table, labels)
         else:
-            fit = session.run("restore", stored.handle(session), settings.handle, table, labels)
+            model = stored._model.handle(session)
+            fit = session.run("restore", model, settings.handle, table, labels)
         if stages:
             check_learner(session, Model(session, Handle("fit_model", fit)))
         self._adopt_fit(fit, read.classes, read.positive)
@@ -381,7 +383,7 @@ class PUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         model = Model(session, Handle("fit_model", fit))
         if model.has_setting("report", "true"):
             try:
-                self.report_ = Report._of_fit(session.run("fit_report", fit).as_text())
+                self.report_ = Report(session.run("fit_report", fit).as_text())
             except (InputError, RuntimeError) as error:  # the fit is worth more than its page
                 self.summary_["warnings"].append(f"skipped the report: {error}")
         self._adopt(model, classes, positive)

@@ -13,7 +13,6 @@ from sklearn.base import clone
 from ._bridge import Floats, Handle, InputError, warn
 from ._estimator import PUClassifier
 from ._labels import read_answers
-from ._session import Model
 from ._tables import sheet_of
 
 
@@ -80,10 +79,10 @@ class Review:
 
     def __getstate__(self) -> dict[str, Any]:
         rounds = Handle("fit_rounds", self._fit).as_text()
-        return {"inputs": self._inputs, "model": self._first_model, "rounds": rounds}
+        return {"inputs": self._inputs, "fitted": self._first_fitted, "rounds": rounds}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self._start(*state["inputs"], stored=state.get("model"))
+        self._start(*state["inputs"], stored=state.get("fitted"))
         self._adopt(self._run("fit_with_rounds", state["rounds"]))
 
     def _start(
@@ -92,12 +91,12 @@ class Review:
         X: Any,
         y: ArrayLike | None,
         fit_params: dict[str, Any],
-        stored: Model | None = None,
+        stored: PUClassifier | None = None,
     ) -> None:
         self.estimator_: PUClassifier = clone(estimator)
         self.estimator_._paths = estimator._paths
         self._fit = self.estimator_._fit(X, y, stored=stored, **fit_params)
-        self._first_model = self.estimator_._model
+        self._first_fitted = copy.copy(self.estimator_)
         # A pickle reads its settings again, in whatever folder it is opened.
         unfitted = clone(estimator)
         unfitted._paths = self.estimator_._paths.pinned()

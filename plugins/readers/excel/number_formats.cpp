@@ -8,9 +8,11 @@ namespace propense::readers {
 namespace {
 
 // ECMA-376, part 1, 18.8.30. Those from 27 on are East Asian and Thai.
-bool is_built_in_date(int id) {
-  return (id >= 14 && id <= 17) || id == 22 || (id >= 27 && id <= 31) || (id >= 34 && id <= 36) ||
-         (id >= 50 && id <= 58) || (id >= 71 && id <= 74) || id == 77 || id == 81;
+NumberFormat built_in(int id) {
+  const auto within = [&](int first, int last) { return id >= first && id <= last; };
+  return {.is_date = within(14, 17) || id == 22 || within(27, 31) || within(34, 36) ||
+                     within(50, 58) || within(71, 74) || id == 77 || id == 81,
+          .is_time = within(18, 21) || within(32, 33) || within(45, 47)};
 }
 
 // The section for positive numbers, without its literal text, colours and locale. A duration, such
@@ -37,8 +39,10 @@ NumberFormat understood(std::string_view code) {
   constexpr std::size_t most_digits = 30;
   if (kept.find_first_not_of('0') == kept.npos)
     return {.least_digits = std::min(kept.size(), most_digits)};
-  // Beside hours or seconds, an m is minutes. Some programs write General as Standard.
-  return {.is_date = kept != "standard" && (has("dy") || (has("m") && !has("hs")))};
+  if (kept == "standard") return {};  // as some programs write General
+  // Beside hours or seconds, an m is minutes.
+  if (has("dy") || !has("hs")) return {.is_date = has("dmy")};
+  return {.is_time = true};
 }
 
 }  // namespace
@@ -52,7 +56,7 @@ std::vector<NumberFormat> read_number_formats(const Archive& archive, const std:
     if (name == "numFmt") custom.emplace(id, understood(attributes["formatCode"]));
     in_cell_styles = in_cell_styles || name == "cellXfs";
     if (name != "xf" || !in_cell_styles) return;
-    formats.push_back(custom.contains(id) ? custom[id] : NumberFormat{is_built_in_date(id)});
+    formats.push_back(custom.contains(id) ? custom[id] : built_in(id));
   };
   const auto close = [&](std::string_view name, std::string_view) {
     in_cell_styles = in_cell_styles && name != "cellXfs";

@@ -10,6 +10,7 @@ namespace propense::readers {
 
 struct NumberFormat {
   bool is_date = false;
+  bool is_time = false;          // of day, or a duration
   std::size_t least_digits = 0;  // 5 for the format 00000
 };
 

@@ -128,20 +128,23 @@ class CellReader {
     if (!value) return {place_, value_};
     const auto format =
         style_ < workbook_.formats.size() ? workbook_.formats[style_] : NumberFormat();
-    // Below 1 there is only a time of day.
-    if (format.is_date && *value >= 1) return {place_, date_text(seconds_of(*value))};
-    std::string text = spelt(*value);
+    // From 0 to 1 there is no day. Excel has none before it either, but other programs do.
+    if (format.is_date && std::floor(*value) != 0) return {place_, date_text(seconds_of(*value))};
+    std::string text = spelt(format.is_time ? in_seconds(*value) : *value);
     if (text.size() < format.least_digits && text.find_first_not_of("0123456789") == text.npos)
       text.insert(0, format.least_digits - text.size(), '0');
     return {place_, std::move(text), true};
   }
 
-  // Day 60 is 29 February 1900, which never was. A day's fraction is good to a millisecond.
+  // A day's fraction is good to a millisecond.
+  static double in_seconds(double days) {
+    return std::round(days * seconds_in_a_day * 1000) / 1000;
+  }
+
+  // Day 60 is 29 February 1900, which never was.
   double seconds_of(double serial) const {
-    const double serial_of_1970 = workbook_.counts_from_1904 ? 24'107
-                                  : serial < 61              ? 25'568
-                                                             : 25'569;
-    return std::round((serial - serial_of_1970) * seconds_in_a_day * 1000) / 1000;
+    if (workbook_.counts_from_1904) return in_seconds(serial - 24'107);
+    return in_seconds(serial - (serial > 0 && serial < 61 ? 25'568 : 25'569));
   }
 
   [[noreturn]] void fail(std::string_view cause) const {
@@ -259,14 +262,10 @@ void read_worksheet(const Workbook& workbook, const Request& request, std::int64
     grid.add(cell);
     return true;
   });
-  Description description{.rows = grid.rows(),
-                          .sheet = sheet.name,
-                          .other_sheets = others,
-                          .warnings = cells.warnings()};
-  if (!others.empty()) {
-    description.warnings.push_back(fmt::format(
-        "the sheet '{}' was read, and not {}; --sheet chooses one", sheet.name, examples(others)));
-  }
+  const Description description{.rows = grid.rows(),
+                                .sheet = sheet.name,
+                                .other_sheets = others,
+                                .warnings = cells.warnings()};
   describe(description);
   grid.hand_over(take);
 }

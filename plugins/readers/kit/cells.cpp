@@ -12,7 +12,7 @@ namespace propense::readers {
 std::string date_text(double seconds) {
   using namespace std::chrono;
   constexpr double first = -62'135'596'800;
-  constexpr double last = 253'402'300'799;
+  constexpr double last = 253'402'300'800;
   if (!(seconds >= first && seconds <= last)) return spelt(seconds);
   const sys_time<microseconds> moment(microseconds(std::llround(seconds * 1e6)));
   const auto day = floor<days>(moment);

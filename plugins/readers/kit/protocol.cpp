@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 namespace propense::readers {
 namespace {
@@ -14,6 +15,9 @@ using Texts = std::vector<std::string>;
 
 Request request_for(const char* file) {
   const Json given = Json::parse(stdin);
+  auto positive = given.value("positive", std::map<std::string, std::string>());
+  for (const auto& [column, value] : std::exchange(positive, {}))
+    positive[name_key(column)] = name_key(value);
   return {.file = file,
           .original = given.value("file", file),
           .sheet = given.value("sheet", ""),
@@ -21,6 +25,8 @@ Request request_for(const char* file) {
           .weight = given.value("weight", ""),
           .decimal_comma = given.value("decimal", "") == "comma",
           .roles = given.value("roles", Texts()),
+          .answers = given.value("answers", Texts()),
+          .positive = positive,
           .numeric = given.value("numeric", Texts()),
           .categorical = given.value("categorical", Texts()),
           .missing = given.value("missing", Texts())};

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -22,7 +23,9 @@ struct Request {
   std::filesystem::path original{};  // as the user named it
   std::string sheet{}, encoding{}, weight{};
   bool decimal_comma = false;
-  std::vector<std::string> roles{};  // the columns that have one, such as the label
+  std::vector<std::string> roles{};    // the columns that have one, such as the id
+  std::vector<std::string> answers{};  // those among them that say yes or no, such as the label
+  std::map<std::string, std::string> positive{};  // what means yes, by the name_key of a column
   std::vector<std::string> numeric{}, categorical{}, missing{};
 
   // The most that the file may unpack to: so many times its size, and 256 MB in any case.

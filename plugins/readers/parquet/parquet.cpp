@@ -147,6 +147,8 @@ std::unique_ptr<parquet::arrow::FileReader> opened(const Request& request) {
   of_file.set_page_checksum_verification(true);
   parquet::ArrowReaderProperties of_batches(false);
   of_batches.set_pre_buffer(false);
+  // In nanoseconds, Spark's 9999-12-31 would wrap round.
+  of_batches.set_coerce_int96_timestamp_unit(arrow::TimeUnit::MICRO);
   parquet::arrow::FileReaderBuilder builder;
   check(builder.OpenFile(request.file, false, of_file));
   const int columns = std::max(1, builder.raw_reader()->metadata()->num_columns());

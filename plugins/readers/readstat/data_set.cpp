@@ -79,8 +79,8 @@ class DataSet {
       for (const auto& [code, cell] : labeling.cells) {
         if (!cell.empty()) column.levels.push_back(cell);
       }
-      if (labeling.cover == Labeling::Cover::some && !labeling.is_category)
-        partly_labeled.push_back(variable.name);
+      if (labeling.has_unused_labels) partly_labeled.push_back(variable.name);
+      if (!labeling.warning.empty()) description.warnings.push_back(labeling.warning);
     }
     if (!partly_labeled.empty()) {
       description.warnings.push_back(fmt::format(

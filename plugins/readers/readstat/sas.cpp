@@ -1,7 +1,7 @@
 // SAS's .sas7bdat and transport (.xpt) files. Its dates are days or seconds since 1960, and its
 // value labels are in a file of their own.
-#include <algorithm>
 #include <fstream>
+#include <regex>
 
 #include "kit/cells.hpp"
 #include "readstat/data_set.hpp"
@@ -13,15 +13,17 @@ namespace fs = std::filesystem;
 
 constexpr double epoch = -3653 * seconds_in_a_day;
 
+// Users name formats of their own, such as DATEGRP, so a name must match whole.
 Clock clock_of(std::string_view format) {
-  const auto starts_with_any = [&](std::initializer_list<std::string_view> names) {
-    return std::ranges::any_of(names, [&](auto name) { return format.starts_with(name); });
-  };
-  if (starts_with_any({"datetime", "dateampm", "dtdate", "dtmonyy", "mdyampm", "nldatm", "b8601dt",
-                       "b8601dn", "b8601dz", "e8601dt", "e8601dn", "e8601dz", "is8601dt"}))
-    return [](double seconds) { return epoch + seconds; };
-  if (starts_with_any({"date", "ddmmyy", "mmddyy", "mmyy", "monyy", "yymm", "yymon", "yyq",
-                       "julian", "weekdat", "worddat", "nldate", "b8601da", "e8601da", "is8601da"}))
+  static const std::regex of_seconds(
+      "datetime|dateampm|dtdate|dtmonyy|dtwkdatx|dtyyqc|mdyampm|nldatm(ap|dt|[lms]|w|z)?|([be]|is)"
+      "8601d[ntz]");
+  static const std::regex of_days(
+      "date|(ddmmyy|mmddyy|yymmdd|mmyy|yymm|yyqr?)[bcdnps]?|monyy|yymon|julian|(week|word)dat[ex]|"
+      "nldate[lmsw]?|([be]|is)8601da");
+  const std::string name(format_name(format));
+  if (std::regex_match(name, of_seconds)) return [](double seconds) { return epoch + seconds; };
+  if (std::regex_match(name, of_days))
     return [](double days) { return epoch + days * seconds_in_a_day; };
   return nullptr;
 }

@@ -2,7 +2,48 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace propense::readers {
+
+namespace {
+
+bool starts_with_any(const LabelSet& labels, std::string_view code,
+                     std::span<const std::string> words) {
+  const auto label = labels.find(code);
+  return label != labels.end() &&
+         lists(words, label->second.substr(0, label->second.find_first_of(" ,:;(")));
+}
+
+// Whichever of a code and its label the user names as positive, the host must find it. Without
+// that, the codes 0 and 1 mean no and yes, unless their labels say the opposite.
+void settle_answers(LabelSet& named, const CodesSeen& seen, const std::string& column,
+                    const Request& request, Labeling& labeling) {
+  if (const auto given = request.positive.find(name_key(column)); given != request.positive.end()) {
+    const auto is_named = [&](const auto& entry) {
+      return name_key(entry.second) == given->second;
+    };
+    if (std::ranges::none_of(named, is_named)) named.erase(given->second);
+    return;
+  }
+  static const std::vector<std::string> yes{"yes", "y", "true", "positive"};
+  static const std::vector<std::string> no{"no", "n", "false", "negative", "not"};
+  const auto is_plain = [&](const std::string& code) {
+    return code == "0" || code == "1" || labeling.cells.contains(code);
+  };
+  if (!std::ranges::all_of(seen, is_plain) || starts_with_any(named, "0", yes) ||
+      starts_with_any(named, "1", no))
+    return;
+  if (named.contains("1") && !starts_with_any(named, "1", yes)) {
+    labeling.warning = fmt::format(
+        "column '{}': the code 1, '{}', was taken for yes; --positive names the code or the label "
+        "that marks a positive",
+        column, named["1"]);
+  }
+  named.clear();
+}
+
+}  // namespace
 
 Labeling labeling_of(const std::string& column, const LabelSet& labels, const CodesSeen& seen,
                      const Request& request) {
@@ -25,8 +66,10 @@ Labeling labeling_of(const std::string& column, const LabelSet& labels, const Co
     }
   }
   if (named.empty() || lists(request.numeric, column)) return labeling;
-  labeling.cover = has_bare_codes ? Labeling::Cover::some : Labeling::Cover::all;
-  labeling.is_category = !has_bare_codes || lists(request.categorical, column);
+  const bool is_answer = lists(request.answers, column);
+  if (is_answer) settle_answers(named, seen, column, request, labeling);
+  labeling.is_category = is_answer || !has_bare_codes || lists(request.categorical, column);
+  labeling.has_unused_labels = !labeling.is_category;
   if (labeling.is_category) labeling.cells.merge(named);
   return labeling;
 }

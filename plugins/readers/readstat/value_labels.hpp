@@ -17,10 +17,9 @@ using CodesSeen = std::set<std::string, std::less<>>;
 inline constexpr std::size_t enough_codes = 100'001;
 
 struct Labeling {
-  enum class Cover { none, some, all };
-
-  Cover cover = Cover::none;  // how many of the codes that occur have a label
   bool is_category = false;
+  bool has_unused_labels = false;
+  std::string warning{};
   LabelSet cells{};  // what to write in place of a code; empty text is missing
 };
 

@@ -35,7 +35,7 @@ void refuse_idle_flags(const DataSpec& spec, const FileDescription* description)
   };
   const Dialect& given = spec.dialect;
   refuse_if(!given.sheet.empty() && (description == nullptr || description->sheet.empty()),
-            "--sheet", "this is not a workbook");
+            spec.sheet_flag, "this is not a workbook");
   if (description == nullptr) return;
   constexpr std::string_view not_text = "this is not a text file";
   refuse_if(given.delimiter.has_value(), "--delimiter", not_text);
@@ -61,6 +61,13 @@ Layout plugin_layout(const FileDescription& description, std::string_view start,
   layout.other_sheets = description.other_sheets;
   layout.warnings.insert(layout.warnings.begin(), description.warnings.begin(),
                          description.warnings.end());
+  if (layout.other_sheets.empty()) return layout;
+  std::vector<std::string> others;
+  std::ranges::transform(layout.other_sheets, std::back_inserter(others), runtime::in_quotes);
+  layout.warnings.insert(
+      layout.warnings.begin(),
+      fmt::format("the sheet {} was read, and not {}; {} chooses one",
+                  runtime::in_quotes(layout.sheet), runtime::joined(others), spec.sheet_flag));
   return layout;
 }
 

@@ -75,7 +75,16 @@ Descriptor copy_of(ByteSource& file, std::string block, const std::string& name)
 
 std::string request_of(const DataSpec& spec) {
   Texts named{spec.id};
-  for (const Role& role : roles) named.push_back(spec.*role.column);
+  Texts answers;
+  Json positive = Json::object();
+  Texts numeric = spec.numeric;
+  for (const Role& role : roles) {
+    const std::string& column = spec.*role.column;
+    if (column.empty()) continue;
+    named.push_back(column);
+    if (spec.positive && role.cells <= Cells::truth) positive[column] = *spec.positive;
+    if (role.cells != Cells::name) (is_yes_or_no(role.cells) ? answers : numeric).push_back(column);
+  }
   std::erase(named, "");
   const Json request = {{"file", spec.file.string()},
                         {"sheet", spec.dialect.sheet},
@@ -83,7 +92,9 @@ std::string request_of(const DataSpec& spec) {
                         {"decimal", spec.dialect.decimal == DecimalMark::comma ? "comma" : "point"},
                         {"roles", named},
                         {"weight", spec.weight},
-                        {"numeric", spec.numeric},
+                        {"answers", answers},
+                        {"positive", positive},
+                        {"numeric", numeric},
                         {"categorical", spec.categorical},
                         {"missing", spec.missing}};
   return request.dump(-1, ' ', false, Json::error_handler_t::replace);

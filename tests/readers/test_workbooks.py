@@ -1,0 +1,146 @@
+"""Workbooks as people lay them out, written by openpyxl."""
+
+import zipfile
+from pathlib import Path
+
+import openpyxl
+import pandas as pd
+import pytest
+from conftest import attempt, inspect, needs, refusal, run
+
+pytestmark = needs("excel")
+
+TABLE = [["id", "age", "dose", "s"], ["a", 31, 1.234, 1], ["b", 47, 2.125, 0], ["c", 52, 3.5, 0]]
+
+
+def save(sheets, change=lambda book: None):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    change(book)
+    book.save("t.xlsx")
+
+
+def test_titles_margins_totals_and_notes_are_not_data():
+    above = [["Clinic visits\nin 2024"], [], *TABLE]
+    rows = [*above, ["Total", 130, 6.859, 1], [], ["Source: the register of the clinic"]]
+    save({"Visits": [[None, *row] for row in rows]})
+    found = run("propense inspect t.xlsx --label s --id id")
+    assert (found["sheet"], found["header_line"], found["rows"]) == ("Visits", 3, 3)
+    assert [column["name"] for column in found["columns"]] == TABLE[0]
+    assert found["columns"][2]["min"] == 1.234
+    assert len(found["warnings"]) == 3
+    assert run("propense inspect t.xlsx --skip 2")["header_line"] == 3
+
+
+def test_a_problem_names_the_row_of_the_sheet():
+    save({"A": [["id", "age\n(years)"], ["a", 31], [], ["b", 47], ["c", 50], ["d", "old"]]})
+    assert "t.xlsx:6: column 'age" in refusal("propense inspect t.xlsx")
+
+
+def test_the_sheet_is_the_named_one_or_the_one_with_the_named_columns():
+    sheets = {"Old": TABLE[:2], "Read me": [["About this file"]], "Data": TABLE, "Empty": []}
+    save(sheets, lambda book: setattr(book["Old"], "sheet_state", "hidden"))
+    found = run("propense inspect t.xlsx --label s --id id")
+    assert found["rows"] == 3
+    assert found["warnings"] == [
+        "the sheet 'Data' was read, and not 'Read me'; --sheet chooses one"
+    ]
+    assert run("propense inspect t.xlsx --sheet old")["rows"] == 1
+    assert "the workbook has 'Old', 'Read me'" in refusal("propense inspect t.xlsx --sheet Dat")
+    assert "--sheet chooses another" in refusal("propense inspect t.xlsx --label absent")
+    assert "it is empty" in refusal("propense inspect t.xlsx --sheet Empty")
+
+
+def test_text_with_decimal_commas_never_turns_real_numbers_into_thousands():
+    save({"A": [["real", "typed"], [1.234, "0,5"], [2.125, "1,75"], [3, "2,25"]]})
+    assert "give --decimal" in refusal("propense inspect t.xlsx")
+    columns, _ = inspect("t.xlsx --decimal comma")
+    assert (columns["real"]["min"], columns["typed"]["min"]) == (1.234, 0.5)
+
+
+def test_what_a_sheet_shows_and_does_not_store_gets_a_warning():
+    rows = [["ward", "twice", "age"], ["east", "=C2*2", 31], [None, "=C3*2", 47]]
+    save({"A": rows}, lambda book: book["A"].merge_cells("A2:A3"))
+    _, warnings = inspect("t.xlsx")
+    assert "formulas such as that in B2" in warnings
+    assert "cells such as A2:A3 are merged" in warnings
+
+
+def test_a_workbook_that_unpacks_too_far_is_refused():
+    save({"A": TABLE})
+    with (
+        zipfile.ZipFile("t.xlsx") as sound,
+        zipfile.ZipFile("large.xlsx", "w", zipfile.ZIP_DEFLATED) as large,
+    ):
+        for name in sound.namelist():
+            padding = b" " * (300 << 20) if "sheet1" in name else b""
+            large.writestr(name, sound.read(name) + padding)
+    assert "unpacks to more than 256 MB" in refusal("propense inspect large.xlsx")
+
+
+def test_the_positives_may_be_another_sheet_of_the_workbook(patients):
+    with pd.ExcelWriter("t.xlsx") as book:
+        patients.drop(columns="s").to_excel(book, sheet_name="All", index=False)
+        patients.id[patients.s == 1].to_excel(book, sheet_name="Cases", index=False)
+        patients.id[:30].to_excel(book, sheet_name="Early", index=False)
+    fit = "propense fit t.xlsx --sheet All --id id --method joint --no-report"
+    found = run(f"{fit} --positives t.xlsx --positives-sheet Cases")
+    assert found["labeled"] == patients.s.sum()
+    assert "which is not given" in refusal(f"{fit} --label id --positives-sheet Cases")
+    save({"Early": [["id"], *[[id] for id in patients.id[:30]]], "Late": [["id"], ["00399"]]})
+    found = run("propense fit t.csv --ignore s --id id --no-report --positives t.xlsx")
+    assert "not 'Late'; --positives-sheet chooses one" in " ".join(found["warnings"])
+
+
+@pytest.fixture
+def sheet(patients):
+    """The first sheet of a review, as a spreadsheet opens it: its ids have lost their zeros."""
+    patients.to_excel("t.xlsx", index=False, sheet_name="People")
+    run("propense fit t.xlsx --sheet People --label s --id id --method joint --out out")
+    run("propense review out --rows 20")
+    return pd.read_csv("out/review/round-1.csv").assign(verified=[True] * 5 + [False] * 15)
+
+
+def test_answers_may_be_saved_as_a_workbook_beside_the_sheet_or_in_its_place(sheet):
+    sheet.to_excel("out/review/round-1.xlsx", index=False)
+    review = run("propense review out")["review"]
+    assert (review["checked"], review["found"]) == (20, 5)
+    Path("out/review/round-1.csv").unlink()
+    sheet.assign(verified=["yes"] * 6 + ["no"] * 14).to_excel("out/review/round-1.xlsx")
+    assert run("propense review out")["review"]["found"] == 6
+    assert not Path("out/review/round-1.csv").exists()
+
+
+def test_two_forms_of_a_sheet_must_agree_and_others_are_not_passed_over(sheet):
+    sheet.to_csv("out/review/round-1.csv", index=False)
+    Path("out/review/round-1.ods").write_text("")
+    assert "round-1.ods: is not read" in " ".join(run("propense review out")["warnings"])
+    sheet.assign(verified="no").to_excel("out/review/round-1.xlsx", index=False)
+    message = refusal("propense review out")
+    assert "round-1.csv and " in message
+    assert "with two answers" in message
+
+
+def test_the_answers_are_found_on_whichever_tab_holds_them(sheet):
+    def save_tabs(first):
+        with pd.ExcelWriter("out/review/round-1.xlsx") as book:
+            first.to_excel(book, sheet_name="Original", index=False)
+            sheet.to_excel(book, sheet_name="Filled", index=False)
+
+    save_tabs(sheet.assign(verified=None))
+    assert run("propense review out")["review"]["found"] == 5
+    save_tabs(sheet)
+    assert "'Original' and 'Filled' both hold answers" in refusal("propense review out")
+
+
+def test_an_audit_says_when_its_sheet_is_not_what_its_name_suggests(sheet):
+    assert "written as text" in attempt("propense audit out t.csv --rows 9 --out a.xlsx").stderr
+    attempt("propense audit out t.csv --rows 9 --out a.csv")
+    pd.read_csv("a.csv").assign(verified="no").to_excel("a.xlsx", index=False)
+    fit = "propense fit t.csv --label s --id id --method joint --verified-sheets"
+    assert "a.xlsx: holds answers too" in " ".join(run(f"{fit} a.csv")["warnings"])
+    assert run(f"{fit} a.xlsx")["verified"]["rows"] == 9
