@@ -1,13 +1,16 @@
 """Record what the current build promises, in tests/release/N. Usage: freeze_release.py N
 
-The folder's plugin.cpp and client.cpp are not generated: they use all that the release exposes.
-Nor are its pickle, which needs the Python package, and its filled-in sheet.
+Run it with the Python of the tests. The folder's C++ files and its reader are not generated: they
+use what the release adds to the interfaces.
 """
 
 from __future__ import annotations
 
+import csv
+import inspect
 import json
 import math
+import pickle
 import random
 import re
 import shutil
@@ -19,13 +22,14 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
-DATA = "data: {file: ../train.csv, label: s, id: id, truth: y, ignore: checked}"
+OPTIONAL = ["checked", "weight", "stratum", "psu", "home", "note", "income"]
 EXPERIMENT = """\
 version: 1
 experiment:
   data: [{name: artificial, sampler: {use: artif, rows: 200, columns: 3}}]
   labels: [{use: constant, c: [0.4, 0.6]}]
-  methods: [naive, joint]
+  methods: [naive, joint, {method: nnpu, prevalence: truth}]
+  metrics: [accuracy, auc, f1, brier]
   test_fraction: 0.25
   repeats: 2
 """
@@ -36,11 +40,19 @@ def propense(*arguments: str | Path) -> str:
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
+def data(keys: str = "") -> str:
+    """A pipeline's section, which leaves out the optional columns that `keys` do not name."""
+    unused = [name for name in OPTIONAL if not re.search(rf"\b{name}\b", keys)]
+    roles = keys or "truth: y"
+    unused += [] if "truth" in roles else ["y"]
+    return f"data: {{file: ../train.csv, label: s, id: id, {roles}, ignore: [{', '.join(unused)}]}}"
+
+
 def write_tables(folder: Path) -> None:
-    """Numbers with gaps, a date and a category; and the numbers again as LIBSVM."""
+    """Every kind of column and every role; and the numbers again as LIBSVM."""
     draw = random.Random(1)
     for name, rows in (("train", 90), ("new", 8)):
-        lines, sparse = ["id,age,dose,seen,region,s,y,checked"], []
+        lines, sparse = [",".join(["id,age,dose,seen,region,s,y", *OPTIONAL])], []
         for row in range(rows):
             age, dose, region = draw.gauss(0, 1), draw.gauss(0, 1), draw.randrange(3)
             y = int(draw.random() < 1 / (1 + math.exp(-3 * age - dose)))
@@ -48,7 +60,11 @@ def write_tables(folder: Path) -> None:
             checked = "" if s or row % 2 else ("no", "yes")[y]
             dose_cell = f"{dose:.2f}" if row % 7 else ""
             seen = f"2024-{draw.randint(1, 12):02}-{draw.randint(1, 28):02}"
-            lines.append(f"{row:03},{age:.2f},{dose_cell},{seen},{'ABC'[region]},{s},{y},{checked}")
+            design = f"{1 + row % 3},{row % 2},{row // 10},{row // 2}"
+            note = " ".join(draw.sample(["mild", "dry", "sore", "well", "tired" * y or "fit"], 3))
+            income = 999_999_999 if row == 5 else round(math.exp(draw.gauss(10, 1)))
+            features = f"{age:.2f},{dose_cell},{seen},{'ABC'[region]}"
+            lines.append(f"{row:03},{features},{s},{y},{checked},{design},{note},{income}")
             sparse.append(f"{s} 1:{age:.2f} 2:{dose:.2f} {3 + region}:1")
         (folder / f"{name}.csv").write_text("\n".join(lines) + "\n")
         (folder / f"{name}.svm").write_text("\n".join(sparse) + "\n")
@@ -56,19 +72,34 @@ def write_tables(folder: Path) -> None:
 
 def pipelines(catalogue: dict[str, Any]) -> dict[str, str]:
     """One for each preset, posterior and generator, and for each other kind of stored state."""
-    found = {preset["name"]: f"{DATA}\nmethod: {preset['name']}" for preset in catalogue["methods"]}
+    usual = data()
+    found = {
+        preset["name"]: f"{usual}\nmethod: {preset['name']}" for preset in catalogue["methods"]
+    }
     for component in catalogue["components"]:
         name = component["name"]
         if component["kind"] == "posterior":
-            found[name] = f"{DATA}\nlearner: {{use: naive, model: {name}}}"
+            found[name] = f"{usual}\nlearner: {{use: naive, model: {name}}}"
         elif component["kind"] == "labeler":
-            data = "data: {file: ../train.csv, id: id, truth: y, ignore: [s, checked]}"
-            found[name] = f"{data}\nlabels: {name}\nmethod: naive"
-    roles = "class_features: [age, dose], propensity_features: [region], ignore: checked"
+            unlabeled = usual.replace("label: s, ", "").replace("ignore: [", "ignore: [s, ")
+            found[name] = f"{unlabeled}\nlabels: {name}\nmethod: naive"
+    studies = {
+        "verified": "verified: checked",
+        "known": "known: checked",
+        "survey": "weight: weight, strata: stratum, cluster: psu, by: region",
+        "grouped": "group: home",
+        "case_control": "design: case-control",
+        "prevalence": "prevalence: [0.4, 0.5]",
+        "text": "text: note",
+        "wild": "numeric: income",
+        "unscaled": "scale: none",
+    }
+    roles = data("class_features: [age, dose], propensity_features: [region]")
     return found | {
-        "inducing": f"{DATA}\nlearner: {{use: naive, model: {{use: gp, inducing: 9}}}}",
-        "roles": f"{DATA.replace('ignore: checked', roles)}\nmethod: sar_em",
-        "verified": f"{DATA.replace('ignore', 'verified')}\nmethod: joint",
+        **{name: f"{data(keys)}\nmethod: joint" for name, keys in studies.items()},
+        "inducing": f"{usual}\nlearner: {{use: naive, model: {{use: gp, inducing: 9}}}}",
+        "select_learner": f"{usual}\npropensity: joint\nlearner: select_learner",
+        "roles": f"{roles}\nmethod: sar_em",
         "sparse": "data: {file: ../train.svm, label: s}\nmethod: naive",
     }
 
@@ -89,6 +120,73 @@ def write_models(folder: Path, catalogue: dict[str, Any]) -> None:
             (folder / part / f"{name}.csv").write_text(propense("predict", model, table))
 
 
+def write_review(folder: Path) -> None:
+    """A fit's folder, with one round answered and a second one waiting."""
+    out, table = folder / "reviewed", folder / "train.csv"
+    unused = ",".join(["y", *OPTIONAL])
+    propense(
+        "fit", table, "--label", "s", "--id", "id", "--ignore", unused, "--out", out, "--quiet"
+    )
+    propense("review", out, "--rows", "20", "--by", "region", "--quiet")
+    truth = {row["id"]: row["y"] for row in csv.DictReader(table.read_text().splitlines())}
+    sheet = out / "review" / "round-1.csv"
+    answer = re.compile(r"^(\d+),,", re.MULTILINE)
+    sheet.write_text(answer.sub(lambda row: f"{row[1]},{truth[row[1]]},", sheet.read_text()))
+    propense("review", out, "--rows", "10", "--goal", "find", "--quiet")
+    (out / "report.html").unlink()
+    for file in out.rglob("*.*"):
+        if file.suffix != ".propense":
+            file.write_text(file.read_text().replace(f"{folder}/", "../"))
+
+
+def write_python(folder: Path) -> None:
+    """Pickles with their scores, and the signature of all that the package exports."""
+    sys.path.insert(0, str(BUILD / "python"))
+    import pandas as pd
+    import propense as package
+    from sklearn.linear_model import LogisticRegression
+
+    train, new = (pd.read_csv(folder / f"{name}.csv") for name in ("train", "new"))
+    columns = ["age", "dose", "region"]
+    rows = pd.concat([train, new])[columns]
+    children = {"propensity.classifier": LogisticRegression()}
+    for name, model in (
+        ("estimator", package.PUClassifier(random_state=3)),
+        ("estimator_with_child", package.PUClassifier("sar_em", settings=children, random_state=3)),
+    ):
+        (folder / f"{name}.pickle").write_bytes(pickle.dumps(model.fit(train[columns], train.s)))
+        scores = {
+            "p_positive": model.predict_proba(rows)[:, 1],
+            "propensity": model.predict_propensity(rows),
+            "p_hidden": model.predict_hidden(rows),
+        }
+        pd.DataFrame(scores).to_csv(folder / f"{name}_scores.csv", index=False)
+
+    # Plain arrays, since a frame's own pickle is pandas' promise to keep.
+    review = package.Review(package.PUClassifier(), train[columns[:2]].values, train.s.values)
+    sheet = review.draw(20)
+    review.answer({"row": sheet["row"], "verified": train.y.values[sheet["row"]]})
+    (folder / "review.pickle").write_bytes(pickle.dumps(review))
+    pd.DataFrame({"p_hidden": review.p_hidden}).to_csv(folder / "review_scores.csv", index=False)
+
+    exported = {name: getattr(package, name) for name in package.__all__}
+    for name, owner in list(exported.items()):
+        if inspect.isclass(owner):
+            own = [key for key in vars(owner) if not key.startswith(("_", "set_"))]
+            exported |= {f"{name}.{key}": getattr(owner, key) for key in own}
+    signatures = {name: parameters_of(item) for name, item in exported.items()}
+    (folder / "python.json").write_text(json.dumps(signatures, indent=0) + "\n")
+
+
+def parameters_of(item: Any) -> list[str]:
+    """Those that can only be given by name start with a star."""
+    try:
+        parameters = inspect.signature(item).parameters.values()
+    except (TypeError, ValueError):
+        return []
+    return ["*" * (each.kind is each.KEYWORD_ONLY) + each.name for each in parameters]
+
+
 def commands(words: tuple[str, ...] = ()) -> list[str]:
     """A line for each command: its words, a colon, and its flags."""
     page = propense(*words, "--help")
@@ -105,6 +203,8 @@ def main(folder: Path) -> None:
         shutil.copytree(ROOT / headers, folder / "include", dirs_exist_ok=True)
     write_tables(folder)
     write_models(folder, json.loads(propense("plugins", "list", "--json")))
+    write_review(folder)
+    write_python(folder)
     (folder / "commands.txt").write_text("\n".join(commands()) + "\n")
 
     library = BUILD / "lib" / "libpropense.so"

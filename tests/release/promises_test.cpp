@@ -110,15 +110,41 @@ TEST_CASE("a released experiment's folder can be run again, and keeps its cells"
   }
 }
 
+TEST_CASE("a released review opens whole, and goes on") {
+  const fs::path release = source_dir() / "tests/release/2";
+  const Workplace folder;
+  fs::copy(release / "reviewed", folder / "out", fs::copy_options::recursive);
+  fs::copy(release / "train.csv", folder.path());
+  const auto kept = nlohmann::json::parse(folder.read("out/summary.json"));
+  const auto now = folder.run("propense review out");
+  for (const auto& change : nlohmann::json::diff(kept, now)) {
+    const std::string key = change["path"];
+    if (!std::isdigit(key.back())) CHECK(change["op"] != "remove");  // a list may get shorter
+  }
+  for (const char* count : {"rounds", "checked", "found"})
+    CHECK(now["review"][count] == kept["review"][count]);
+  check_columns(columns_of(folder.read("out/scores.csv")),
+                columns_of(runtime::read_file(release / "reviewed/scores.csv")), 1e-7);
+  CHECK(succeed(folder, "head -n 1 out/hidden.csv") ==
+        succeed(folder, "head -n 1" + word(release / "reviewed/hidden.csv")));
+  succeed(folder, "sed -i 's/,,/,no,/' out/review/round-2.csv");
+  CHECK(folder.run("propense review out")["review"]["checked"] == 30);
+}
+
 TEST_CASE("a released plugin and client program work, as built then and as built now") {
   const fs::path release = GENERATE(from_range(releases()));
   const std::string headers = GENERATE("kept", "current");
   const Scratch folder;
-  succeed(folder,
-          "release_" + release.filename().string() + "_" + headers + "_client" + word(release));
+  const fs::path plugin = build_dir() / "tests/release" / release.filename() / headers;
+  succeed(folder, "PROPENSE_PLUGIN_PATH='" + plugin.string() + ":" + release.string() +
+                      "' release_" + release.filename().string() + "_" + headers + "_client" +
+                      word(release));
+}
 
-  const std::string plugin =
-      "--plugin-dir" + word(build_dir() / "tests/release" / release.filename() / headers);
+TEST_CASE("the first release's plugin has a working component of every kind") {
+  const std::string headers = GENERATE("kept", "current");
+  const Scratch folder;
+  const std::string plugin = "--plugin-dir" + word(build_dir() / "tests/release/1" / headers);
   folder.write("own.yaml",
                "experiment: {data: [{name: line, sampler: line}], labels: [coin], repeats: 1,\n"
                "  methods: [{name: own, propensity: {use: mean_score, posterior: halves},\n"

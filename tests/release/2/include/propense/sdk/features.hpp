@@ -1,0 +1,160 @@
+#pragma once
+
+#include <algorithm>
+#include <armadillo>
+#include <cstdint>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "propense/abi.h"
+
+namespace propense {
+
+// A feature matrix whose rows are samples: dense with any strides, or compressed sparse rows.
+// Copies are cheap and share the values. One that the host passes in is borrowed for that call.
+class Features {
+ public:
+  Features() = default;
+  explicit Features(const propense_matrix& view) : view_(view) { view_.size = sizeof view_; }
+
+  // Takes over a rows-by-columns matrix.
+  explicit Features(arma::mat values) : Features(own(std::move(values), false)) {}
+
+  // Takes over a matrix that has one sample in each column, the faster layout.
+  static Features from_samples(arma::mat samples) { return own(std::move(samples), true); }
+
+  arma::uword rows() const { return view_.rows; }
+  arma::uword columns() const { return view_.columns; }
+  bool is_sparse() const { return view_.layout == PROPENSE_SPARSE_ROWS; }
+  const propense_matrix& view() const { return view_; }
+
+  // How many values are stored.
+  std::int64_t entries() const {
+    return is_sparse() ? view_.row_starts[view_.rows] - view_.row_starts[0]
+                       : view_.rows * view_.columns;
+  }
+
+  // Calls visit(column, value) for each stored entry of a row, in column order.
+  template <class Visit>
+  void for_each_entry(arma::uword row, const Visit& visit) const {
+    if (is_sparse()) {
+      for (auto k = view_.row_starts[row]; k < view_.row_starts[row + 1]; ++k) {
+        visit(static_cast<arma::uword>(view_.column_indices[k]), view_.values[k]);
+      }
+      return;
+    }
+    const double* values = view_.values + static_cast<std::int64_t>(row) * view_.row_stride;
+    for (arma::uword j = 0; j < columns(); ++j) visit(j, values[j * view_.column_stride]);
+  }
+
+  // A dense rows-by-columns copy.
+  arma::mat dense() const { return samples(0, rows()).t(); }
+
+  // A dense copy of `count` rows from `first` on, with one sample in each column.
+  arma::mat samples(arma::uword first, arma::uword count) const {
+    arma::mat block(columns(), count, arma::fill::zeros);
+    for (arma::uword i = 0; i < count; ++i) {
+      double* sample = block.colptr(i);
+      for_each_entry(first + i, [&](arma::uword j, double value) { sample[j] = value; });
+    }
+    return block;
+  }
+
+  // Consecutive rows, without a copy.
+  Features slice(arma::uword first, arma::uword count) const {
+    Features part = *this;
+    part.view_.rows = static_cast<std::int64_t>(count);
+    if (is_sparse()) {
+      part.view_.row_starts += first;
+    } else {
+      part.view_.values += static_cast<std::int64_t>(first) * view_.row_stride;
+    }
+    return part;
+  }
+
+  // A copy of the given rows, in that order. Sparse stays sparse.
+  Features select_rows(const arma::uvec& chosen) const {
+    if (chosen.n_elem > 0 && chosen.max() >= rows()) throw std::out_of_range("no such row");
+    return gather(
+        chosen.n_elem, [&](arma::uword i) { return chosen[i]; }, all_of(columns()));
+  }
+
+  // A copy of the given columns, which must ascend. An empty choice means all, without a copy.
+  Features select_columns(const arma::uvec& chosen) const {
+    if (chosen.is_empty()) return *this;
+    if (!chosen.is_sorted("strictascend") || chosen.max() >= columns()) {
+      throw std::out_of_range("columns must exist and ascend");
+    }
+    if (chosen.n_elem == columns()) return *this;
+    return gather(
+        rows(), [](arma::uword i) { return i; }, chosen);
+  }
+
+ private:
+  struct Storage {
+    arma::mat dense;
+    std::vector<double> values;
+    std::vector<std::int64_t> row_starts{0};
+    std::vector<std::int64_t> column_indices;
+  };
+
+  static arma::uvec all_of(arma::uword count) {
+    arma::uvec all(count);
+    for (arma::uword j = 0; j < count; ++j) all[j] = j;
+    return all;
+  }
+
+  static Features own(arma::mat values, bool samples_in_columns) {
+    auto storage = std::make_shared<Storage>();
+    storage->dense = std::move(values);
+    Features owner;
+    propense_matrix& view = owner.view_;
+    view.values = storage->dense.memptr();
+    view.rows = view.column_stride = static_cast<std::int64_t>(storage->dense.n_rows);
+    view.columns = static_cast<std::int64_t>(storage->dense.n_cols);
+    view.row_stride = 1;
+    if (samples_in_columns) {
+      std::swap(view.rows, view.columns);
+      std::swap(view.row_stride, view.column_stride);
+    }
+    owner.storage_ = std::move(storage);
+    return owner;
+  }
+
+  template <class SourceRow>
+  Features gather(arma::uword count, const SourceRow& source_row, const arma::uvec& kept) const {
+    std::vector<std::int64_t> position(columns(), -1);
+    for (arma::uword k = 0; k < kept.n_elem; ++k) position[kept[k]] = static_cast<std::int64_t>(k);
+    if (!is_sparse()) {
+      arma::mat block(kept.n_elem, count, arma::fill::none);
+      for (arma::uword i = 0; i < count; ++i) {
+        for_each_entry(source_row(i), [&](arma::uword j, double value) {
+          if (position[j] >= 0) block.at(position[j], i) = value;
+        });
+      }
+      return from_samples(std::move(block));
+    }
+    auto storage = std::make_shared<Storage>();
+    for (arma::uword i = 0; i < count; ++i) {
+      for_each_entry(source_row(i), [&](arma::uword j, double value) {
+        if (position[j] < 0) return;
+        storage->values.push_back(value);
+        storage->column_indices.push_back(position[j]);
+      });
+      storage->row_starts.push_back(std::ssize(storage->values));
+    }
+    Features owner(propense_matrix{
+        sizeof(propense_matrix), PROPENSE_SPARSE_ROWS, static_cast<std::int64_t>(count),
+        static_cast<std::int64_t>(kept.n_elem), storage->values.data(), 0, 0,
+        storage->row_starts.data(), storage->column_indices.data()});
+    owner.storage_ = std::move(storage);
+    return owner;
+  }
+
+  propense_matrix view_{
+      sizeof(propense_matrix), PROPENSE_DENSE, 0, 0, nullptr, 0, 1, nullptr, nullptr};
+  std::shared_ptr<const Storage> storage_;
+};
+
+}  // namespace propense
