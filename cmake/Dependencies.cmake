@@ -1,8 +1,9 @@
 find_package(Threads REQUIRED)
-# CMake 3.30 deprecates its own module, but some packages of the headers alone need it.
 find_package(Boost 1.74 CONFIG QUIET)
-if(NOT Boost_FOUND)
-  find_package(Boost 1.74 REQUIRED)
+if(NOT Boost_FOUND)  # the headers are enough, and may come without a CMake package
+  find_path(Boost_INCLUDE_DIR boost/dll/shared_library.hpp REQUIRED)
+  add_library(Boost::headers INTERFACE IMPORTED)
+  target_include_directories(Boost::headers INTERFACE ${Boost_INCLUDE_DIR})
 endif()
 find_package(yaml-cpp REQUIRED)
 if(NOT TARGET yaml-cpp::yaml-cpp)  # its name since 0.8

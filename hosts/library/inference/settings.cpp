@@ -10,9 +10,9 @@ namespace {
 
 using runtime::Config;
 
-const Config& required(const Config& section, std::string_view path, const std::string& key) {
+const Config& required(const Config& section, std::string_view path, std::string_view key) {
   if (const Config* entry = section.find(key)) return *entry;
-  section.fail(path, "expected the key '" + key + "'");
+  section.fail(path, fmt::format("expected the key '{}'", key));
 }
 
 std::int64_t count(const Config& section, const std::string& key, std::int64_t least,
