@@ -8,11 +8,15 @@
 // glibc's libmvec has vector forms of these, which its headers only declare under -ffast-math.
 // Everywhere else the same loops run as scalar code.
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && \
-    !defined(__SANITIZE_THREAD__) && __GLIBC_MINOR__ >= 35
+    !defined(__SANITIZE_THREAD__) && __GLIBC_MINOR__ >= 28
 extern "C" {
 [[gnu::simd("notinbranch")]] double exp(double) noexcept;
 [[gnu::simd("notinbranch")]] double log(double) noexcept;
+#if __GLIBC_MINOR__ >= 35
 [[gnu::simd("notinbranch")]] double log1p(double) noexcept;
+#else
+#define PROPENSE_LACKS_VECTOR_LOG1P
+#endif
 }
 #if __GNUC__ >= 12
 #define PROPENSE_VECTORISED \
@@ -51,6 +55,14 @@ inline void transform(const double* in, double* out, std::size_t count, const Fu
     if (used < lanes) std::copy_n(padded.data(), used, out + first);
   }
 }
+
+#ifdef PROPENSE_LACKS_VECTOR_LOG1P
+// The second term gives back what rounding took from the sum.
+inline double log1p(double x) {
+  const double sum = 1 + x;
+  return log(sum) - ((sum - 1) - x) / sum;
+}
+#endif
 
 inline double bounded_exp(double z) { return exp(z < lowest_exponent ? lowest_exponent : z); }
 

@@ -6,6 +6,8 @@ if(SKBUILD)
   install(FILES _propense_command.py DESTINATION ${SKBUILD_PLATLIB_DIR})
   return()
 endif()
+# For a package that puts the Python files in the prefix's own site-packages, as conda's does.
+install(TARGETS propense_python LIBRARY DESTINATION lib COMPONENT python EXCLUDE_FROM_ALL)
 
 # PYTHONPATH=build/python imports the package as a wheel would lay it out.
 set(package ${PROJECT_BINARY_DIR}/python/propense)

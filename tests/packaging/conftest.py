@@ -15,16 +15,15 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
-CMAKE_ARGS = (
-    f"-DPROPENSE_STRICT={os.environ.get('PROPENSE_STRICT', 'ON')} -DCMAKE_BUILD_TYPE=Release"
-)
+STRICT = os.environ.get("PROPENSE_STRICT", "ON")
+CMAKE_ARGS = f"-DPROPENSE_STRICT={STRICT} -DCMAKE_BUILD_TYPE=Release"
 
 
 def run(script, folder, path=None, **variables):
     """Runs shell lines that must succeed, with nothing of the developer's Propense in reach."""
     hidden = ("PROPENSE_", "PYTHONPATH", "LD_LIBRARY_PATH")
     env = {name: value for name, value in os.environ.items() if not name.startswith(hidden)}
-    env |= {"CMAKE_GENERATOR": "Ninja", "CMAKE_ARGS": CMAKE_ARGS}
+    env |= {"CMAKE_GENERATOR": "Ninja", "CMAKE_ARGS": CMAKE_ARGS, "PROPENSE_STRICT": STRICT}
     env |= {"CMAKE_BUILD_PARALLEL_LEVEL": str(len(os.sched_getaffinity(0)))}
     env |= {name: str(value) for name, value in variables.items()}
     if path:
@@ -87,8 +86,8 @@ def repository(tmp_path_factory):
     folder = tmp_path_factory.mktemp("git") / "propense"
 
     def ignored(parent, names):
-        at_top = Path(parent) == ROOT
-        return [name for name in names if at_top and (name == ".git" or name.startswith("build"))]
+        unwanted = [name for name in names if name in (".git", "dist") or name.startswith("build")]
+        return unwanted if Path(parent) == ROOT else []
 
     shutil.copytree(ROOT, folder, ignore=ignored, symlinks=True)
     run(

@@ -7,6 +7,7 @@ from conftest import ROOT, as_script, check_main_job, code_blocks, rows_of, run
 
 # Settings under which Armadillo's and the standard library's classes are not the host's.
 FOREIGN_FLAGS = "-DARMA_32BIT_WORD -D_GLIBCXX_DEBUG"
+CCACHE = shutil.which("ccache") or ""
 
 
 @pytest.fixture(scope="module")
@@ -55,7 +56,9 @@ def test_the_plugin_tutorial_runs_against_a_moved_prefix(release, tmp_path):
 def test_a_built_in_plugin_builds_from_its_own_folder_alone(release, tmp_path, name):
     shutil.copytree(ROOT / "plugins/propensity" / name, tmp_path / name)
     script = f"cmake -B build; cmake --build build; propense plugins check build/{name}.so"
-    output = run(script, tmp_path / name, release / "moved/bin", CXXFLAGS="-DARMA_32BIT_WORD")
+    # With ccache, the installed numerics are compiled for the first plugin only.
+    settings = {"CXXFLAGS": "-DARMA_32BIT_WORD", "CMAKE_CXX_COMPILER_LAUNCHER": CCACHE}
+    output = run(script, tmp_path / name, release / "moved/bin", **settings)
     assert f"{name} (propensity)" in output
 
 

@@ -28,7 +28,9 @@ class PropenseWarning(UserWarning):
 
 def install_prefix() -> Path:
     """The package's own Propense. Give it as CMAKE_PREFIX_PATH to build a plugin against it."""
-    return Path(__file__).parent / "_prefix"
+    own = Path(__file__).parent / "_prefix"
+    # Under conda this file is in PREFIX/lib/pythonX.Y/site-packages/propense.
+    return own if own.exists() else Path(__file__).resolve().parents[4]
 
 
 _library = ctypes.CDLL(str(install_prefix() / "lib" / "libpropense_python.so"))

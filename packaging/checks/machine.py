@@ -1,0 +1,62 @@
+"""The places where a package is tried."""
+
+import os
+import subprocess
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+DIST = ROOT / "dist"
+RELEASE = ROOT / "tests/release/1"
+GLIBC = (
+    "ld-linux* libc.so.6 libm.so.6 libmvec.so.1 libdl.so.2 librt.so.1 libpthread.so.0 libutil.so.1"
+)
+CXX_RUNTIME = "libstdc++.so.6 libgcc_s.so.1"
+LOADER = "/lib64/ld-linux-x86-64.so.2"
+
+
+def run(*words: str | Path, folder: Path | None = None, env: dict[str, str] | None = None) -> str:
+    result = subprocess.run(words, cwd=folder, env=env, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout[-4000:] + result.stderr[-4000:]
+    return result.stdout
+
+
+@dataclass
+class Machine:
+    """A user's, on which all that is installed, and all work, is below `home`."""
+
+    home: Path
+    programs: Path
+    prefix: Path  # of the library and the plugins
+    launcher: list[str] = field(default_factory=list)
+
+    def run(self, *words: str | Path) -> str:
+        variables = [f"PATH={self.programs}", f"HOME={self.home}"]
+        return run("env", "-i", *variables, *self.launcher, *words, folder=self.home)
+
+
+def minimal_root(home: Path, system: Path, *folders: Path) -> list[str]:
+    """The words that run a program where there is nothing but the folders and a few libraries.
+
+    These come from the conda environment `system`: glibc, and the C++ runtime if it has one.
+    """
+    bwrap = [run("which", "bwrap").strip(), "--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"]
+    trial = subprocess.run([*bwrap, "--ro-bind", "/", "/", "true"], capture_output=True, text=True)
+    if trial.returncode != 0:
+        pytest.skip(f"NOT CHECKED, as this machine cannot change root: {trial.stderr.strip()}")
+
+    patterns = [f"*/sysroot/lib64/{name}" for name in GLIBC.split()]
+    patterns += [f"lib/{name}" for name in CXX_RUNTIME.split()]
+    for file in (file for pattern in patterns for file in system.glob(pattern)):
+        bwrap += ["--ro-bind", str(file), f"/lib64/{file.name}"]
+    (encodings,) = system.glob("*/sysroot/usr/lib64/gconv")
+    bwrap += ["--ro-bind", str(encodings), "/usr/lib64/gconv"]
+    for folder in (RELEASE, DIST, *folders):
+        bwrap += ["--ro-bind", str(folder), str(folder)]
+    return [*bwrap, "--bind", str(home), str(home)]
+
+
+def given(variable: str) -> Path:
+    return Path(os.environ[f"PROPENSE_{variable}"])

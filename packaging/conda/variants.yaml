@@ -1,0 +1,5 @@
+# A later GCC would need a later libstdc++ than manylinux_2_34 promises to the wheel.
+c_compiler_version: ["12"]
+cxx_compiler_version: ["12"]
+c_stdlib: [sysroot]
+c_stdlib_version: ["2.28"]
