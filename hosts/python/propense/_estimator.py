@@ -195,7 +195,7 @@ class PUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         elif max_rows is not None:
             raise InputError("max_rows: is for a Dask frame; a table in memory is fitted whole")
         else:
-            self._fit(X, y, positives, **facts)
+            self._fit(X, y, positives, stored=None, **facts)
         warn(self.summary_["warnings"], stacklevel=2)
         return self
 

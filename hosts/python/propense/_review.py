@@ -82,7 +82,8 @@ class Review:
         return {"inputs": self._inputs, "fitted": self._first_fitted, "rounds": rounds}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self._start(*state["inputs"], stored=state.get("fitted"))
+        estimator, X, y, fit_params = state["inputs"]
+        self._start(estimator, X, y, fit_params, state.get("fitted"))
         self._adopt(self._run("fit_with_rounds", state["rounds"]))
 
     def _start(
