@@ -13,7 +13,7 @@ std::string date_text(double seconds) {
   using namespace std::chrono;
   constexpr double first = -62'135'596'800;
   constexpr double last = 253'402'300'800;
-  if (!(seconds >= first && seconds <= last)) return spelt(seconds);
+  if (std::isnan(seconds) || seconds < first || seconds > last) return spelt(seconds);
   const sys_time<microseconds> moment(microseconds(std::llround(seconds * 1e6)));
   const auto day = floor<days>(moment);
   const year_month_day date(day);
