@@ -44,9 +44,10 @@ def make_wheel(environment: Path, scratch: Path, out: Path) -> None:
 
     prefix = content / "propense/_prefix"
     copy_own_files(environment, prefix)
-    (
-        prefix / "lib/libpropense.so"
-    ).unlink()  # a wheel would hold a second copy in place of the link
+    # A wheel would hold a second copy in place of this link.
+    (prefix / "lib/libpropense.so").unlink()
+    # Apache Arrow needs a later C++ runtime than the wheel may ask for.
+    (prefix / "lib/propense/readers/parquet").unlink()
     add_libraries(environment, prefix, for_python=True)
 
     (information,) = content.glob("*.dist-info")

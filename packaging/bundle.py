@@ -12,18 +12,12 @@ LIBRARIES = Path("lib/propense/libraries")
 LICENCES = Path("share/doc/propense/licences")
 GLIBC = re.compile(r"ld-linux.*|lib(c|m|mvec|dl|rt|pthread)\.so\.\d")
 CXX_RUNTIME = {"libstdc++.so.6", "libgcc_s.so.1"}
-# Apache Arrow brings the clients of three clouds, and would more than double the size.
-LEFT_OUT = {Path("lib/propense/readers/parquet")}
 
 
 def copy_own_files(environment: Path, prefix: Path) -> None:
     for file, package in owners(environment).items():
         name = file.relative_to(environment)
-        if (
-            package.name == "propense"
-            and name not in LEFT_OUT
-            and "site-packages" not in name.parts
-        ):
+        if package.name == "propense" and "site-packages" not in name.parts:
             (prefix / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(file, prefix / name, follow_symlinks=False)
 
@@ -57,8 +51,8 @@ def add_libraries(environment: Path, prefix: Path, *, for_python: bool) -> None:
             binaries.append(copy)
 
     for file in binaries:
-        elf.accept_gcc_11(file)
         if for_python:
+            elf.accept_gcc_11(file)
             elf.keep_statics_apart(file)
             rename_libraries(file, names)
         folders = [os.path.relpath(prefix / folder, file.parent) for folder in ("lib", LIBRARIES)]

@@ -51,8 +51,6 @@ def minimal_root(home: Path, system: Path, *folders: Path) -> list[str]:
     patterns += [f"lib/{name}" for name in CXX_RUNTIME.split()]
     for file in (file for pattern in patterns for file in system.glob(pattern)):
         bwrap += ["--ro-bind", str(file), f"/lib64/{file.name}"]
-    (encodings,) = system.glob("*/sysroot/usr/lib64/gconv")
-    bwrap += ["--ro-bind", str(encodings), "/usr/lib64/gconv"]
     for folder in (RELEASE, DIST, *folders):
         bwrap += ["--ro-bind", str(folder), str(folder)]
     return [*bwrap, "--bind", str(home), str(home)]

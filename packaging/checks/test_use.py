@@ -1,7 +1,6 @@
 """What a user does with a package."""
 
 import io
-import itertools
 import json
 
 import pandas as pd
@@ -50,18 +49,17 @@ def test_the_main_job(machine):
     assert summary["prevalence"]["estimate"] == pytest.approx(table.y.mean(), abs=0.03)
 
 
-@pytest.mark.parametrize(
-    ("machine", "suffix"),
-    [*itertools.product(["archive", "wheel", "conda"], ["xlsx", "dta"]), ("conda", "parquet")],
-    indirect=["machine"],
-)
+@pytest.mark.parametrize("suffix", ["xlsx", "dta", "parquet", "txt"])
 def test_other_formats_give_the_scores_of_the_csv(machine, suffix):
+    if suffix == "parquet" and machine.prefix.name == "_prefix":
+        pytest.skip("the wheel has no reader of Parquet")
     table = example(machine)
     file = machine.home / f"example.{suffix}"
     write = {
         "xlsx": lambda: table.to_excel(file, index=False),
         "dta": lambda: table.to_stata(file, write_index=False),
         "parquet": lambda: table.to_parquet(file),
+        "txt": lambda: table.to_csv(file, index=False, encoding="utf-16"),
     }
     write[suffix]()
     scores = []

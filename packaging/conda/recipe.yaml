@@ -33,6 +33,7 @@ requirements:
     - fast_float
     - fmt
     - libboost-headers
+    - libiconv
     - libparquet 25.*
     - libutf8proc
     - libxgboost * cpu*
