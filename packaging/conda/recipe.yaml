@@ -32,11 +32,12 @@ requirements:
     - expat
     - fast_float
     - fmt
+    - libarrow 25.*
     - libboost-headers
     - libiconv
     - libparquet 25.*
     - libutf8proc
-    - libxgboost * cpu*
+    - libxgboost 1.7.* cpu*  # so the plugin asks for libxgboost.so, which every release has
     - libzip
     - nlohmann_json
     - openblas * *pthreads*
