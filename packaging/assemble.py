@@ -25,7 +25,7 @@ def make_archive(environment: Path, scratch: Path, out: Path) -> None:
 
     def unowned(entry: tarfile.TarInfo) -> tarfile.TarInfo:
         mode = 0o755 if entry.mode & 0o100 else 0o644
-        return entry.replace(uid=0, gid=0, uname="", gname="", mode=mode)
+        return entry.replace(uid=0, gid=0, uname="", gname="", mode=mode, deep=False)
 
     with tarfile.open(out / f"{name}.tar.gz", "w:gz", compresslevel=6) as archive:
         archive.add(prefix, name, filter=unowned)

@@ -10,7 +10,7 @@ from licences import copy_licence, owners
 
 LIBRARIES = Path("lib/propense/libraries")
 LICENCES = Path("share/doc/propense/licences")
-GLIBC = re.compile(r"ld-linux.*|lib(c|m|mvec|dl|rt|pthread)\.so\.\d")
+GLIBC = re.compile(r"ld-linux.*|lib(c|m|mvec|dl|rt|pthread|resolv|util)\.so\.\d")
 CXX_RUNTIME = {"libstdc++.so.6", "libgcc_s.so.1"}
 
 

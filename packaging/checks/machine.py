@@ -10,9 +10,8 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 DIST = ROOT / "dist"
 RELEASE = ROOT / "tests/release/1"
-GLIBC = (
-    "ld-linux* libc.so.6 libm.so.6 libmvec.so.1 libdl.so.2 librt.so.1 libpthread.so.0 libutil.so.1"
-)
+GLIBC = """ld-linux* libc.so.6 libm.so.6 libmvec.so.1 libdl.so.2 librt.so.1 libpthread.so.0
+    libresolv.so.2 libutil.so.1"""
 CXX_RUNTIME = "libstdc++.so.6 libgcc_s.so.1"
 LOADER = "/lib64/ld-linux-x86-64.so.2"
 
