@@ -1,7 +1,7 @@
 """Write the tables in docs/papers/. Usage: paper_tables.py FOLDER
 
-FOLDER holds the results of each experiment in configs/papers under the experiment's name: those of
-one run, or a folder for each part of it. The published figures are in configs/papers/published.csv.
+FOLDER holds the results of each experiment in configs/papers under the experiment's name. The
+published figures are in configs/papers/published.csv.
 """
 
 from __future__ import annotations
@@ -105,9 +105,7 @@ def table(lines: list[Line], metric: str, published: list[Line]) -> str:
     for data in distinct(lines, "data"):
         own = having(lines, data=data)
         if lacking := set(methods) - set(distinct(own, "method")):
-            raise SystemExit(
-                f"{data} has no {metric} of {', '.join(sorted(lacking))}; run that part"
-            )
+            raise SystemExit(f"{data} has no {metric} of {', '.join(sorted(lacking))}")
         figures = next(iter(having(published, data=data)), {})
         rows[data] = [cell_of(having(own, method=m), metric, figures.get(m, "")) for m in methods]
     rows["mean"] = [mean_of(column) for column in zip(*rows.values())]
@@ -145,12 +143,11 @@ def main() -> None:
     folder = ROOT / "docs/papers"
     folder.mkdir(exist_ok=True)
     for name, page in PAGES.items():
-        files = sorted(Path(sys.argv[1], name).rglob("results.csv"))
-        if not files:
+        results = Path(sys.argv[1], name, "results.csv")
+        if not results.exists():
             print(f"{name}: has no results; its page stays as it was", file=sys.stderr)
             continue
-        lines = [line for file in files for line in read(file)]
-        (folder / f"{name}.md").write_text(page_text(name, page, lines), encoding="utf-8")
+        (folder / f"{name}.md").write_text(page_text(name, page, read(results)), encoding="utf-8")
 
 
 if __name__ == "__main__":
