@@ -4,7 +4,7 @@
 // is the lambda at which the slope of d passes a threshold.
 //
 // As in the authors' code, a is found to about 0.03 and cannot exceed 7/8. Unlike theirs, ours uses
-// at most `max_rows` rows each of P and U, and solves the quadratic programs approximately.
+// at most `max_rows` rows each of P and U.
 #include "hull.hpp"
 #include "propense/numerics/distances.hpp"
 #include "propense/numerics/kernels.hpp"
@@ -151,10 +151,9 @@ class KernelMeans final : public PropensityEstimator {
     const double final_slope = discrepancy(kernel, samples);
     if (final_slope < 1e-6) return 1;
 
-    Hull hull(kernel, samples.unlabeled);
+    Hull hull(kernel);
     const auto d = [&](double lambda) {
-      return hull.distance(context(), lambda * samples.unlabeled + (1 - lambda) * samples.labeled,
-                           1e-4 * final_slope);
+      return hull.distance(context(), lambda * samples.unlabeled + (1 - lambda) * samples.labeled);
     };
     const double first_slope = d(1.05) / 0.05;
     double threshold = 0.8 * first_slope + 0.2 * final_slope;
