@@ -1,13 +1,16 @@
 #include "runtime/blas.hpp"
 
 #include <dlfcn.h>
+#include <fmt/format.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 
 #include <algorithm>
 #include <cstdlib>
 #include <mutex>
+#include <optional>
 #include <string_view>
+#include <thread>
 #include <vector>
 
 #include "propense/errors.hpp"
@@ -16,8 +19,10 @@ namespace propense::runtime {
 namespace {
 
 constexpr std::size_t blas_buffer_bytes = 129 << 20;
-// With a stack, and an arena of the allocator.
-constexpr std::size_t address_bytes_of_a_thread = blas_buffer_bytes + (72 << 20);
+constexpr std::size_t blas_code_bytes = 56 << 20;
+constexpr std::size_t stack_bytes = 8 << 20;
+// With an arena of the allocator.
+constexpr std::size_t address_bytes_of_a_thread = blas_buffer_bytes + stack_bytes + (64 << 20);
 
 struct Blas {
   std::mutex mutex;
@@ -51,6 +56,12 @@ bool look_up(void* library, const char* name, Function*& function) {
   return function != nullptr;
 }
 
+std::optional<rlim_t> address_limit() {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return std::nullopt;
+  return limit.rlim_cur;
+}
+
 bool has_room_for(std::size_t bytes) {
   void* const start =
       mmap(nullptr, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
@@ -70,7 +81,35 @@ int map_buffers(Blas& shared, int wanted) {
   return static_cast<int>(held.size());
 }
 
+// As many as OpenBLAS starts when it is loaded.
+std::size_t threads_at_start() {
+  constexpr long most_in_any_build = 128;
+  const long threads = std::clamp<long>(std::thread::hardware_concurrency(), 1, most_in_any_build);
+  for (const char* variable : {"OPENBLAS_NUM_THREADS", "GOTO_NUM_THREADS", "OMP_NUM_THREADS"}) {
+    const char* value = std::getenv(variable);
+    if (const long asked = value != nullptr ? std::strtol(value, nullptr, 10) : 0; asked > 0)
+      return std::min(threads, asked);
+  }
+  return threads;
+}
+
 }  // namespace
+
+void require_room_to_load_blas() {
+  const std::lock_guard lock(blas().mutex);
+  if (blas().set_threads != nullptr || !address_limit()) return;
+  if (void* loaded = dlopen("libopenblas.so.0", RTLD_LAZY | RTLD_NOLOAD)) {
+    dlclose(loaded);
+    return;
+  }
+  const std::size_t threads = threads_at_start();
+  const std::size_t bytes = blas_code_bytes + threads * (blas_buffer_bytes + stack_bytes);
+  if (has_room_for(bytes)) return;
+  throw InputError(fmt::format(
+      "the limit on address space (ulimit -v) leaves no room for the {} MB that OpenBLAS takes as "
+      "it loads; raise it{}",
+      bytes >> 20, threads > 1 ? ", or set OPENBLAS_NUM_THREADS=1" : ""));
+}
 
 void notice_blas(void* library) {
   Blas& shared = blas();
@@ -99,9 +138,9 @@ int threads_that_blas_allows(int wanted) {
   Blas& shared = blas();
   const std::lock_guard lock(shared.mutex);
   wanted = std::min(wanted, shared.most_threads);
-  if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
+  if (const auto limit = address_limit()) {
     // Half is left for the data.
-    const auto affordable = std::max<rlim_t>(1, limit.rlim_cur / 2 / address_bytes_of_a_thread);
+    const auto affordable = std::max<rlim_t>(1, *limit / 2 / address_bytes_of_a_thread);
     wanted = static_cast<int>(std::min<rlim_t>(wanted, affordable));
     if (shared.take_buffer != nullptr) wanted = map_buffers(shared, wanted);
   }

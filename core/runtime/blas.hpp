@@ -3,6 +3,10 @@
 
 namespace propense::runtime {
 
+// Recent builds of OpenBLAS map a buffer for each of their threads as they load, and try for ever.
+// Throws InputError if it is yet to be loaded and there is no room for that.
+void require_room_to_load_blas();
+
 // Looks for OpenBLAS among what a loaded library depends on.
 void notice_blas(void* library);
 

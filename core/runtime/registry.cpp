@@ -1,4 +1,5 @@
 #include "runtime/registry.hpp"
+#include "runtime/blas.hpp"
 
 #include <fmt/format.h>
 
@@ -48,6 +49,7 @@ Registry::Registry(const std::vector<fs::path>& first) {
                                     printable(kept->second.string())));
   }
   std::erase_if(files, [](const fs::path& file) { return file.extension() != ".so"; });
+  require_room_to_load_blas();
   const auto fatal = fatal_libraries(files);
   for (const auto& file : files) {
     if (fatal.contains(file)) {
