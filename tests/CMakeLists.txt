@@ -15,7 +15,7 @@ function(propense_add_tests name)
   # Catch2's macros compile three times faster unoptimised; the code under test stays optimised.
   target_compile_options(${name}_tests PRIVATE -O0)
   catch_discover_tests(${name}_tests TEST_PREFIX "${name}: "
-                       PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900)
+                       PROPERTIES SKIP_RETURN_CODE 4 TIMEOUT 900)
 endfunction()
 
 find_program(PROPENSE_PYTHON python3 DOC "The Python that runs the tests")

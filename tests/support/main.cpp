@@ -7,9 +7,8 @@
 
 #include "support/places.hpp"
 
-// CTest counts the status 77 as a skip. A failure outranks a skip.
+// CTest counts the status 4 as a skip, which Catch2 3 insists on. A failure outranks a skip.
 int main(int count, char** words) {
-  const int status = Catch::Session().run(count, words);
-  if (status != 0) return status == 77 ? 1 : status;
-  return propense::testing::has_skipped() ? 77 : 0;
+  if (Catch::Session().run(count, words) != 0) return 1;
+  return propense::testing::has_skipped() ? 4 : 0;
 }
