@@ -212,7 +212,7 @@ TEST_CASE_METHOD(Study, "MPI ranks report bad input once, and refuse to mix sett
   CHECK(misspelt.err.find("did you mean") == misspelt.err.rfind("did you mean"));
 
   const Outcome mixed =
-      shell(*this, mpirun + "-n 1 propense-mpi study.yaml : -n 1 propense-mpi study.yaml --seed 1");
+      shell(*this, mpirun + "-n 2 sh -c 'exec propense-mpi study.yaml --seed $PMIX_RANK'");
   CHECK(mixed.status == 2);
   CHECK_THAT(mixed.err, Contains("every process needs the same"));
   CHECK(!std::filesystem::exists(*this / "propense-out/results.csv"));

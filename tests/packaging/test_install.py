@@ -120,7 +120,8 @@ def test_the_deb_depends_on_a_provider_of_each_library_that_it_links(release, tm
     # A package such as libopenblas0 only stands for the ones that it depends on in turn.
     further = run(f"dpkg-query -W -f '${{Depends}}, ' {packages} || true", tmp_path)
     packages += " " + " ".join(re.findall(r"(?:^|[,|] )([\w.+-]+)", further))
-    files = run(f"dpkg-query --listfiles {packages} || true", tmp_path)
+    native = " ".join(f"{name}:$(dpkg --print-architecture)" for name in packages.split())
+    files = run(f"dpkg-query --listfiles {native} || true", tmp_path)
     provided = {file.rpartition("/")[2] for file in files.split()} | {"libpropense.so.1"}
     headers = run("readelf -d root/usr/bin/* $(find root -name '*.so*' -type f)", tmp_path)
     needed = set(re.findall(r"Shared library: \[(.*)\]", headers))
