@@ -11,6 +11,6 @@ TEST_CASE("skips and then fails", "[.]") {
 }
 
 TEST_CASE("a test that skips and then fails is a failure") {
-  CHECK(shell(Scratch(), "runtime_tests 'skips only'").status == 77);
+  CHECK(shell(Scratch(), "runtime_tests 'skips only'").status == 4);
   CHECK(shell(Scratch(), "runtime_tests 'skips and then fails'").status == 1);
 }

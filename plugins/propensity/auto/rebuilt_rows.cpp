@@ -9,7 +9,7 @@ RebuiltRows::RebuiltRows(const Features& x, const arma::vec& factors, const arma
   arma::mat sums(width, x.is_sparse() ? 1 : x.rows());
   std::vector<std::uint64_t> is_filled(width / 64 + 1);
   for (arma::uword i = 0; i < x.rows(); ++i) {
-    double* const row = sums.colptr(x.is_sparse() ? 0 : i);
+    double* const row = sums.memptr() + (x.is_sparse() ? 0 : i * width);  // width may be 0
     x.for_each_entry(i, [&](arma::uword j, double value) { row[places[j]] += factors[j] * value; });
     if (!x.is_sparse()) continue;
     x.for_each_entry(i, [&](arma::uword j, double /*value*/) {
