@@ -1,0 +1,47 @@
+// The `experiment` section of a file, and what the readers of its lists share.
+#pragma once
+
+#include <filesystem>
+#include <map>
+
+#include "experiments/plan.hpp"
+
+namespace propense::experiments {
+
+class Section {
+ public:
+  // `file` is where `config` was read from, if anywhere.
+  Section(runtime::Engine& engine, const runtime::Config& config, std::filesystem::path file);
+
+  runtime::Engine& engine() const { return engine_; }
+  const runtime::Config& defaults() const { return defaults_; }
+  const runtime::Config* find(std::string_view key) const { return config_.find(key); }
+
+  // The list `key`, with its sweeps expanded. A bare name in it is short for {bare_key: name}.
+  std::vector<Variant> variants(const char* key, const char* bare_key,
+                                const Resolver& resolve) const;
+
+  std::string identity_of(const std::shared_ptr<const runtime::Spec>& spec) const;
+
+  // With the content of the file `name`, so that a digest is of the very bytes that are parsed.
+  tables::DataSpec loaded(tables::DataSpec spec, const runtime::Config& file,
+                          const std::string& name) const;
+
+ private:
+  runtime::Engine& engine_;
+  const runtime::Config& config_;
+  std::filesystem::path file_;
+  runtime::Config defaults_;
+  mutable std::map<std::filesystem::path, std::string> library_digests_;
+};
+
+runtime::Config without(runtime::Config map, std::string_view key);
+
+// A bare name is short for {key: name}.
+runtime::Config as_map(const runtime::Config& entry, const char* key);
+
+// `resolved`, under the entry's own name if it has one.
+runtime::Config named(runtime::Config resolved, const runtime::Config& entry,
+                      const std::string& fallback);
+
+}  // namespace propense::experiments
