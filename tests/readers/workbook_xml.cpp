@@ -101,6 +101,13 @@ TEST_CASE_METHOD(Book, "a damaged worksheet is refused") {
   for (const auto& [rows, message] : faults) CHECK_THROWS_WITH(csv(rows), Contains(message));
   parts["xl/strings.xml"] = R"(<!DOCTYPE sst [<!ENTITY a "b">]><sst/>)";
   CHECK_THROWS_WITH(csv(""), Contains("declares a document type"));
+}
+
+TEST_CASE_METHOD(Book,
+                 "a workbook may lack its strings if no cell needs them, but not its styles") {
   parts.erase("xl/strings.xml");
-  CHECK_THROWS_WITH(csv(""), Contains("xl/strings.xml is not in it"));
+  CHECK(csv("<row><c><v>7</v></c></row>") == "7\n");
+  CHECK_THROWS_WITH(csv(R"(<row><c t="s"><v>0</v></c></row>)"), Contains("A1 has lost its text"));
+  parts.erase("xl/styles.xml");
+  CHECK_THROWS_WITH(csv(""), Contains("xl/styles.xml is not in it"));
 }

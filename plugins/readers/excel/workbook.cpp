@@ -64,7 +64,9 @@ Workbook::Workbook(const Archive& parts) : archive(parts) {
   };
   parse_xml(archive, main, {open});
   if (sheets.empty()) throw Refusal("this Office document has no worksheet");
-  if (const auto part = part_of_type(links, "sharedStrings"); !part.empty())
+  // R's openxlsx links to strings even where it writes none. A cell that needs one is refused.
+  if (const auto part = part_of_type(links, "sharedStrings");
+      !part.empty() && archive(part, [](std::string_view) { return false; }))
     strings = read_strings(archive, part);
   if (const auto part = part_of_type(links, "styles"); !part.empty())
     formats = read_number_formats(archive, part);
