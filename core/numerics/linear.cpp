@@ -32,7 +32,7 @@ uword rows_per_task(const Features& x, uword own_values = 0, uword work_per_entr
 template <class Use>
 void for_each_block(const Features& x, uword first, uword count, const Use& use) {
   const uword size = rows_per_block(x);
-  const bool readable = x.is_sparse() || x.view().column_stride == 1 || x.columns() == 0;
+  const bool readable = x.is_sparse() || x.view().column_stride == 1;
   for (const uword end = first + count; first < end; first += size) {
     const uword rows = std::min(size, end - first);
     const Features block =

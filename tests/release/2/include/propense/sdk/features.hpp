@@ -55,7 +55,7 @@ class Features {
   arma::mat samples(arma::uword first, arma::uword count) const {
     arma::mat block(columns(), count, arma::fill::zeros);
     for (arma::uword i = 0; i < count; ++i) {
-      double* sample = block.colptr(i);
+      double* sample = block.memptr() + i * columns();
       for_each_entry(first + i, [&](arma::uword j, double value) { sample[j] = value; });
     }
     return block;
