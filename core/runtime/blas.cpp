@@ -3,17 +3,16 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 
 #include <algorithm>
 #include <cstdlib>
 #include <mutex>
-#include <optional>
 #include <string_view>
 #include <thread>
 #include <vector>
 
 #include "propense/errors.hpp"
+#include "runtime/memory.hpp"
 
 namespace propense::runtime {
 namespace {
@@ -54,12 +53,6 @@ template <class Function>
 bool look_up(void* library, const char* name, Function*& function) {
   function = reinterpret_cast<Function*>(dlsym(library, name));
   return function != nullptr;
-}
-
-std::optional<rlim_t> address_limit() {
-  rlimit limit{};
-  if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return std::nullopt;
-  return limit.rlim_cur;
 }
 
 bool has_room_for(std::size_t bytes) {
@@ -140,8 +133,8 @@ int threads_that_blas_allows(int wanted) {
   wanted = std::min(wanted, shared.most_threads);
   if (const auto limit = address_limit()) {
     // Half is left for the data.
-    const auto affordable = std::max<rlim_t>(1, *limit / 2 / address_bytes_of_a_thread);
-    wanted = static_cast<int>(std::min<rlim_t>(wanted, affordable));
+    const auto affordable = std::max<std::size_t>(1, *limit / 2 / address_bytes_of_a_thread);
+    wanted = static_cast<int>(std::min<std::size_t>(wanted, affordable));
     if (shared.take_buffer != nullptr) wanted = map_buffers(shared, wanted);
   }
   return std::max(1, wanted);

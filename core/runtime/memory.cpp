@@ -17,13 +17,17 @@ double usable_bytes() {
   double bytes =
       static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
   bytes = std::min(bytes, control_group_quota().bytes);
-  if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0) {
-    bytes = std::min(bytes, static_cast<double>(limit.rlim_cur));
-  }
+  if (const auto limit = address_limit()) bytes = std::min(bytes, static_cast<double>(*limit));
   return bytes;
 }
 
 }  // namespace
+
+std::optional<std::size_t> address_limit() {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return std::nullopt;
+  return limit.rlim_cur;
+}
 
 double allowed_bytes() {
   static const double allowed = 0.75 * usable_bytes();

@@ -1,8 +1,13 @@
 #pragma once
 
+#include <cstddef>
+#include <optional>
 #include <string_view>
 
 namespace propense::runtime {
+
+// In bytes, if `ulimit -v` or the like has set one.
+std::optional<std::size_t> address_limit();
 
 // What one piece of work may take: three quarters of the memory that this process may use.
 double allowed_bytes();

@@ -387,8 +387,8 @@ Column typed_column(RawColumn raw, const Expectation& expected, const CellRules&
   if (reader.holds_codes()) {
     warnings.push_back(
         fmt::format("column {}: cells such as {} are padded with zeros, and were read as codes; "
-                    "name the column in "
-                    "--numeric if they are numbers, or in --categorical if they are categories",
+                    "name the column in --numeric if they are numbers, or in --categorical if "
+                    "they are categories",
                     in_quotes(expected.name), in_quotes(*reader.padded_number())));
     reader.settle_numbers();
     return category_column(std::move(raw), expected, rules, warnings);

@@ -179,8 +179,8 @@ ReaderPlugin::ReaderPlugin(const fs::path& program, const DataSpec& spec, ByteSo
     check_call(pipe2(ends.data(), O_CLOEXEC) == 0);
     Descriptor from_reader(ends[0]);
     const Descriptor to_host = out_of_the_way(ends[1]);
-    fcntl(to_host.number(), F_SETPIPE_SZ,
-          1 << 20);  // so that it can work ahead; it need not succeed
+    // So that the reader can work ahead. It need not succeed.
+    fcntl(to_host.number(), F_SETPIPE_SZ, 1 << 20);
     std::vector<int> streams{request.number(), to_host.number(), complaints_.number()};
     if (is_copied) streams.push_back(copy.number());
     process_.id = start_program(

@@ -153,8 +153,7 @@ std::size_t TableFile::start_of_last_record(std::string_view text) const {
 }
 
 // Lines of words below a wide table, such as its source. A row that was cut short has no such look.
-// A spreadsheet pads them with empty cells. Those are notes only below a first column without
-// prose.
+// Padded with empty cells, as by a spreadsheet, they are notes only if column 1 holds no prose.
 void TableFile::drop_notes(Chunk& chunk) {
   constexpr std::size_t least_columns = 3;
   const std::string padding{layout_.delimiter, ' ', '\t', '\n'};
