@@ -63,7 +63,7 @@ double propensity_error(const std::string& name, std::int64_t rows, std::uint64_
   return mean_difference(scores.propensity, data.true_e, data.y);
 }
 
-const Column& numbers(const runtime::Instance& model, const std::string& name) {
+Column numbers(const runtime::Instance& model, const std::string& name) {
   return std::get<Column>(model.results().at(name));
 }
 
@@ -345,8 +345,8 @@ TEST_CASE("joint's standard errors match the spread of its estimates") {
 TEST_CASE("joint's lasso drops the columns that do not matter") {
   const auto data = simulate(8000, 12, true_class, true_propensity);
   const auto model = fitted("{use: joint, l1: 40}", data.x, data.s);
-  const Column& beta = numbers(*model, "class_coefficients");
-  const Column& gamma = numbers(*model, "propensity_coefficients");
+  const Column beta = numbers(*model, "class_coefficients");
+  const Column gamma = numbers(*model, "propensity_coefficients");
   CHECK(beta[0] > 1);
   CHECK(gamma[2] > 0.5);
   CHECK(std::count(beta.begin() + 3, beta.end(), 0) +
