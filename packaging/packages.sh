@@ -25,11 +25,11 @@ build_recipe() {
 }
 
 # A folder of the name of each platform makes a channel, from which conda also installs what the
-# package depends on.
+# package depends on. rattler-build leaves its package readable by the owner alone.
 make_conda() {
   rm -rf dist/conda
   mkdir dist/conda
-  cp -r "$package_work"/conda/{linux-64,noarch} dist/conda
+  cp -r --no-preserve=mode "$package_work"/conda/{linux-64,noarch} dist/conda
 }
 
 make_archive() {
