@@ -27,6 +27,19 @@ const std::vector<Command>& commands() {
   return all;
 }
 
+std::string flag_of(std::string_view key, std::string_view value) {
+  const std::string given(value);
+  for (const Command& command : commands()) {
+    for (const Option& option : command.options) {
+      if (option.key != key || !option.name.starts_with("--")) continue;
+      if (value.empty() || option.takes == Takes::nothing) return option.name;
+      // A list may start with a negative number, which must not look like a flag.
+      return option.name + (option.takes == Takes::list ? "=" : " ") + given;
+    }
+  }
+  return "--set " + std::string(key) + (value.empty() ? "" : "=" + given);
+}
+
 Options column_options() {
   return {
       {"--label", "COL", "The column that marks the known positives", "data.label"},

@@ -66,6 +66,9 @@ Command plugins_describe_command();
 Command plugins_check_command();
 Command plugins_new_command();
 
+// How a key of the pipeline is set on the command line: "--design case-control".
+std::string flag_of(std::string_view key, std::string_view value);
+
 // Options that several commands have.
 Options column_options();  // which column is what
 Options study_options();   // how the table was drawn

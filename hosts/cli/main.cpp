@@ -21,7 +21,9 @@ int run(int count, const char* const* words) {
 
   if (!arguments.has("--quiet")) show_progress(session);
   const CancelOnSignals signals(session);
-  return arguments.command->run(arguments, session);
+  int status = 0;
+  with_spelling(flag_of, [&] { status = arguments.command->run(arguments, session); });
+  return status;
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 # One layer for each job. Each may use those that it names, and what they use.
 propense_add_layer(statistics propense_runtime)
-propense_add_layer(tables propense_statistics)
+propense_add_layer(notices propense_runtime)
+propense_add_layer(tables propense_statistics propense_notices)
 propense_add_layer(fitting propense_tables)
 propense_add_layer(inference propense_fitting)
 propense_add_layer(review propense_inference)

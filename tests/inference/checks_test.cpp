@@ -30,7 +30,7 @@ struct WrongModel {
   tables::Dataset data{.rows = 2000, .facts = {.label = truth.s, .verified = Column(2000, blank)}};
   fitting::Study study{{.label = truth.s}, {}};
   std::vector<std::int64_t> unlabeled = zeros_of(truth.s);
-  std::vector<std::string> warnings{};
+  Notices warnings{};
 
   static Column half(Column values) {
     for (double& value : values) value /= 2;

@@ -59,7 +59,7 @@ struct Banknotes {
     const std::vector test(train.begin() + table.rows * 3 / 4, train.end());
     train.resize(train.size() - test.size());
 
-    std::vector<std::string> warnings;
+    Notices warnings;
     const auto encoder = tables::Encoder::fit(table.features, pool, train);
     x_train = encoder.encode(table.features, pool, warnings, train);
     x_test = encoder.encode(table.features, pool, warnings, test);

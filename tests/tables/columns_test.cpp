@@ -228,7 +228,7 @@ TEST_CASE("the encoding is standardised numbers, then indicators") {
   const std::vector<std::int64_t> rows = {0, 3};
   const auto part = tables::Encoder::fit(data.features, one_thread(), rows);
   CHECK(part.names() == Texts{"age", "one", "city=Rome"});
-  Texts warnings;
+  Notices warnings;
   CHECK(part.encode(data.features, one_thread(), warnings, rows).values ==
         Numbers{-1, 0, 1, 1, 0, 1});
 }
@@ -237,7 +237,7 @@ TEST_CASE("many indicators make the matrix sparse") {
   const auto data =
       read(table_of("x,k", 100, [](int i) { return fmt::format("{},k{}", i % 2, i % 10); }),
            "scale_indicators: false");
-  Texts warnings;
+  Notices warnings;
   const auto x = fitted(data.features).encode(data.features, one_thread(), warnings);
   REQUIRE(x.is_sparse());
   CHECK(x.values.size() == 200);
@@ -290,7 +290,7 @@ TEST_CASE("sparse columns are scaled and never centred") {
 TEST_CASE("a table from memory encodes as the same table from a file") {
   const auto file = read(people, "label: s").features;
   const auto encoder = fitted(file);
-  Texts warnings;
+  Notices warnings;
   tables::TableBuilder builder(4);
   builder.add_categories("city", std::vector{2, 0, -1, 2}, Texts{"Oslo", "unused", "Rome"});
   builder.add_numbers("age", Numbers{10, std::nan("1954"), 20, 60});

@@ -127,7 +127,7 @@ TEST_CASE("a file of many chunks reads the same on any number of threads, and in
     REQUIRE(holds(read(text, roles), rows));
 
     const auto encoder = tables::Encoder::fit(data.features, three);
-    Texts warnings;
+    Notices warnings;
     const auto batches = scored(encoder, text, "label: s");
     CHECK(batches.batches > 1);
     CHECK((batches.x == dense_values(encoder.encode(data.features, three, warnings))));

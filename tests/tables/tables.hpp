@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "notices/notice.hpp"
 #include "runtime/yaml.hpp"
 #include "tables/batch_reader.hpp"
 #include "tables/dataset.hpp"
@@ -48,7 +49,7 @@ inline std::string cells(std::string bytes, const std::string& keys = "") {
   return shown(read(std::move(bytes), keys).features);
 }
 
-inline std::string all(const Texts& warnings) {
+inline std::string all(const Notices& warnings) {
   std::string text;
   for (const auto& warning : warnings) text += warning + "\n";
   return text;
@@ -63,7 +64,7 @@ inline tables::Encoder fitted(const tables::Table& features) {
 }
 
 inline Numbers encoded(const tables::Encoder& encoder, const tables::Table& features) {
-  Texts warnings;
+  Notices warnings;
   return dense_values(encoder.encode(features, one_thread(), warnings));
 }
 

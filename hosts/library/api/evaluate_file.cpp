@@ -71,7 +71,7 @@ Json weighted_quality(ScoredFile& file, const std::vector<double>& weights,
 
 // The lender reads the features as it was fitted to, with its own spellings of a missing value.
 std::vector<double> lent_propensity(const fitting::Model& lender, const tables::DataSpec& file,
-                                    runtime::ThreadPool& pool, std::vector<std::string>& warnings) {
+                                    runtime::ThreadPool& pool, Notices& warnings) {
   tables::DataSpec spec{.file = file.file,
                         .dialect = file.dialect,
                         .missing = lender.spec.data.missing,

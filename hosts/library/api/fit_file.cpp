@@ -17,15 +17,14 @@ namespace {
 
 // A list that is set from outside replaces the file's. Losing an entry of these two, unnoticed,
 // would let the truth in or throw answers away.
-std::vector<std::string> dropped_entries(const detail::PipelineState& settings,
-                                         const fitting::PipelineSpec& spec) {
+Notices dropped_entries(const detail::PipelineState& settings, const fitting::PipelineSpec& spec) {
   const auto listed = [&](const char* key) {
     const runtime::Config* data = settings.document.find("data");
     const runtime::Config* list = data != nullptr ? data->find(key) : nullptr;
     return list != nullptr ? list->as_texts(runtime::child_path("data", key))
                            : std::vector<std::string>();
   };
-  std::vector<std::string> warnings;
+  Notices warnings;
   const auto warn = [&](const char* key, const std::string& entry) {
     warnings.push_back(
         fmt::format("{} is no longer in data.{}: a list that is given replaces the pipeline's own",
@@ -71,7 +70,7 @@ std::string fit_file(const Session& session, const Pipeline& pipeline, const fs:
   detail::ResultFolder out(folder, inputs, is_rerun ? "" : resolved, spec.report);
 
   const fitting::Stopwatch reading;
-  std::vector<std::string> of_sheets;
+  Notices of_sheets;
   const auto rounds = review::read_sheets(
       spec.verified_sheets, spec.data.id.empty() ? "row" : spec.data.id, engine.pool(), of_sheets);
   tables::Budget budget = detail::budget_of(spec);

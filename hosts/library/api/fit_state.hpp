@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "inference/summary.hpp"
+#include "notices/notice.hpp"
 #include "propense/model.hpp"
 #include "review/round.hpp"
 
@@ -29,7 +30,7 @@ struct FitState {
   std::shared_ptr<const fitting::Fit> fit;
   Model model;  // a copy, which does not keep the training rows alive
   std::vector<review::Round> rounds{};
-  std::vector<std::string> warnings{};  // of the last draw or answers
+  Notices warnings{};  // of the last draw or answers
   std::shared_ptr<Shared> shared = std::make_shared<Shared>();
 };
 

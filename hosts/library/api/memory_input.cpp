@@ -209,7 +209,7 @@ Labels& Labels::set_positives(const Table& positives) {
 }
 
 tables::Table detail::typed_features(const TableState& given, const tables::DataSpec& spec,
-                                     std::vector<std::string>& warnings) {
+                                     Notices& warnings) {
   if (given.matrix) return tables::table_from_matrix(*given.matrix, given.names, warnings, spec);
   tables::TableBuilder builder(given.rows, spec);
   for (std::size_t j = 0; j < given.columns.size(); ++j) {
@@ -271,8 +271,7 @@ tables::Dataset detail::training_data(const TableState& given, const LabelsState
 }
 
 tables::Table detail::scoring_features(const TableState& offered, const tables::Encoder& encoder,
-                                       const tables::DataSpec& trained,
-                                       std::vector<std::string>& warnings) {
+                                       const tables::DataSpec& trained, Notices& warnings) {
   // The model's types hold, so that a row is read the same way whatever rows come with it.
   tables::DataSpec spec{.missing = trained.missing,
                         .first_year = trained.first_year,

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "fitting/model.hpp"
+#include "notices/notice.hpp"
 #include "propense/model.hpp"
 #include "tables/dataset.hpp"
 
@@ -32,17 +33,17 @@ struct TableState {
 
 struct LabelsState : tables::RowFacts {
   std::shared_ptr<const TableState> positives{};
-  std::vector<std::string> warnings{};
+  Notices warnings{};
 };
 
 tables::Table typed_features(const TableState& given, const tables::DataSpec& spec,
-                             std::vector<std::string>& warnings);
+                             Notices& warnings);
 
 // A table of positives may settle the design in `stated`.
 tables::Dataset training_data(const TableState& given, const LabelsState& known,
                               tables::DataSpec& stated, runtime::ThreadPool& pool);
 
 tables::Table scoring_features(const TableState& offered, const tables::Encoder& encoder,
-                               const tables::DataSpec& trained, std::vector<std::string>& warnings);
+                               const tables::DataSpec& trained, Notices& warnings);
 
 }  // namespace propense::detail

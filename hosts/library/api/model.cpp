@@ -18,7 +18,7 @@ namespace propense {
 
 struct detail::ScoresState {
   fitting::Prediction scores;
-  std::vector<std::string> warnings;
+  Notices warnings;
 };
 
 namespace {
@@ -41,7 +41,7 @@ struct ScoredTable {
 
 ScoredTable score_table(const detail::ModelState& state, const Table& table) {
   const fitting::Model& model = state.model;
-  std::vector<std::string> warnings;
+  Notices warnings;
   const auto features =
       detail::scoring_features(Access::state(table), model.encoder, model.spec.data, warnings);
   auto x = model.encoder.encode(features, Access::engine(state.session).pool(), warnings);

@@ -10,7 +10,7 @@ namespace propense::detail {
 
 std::string estimate_text(const fitting::Model& model, std::span<const double> p_positive,
                           std::span<const double> counts, const fitting::Moments& seen,
-                          std::vector<std::string> warnings) {
+                          Notices warnings) {
   using Json = nlohmann::ordered_json;
   const double population = statistics::sum(counts);
   if (population == 0)

@@ -83,7 +83,7 @@ detail::PipelineState pipeline_of(const fs::path& folder, const Request& request
 // A model of the first release has no digest of its table, so its scores stand in.
 bool gave_its_scores(const fitting::Model& model, const tables::Dataset& data,
                      const fs::path& folder, runtime::ThreadPool& pool) {
-  std::vector<std::string> of_encoder;
+  Notices of_encoder;
   std::set<std::string> of_plugins;
   const auto scores =
       model.predict(model.encoder.encode(data.features, pool, of_encoder), of_plugins);
@@ -225,7 +225,7 @@ class FolderReview {
     return summary;
   }
 
-  void draw(const fitting::Fit& fit, std::vector<std::string>& warnings) {
+  void draw(const fitting::Fit& fit, Notices& warnings) {
     for (const auto& round : rounds_) {
       const auto blank = round.count(review::Answer::blank);
       if (blank > 0)

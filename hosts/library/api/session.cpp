@@ -81,6 +81,11 @@ void Cancellation::watch(const std::function<void()>& calls) const {
   calls();
 }
 
+void with_spelling(const runtime::Call::Spelling& spelling, const std::function<void()>& calls) {
+  const runtime::Call call(spelling);
+  calls();
+}
+
 std::string Session::problems() const {
   std::string lines;
   for (const auto& problem : engine_->registry().problems()) lines += problem + "\n";

@@ -36,7 +36,7 @@ std::string simulate_table(const Session& session, const Pipeline& settings, con
   if (!spec.class_features.empty() || !spec.propensity_features.empty())
     config.fail("data", "a label generator takes no column roles; 'ignore' keeps columns from it");
 
-  std::vector<std::string> warnings;
+  Notices warnings;
   const auto features = detail::typed_features(Access::state(table), spec, warnings);
   const auto x =
       tables::Encoder::fit(features, engine.pool()).encode(features, engine.pool(), warnings);

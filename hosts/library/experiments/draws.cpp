@@ -66,7 +66,7 @@ bool starts_with(const runtime::Matrix& whole, const runtime::Matrix& start) {
 }  // namespace
 
 RowMaker::RowMaker(runtime::Engine& engine, const Plan& plan, const DataEntry& data,
-                   std::int64_t repeat, std::vector<std::string>& warnings)
+                   std::int64_t repeat, Notices& warnings)
     : engine_(engine),
       plan_(plan),
       data_(data),

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "experiments/plan.hpp"
+#include "notices/notice.hpp"
 
 namespace propense::experiments {
 
@@ -21,7 +22,7 @@ struct Rows {
 class RowMaker {
  public:
   RowMaker(runtime::Engine& engine, const Plan& plan, const DataEntry& data, std::int64_t repeat,
-           std::vector<std::string>& warnings);
+           Notices& warnings);
 
   Rows listed(const Split& split) const { return encoded(*data_.table, split); }
   Rows drawn() const;
@@ -39,7 +40,7 @@ class RowMaker {
   const DataEntry& data_;
   std::int64_t repeat_;
   std::uint64_t seed_;
-  std::vector<std::string>& warnings_;
+  Notices& warnings_;
 };
 
 // Turns one sample into two that share no row or case. A random half of `rows` is the sample of

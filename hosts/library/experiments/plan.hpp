@@ -11,6 +11,7 @@
 #include "experiments/measures.hpp"
 #include "experiments/sweep.hpp"
 #include "fitting/method.hpp"
+#include "notices/notice.hpp"
 #include "propense/random.hpp"
 #include "tables/dataset.hpp"
 
@@ -74,7 +75,7 @@ struct Plan {
   std::vector<MethodEntry> methods{};
   std::optional<MethodEntry> reference{};  // what approximation_error is measured from
   std::vector<std::filesystem::path> inputs{};
-  std::vector<std::string> warnings{};
+  Notices warnings{};
 
   // `file` is where `config` was read from, if anywhere. Throws InputError before anything is
   // fitted.

@@ -112,8 +112,7 @@ void Problem::judge_by_verified_rows(const DataEntry& data) {
   }
 }
 
-Problem::Scores Problem::fit_and_predict(const MethodEntry& method,
-                                         std::vector<std::string>& warnings) const {
+Problem::Scores Problem::fit_and_predict(const MethodEntry& method, Notices& warnings) const {
   fitting::PipelineSpec spec{.seed = derive_seed(seed_, "method"), .method = method.spec};
   tables::Dataset data{.rows = train_.rows, .facts = train_facts_};
   if (method.knows_prevalence) {

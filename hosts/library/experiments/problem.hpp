@@ -7,13 +7,14 @@
 #include "experiments/draws.hpp"
 #include "experiments/plan.hpp"
 #include "fitting/fit.hpp"
+#include "notices/notice.hpp"
 
 namespace propense::experiments {
 
 // What became of one method on one problem.
 struct Outcome {
   std::map<std::string, double> values{};  // by metric; one that does not apply is absent
-  std::vector<std::string> warnings{};
+  Notices warnings{};
   std::string failure{};      // empty if all went well
   std::string predictions{};  // if the plan keeps them: a line of CSV for each test row
 };
@@ -48,7 +49,7 @@ class Problem {
   void prepare(const Plan& plan);
   std::vector<double> generate_labels(const LabelsEntry& labels, Rows& rows);
   void judge_by_verified_rows(const DataEntry& data);
-  Scores fit_and_predict(const MethodEntry& method, std::vector<std::string>& warnings) const;
+  Scores fit_and_predict(const MethodEntry& method, Notices& warnings) const;
   std::string prediction_lines(const fitting::Prediction& scores) const;
 
   runtime::Engine& engine_;

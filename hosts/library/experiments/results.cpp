@@ -168,7 +168,7 @@ std::string overview(const Plan& plan, std::vector<Comparison> tables) {
   return text;
 }
 
-void warn_of_absent_metrics(const Runner& runner, std::vector<std::string>& warnings) {
+void warn_of_absent_metrics(const Runner& runner, Notices& warnings) {
   if (!runner.plan().lists_metrics) return;
   for (const Metric* metric : runner.plan().metrics) {
     const auto has_it = [&](const Cell& cell) {
@@ -227,7 +227,7 @@ std::string write_results(const Runner& runner, std::int64_t reused, runtime::Ou
   out.add("results.csv").write(results_csv(runner));
   out.add("results.md").write(markdown_tables(tables, notes, caveats));
   out.add("results.tex").write(latex_tables(tables, notes, caveats));
-  if (plan.report) out.add("results.html").write(results_page(plan, tables, warnings));
+  if (plan.report) out.add("results.html").write(results_page(plan, tables, texts_of(warnings)));
   if (plan.keeps_predictions) write_predictions(runner, out.add(predictions_file));
   out.add("results.json").write(text);
   return text;

@@ -47,8 +47,7 @@ Column answers_of(const tables::Dataset& data) {
 }
 
 // From the column of chances: 1 / chance - 1, with the drawn rows that have no answer made up for.
-void add_reach_by_chance(const tables::RowFacts& facts, Column& reach,
-                         std::vector<std::string>& warnings) {
+void add_reach_by_chance(const tables::RowFacts& facts, Column& reach, Notices& warnings) {
   auto drawn = runtime::all_rows(std::ssize(facts.verified_probability));
   std::erase_if(drawn, [&](auto row) {
     return facts.label[row] == 1 || !(facts.verified_probability[row] < 1);
@@ -95,7 +94,7 @@ std::string unanswered_warning(double blank, double drawn) {
 }
 
 Checks::Checks(const tables::Dataset& data, const Study& study, const Prediction& scores,
-               std::vector<std::string>& warnings)
+               Notices& warnings)
     : answer(answers_of(data)), reach(data.rows) {
   const tables::RowFacts& facts = data.facts;
   RowList unstated;  // verified, with nothing to say how they were chosen

@@ -5,6 +5,7 @@
 
 #include "fitting/calibration.hpp"
 #include "fitting/study.hpp"
+#include "notices/notice.hpp"
 #include "statistics/intervals.hpp"
 #include "tables/dataset.hpp"
 
@@ -32,7 +33,7 @@ struct Checks {
   // Throws InputError for a labeled row answered with no, and for two answers that disagree.
   // Verified rows that are plainly no random sample get no reach, and a warning.
   Checks(const tables::Dataset& data, const Study& study, const Prediction& scores,
-         std::vector<std::string>& warnings);
+         Notices& warnings);
 
   bool has_answer(std::int64_t row) const { return !std::isnan(answer[row]); }
   // The rows with an answer; with `positive`, those whose answer is yes.

@@ -221,8 +221,7 @@ std::vector<double> Fit::hidden_by_row() const {
 
 HiddenLabels hide_labels(runtime::Engine& engine, std::shared_ptr<const runtime::Spec> generator,
                          const runtime::Matrix& x, const std::vector<double>& truth,
-                         std::uint64_t seed, std::vector<std::string>& warnings,
-                         const std::vector<double>& groups) {
+                         std::uint64_t seed, Notices& warnings, const std::vector<double>& groups) {
   runtime::Instance instance(engine, std::move(generator), derive_seed(seed, "labels"));
   const auto view = x.view();
   auto products = instance.generate(runtime::fit_input(view, truth));

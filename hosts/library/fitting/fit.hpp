@@ -8,6 +8,7 @@
 #include "fitting/checks.hpp"
 #include "fitting/model.hpp"
 #include "fitting/study.hpp"
+#include "notices/notice.hpp"
 #include "tables/dataset.hpp"
 
 namespace propense::fitting {
@@ -20,7 +21,7 @@ struct Fit {
   Evidence evidence;
   Model model;
   Prediction scores;  // of the training rows
-  std::vector<std::string> warnings;
+  Notices warnings;
   Level level{};
   Level model_level{};  // before any row's class was taken in
   double encode_seconds = 0;
@@ -62,7 +63,7 @@ struct HiddenLabels {
 // if it labels no row.
 HiddenLabels hide_labels(runtime::Engine& engine, std::shared_ptr<const runtime::Spec> generator,
                          const runtime::Matrix& x, const std::vector<double>& truth,
-                         std::uint64_t seed, std::vector<std::string>& warnings,
+                         std::uint64_t seed, Notices& warnings,
                          const std::vector<double>& groups = {});
 
 class Stopwatch {

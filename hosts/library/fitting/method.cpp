@@ -197,8 +197,8 @@ bool Method::contains(const MethodSpec& other) const {
   });
 }
 
-std::vector<std::string> Method::warnings() const {
-  std::vector<std::string> all = warnings_;
+Notices Method::warnings() const {
+  Notices all = warnings_;
   for (const Instance* stage : stages()) {
     for (auto& warning : stage->warnings()) all.push_back(std::move(warning));
   }

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "notices/notice.hpp"
 #include "runtime/instance.hpp"
 
 namespace propense::fitting {
@@ -85,7 +86,7 @@ class Method {
   // Whether the other could load this one's state, in place of a fit to the same rows.
   bool contains(const MethodSpec& other) const;
 
-  std::vector<std::string> warnings() const;
+  Notices warnings() const;
 
  private:
   void fit_stages(const propense_matrix& x, const Evidence& evidence);
@@ -94,7 +95,7 @@ class Method {
   MethodSpec spec_;
   std::unique_ptr<runtime::Instance> estimator_;
   std::unique_ptr<runtime::Instance> learner_;
-  std::vector<std::string> warnings_;
+  Notices warnings_;
 };
 
 }  // namespace propense::fitting

@@ -10,7 +10,7 @@
 namespace propense::fitting {
 namespace {
 
-using Warnings = std::vector<std::string>;
+using Warnings = Notices;
 
 void notice_design_columns(const Fit& fit, Warnings& warnings) {
   struct Suspect {
@@ -109,7 +109,7 @@ void notice_full_labeling(const Fit& fit, Warnings& warnings) {
 
 }  // namespace
 
-std::vector<std::string> notices(const Fit& fit) {
+Notices notices(const Fit& fit) {
   Warnings warnings;
   notice_design_columns(fit, warnings);
   notice_twins(fit, warnings);

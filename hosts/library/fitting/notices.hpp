@@ -2,9 +2,10 @@
 #pragma once
 
 #include "fitting/fit.hpp"
+#include "notices/notice.hpp"
 
 namespace propense::fitting {
 
-std::vector<std::string> notices(const Fit& fit);
+Notices notices(const Fit& fit);
 
 }  // namespace propense::fitting

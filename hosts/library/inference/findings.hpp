@@ -8,6 +8,7 @@
 #include "inference/bias_test.hpp"
 #include "inference/groups.hpp"
 #include "inference/prevalence.hpp"
+#include "notices/notice.hpp"
 
 namespace propense::inference {
 
@@ -25,7 +26,7 @@ struct Findings {
   Counts counts{};
   std::vector<GroupFigures> groups{};
   std::vector<Driver> drivers{};
-  std::vector<std::string> warnings{};
+  Notices warnings{};
 };
 
 // A part that fails is left out, with a warning. Never reads the true classes.

@@ -6,7 +6,7 @@
 namespace propense::inference {
 
 void HiddenList::take(std::vector<Row> likeliest, const runtime::Matrix& x, const fitting::Fit& fit,
-                      std::vector<std::string>& warnings) {
+                      Notices& warnings) {
   rows = std::move(likeliest);
   for (const Row& row : rows) chances.push_back(row.p_hidden);
   rows.resize(std::min<std::size_t>(rows.size(), fit.model.spec.top));
@@ -22,7 +22,7 @@ void HiddenList::take(std::vector<Row> likeliest, const runtime::Matrix& x, cons
   }
 }
 
-HiddenList list_hidden(const fitting::Fit& fit, std::vector<std::string>& warnings) {
+HiddenList list_hidden(const fitting::Fit& fit, Notices& warnings) {
   HiddenList list;
   std::vector<HiddenList::Row> likeliest;
   std::vector<std::int64_t> places;

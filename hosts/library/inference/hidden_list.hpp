@@ -3,6 +3,7 @@
 
 #include "fitting/fit.hpp"
 #include "inference/reasons.hpp"
+#include "notices/notice.hpp"
 
 namespace propense::inference {
 
@@ -26,7 +27,7 @@ struct HiddenList {
   // Keeps the first `top` of these, which are in order, and explains them. `x` has a row for each.
   // If the model cannot score the rows that reasons need, there are none, and a warning says why.
   void take(std::vector<Row> likeliest, const runtime::Matrix& x, const fitting::Fit& fit,
-            std::vector<std::string>& warnings);
+            Notices& warnings);
 
   std::vector<Row> rows{};
   std::vector<double> chances{};  // the p_hidden of all that were taken
@@ -34,13 +35,12 @@ struct HiddenList {
   double expected = 0;  // the sum of p_hidden over the open rows
 };
 
-HiddenList list_hidden(const fitting::Fit& fit, std::vector<std::string>& warnings);
+HiddenList list_hidden(const fitting::Fit& fit, Notices& warnings);
 
 // For a fit to a sample: scores and ranks every row of its table, in little memory, and hands the
 // lines of scores.csv to `write`. Scratch files go in `folder`.
 HiddenList score_whole_table(const fitting::Fit& fit, const std::filesystem::path& folder,
                              runtime::ThreadPool& pool,
-                             const std::function<void(std::string_view)>& write,
-                             std::vector<std::string>& warnings);
+                             const std::function<void(std::string_view)>& write, Notices& warnings);
 
 }  // namespace propense::inference

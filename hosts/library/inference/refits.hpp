@@ -10,6 +10,7 @@
 
 #include "fitting/fit.hpp"
 #include "inference/settings.hpp"
+#include "notices/notice.hpp"
 
 namespace propense::inference {
 
@@ -26,7 +27,7 @@ struct Refit {
   fitting::Prediction scores;              // of those rows
   fitting::Level level{};                  // of those rows
   std::optional<double> standard_error{};  // of its prevalence
-  std::vector<std::string> warnings{};     // none for the fit's own method, which has given them
+  Notices warnings{};                      // none for the fit's own method, which has given them
 };
 
 // Fits to random subsets of one size, drawn without replacement: a bootstrap's repeated rows would
@@ -53,7 +54,7 @@ class Refitter {
   // `rows` is the size of the fit whose error is sought.
   Resamples resample(const fitting::MethodSpec& method, std::int64_t rows);
 
-  std::vector<std::string> warnings;
+  Notices warnings;
 
  private:
   std::int64_t affordable_rows(std::int64_t wanted) const;

@@ -3,6 +3,7 @@
 
 #include "fitting/fit.hpp"
 #include "inference/findings.hpp"
+#include "notices/notice.hpp"
 
 namespace propense::inference {
 
@@ -47,7 +48,7 @@ struct Summary {
   bool has_findings = false;
   Findings findings{};
   std::optional<Progress> review{};
-  std::vector<std::string> warnings{};
+  Notices warnings{};
 };
 
 // Unless the pipeline turns `report` off, this takes further fits; with `earlier`, it never does.

@@ -29,7 +29,7 @@ class Leaders {
     answered_.emplace_back(-p_hidden, place);
   }
 
-  void fill(HiddenList& list, const fitting::Fit& fit, std::vector<std::string>& warnings) {
+  void fill(HiddenList& list, const fitting::Fit& fit, Notices& warnings) {
     std::ranges::sort(answered_);
     std::vector<HiddenList::Row> rows;
     runtime::Matrix x{std::ssize(kept_), fit.x.columns, {}, {0}, {}};
@@ -84,7 +84,7 @@ std::vector<std::string> lines_of(const tables::Dataset& data, const fitting::Pr
 HiddenList score_whole_table(const fitting::Fit& fit, const std::filesystem::path& folder,
                              runtime::ThreadPool& pool,
                              const std::function<void(std::string_view)>& write,
-                             std::vector<std::string>& warnings) {
+                             Notices& warnings) {
   tables::DataSpec spec = fit.model.spec.data;
   spec.weight = spec.strata = spec.cluster = spec.group = spec.known = spec.verified = "";
   tables::BatchReader reader(spec, fit.model.encoder, pool);
@@ -119,7 +119,7 @@ HiddenList score_whole_table(const fitting::Fit& fit, const std::filesystem::pat
   std::move(ranked).write(write);
   std::ranges::copy(reader.warnings(), std::inserter(of_plugins, of_plugins.end()));
   for (const std::string& warning : of_plugins) {
-    if (std::ranges::count(warnings, warning) == 0)
+    if (std::count(warnings.begin(), warnings.end(), warning) == 0)
       warnings.push_back("beyond the sample: " + warning);
   }
   leaders.fill(list, fit, warnings);

@@ -46,7 +46,7 @@ std::string without_cells(std::string text, const std::set<std::string>& names) 
 }  // namespace
 
 std::vector<std::string> shown_warnings(const Telling& telling) {
-  std::vector<std::string> warnings = telling.summary.warnings;
+  std::vector<std::string> warnings = texts_of(telling.summary.warnings);
   if (telling.spec.report_rows) return warnings;
   const auto names = quoted_names(telling);
   for (std::string& warning : warnings) warning = without_cells(std::move(warning), names);

@@ -55,7 +55,7 @@ inference::Progress progress_of(const inference::Summary& summary, std::span<con
     progress.checked += checked;
     progress.found += found;
   }
-  progress.fit_warnings = fit.model.method.warnings();
+  progress.fit_warnings = texts_of(fit.model.method.warnings());
   std::ranges::copy(summary.findings.warnings, std::back_inserter(progress.fit_warnings));
   fitting::Remainder rest{.size = fit.level.population - fit.level.labeled};
   if (fit.checks)
@@ -73,7 +73,7 @@ inference::Progress progress_of(const inference::Summary& summary, std::span<con
 }
 
 Round next_round(const fitting::Fit& fit, std::span<const Round> rounds, Goal goal,
-                 std::int64_t rows, std::uint64_t seed, std::vector<std::string>& warnings) {
+                 std::int64_t rows, std::uint64_t seed, Notices& warnings) {
   const auto open = candidates_of(fit, rounds);
   if (open.empty()) throw InputError("every row is labeled, checked or on a sheet already");
   if (std::ssize(open) < rows)

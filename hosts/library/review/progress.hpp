@@ -2,6 +2,7 @@
 #pragma once
 
 #include "inference/summary.hpp"
+#include "notices/notice.hpp"
 #include "review/round.hpp"
 
 namespace propense::review {
@@ -13,6 +14,6 @@ inference::Progress progress_of(const inference::Summary& summary, std::span<con
 
 // Throws InputError if no row is left to check.
 Round next_round(const fitting::Fit& fit, std::span<const Round> rounds, Goal goal,
-                 std::int64_t rows, std::uint64_t seed, std::vector<std::string>& warnings);
+                 std::int64_t rows, std::uint64_t seed, Notices& warnings);
 
 }  // namespace propense::review

@@ -70,7 +70,7 @@ tables::DataSpec spec_of_sheet(const fs::path& file, runtime::ThreadPool& pool) 
 // A sheet as it was saved. Whatever else stands on it, such as notes, is not read.
 class SavedSheet {
  public:
-  SavedSheet(const fs::path& file, runtime::ThreadPool& pool, Texts& warnings)
+  SavedSheet(const fs::path& file, runtime::ThreadPool& pool, Notices& warnings)
       : spec_(spec_of_sheet(file, pool)), pool_(pool) {
     tables::RecordReader reader(spec_, pool);
     for (const auto& warning :
@@ -151,7 +151,7 @@ class SavedSheet {
 
 std::size_t found_column(const SavedSheet& sheet, const std::string& name, const Round& round,
                          const std::function<std::optional<std::size_t>()>& by_content,
-                         Texts& warnings) {
+                         Notices& warnings) {
   if (const auto named = sheet.column(name)) return *named;
   const auto guessed = round.header.empty() ? std::nullopt : by_content();
   if (!guessed) {
@@ -173,7 +173,7 @@ std::vector<fs::path> forms_of(const fs::path& sheet) {
   return {forms.begin(), forms.end()};
 }
 
-void warn_of_unread_forms(const fs::path& sheet, Texts& warnings) {
+void warn_of_unread_forms(const fs::path& sheet, Notices& warnings) {
   for (const char* extension : {".xls", ".xlsb", ".ods", ".numbers"}) {
     const fs::path form = fs::path(sheet).replace_extension(extension);
     if (!is_there(form)) continue;
@@ -183,7 +183,7 @@ void warn_of_unread_forms(const fs::path& sheet, Texts& warnings) {
 }
 
 std::vector<Round::Entry> entries_in(const fs::path& file, Round& round, const std::string& id_name,
-                                     runtime::ThreadPool& pool, Texts& warnings) {
+                                     runtime::ThreadPool& pool, Notices& warnings) {
   const SavedSheet saved(file, pool, warnings);
   const bool has_record = !round.entries.empty();
   // A sheet names rows by position where the table's ids cannot.
@@ -199,7 +199,7 @@ std::vector<Round::Entry> entries_in(const fs::path& file, Round& round, const s
 }
 
 void lay_over(Round& round, const std::vector<Round::Entry>& written, const Texts& sources,
-              Texts& warnings) {
+              Notices& warnings) {
   tables::Dataset drawn{std::ssize(round.entries)};
   for (const auto& entry : round.entries) drawn.ids.push_back(entry.id);
   tables::TextList ids;
@@ -292,7 +292,7 @@ fs::path record_of(const fs::path& sheet) {
 }
 
 Round read_sheet(const fs::path& sheet, const std::string& id_name, runtime::ThreadPool& pool,
-                 Texts& warnings) {
+                 Notices& warnings) {
   Round round{runtime::printable(sheet.string())};
   if (!is_there(record_of(sheet))) {
     round.entries = entries_in(sheet, round, id_name, pool, warnings);
@@ -328,7 +328,7 @@ bool holds_answers(const std::filesystem::path& file, runtime::ThreadPool& pool)
 
 std::vector<Round> read_sheets(std::span<const std::filesystem::path> files,
                                const std::string& id_name, runtime::ThreadPool& pool,
-                               std::vector<std::string>& warnings) {
+                               Notices& warnings) {
   std::vector<Round> rounds;
   rounds.reserve(files.size());
   for (const auto& file : files) rounds.push_back(read_sheet(file, id_name, pool, warnings));

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 
+#include "notices/notice.hpp"
 #include "review/round.hpp"
 
 namespace propense::review {
@@ -22,7 +23,7 @@ std::filesystem::path record_of(const std::filesystem::path& sheet);
 // The sheet's answers: laid over its record if it has one, so that none that was once read is lost.
 // `id_name` is the table's.
 Round read_sheet(const std::filesystem::path& sheet, const std::string& id_name,
-                 runtime::ThreadPool& pool, std::vector<std::string>& warnings);
+                 runtime::ThreadPool& pool, Notices& warnings);
 
 // Whether a review's sheet is there neither as it was written nor as a workbook.
 bool is_gone(const std::filesystem::path& sheet);
@@ -32,6 +33,6 @@ bool holds_answers(const std::filesystem::path& file, runtime::ThreadPool& pool)
 
 std::vector<Round> read_sheets(std::span<const std::filesystem::path> files,
                                const std::string& id_name, runtime::ThreadPool& pool,
-                               std::vector<std::string>& warnings);
+                               Notices& warnings);
 
 }  // namespace propense::review

@@ -18,7 +18,7 @@ std::optional<BatchReader::Batch> BatchReader::next() {
   return Batch{std::move(*data), std::move(x)};
 }
 
-std::vector<std::string> BatchReader::warnings() const {
+Notices BatchReader::warnings() const {
   auto all = reader_->warnings();
   for (auto& warning : encoder_.warnings(surprises_)) all.push_back(std::move(warning));
   return all;

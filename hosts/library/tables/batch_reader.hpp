@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "notices/notice.hpp"
 #include "runtime/matrix.hpp"
 #include "runtime/thread_pool.hpp"
 #include "tables/dataset.hpp"
@@ -29,7 +30,7 @@ class BatchReader {
   };
   // Never an empty batch. A file without rows is an error.
   std::optional<Batch> next();
-  std::vector<std::string> warnings() const;  // over all batches so far
+  Notices warnings() const;  // over all batches so far
 
  private:
   const Encoder& encoder_;

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "runtime/config.hpp"
+#include "tables/frame.hpp"
 
 namespace propense::tables {
 
@@ -65,6 +66,8 @@ struct DataSpec {
 
   // Read in place of `file`, which then only names it in messages.
   std::shared_ptr<const std::string> content{};
+  // The same for rows that a program holds or makes; and for its separate table of positives.
+  Frames frames{}, frames_of_positives{};
 
   // `other_keys` are those that the caller reads itself; any key beyond both sets is an error.
   static DataSpec from_config(const runtime::Config& section, std::string_view path,

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "notices/notice.hpp"
 #include "runtime/thread_pool.hpp"
 #include "tables/row_facts.hpp"
 #include "tables/table.hpp"
@@ -36,7 +37,7 @@ struct Dataset {
   TextList ids{};                // empty without an id column
   std::int64_t rows_before = 0;  // in earlier batches
   RowFacts facts{};
-  std::vector<std::string> warnings{};
+  Notices warnings{};
   std::optional<Sampling> sampling{};  // then the rows have weights, and ids
 
   // As written; without an id column, 1, 2, ...
@@ -63,11 +64,11 @@ std::string group_repeated_ids(Dataset& data);
 
 // Warnings that name each number which looks like a code for no data. read_dataset adds them
 // itself.
-std::vector<std::string> code_warnings(const Table& features, runtime::ThreadPool& pool);
+Notices code_warnings(const Table& features, runtime::ThreadPool& pool);
 
 // Warnings that name each feature that gives the label away: a second copy of it, or a counter in
 // a table sorted by it. read_dataset adds them itself.
-std::vector<std::string> leak_warnings(const Table& features, const std::vector<double>& label,
-                                       runtime::ThreadPool& pool);
+Notices leak_warnings(const Table& features, const std::vector<double>& label,
+                      runtime::ThreadPool& pool);
 
 }  // namespace propense::tables

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "notices/notice.hpp"
 #include "runtime/matrix.hpp"
 #include "runtime/thread_pool.hpp"
 #include "tables/encoding/taming.hpp"
@@ -68,13 +69,12 @@ class Encoder {
                      std::span<const std::int64_t> rows = {}, std::span<const double> weights = {});
 
   // Matches columns by name, and adds a counted warning for new categories.
-  runtime::Matrix encode(const Table& features, runtime::ThreadPool& pool,
-                         std::vector<std::string>& warnings,
+  runtime::Matrix encode(const Table& features, runtime::ThreadPool& pool, Notices& warnings,
                          std::span<const std::int64_t> rows = {}) const;
   // The same, adding to counts that run over many batches.
   runtime::Matrix encode(const Table& features, runtime::ThreadPool& pool, Surprises& surprises,
                          std::span<const std::int64_t> rows = {}) const;
-  std::vector<std::string> warnings(const Surprises& surprises) const;
+  Notices warnings(const Surprises& surprises) const;
 
   std::int64_t width() const;              // the number of encoded columns
   std::vector<std::string> names() const;  // of those: "age", "age=missing", "race=white"

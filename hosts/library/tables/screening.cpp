@@ -144,7 +144,7 @@ std::string left_out_warning(const Column& column) {
   return warning;
 }
 
-void place_column(Table& table, Column column, std::vector<std::string>& warnings) {
+void place_column(Table& table, Column column, Notices& warnings) {
   const bool is_feature = column.why_left_out.empty();
   if (!is_feature) warnings.push_back(left_out_warning(column));
   (is_feature ? table.columns : table.left_out).push_back(std::move(column));
@@ -202,8 +202,8 @@ void clear_columns(runtime::Matrix& sparse, const std::vector<std::int64_t>& col
   sparse.values.resize(kept);
 }
 
-std::vector<std::string> code_warnings(const Table& features, runtime::ThreadPool& pool) {
-  std::vector<std::string> warnings(features.columns.size());
+Notices code_warnings(const Table& features, runtime::ThreadPool& pool) {
+  Notices warnings(features.columns.size());
   pool.parallel_for(std::ssize(warnings), [&](std::int64_t j) {
     const Column& column = features.columns[j];
     if (column.kind != ColumnKind::number) return;
@@ -220,8 +220,8 @@ std::vector<std::string> code_warnings(const Table& features, runtime::ThreadPoo
   return warnings;
 }
 
-std::vector<std::string> leak_warnings(const Table& features, const std::vector<double>& label,
-                                       runtime::ThreadPool& pool) {
+Notices leak_warnings(const Table& features, const std::vector<double>& label,
+                      runtime::ThreadPool& pool) {
   const auto labeled = std::ranges::count(label, 1.0);
   const auto smaller_class = std::min(labeled, std::ssize(label) - labeled);
   if (smaller_class < 2) return {};
@@ -233,7 +233,7 @@ std::vector<std::string> leak_warnings(const Table& features, const std::vector<
     leaks[j] = column.kind == ColumnKind::category ? leak_of_category(column, label)
                                                    : leak_of_numbers(column.numbers, label);
   });
-  std::vector<std::string> warnings;
+  Notices warnings;
   constexpr std::int64_t beyond_chance = 5;  // rows of each class
   for (std::int64_t j = 0; j < std::ssize(leaks) && warnings.size() < most_warnings; ++j) {
     if (leaks[j] == Leak::none || (leaks[j] == Leak::separation && smaller_class < beyond_chance))

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "notices/notice.hpp"
 #include "tables/table.hpp"
 
 namespace propense::tables {
@@ -18,7 +19,7 @@ std::string reason_to_leave_out(const Column& column, bool declared, bool index 
 std::string left_out_warning(const Column& column);
 
 // Adds the column to the table's features, or with a warning to those left out.
-void place_column(Table& table, Column column, std::vector<std::string>& warnings);
+void place_column(Table& table, Column column, Notices& warnings);
 
 // The place of the column that is called "column7" or "7" in a sparse table without names.
 std::int64_t numbered_column(std::string_view name, std::int64_t first_index, std::int64_t width,

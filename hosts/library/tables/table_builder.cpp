@@ -162,14 +162,14 @@ void TableBuilder::add_coded(std::string name, std::span<const std::int32_t> cod
   add(std::move(raw), std::move(name), categorical);
 }
 
-Table TableBuilder::finish(std::vector<std::string>& warnings) && {
+Table TableBuilder::finish(Notices& warnings) && {
   check_names(names_, spec_);
   warnings.insert(warnings.end(), warnings_.begin(), warnings_.end());
   return std::move(table_);
 }
 
 Table table_from_matrix(const propense_matrix& x, const std::vector<std::string>& names,
-                        std::vector<std::string>& warnings, const DataSpec& spec) {
+                        Notices& warnings, const DataSpec& spec) {
   if (x.rows < 0 || x.columns < 0) throw InputError("the matrix has a negative size");
   if (!names.empty() && std::ssize(names) != x.columns) {
     throw InputError(

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "notices/notice.hpp"
 #include "propense/abi.h"
 #include "tables/data_spec.hpp"
 #include "tables/table.hpp"
@@ -17,7 +18,7 @@ struct RawColumn;
 // In a dense matrix NaN is missing. Without `names`, columns are matched by position, and
 // none is taken for an id.
 Table table_from_matrix(const propense_matrix& x, const std::vector<std::string>& names,
-                        std::vector<std::string>& warnings, const DataSpec& spec = {});
+                        Notices& warnings, const DataSpec& spec = {});
 
 // Of the DataSpec, only what says how to type, read and scale a column applies, and `ignore`.
 // Everything is copied.
@@ -35,11 +36,11 @@ class TableBuilder {
                  std::span<const std::string> texts);
 
   // Adds a warning for each column that a fit would leave out.
-  Table finish(std::vector<std::string>& warnings) &&;
+  Table finish(Notices& warnings) &&;
 
  private:
   friend Table table_from_matrix(const propense_matrix& x, const std::vector<std::string>& names,
-                                 std::vector<std::string>& warnings, const DataSpec& spec);
+                                 Notices& warnings, const DataSpec& spec);
 
   void add(RawColumn raw, std::string name, bool categorical);
   void add_coded(std::string name, std::span<const std::int32_t> codes,
@@ -49,7 +50,7 @@ class TableBuilder {
   DataSpec spec_;
   Table table_;
   std::vector<std::string> names_;
-  std::vector<std::string> warnings_;
+  Notices warnings_;
 };
 
 }  // namespace propense::tables

@@ -62,7 +62,7 @@ std::vector<double> values_of(RawColumn raw, const Role& role, const std::string
     recode(raw.cells, codes);
     values = std::move(raw.cells);
   } else {
-    std::vector<std::string> no_warnings;
+    Notices no_warnings;
     values = typed_column(std::move(raw), {name, ColumnKind::number}, rules, no_warnings).numbers;
   }
   for (std::int64_t row = 0; row < std::ssize(values); ++row) {
@@ -248,7 +248,7 @@ void TableReader::read_answers(RawRows& raw, const CellRules& rules, Dataset& da
 Table TableReader::dense_features(RawRows& raw, const CellRules& rules) {
   const auto& unnamed = rows_->layout().unnamed;
   std::vector<Column> columns(assigned_.features.size());
-  std::vector<std::vector<std::string>> warnings(columns.size());
+  std::vector<Notices> warnings(columns.size());
   std::vector<Problems> problems(columns.size());
   pool_.parallel_for(std::ssize(columns), [&](std::int64_t k) {
     auto& [field, expected, declared, is_for_groups] = assigned_.features[k];
@@ -322,7 +322,7 @@ Table TableReader::sparse_features(runtime::Matrix entries) const {
           .scale = spec_.scale};
 }
 
-void TableReader::warn(const std::vector<std::string>& more) {
+void TableReader::warn(const Notices& more) {
   for (const auto& warning : more) {
     // Each batch may find the same again.
     const auto is_alike = [&](const std::string& earlier) {
@@ -333,7 +333,7 @@ void TableReader::warn(const std::vector<std::string>& more) {
   }
 }
 
-std::vector<std::string> TableReader::warnings() const {
+Notices TableReader::warnings() const {
   auto all = warnings_;
   std::ranges::move(rows_->warnings(assigned_.id.has_value()), std::back_inserter(all));
   return all;

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "notices/notice.hpp"
 #include "tables/assignment.hpp"
 #include "tables/dataset.hpp"
 #include "tables/problems.hpp"
@@ -26,7 +27,7 @@ class TableReader {
   const RowSource& source() const { return *rows_; }
   const Assignment& assignment() const { return assigned_; }
   DecimalMark decimal() const { return decimal_; }  // still `guess` if no number had one
-  std::vector<std::string> warnings() const;
+  Notices warnings() const;
   std::vector<std::string> problems() const { return problems_.lines(spec_); }
 
  private:
@@ -45,7 +46,7 @@ class TableReader {
   Table dense_features(RawRows& raw, const CellRules& rules);
   Table sparse_features(runtime::Matrix entries) const;
   std::optional<std::int64_t> first_index() const;
-  void warn(const std::vector<std::string>& more);
+  void warn(const Notices& more);
 
   DataSpec spec_;
   std::string source_;
@@ -57,7 +58,7 @@ class TableReader {
   std::int64_t rows_before_ = 0;
   bool label_has_positive_ = false;
   bool truth_has_positive_ = false;
-  std::vector<std::string> warnings_;
+  Notices warnings_;
   Problems problems_;
   bool tolerates_problems_ = false;
 };

@@ -17,7 +17,7 @@ Knowledge knowledge_of(const DataEntry& data) {
   return data.spec.verified.empty() ? Knowledge::labels : Knowledge::verified_rows;
 }
 
-void read_verified_rows(const Config& entry, DataEntry& data, std::vector<std::string>& warnings) {
+void read_verified_rows(const Config& entry, DataEntry& data, Notices& warnings) {
   const tables::Dataset& table = *data.table;
   // Scores would test whether the rows look randomly drawn, and no candidate's may have a say.
   const fitting::Prediction no_opinion{std::vector<double>(table.rows, 0.5), {}, {}};

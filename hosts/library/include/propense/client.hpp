@@ -79,6 +79,12 @@ class PROPENSE_EXPORT Cancellation {
   std::shared_ptr<std::atomic<bool>> state_;
 };
 
+// Runs `calls` on this thread. Their messages name each key of a pipeline, with a value unless that
+// is empty, as `spelling` gives it.
+PROPENSE_EXPORT void with_spelling(
+    const std::function<std::string(std::string_view key, std::string_view value)>& spelling,
+    const std::function<void()>& calls);
+
 // The settings of a YAML file. They are checked when they are used.
 class PROPENSE_EXPORT Pipeline {
  public:

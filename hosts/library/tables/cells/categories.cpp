@@ -38,7 +38,7 @@ std::string skeleton(std::string_view level) {
 }  // namespace
 
 Column category_column(RawColumn raw, const Expectation& expected, const CellRules& rules,
-                       std::vector<std::string>& warnings) {
+                       Notices& warnings) {
   const auto counts = count_as_words(raw);
   std::map<std::string, std::vector<std::int32_t>> spellings;
   for (std::int32_t code = 0; code < std::ssize(counts); ++code) {

@@ -76,7 +76,7 @@ std::optional<std::string> unit_of_plain_numbers(const std::vector<double>& cell
 class QuantityReader {
  public:
   QuantityReader(RawColumn& raw, const Expectation& expected, const CellRules& rules,
-                 std::vector<std::string>& warnings)
+                 Notices& warnings)
       : raw_(raw), expected_(expected), rules_(rules), warnings_(warnings) {
     words_.reserve(raw.words.size());
     for (std::int64_t code = 0; code < raw.words.size(); ++code) {
@@ -316,7 +316,7 @@ class QuantityReader {
   RawColumn& raw_;
   const Expectation& expected_;
   const CellRules& rules_;
-  std::vector<std::string>& warnings_;
+  Notices& warnings_;
   std::vector<Word> words_;
   std::int64_t plain_numbers_ = 0;
   std::int64_t first_plain_row_ = 0;
@@ -363,9 +363,9 @@ Expectation expectation_for(std::string name, const DataSpec& spec) {
 }
 
 Column typed_column(RawColumn raw, const Expectation& expected, const CellRules& rules,
-                    std::vector<std::string>& warnings) {
+                    Notices& warnings) {
   if (expected.kind == ColumnKind::category) {
-    std::vector<std::string> of_letter_case;  // which means nothing in a text
+    Notices of_letter_case;  // which means nothing in a text
     Column column = category_column(std::move(raw), expected, rules,
                                     expected.is_text ? of_letter_case : warnings);
     column.is_text = expected.is_text;

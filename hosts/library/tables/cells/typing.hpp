@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "notices/notice.hpp"
 #include "propense/errors.hpp"
 #include "tables/cells/numbers.hpp"
 #include "tables/cells/raw_column.hpp"
@@ -51,11 +52,11 @@ Expectation expectation_for(std::string name, const DataSpec& spec);
 
 // Throws InputError, naming the line, for a cell that does not fit the type of its column.
 Column typed_column(RawColumn raw, const Expectation& expected, const CellRules& rules,
-                    std::vector<std::string>& warnings);
+                    Notices& warnings);
 
 // Numbers become levels by their shortest spelling.
 Column category_column(RawColumn raw, const Expectation& expected, const CellRules& rules,
-                       std::vector<std::string>& warnings);
+                       Notices& warnings);
 
 // Why the levels of a category may not be what the user meant, or nothing.
 std::string doubt_about_levels(const Column& column);

@@ -253,8 +253,7 @@ Matrix Encoder::encode(const Table& features, runtime::ThreadPool& pool, Surpris
   return sparse_output_ ? encoder.sparse(width(), pool) : encoder.dense(width(), pool);
 }
 
-Matrix Encoder::encode(const Table& features, runtime::ThreadPool& pool,
-                       std::vector<std::string>& warnings,
+Matrix Encoder::encode(const Table& features, runtime::ThreadPool& pool, Notices& warnings,
                        std::span<const std::int64_t> rows) const {
   Surprises surprises;
   Matrix x = encode(features, pool, surprises, rows);
@@ -262,8 +261,8 @@ Matrix Encoder::encode(const Table& features, runtime::ThreadPool& pool,
   return x;
 }
 
-std::vector<std::string> Encoder::warnings(const Surprises& surprises) const {
-  std::vector<std::string> found;
+Notices Encoder::warnings(const Surprises& surprises) const {
+  Notices found;
   const auto names = surprises.counts.empty() ? std::vector<std::string>() : source_names();
   for (std::size_t k = 0; k < surprises.counts.size(); ++k) {
     if (surprises.counts[k] == 0) continue;

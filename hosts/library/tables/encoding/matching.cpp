@@ -82,7 +82,7 @@ const Column& MatchedColumns::of_kind(const Column& column, const Encoder::Sourc
     raw.cells.push_back(code < 0 ? blank_cell : word_cell(raw.words.code(column.levels[code])));
   }
   const DataSpec spec;
-  std::vector<std::string> no_warnings;
+  Notices no_warnings;
   const Expectation expected{.name = column.name, .kind = source.kind};
   return converted_.emplace_back(
       typed_column(std::move(raw), expected, memory_rules(spec), no_warnings));

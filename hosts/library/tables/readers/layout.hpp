@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "notices/notice.hpp"
 #include "tables/readers/csv_cursor.hpp"
 #include "tables/table.hpp"
 
@@ -34,7 +35,7 @@ struct Layout {
   std::vector<std::size_t> record_sizes{};
   std::int64_t header_line = 0;  // 0 without a header
   std::int64_t lines_above = 0;  // before the first record: titles and the header
-  std::vector<std::string> warnings{};
+  Notices warnings{};
 
   Syntax syntax() const { return Syntax(delimiter, quoting); }
   // Calls the second `score` score_2, with a warning.

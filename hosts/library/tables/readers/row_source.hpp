@@ -4,6 +4,7 @@
 #include <memory>
 #include <nlohmann/json_fwd.hpp>
 
+#include "notices/notice.hpp"
 #include "tables/readers/raw_rows.hpp"
 
 namespace propense::tables {
@@ -24,7 +25,7 @@ class RowSource {
   // Appends a batch, which may be empty. False after the last.
   virtual bool read(const Request& request, RawRows& raw) = 0;
   // About the rows so far. Without ids, only its position ties a score to its row.
-  virtual std::vector<std::string> warnings(bool has_ids) const = 0;
+  virtual Notices warnings(bool has_ids) const = 0;
   // Adds how the file was saved to the result of `inspect`.
   virtual void describe(nlohmann::ordered_json& result) const = 0;
 };

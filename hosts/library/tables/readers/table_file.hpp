@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "notices/notice.hpp"
 #include "tables/readers/arff.hpp"
 #include "tables/readers/layout.hpp"
 #include "tables/readers/text_source.hpp"
@@ -31,7 +32,7 @@ class TableFile {
   const TextSource& text() const { return text_; }
 
   // What was left out at the end, once that is reached.
-  const std::vector<std::string>& warnings() const { return warnings_; }
+  const Notices& warnings() const { return warnings_; }
 
   // Reuses the chunk's memory. False after the last.
   bool next(Chunk& chunk);
@@ -52,7 +53,7 @@ class TableFile {
   std::int64_t next_line_ = 1;
   Layout layout_;
   std::optional<ArffSchema> arff_;
-  std::vector<std::string> warnings_;
+  Notices warnings_;
 };
 
 // The names that `spec` gives to columns.

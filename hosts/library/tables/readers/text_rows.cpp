@@ -60,8 +60,8 @@ class TextRows final : public RowSource {
     return true;
   }
 
-  std::vector<std::string> warnings(bool has_ids) const override {
-    std::vector<std::string> all = file_.warnings();
+  Notices warnings(bool has_ids) const override {
+    Notices all = file_.warnings();
     if (first_swallowing_row_ > 0 && guesses_quoting_) {
       all.push_back(fmt::format(
           "a quoted cell on line {} goes on over lines that look like whole rows; if the quote is "
