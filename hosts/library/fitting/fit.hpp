@@ -13,6 +13,10 @@
 
 namespace propense::fitting {
 
+// What a count rests on: an assumption about labeling, a figure that the user gave, or checked
+// rows.
+enum class Basis { assumption, given, checks };
+
 // A model together with the rows that it learned from.
 struct Fit {
   tables::Dataset data;
@@ -31,6 +35,10 @@ struct Fit {
 
   // Whether the level owes nothing to an assumption about labeling.
   bool rests_on_checks() const { return checks && checks->is_sample; }
+  Basis basis() const {
+    if (rests_on_checks()) return Basis::checks;
+    return model.spec.gives_level() ? Basis::given : Basis::assumption;
+  }
   // Whether the user gave the rows weights; a sample of a large table has them in any case.
   bool has_own_weights() const {
     return data.sampling ? !model.spec.data.weight.empty() : !data.facts.weight.empty();

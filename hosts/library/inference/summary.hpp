@@ -29,6 +29,10 @@ struct Progress {
 
   std::vector<Round> rounds{};
   std::int64_t checked = 0, found = 0;
+  std::int64_t open = 0;  // drawn rows without a yes or no
+  // Unlabeled rows that no answered draw could reach, such as rows appended later. Their part of
+  // the count rests on labels alone until the next round draws from them.
+  std::int64_t unreached = 0;
   double remaining = 0;
   statistics::Interval interval{};
   std::optional<Outlook> outlook{};
