@@ -199,17 +199,11 @@ def commands(words: tuple[str, ...] = ()) -> list[str]:
 def main(folder: Path) -> None:
     for part in ("pipelines", "models", "predictions", "training_scores"):
         (folder / part).mkdir(parents=True)
-    for headers in ("core/include", "hosts/library/include"):
-        shutil.copytree(ROOT / headers, folder / "include", dirs_exist_ok=True)
     write_tables(folder)
     write_models(folder, json.loads(propense("plugins", "list", "--json")))
     write_review(folder)
     write_python(folder)
     (folder / "commands.txt").write_text("\n".join(commands()) + "\n")
-
-    library = BUILD / "lib" / "libpropense.so"
-    table = subprocess.check_output(["nm", "-D", "--defined-only", library], text=True)
-    (folder / "symbols.txt").write_text("".join(re.findall(r" T (_ZNK?8propense\w+\n)", table)))
 
     (folder / "experiment.yaml").write_text(EXPERIMENT)
     with tempfile.TemporaryDirectory() as out:

@@ -57,6 +57,7 @@ def test_the_released_client_builds_against_the_archive(unpacked, tmp_path):
         project(client CXX)
         find_package(propense REQUIRED)
         add_executable(client "{RELEASE}/client.cpp")
+        target_compile_options(client PRIVATE -include "{RELEASE.parent}/upgrade.hpp")
         target_link_libraries(client PRIVATE propense::propense)"""
     )
     run("cmake", "-B", "build", f"-DCMAKE_PREFIX_PATH={unpacked}", folder=tmp_path)

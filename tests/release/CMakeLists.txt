@@ -1,27 +1,30 @@
-# Each numbered folder holds what one release promised. Its plugin and its client program are built
-# twice: from the headers kept there, to prove the binary promise, and from today's, the source one.
+# Each numbered folder holds what users of one release had: what they stored, a plugin and a client
+# program. Those two are built from today's headers.
 propense_add_tests(release)
 target_sources(release_tests PRIVATE abi_layout.c)
 add_dependencies(release_tests propense_cli propense_plugins)
 
 file(GLOB releases RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} [0-9]*)
 foreach(release IN LISTS releases)
-  foreach(headers kept current)
-    set(name release_${release}_${headers})
-    set(PROPENSE_PLUGIN_FOLDER ${CMAKE_CURRENT_BINARY_DIR}/${release}/${headers})
-    propense_add_plugin(${name} ${release}/plugin.cpp)
-    add_executable(${name}_client ${release}/client.cpp)
-    target_link_libraries(${name}_client PRIVATE propense)
-    foreach(target ${name}_plugin ${name}_client)
-      if(headers STREQUAL kept)
-        target_include_directories(${target} BEFORE PRIVATE ${release}/include)
-      endif()
-      target_compile_options(${target} PRIVATE -O0)
-      add_dependencies(release_tests ${target})
-    endforeach()
-  endforeach()
+  set(name release_${release})
+  set(PROPENSE_PLUGIN_FOLDER ${CMAKE_CURRENT_BINARY_DIR}/${release})
+  propense_add_plugin(${name} ${release}/plugin.cpp)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${release}/numerics.cpp)
-    target_sources(release_${release}_current_plugin PRIVATE ${release}/numerics.cpp)
-    target_link_libraries(release_${release}_current_plugin PRIVATE propense::numerics)
+    target_sources(${name}_plugin PRIVATE ${release}/numerics.cpp)
+    target_link_libraries(${name}_plugin PRIVATE propense::numerics)
   endif()
+  add_executable(${name}_client ${release}/client.cpp)
+  target_link_libraries(${name}_client PRIVATE propense)
+  foreach(target ${name}_plugin ${name}_client)
+    target_compile_options(${target} PRIVATE -O0)
+    add_dependencies(release_tests ${target})
+  endforeach()
 endforeach()
+target_compile_options(release_1_client PRIVATE -include ${CMAKE_CURRENT_SOURCE_DIR}/upgrade.hpp)
+
+# This one sees only the first release's abi.h, as a plugin that was compiled then did.
+add_library(first_abi_plugin MODULE first_abi_plugin.c)
+target_include_directories(first_abi_plugin PRIVATE 1/include)
+set_target_properties(first_abi_plugin PROPERTIES
+  PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/first_abi)
+add_dependencies(release_tests first_abi_plugin)

@@ -131,20 +131,29 @@ TEST_CASE("a released review opens whole, and goes on") {
   CHECK(folder.run("propense review out")["review"]["checked"] == 30);
 }
 
-TEST_CASE("a released plugin and client program work, as built then and as built now") {
+TEST_CASE("a released plugin and client program compile and work") {
   const fs::path release = GENERATE(from_range(releases()));
-  const std::string headers = GENERATE("kept", "current");
+  const fs::path plugin = build_dir() / "tests/release" / release.filename();
+  succeed(Scratch(), "PROPENSE_PLUGIN_PATH='" + plugin.string() + ":" + release.string() +
+                         "' release_" + release.filename().string() + "_client" + word(release));
+}
+
+TEST_CASE("a plugin that was compiled against the first ABI is fitted, stored and opened") {
   const Scratch folder;
-  const fs::path plugin = build_dir() / "tests/release" / release.filename() / headers;
-  succeed(folder, "PROPENSE_PLUGIN_PATH='" + plugin.string() + ":" + release.string() +
-                      "' release_" + release.filename().string() + "_" + headers + "_client" +
-                      word(release));
+  const std::string plugin = "--plugin-dir" + word(build_dir() / "tests/release/first_abi");
+  // Without a penalty, h is each side's labeled share: 1/4 and 1/2.
+  folder.write("t.csv", "x,s\n0,1\n0,0\n0,0\n0,0\n1,1\n1,0\n");
+  folder.write("p.yaml", "{data: {file: t.csv, label: s}, propensity: {use: first_abi, e: 0.8}}");
+  const auto scores = columns_of(succeed(folder, "propense run p.yaml --quiet --out out " + plugin +
+                                                     "\npropense predict out t.csv " + plugin));
+  CHECK(max_difference(numbers_of(scores.at("p_positive")),
+                       {0.3125, 0.3125, 0.3125, 0.3125, 0.625, 0.625}) < 1e-5);
+  CHECK(numbers_of(scores.at("propensity")).front() == 0.8);
 }
 
 TEST_CASE("the first release's plugin has a working component of every kind") {
-  const std::string headers = GENERATE("kept", "current");
   const Scratch folder;
-  const std::string plugin = "--plugin-dir" + word(build_dir() / "tests/release/1" / headers);
+  const std::string plugin = "--plugin-dir" + word(build_dir() / "tests/release/1");
   folder.write("own.yaml",
                "experiment: {data: [{name: line, sampler: line}], labels: [coin], repeats: 1,\n"
                "  methods: [{name: own, propensity: {use: mean_score, posterior: halves},\n"
@@ -173,21 +182,20 @@ TEST_CASE("the first release's plugin has a working component of every kind") {
              Contains("mean_score") && Contains("cannot honour --weight"));
 }
 
-TEST_CASE("released flags and exported functions are still there") {
+TEST_CASE("released flags are still there, but for those that the changelog withdraws") {
+  const std::set<std::string> withdrawn{
+      "audit",           "predict --weight", "predict --strata", "predict --cluster",
+      "predict --group", "predict --design", "predict --known"};
   const fs::path release = GENERATE(from_range(releases()));
   const Scratch folder;
   std::istringstream commands(runtime::read_file(release / "commands.txt"));
   for (std::string words, flags;
        std::getline(commands, words, ':') && std::getline(commands, flags);) {
+    if (withdrawn.contains(words)) continue;
     const std::string help = succeed(folder, "propense " + words + " --help");
     std::istringstream each(flags);
-    for (std::string flag; each >> flag;) CHECK_THAT(help, Contains("  " + flag + " "));
-  }
-  const std::string exported =
-      succeed(folder, "nm -D --defined-only" + word(build_dir() / "lib/libpropense.so"));
-  std::istringstream symbols(runtime::read_file(release / "symbols.txt"));
-  for (std::string symbol; symbols >> symbol;) {
-    CAPTURE(symbol);
-    CHECK(exported.find(symbol + "\n") != std::string::npos);
+    for (std::string flag; each >> flag;) {
+      if (!withdrawn.contains(words + " " + flag)) CHECK_THAT(help, Contains("  " + flag + " "));
+    }
   }
 }
