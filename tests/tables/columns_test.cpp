@@ -5,7 +5,6 @@
 #include "propense/errors.hpp"
 #include "support/catch.hpp"
 #include "tables/inspection.hpp"
-#include "tables/table_builder.hpp"
 #include "tables/tables.hpp"
 
 using namespace propense;
@@ -285,44 +284,6 @@ TEST_CASE("sparse columns are scaled and never centred") {
   CHECK(encoder.columns_of({"column3", "1"}) == std::vector<std::int64_t>{0, 2});
   CHECK(encoded(tables::Encoder::from_json(encoder.to_json()), read("0 3:1\n").features) ==
         Numbers{0, 0, 2});
-}
-
-TEST_CASE("a table from memory encodes as the same table from a file") {
-  const auto file = read(people, "label: s").features;
-  const auto encoder = fitted(file);
-  Notices warnings;
-  tables::TableBuilder builder(4);
-  builder.add_categories("city", std::vector{2, 0, -1, 2}, Texts{"Oslo", "unused", "Rome"});
-  builder.add_numbers("age", Numbers{10, std::nan("1954"), 20, 60});
-  builder.add_texts("one", std::vector{0, 0, 1, 0}, Texts{"7", "7.0"});
-  const auto built = std::move(builder).finish(warnings);
-  CHECK(fitted(built).to_json() == encoder.to_json());
-  CHECK(encoded(encoder, built) == encoded(encoder, file));
-
-  const runtime::Matrix dense{3, 2, {1, 0, NAN, 5, 4, 0}, {}, {}};
-  const auto numbers = read("a,b\n1,0\n,5\n4,0\n").features;
-  const auto named = tables::table_from_matrix(dense.view(), {"a", "b"}, warnings);
-  const auto unnamed = tables::table_from_matrix(dense.view(), {}, warnings);
-  CHECK(fitted(named).to_json() == fitted(numbers).to_json());
-  CHECK(encoded(fitted(named), unnamed) == encoded(fitted(unnamed), unnamed));
-
-  runtime::Matrix sparse{2, 2, {4, 2}, {0, 1, 2}, {0, 1}};
-  const auto forward = tables::table_from_matrix(sparse.view(), {"a", "b"}, warnings);
-  const auto swapped = tables::table_from_matrix(sparse.view(), {"B", "A"}, warnings);
-  CHECK(encoded(fitted(forward), swapped) == Numbers{0, 4, 1, 0});
-  CHECK(encoded(fitted(named), forward) ==
-        encoded(fitted(named), read("a,b\n4,0\n0,2\n").features));
-  CHECK(warnings.empty());
-
-  CHECK_THROWS_WITH(encoded(encoder, unnamed),
-                    Contains("2 columns, and the model was fitted on 3"));
-  CHECK_THROWS_WITH(tables::TableBuilder(1).add_numbers("a", Numbers{INFINITY}),
-                    Contains("row 1: column 'a'"));
-  CHECK_THROWS_WITH(tables::TableBuilder(1).add_numbers("a", Numbers{}), Contains("has 0 values"));
-  CHECK_THROWS_WITH(tables::TableBuilder(1).add_categories("a", std::vector{1}, Texts{"x"}),
-                    Contains("code 1"));
-  sparse.column_indices[1] = 2;
-  CHECK_THROWS_WITH(tables::table_from_matrix(sparse.view(), {}, warnings), Contains("row 2"));
 }
 
 TEST_CASE("a damaged encoder is refused, or still encodes safely") {

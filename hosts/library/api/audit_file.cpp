@@ -10,6 +10,7 @@
 #include "runtime/text.hpp"
 #include "tables/cells/words.hpp"
 #include "tables/record_reader.hpp"
+#include "tables/screening.hpp"
 
 namespace propense {
 namespace fs = std::filesystem;
@@ -43,8 +44,7 @@ std::string audit_file(const Session& session, const fs::path& model_file, const
   if (tables::lists(spec.required_roles, "verified")) {
     detail::require_column(!data.facts.verified.empty(), spec, spec.verified, "--verified");
   }
-  if (auto warning = tables::group_repeated_ids(data); !warning.empty())
-    data.warnings.push_back(std::move(warning));
+  std::ranges::move(tables::group_repeated_ids(data), std::back_inserter(data.warnings));
   const auto rounds = review::read_sheets(sheets, data.id_name, engine.pool(), data.warnings);
   review::add_rounds(data, spec.design, rounds);
   const review::Cases cases(data, spec.design);

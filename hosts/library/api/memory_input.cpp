@@ -5,20 +5,16 @@
 #include <cmath>
 
 #include "api/access.hpp"
-#include "api/booleans.hpp"
 #include "runtime/text.hpp"
-#include "tables/cells/labels.hpp"
 #include "tables/cells/words.hpp"
 #include "tables/positives.hpp"
-#include "tables/screening.hpp"
-#include "tables/table_builder.hpp"
 
 namespace propense {
 namespace {
 
 using detail::LabelsState;
 using detail::TableState;
-using Given = TableState::Column::Given;
+using Type = tables::Frame::Column::Type;
 
 // Copies of a handle share their state, so a change to one makes its own first.
 template <class State>
@@ -27,15 +23,14 @@ State& unshared(std::shared_ptr<State>& state) {
   return *state;
 }
 
-void add_column(TableState& table, std::string_view name, TableState::Column column) {
+void add_column(TableState& table, TableState::Column column) {
   if (table.matrix) throw InputError("columns cannot be added to a table that is a matrix");
   const auto length = std::ssize(column.numbers) + std::ssize(column.codes);
   if (length != table.rows) {
-    throw InputError(fmt::format("column {} has {}, and the table {}", runtime::in_quotes(name),
-                                 tables::counted(length, "value"),
+    throw InputError(fmt::format("column {} has {}, and the table {}",
+                                 runtime::in_quotes(column.name), tables::counted(length, "value"),
                                  tables::counted(table.rows, "row")));
   }
-  table.names.emplace_back(name);
   table.columns.push_back(std::make_shared<TableState::Column>(std::move(column)));
 }
 
@@ -62,45 +57,6 @@ std::vector<double> checked(std::span<const double> values, std::size_t rows,
                  is_valid);
 }
 
-// The cells of a named column, with words as their name codes.
-std::vector<double> cells_of(const TableState& table, const std::string& name,
-                             const tables::Role& role) {
-  const auto place =
-      tables::NameIndex(table.names, "the table").at(name, fmt::format("for data.{}", role.key));
-  std::vector<double> cells(table.rows);
-  if (table.matrix) {
-    for (std::int64_t row = 0; row < table.rows; ++row) {
-      runtime::for_each_entry(*table.matrix, row, [&](auto column, double value) {
-        if (column == place) cells[row] = value;
-      });
-    }
-    return cells;
-  }
-  const auto& [kind, numbers, codes, texts] = *table.columns[place];
-  if (kind == Given::numbers) return numbers;
-  if (role.cells != tables::Cells::name) {
-    throw InputError(
-        fmt::format("data.{}: expected numbers in column {}", role.key, runtime::in_quotes(name)));
-  }
-  for (std::int64_t row = 0; row < table.rows; ++row) {
-    const bool is_there = codes[row] >= 0 && codes[row] < std::ssize(texts);
-    cells[row] = is_there ? tables::name_code(texts[codes[row]]) : std::nan("");
-  }
-  return cells;
-}
-
-void group_by_id(tables::Dataset& data, const TableState& table, const std::string& name) {
-  tables::Dataset named{.rows = data.rows, .id_name = name};
-  for (const double cell : cells_of(table, name, {"id", tables::Cells::name, nullptr, nullptr})) {
-    named.ids.push_back(std::isnan(cell) ? "" : fmt::format("{}", cell));
-  }
-  if (tables::group_repeated_ids(named).empty()) return;
-  data.facts.group = std::move(named.facts.group);
-  data.warnings.push_back(
-      fmt::format("column {} repeats, so rows with the same id are taken for one case",
-                  runtime::in_quotes(name)));
-}
-
 }  // namespace
 
 Table::Table(const propense_matrix& matrix, std::span<const std::string> names,
@@ -114,30 +70,39 @@ Table::Table(const propense_matrix& matrix, std::span<const std::string> names,
       (view.layout != PROPENSE_SPARSE_ROWS || view.row_starts == nullptr)) {
     throw InputError("expected a dense matrix, or compressed sparse rows with their starts");
   }
-  state_->names = {names.begin(), names.end()};
+  state_->matrix_names = {names.begin(), names.end()};
   state_->owner = std::move(owner);
 }
 
-Table::Table(std::int64_t rows) : state_(std::make_shared<TableState>(TableState{rows})) {
+Table::Table(std::int64_t rows) : state_(std::make_shared<TableState>(TableState{{rows}})) {
   if (rows < 0) throw InputError(fmt::format("a table cannot have {} rows", rows));
 }
 
 Table& Table::add_numbers(std::string_view name, std::span<const double> values) {
-  add_column(unshared(state_), name, {.numbers = {values.begin(), values.end()}});
+  add_column(unshared(state_),
+             {.name = std::string(name), .numbers = {values.begin(), values.end()}});
   return *this;
 }
 
 Table& Table::add_categories(std::string_view name, std::span<const std::int32_t> codes,
                              std::span<const std::string> levels) {
-  add_column(unshared(state_), name,
-             {Given::categories, {}, {codes.begin(), codes.end()}, {levels.begin(), levels.end()}});
+  add_column(unshared(state_), {std::string(name),
+                                Type::categories,
+                                {},
+                                {},
+                                {codes.begin(), codes.end()},
+                                {levels.begin(), levels.end()}});
   return *this;
 }
 
 Table& Table::add_texts(std::string_view name, std::span<const std::int32_t> codes,
                         std::span<const std::string> texts) {
-  add_column(unshared(state_), name,
-             {Given::texts, {}, {codes.begin(), codes.end()}, {texts.begin(), texts.end()}});
+  add_column(unshared(state_), {std::string(name),
+                                Type::texts,
+                                {},
+                                {},
+                                {codes.begin(), codes.end()},
+                                {texts.begin(), texts.end()}});
   return *this;
 }
 
@@ -146,10 +111,7 @@ std::int64_t Table::rows() const { return state_->rows; }
 Labels::Labels(std::span<const double> labels) : state_(std::make_shared<LabelsState>()) {
   state_->label = checked(labels, labels.size(), "labels", "1 if labeled, or else 0, -1 or NaN",
                           [](double s) { return s == 1 || s == 0 || s == -1 || std::isnan(s); });
-  if (std::ranges::count(labels, 0.0) > 0 && std::ranges::count(labels, -1.0) > 0) {
-    state_->warnings.push_back(tables::two_marks_warning("the labels", "0", "-1"));
-  }
-  for (double& s : state_->label) s = s == 1 ? 1 : 0;
+  for (double& s : state_->label) s = std::isnan(s) ? 0 : s;
 }
 
 Labels& Labels::set_weights(std::span<const double> weights) {
@@ -208,19 +170,6 @@ Labels& Labels::set_positives(const Table& positives) {
   return *this;
 }
 
-tables::Table detail::typed_features(const TableState& given, const tables::DataSpec& spec,
-                                     Notices& warnings) {
-  if (given.matrix) return tables::table_from_matrix(*given.matrix, given.names, warnings, spec);
-  tables::TableBuilder builder(given.rows, spec);
-  for (std::size_t j = 0; j < given.columns.size(); ++j) {
-    const auto& [kind, numbers, codes, texts] = *given.columns[j];
-    if (kind == Given::numbers) builder.add_numbers(given.names[j], numbers);
-    if (kind == Given::categories) builder.add_categories(given.names[j], codes, texts);
-    if (kind == Given::texts) builder.add_texts(given.names[j], codes, texts);
-  }
-  return std::move(builder).finish(warnings);
-}
-
 tables::Dataset detail::training_data(const TableState& given, const LabelsState& known,
                                       tables::DataSpec& stated, runtime::ThreadPool& pool) {
   if (std::ssize(known.label) != given.rows) {
@@ -229,80 +178,33 @@ tables::Dataset detail::training_data(const TableState& given, const LabelsState
                                  tables::counted(given.rows, "row")));
   }
   tables::DataSpec spec = stated;
-  tables::Dataset data{.rows = given.rows, .facts = known, .warnings = known.warnings};
+  tables::Frame frame = given;
+  frame.frequency = known.frequency;
+  std::vector<std::string> names = given.matrix_names;
+  for (const auto& column : given.columns) names.push_back(column->name);
+  if (!tables::lists(names, spec.id)) spec.id.clear();
   for (const tables::Role& role : tables::roles) {
-    const std::string& column = spec.*role.column;
-    if (column.empty()) continue;
-    const bool is_there = tables::lists(given.names, column);
-    if (is_there) spec.ignore.push_back(column);
-    if (role.cells == tables::Cells::truth || !(known.*role.values).empty()) continue;
-    if (!is_there || std::string_view(role.key).starts_with("verified")) {
-      throw InputError(fmt::format(
-          "data.{}: names a column of a file; give its values with the labels", role.key));
-    }
-    data.facts.*role.values = checked(cells_of(given, column, role), given.rows, role.key);
+    std::string& column = spec.*role.column;
+    const bool is_given = !(known.*role.values).empty();
+    if (!is_given && role.cells != tables::Cells::truth) continue;
+    if (!column.empty() && tables::lists(names, column)) spec.ignore.push_back(column);
+    column = is_given ? fmt::format("({})", role.key) : "";
+    if (is_given)
+      frame.columns.push_back(std::make_shared<TableState::Column>(
+          TableState::Column{.name = column, .numbers = known.*role.values}));
   }
-  if (!spec.id.empty() && tables::lists(given.names, spec.id)) {
-    spec.ignore.push_back(spec.id);
-    if (data.facts.group.empty()) group_by_id(data, given, spec.id);
-  }
-  if (!spec.truth.empty() && !tables::lists(given.names, spec.truth)) {
-    data.warnings.push_back(
-        fmt::format("data.truth: the table has no column {}; if it has the true classes under "
-                    "another name, they are a feature",
-                    runtime::in_quotes(spec.truth)));
-  }
-  if (spec.positive) {
-    data.warnings.emplace_back(
-        "data.positive: applies to files that the model scores, not to the labels that came with "
-        "this table");
-  }
-  data.features = typed_features(given, spec, data.warnings);
-  std::ranges::move(tables::leak_warnings(data.features, data.facts.label, pool),
-                    std::back_inserter(data.warnings));
-  std::ranges::move(tables::code_warnings(data.features, pool), std::back_inserter(data.warnings));
+  spec.positive.reset();
+  spec.frames = tables::only(std::move(frame));
+  tables::Dataset data = tables::read_dataset(spec, pool);
+  data.ids = {};
+  data.id_name = "row";
   if (known.positives) {
-    const auto encoder = tables::Encoder::fit(data.features, pool);
-    tables::Dataset positives{known.positives->rows};
-    positives.features = scoring_features(*known.positives, encoder, spec, positives.warnings);
-    tables::stack_positives(data, stated, std::move(positives), encoder);
+    spec.frames_of_positives = tables::only(*known.positives);
+    spec.id.clear();
+    tables::add_positives(data, spec, {}, pool);
+    stated.design = spec.design;
   }
   return data;
-}
-
-tables::Table detail::scoring_features(const TableState& offered, const tables::Encoder& encoder,
-                                       const tables::DataSpec& trained, Notices& warnings) {
-  // The model's types hold, so that a row is read the same way whatever rows come with it.
-  tables::DataSpec spec{.missing = trained.missing,
-                        .first_year = trained.first_year,
-                        .match_case = trained.match_case};
-  const auto& sources = encoder.sources();
-  const TableState given = with_booleans_as_fitted(offered, sources);
-  const bool is_sparse = given.matrix && given.matrix->layout == PROPENSE_SPARSE_ROWS;
-  if (!given.names.empty() && !sources.empty() && !is_sparse) {
-    const tables::NameIndex index(given.names, "the table");
-    std::vector<bool> is_used(given.names.size());
-    for (const auto& source : sources) {
-      const auto place = index.at(source.name, "that the model was fitted on");
-      is_used[place] = true;
-      if (given.matrix || given.columns[place]->given == Given::numbers) continue;
-      const bool is_category = source.kind == tables::ColumnKind::category;
-      (source.is_text ? spec.text
-       : is_category  ? spec.categorical
-                      : spec.numeric)
-          .push_back(given.names[place]);
-      if (source.date_order != tables::DateOrder::guess)
-        spec.dialect.date_order = source.date_order;
-    }
-    for (std::size_t j = 0; j < is_used.size(); ++j) {
-      if (!is_used[j]) spec.ignore.push_back(given.names[j]);
-    }
-  }
-  tables::Table features = typed_features(given, spec, warnings);
-  // Scoring reads a column even if a fit would have left it out.
-  for (const auto& column : features.left_out)
-    std::erase(warnings, tables::left_out_warning(column));
-  return features;
 }
 
 }  // namespace propense

@@ -13,6 +13,7 @@
 #include "review/progress.hpp"
 #include "runtime/files.hpp"
 #include "runtime/yaml.hpp"
+#include "tables/table_reader.hpp"
 
 namespace propense {
 
@@ -41,10 +42,16 @@ struct ScoredTable {
 
 ScoredTable score_table(const detail::ModelState& state, const Table& table) {
   const fitting::Model& model = state.model;
-  Notices warnings;
-  const auto features =
-      detail::scoring_features(Access::state(table), model.encoder, model.spec.data, warnings);
-  auto x = model.encoder.encode(features, Access::engine(state.session).pool(), warnings);
+  const tables::DataSpec& trained = model.spec.data;
+  runtime::ThreadPool& pool = Access::engine(state.session).pool();
+  auto data = tables::TableReader({.missing = trained.missing,
+                                   .first_year = trained.first_year,
+                                   .match_case = trained.match_case,
+                                   .frames = tables::only(Access::state(table))},
+                                  &model.encoder, pool)
+                  .read_all();
+  Notices& warnings = data.warnings;
+  auto x = model.encoder.encode(data.features, pool, warnings);
   std::set<std::string> of_plugins;
   auto scores = model.predict(x, of_plugins);
   std::ranges::copy(of_plugins, std::back_inserter(warnings));

@@ -31,13 +31,15 @@ std::string simulate_table(const Session& session, const Pipeline& settings, con
   const auto generator =
       runtime::resolve(engine.registry(), *chosen, PROPENSE_KIND_LABELER, "labels");
   const runtime::Config* section = config.find("data");
-  const auto spec =
+  auto spec =
       section != nullptr ? tables::DataSpec::from_config(*section, "data") : tables::DataSpec();
   if (!spec.class_features.empty() || !spec.propensity_features.empty())
     config.fail("data", "a label generator takes no column roles; 'ignore' keeps columns from it");
 
-  Notices warnings;
-  const auto features = detail::typed_features(Access::state(table), spec, warnings);
+  spec.frames = tables::only(Access::state(table));
+  auto data = tables::read_dataset(spec, engine.pool());
+  Notices& warnings = data.warnings;
+  const tables::Table& features = data.features;
   const auto x =
       tables::Encoder::fit(features, engine.pool()).encode(features, engine.pool(), warnings);
   const auto hidden = fitting::hide_labels(engine, generator, x, {classes.begin(), classes.end()},

@@ -10,7 +10,6 @@
 #include "propense/random.hpp"
 #include "runtime/cross_fit.hpp"
 #include "tables/encoder.hpp"
-#include "tables/table_builder.hpp"
 
 namespace propense::experiments {
 namespace {
@@ -159,9 +158,10 @@ Rows RowMaker::sampled(const Rows& rows) const {
 }
 
 Rows RowMaker::as_new_table(const Rows& sample) const {
-  const tables::Dataset table{.rows = sample.x.rows,
-                              .features = tables::table_from_matrix(sample.x.view(), {}, warnings_),
-                              .facts = sample.facts};
+  runtime::ThreadPool alone(1);
+  tables::Dataset table = tables::read_dataset(
+      {.frames = tables::only({.rows = sample.x.rows, .matrix = sample.x.view()})}, alone);
+  table.facts = sample.facts;
   Rows rows = encoded(table, random_split(table));
   std::ranges::fill(rows.origin, -1);
   return rows;

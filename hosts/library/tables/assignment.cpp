@@ -7,6 +7,7 @@
 #include "propense/errors.hpp"
 #include "runtime/text.hpp"
 #include "tables/cells/words.hpp"
+#include "tables/encoding/matching.hpp"
 
 namespace propense::tables {
 namespace {
@@ -18,7 +19,7 @@ Assignment libsvm_roles(const DataSpec& spec, const Encoder* encoder) {
     throw InputError(fmt::format("{}: {}", spec.source_name(), problem));
   };
   const bool both = !spec.label.empty() && !spec.truth.empty();
-  if (encoder != nullptr && !encoder->sparse_source()) {
+  if (encoder != nullptr && !encoder->sources().empty()) {
     refuse("this is a LIBSVM file, and the model was fitted on a table with named columns");
   }
   if (encoder == nullptr) {
@@ -53,9 +54,7 @@ bool may_share_a_column(Cells one, Cells other) {
 }
 
 std::vector<std::string> looking_missing(std::vector<std::string> levels) {
-  std::erase_if(levels, [](const std::string& level) {
-    return level.empty() || level == "?" || !means_missing(folded(level));
-  });
+  std::erase_if(levels, [](const std::string& level) { return !means_missing(folded(level)); });
   return levels;
 }
 
@@ -70,6 +69,7 @@ class RoleFinder {
   Assignment for_training() && {
     find_special_columns(true);
     std::vector<bool> ignored(assigned_.names.size());
+    if (layout_.sparse) return std::move(*this).beside_sparse_matrix();
     for (const auto& name : spec_.ignore) {
       ignored[require(name, "for --ignore")] = true;
       if (!lists(layout_.repeated_names, name)) continue;
@@ -84,15 +84,13 @@ class RoleFinder {
     for (const auto& name : spec_.propensity_features) require(name, "for --propensity-features");
     for (std::int64_t j = 0; j < std::ssize(assigned_.names); ++j) {
       const bool has_role = assigned_.fields[j].is_id || assigned_.fields[j].column >= 0;
-      if (ignored[j] || has_role) {
+      if (ignored[j] || has_role || j >= layout_.feature_fields.value_or(j + 1)) {
         if (lists(spec_.by, assigned_.names[j])) add_for_groups(j, has_role);
         continue;
       }
       index_.find(assigned_.names[j]);  // refuses a name that is there twice
       Assignment::Feature feature{j, expectation_for(assigned_.names[j], spec_)};
-      feature.declared = feature.expected.kind || feature.expected.quantity;
-      if (!layout_.kinds.empty() && !feature.declared) feature.expected.kind = layout_.kinds[j];
-      if (!layout_.levels.empty()) feature.expected.levels = looking_missing(layout_.levels[j]);
+      feature.declared = feature.expected.kind || feature.expected.quantity || layout_.by_position;
       add(std::move(feature));
     }
     return std::move(assigned_);
@@ -100,9 +98,15 @@ class RoleFinder {
 
   Assignment for_scoring(const Encoder& encoder) && {
     find_special_columns(false);
+    if (layout_.sparse) return std::move(assigned_);
     const auto names = encoder.source_names();
+    if (layout_.by_position && !names.empty())
+      expect_width(*layout_.feature_fields, encoder.table_width());
+    // A model that was fitted on a matrix without names knows its columns by their numbers.
+    const bool in_order = layout_.by_position && (encoder.is_named() || encoder.sparse_source());
     for (std::size_t k = 0; k < names.size(); ++k) {
-      const auto j = require(names[k], "that the model was fitted on");
+      const auto j = in_order ? static_cast<std::int64_t>(k)
+                              : require(names[k], "that the model was fitted on");
       if (assigned_.fields[j].column >= 0) {
         fail(fmt::format("column {} is a feature of the model, and cannot have a second role",
                          in_quotes(names[k])));
@@ -112,6 +116,10 @@ class RoleFinder {
       if (!encoder.sparse_source()) {
         expected.kind = encoder.sources()[k].kind;
         expected.usual_order = encoder.sources()[k].date_order;
+        if (is_frame() && expected.date_order == DateOrder::guess)
+          expected.date_order = expected.usual_order;
+        expected.holds_days = is_frame() && expected.kind == ColumnKind::date;
+        expected.is_exact = true;  // the model's levels say which spellings are one
         expected.is_text = encoder.sources()[k].is_text;
         if (!expected.is_text) expected.levels = looking_missing(encoder.sources()[k].levels);
       }
@@ -121,12 +129,23 @@ class RoleFinder {
         fail(fmt::format("the model took column {} as a {}; only a new fit can change that",
                          in_quotes(names[k]), name_of(*expected.kind)));
       }
-      add({j, std::move(expected), true});
+      add_as_expected({j, std::move(expected), true});
     }
     return std::move(assigned_);
   }
 
  private:
+  bool is_frame() const { return layout_.format == Format::frame; }
+
+  Assignment beside_sparse_matrix() && {
+    if (!spec_.categorical.empty() || !spec_.text.empty())
+      fail("a sparse matrix cannot have categorical columns, or text");
+    for (const auto& name : spec_.by) {
+      if (const auto j = index_.find(name)) add_for_groups(*j, true);
+    }
+    return std::move(assigned_);
+  }
+
   [[noreturn]] void fail(std::string_view problem) const {
     throw InputError(fmt::format("{}: {}", spec_.source_name(), problem));
   }
@@ -143,7 +162,7 @@ class RoleFinder {
       hint += fmt::format(" (this is the sheet {}; {} chooses another, such as {})",
                           in_quotes(layout_.sheet), spec_.sheet_flag,
                           in_quotes(layout_.other_sheets[0]));
-    } else if (names.size() == 1 && layout_.reader.empty()) {
+    } else if (names.size() == 1 && layout_.reader.empty() && !is_frame()) {
       hint += " (the header has one column only: is --delimiter needed?)";
     } else if (layout_.kinds.empty() && std::ranges::any_of(names, is_number)) {
       hint +=
@@ -158,7 +177,19 @@ class RoleFinder {
     field.keep = what;
   }
 
+  // What the source declares holds, unless the user says otherwise.
   void add(Assignment::Feature feature) {
+    Expectation& expected = feature.expected;
+    const auto kind = layout_.kinds.empty() ? std::nullopt : layout_.kinds[feature.field];
+    if (!expected.kind && (!expected.quantity || kind == ColumnKind::date)) expected.kind = kind;
+    if (!layout_.levels.empty()) expected.levels = looking_missing(layout_.levels[feature.field]);
+    std::erase(expected.levels, "?");  // which is how ARFF writes a missing cell
+    expected.is_exact = expected.is_as_declared = is_frame() && kind == ColumnKind::category;
+    expected.holds_days = is_frame() && expected.kind == ColumnKind::date;
+    add_as_expected(std::move(feature));
+  }
+
+  void add_as_expected(Assignment::Feature feature) {
     const bool words = feature.expected.kind == ColumnKind::category;
     keep(feature.field, words ? Field::Keep::words : Field::Keep::numbers_and_words);
     assigned_.features.push_back(std::move(feature));

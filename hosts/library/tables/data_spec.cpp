@@ -201,10 +201,14 @@ Config DataSpec::to_config() const {
 }
 
 std::string DataSpec::source_name() const {
+  if (frames && file.empty()) return "the table";
   return file == "-" ? "standard input" : runtime::printable(file.string());
 }
 
-std::string_view name_of(Format format) { return formats[static_cast<int>(format)]; }
+std::string_view name_of(Format format) {
+  if (format == Format::frame) return "frame";
+  return formats[static_cast<int>(format)];
+}
 std::string_view name_of(DecimalMark mark) { return marks[static_cast<int>(mark)]; }
 std::string_view name_of(DateOrder order) { return orders[static_cast<int>(order)]; }
 std::string_view name_of(Quoting quoting) { return quotings[static_cast<int>(quoting)]; }

@@ -13,7 +13,7 @@
 
 namespace propense::tables {
 
-enum class Format { guess, csv, arff, libsvm };
+enum class Format { guess, csv, arff, libsvm, frame };
 enum class DecimalMark { guess, point, comma };
 enum class DateOrder { guess, day_first, month_first };
 enum class Quoting { guess, doubled, backslash, single, none };

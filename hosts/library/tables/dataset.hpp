@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <set>
@@ -23,10 +24,12 @@ struct Sampling {
 
 // How much of a table may be held.
 struct Budget {
-  double bytes = 0;  // for the rows, and for all that a fit makes of them
+  double bytes = HUGE_VAL;  // for the rows, and for all that a fit makes of them
   std::uint64_t seed = 0;
   std::string refusal{};                          // why a sample will not do, if it will not
   std::set<std::string, std::less<>> kept_ids{};  // bare; these rows are in any sample
+  std::vector<std::int64_t> kept_places{};        // ascending, from 0; these rows are in any sample
+  std::optional<std::int64_t> most_rows{};        // a table with more is sampled, however small
 };
 
 // A table with its columns put to their roles.
@@ -57,18 +60,5 @@ std::vector<std::vector<std::int64_t>> rows_with(const TextList& ids, const Data
 Dataset read_dataset(const DataSpec& spec, runtime::ThreadPool& pool);
 // The same, or a weighted sample if the table is beyond the budget.
 Dataset read_dataset(const DataSpec& spec, runtime::ThreadPool& pool, const Budget& budget);
-
-// Unless the rows have groups, those that share an id become one. Returns a warning that says so,
-// or nothing. read_dataset calls it itself.
-std::string group_repeated_ids(Dataset& data);
-
-// Warnings that name each number which looks like a code for no data. read_dataset adds them
-// itself.
-Notices code_warnings(const Table& features, runtime::ThreadPool& pool);
-
-// Warnings that name each feature that gives the label away: a second copy of it, or a counter in
-// a table sorted by it. read_dataset adds them itself.
-Notices leak_warnings(const Table& features, const std::vector<double>& label,
-                      runtime::ThreadPool& pool);
 
 }  // namespace propense::tables

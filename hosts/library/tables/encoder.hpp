@@ -96,6 +96,7 @@ class Encoder {
   }
 
   bool commas_did_both() const { return commas_did_both_; }  // see Table
+  bool has_stated_comma() const { return has_stated_comma_; }
 
   nlohmann::json to_json() const;
   static Encoder from_json(const nlohmann::json& stored);
@@ -106,6 +107,7 @@ class Encoder {
   bool sparse_output_ = false;
   bool match_case_ = false;
   bool commas_did_both_ = false;
+  bool has_stated_comma_ = false;
   std::int64_t unnamed_width_ = 0;  // of a training matrix without names
 };
 

@@ -34,7 +34,7 @@ struct Frame {
   std::int64_t rows = 0;
   std::vector<std::shared_ptr<const Column>> columns{};
 
-  // Features that are borrowed, dense or sparse. `columns` then holds only columns with a role.
+  // Features that are borrowed, dense or sparse. None of `columns` is then a feature.
   std::optional<propense_matrix> matrix{};
   std::vector<std::string> matrix_names{};  // if empty, its columns go by position
   std::shared_ptr<const void> owner{};
@@ -45,5 +45,12 @@ struct Frame {
 // A table as frames with the same columns: the part with this number, or null past the last. It is
 // asked for each part in order, and may be read several times.
 using Frames = std::function<std::shared_ptr<const Frame>(std::int64_t part)>;
+
+// A table of one part.
+inline Frames only(Frame frame) {
+  return [whole = std::make_shared<const Frame>(std::move(frame))](std::int64_t part) {
+    return part == 0 ? whole : nullptr;
+  };
+}
 
 }  // namespace propense::tables

@@ -99,7 +99,7 @@ Json inspect(const DataSpec& spec, runtime::ThreadPool& pool) {
   result["encoded_columns"] =
       data.features.width() == 0 ? 0 : Encoder::fit(data.features, pool).width();
   if (const auto& sparse = data.features.sparse) {
-    result["first_index"] = *sparse->first_index;
+    if (sparse->first_index) result["first_index"] = *sparse->first_index;
     result["entries"] = sparse->matrix.values.size();
   }
   result["columns"] = describe_columns(reader.assignment(), data);

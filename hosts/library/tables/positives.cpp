@@ -43,33 +43,35 @@ void pass_on_warnings(const Dataset& positives, Dataset& data) {
 void append_column(Column& column, const Column& more, bool match_case) {
   std::ranges::copy(more.numbers, std::back_inserter(column.numbers));
   if (column.kind != ColumnKind::category) return;
-  // Levels stay sorted, and keep the table's spelling.
-  std::map<std::string, std::pair<std::string, std::int32_t>> merged;
-  for (const Column* part : {static_cast<const Column*>(&column), &more}) {
-    for (const auto& level : part->levels) merged.try_emplace(folded(level, match_case), level, 0);
-  }
+  const auto places = match_levels({.levels = column.levels}, more, match_case);
   // Such a column would tell the two files apart, and no row of the table would look positive.
   if (!column.is_text && !more.levels.empty() && !column.levels.empty() &&
-      merged.size() == column.levels.size() + more.levels.size()) {
+      std::ranges::count(places, new_level) == std::ssize(places)) {
     throw InputError(fmt::format(
         "column {}: the positives have values such as {}, and the table has none of them, only the "
         "likes of {}; spell them alike, or name the column in --ignore",
         runtime::in_quotes(column.name), runtime::in_quotes(more.levels[0]),
         runtime::in_quotes(column.levels[0])));
   }
-  Column whole;
-  for (auto& [key, level] : merged) {
-    level.second = static_cast<std::int32_t>(whole.levels.size());
-    whole.levels.push_back(level.first);
+  // Levels stay sorted, and keep the table's spelling.
+  std::map<std::pair<std::string, std::string>, std::vector<std::int32_t>> merged;
+  const auto own = static_cast<std::int32_t>(column.levels.size());
+  for (std::int32_t code = 0; code < own + std::ssize(places); ++code) {
+    const auto place = code < own ? code : places[code - own];
+    const std::string& level = place >= 0 ? column.levels[place] : more.levels[code - own];
+    const std::string key = folded(level, match_case);
+    const auto alike = merged.lower_bound({key, ""});
+    const bool is_known = place < 0 && alike != merged.end() && alike->first.first == key;
+    (is_known ? alike->second : merged[{key, level}]).push_back(code);
   }
-  for (const Column* part : {static_cast<const Column*>(&column), &more}) {
-    std::vector<std::int32_t> code_of{Column::missing_code};
-    for (const auto& level : part->levels)
-      code_of.push_back(merged.at(folded(level, match_case)).second);
-    for (const auto code : part->codes) whole.codes.push_back(code_of[code + 1]);
+  for (const auto code : more.codes) column.codes.push_back(code < 0 ? code : own + code);
+  std::vector<std::int32_t> level_of(own + places.size());
+  column.levels.clear();
+  for (const auto& [level, codes] : merged) {
+    for (const auto code : codes) level_of[code] = static_cast<std::int32_t>(column.levels.size());
+    column.levels.push_back(level.second);
   }
-  column.levels = std::move(whole.levels);
-  column.codes = std::move(whole.codes);
+  for (auto& code : column.codes) code = code < 0 ? code : level_of[code];
 }
 
 void append_features(Table& table, const Table& more, const Encoder& encoder) {
@@ -101,8 +103,7 @@ void append_features(Table& table, const Table& more, const Encoder& encoder) {
   }
 }
 
-}  // namespace
-
+// `positives` has the features that `encoder` was fitted to, which are those of `data`.
 void stack_positives(Dataset& data, DataSpec& spec, Dataset positives, const Encoder& encoder) {
   if (spec.design == Design::unstated) spec.design = Design::case_control;
   RowFacts& facts = positives.facts;
@@ -128,26 +129,34 @@ void stack_positives(Dataset& data, DataSpec& spec, Dataset positives, const Enc
   pass_on_warnings(positives, data);
 }
 
+}  // namespace
+
 void add_positives(Dataset& data, DataSpec& spec, const std::filesystem::path& file,
                    runtime::ThreadPool& pool) {
-  DataSpec own = rereadable({.file = file,
+  DataSpec own = rereadable({.file = file.empty() ? "the positives" : file,
                              .id = spec.id,
                              .dialect = {.sheet = spec.positives_sheet},
-                             .sheet_flag = "--positives-sheet"},
+                             .sheet_flag = "--positives-sheet",
+                             .frames = spec.frames_of_positives},
                             pool);
-  own.ignore = RecordReader(own, pool).header();
-  const bool has_ids = !spec.id.empty() && lists(own.ignore, spec.id);
+  const auto [header, format] = [&] {
+    const RecordReader records(own, pool);
+    return std::pair(records.header(), records.format());
+  }();
+  const bool has_ids = !spec.id.empty() && lists(header, spec.id);
   if (has_ids && spec.design != Design::case_control) {
-    const Dataset listed = read_dataset(own, pool);
+    const Encoder no_features;
+    const Dataset listed = TableReader(own, &no_features, pool).read_all();
     if (label_by_id(data, listed, own.source_name())) return pass_on_warnings(listed, data);
   }
-  if (!has_ids && own.ignore.size() == 1 && data.features.width() > 1) {
+  if (!has_ids && header.size() == 1 && format != Format::libsvm && data.features.width() > 1) {
     throw InputError(fmt::format(
         "{}: has only the column {}; if it holds ids, it must have the name that --id gives",
-        own.source_name(), runtime::in_quotes(own.ignore[0])));
+        own.source_name(), runtime::in_quotes(header[0])));
   }
   DataSpec whole = spec;
-  whole.file = file;
+  whole.file = own.file;
+  whole.frames = own.frames;
   whole.content = own.content;
   whole.sheet_flag = own.sheet_flag;
   whole.dialect = {.sheet = own.dialect.sheet,

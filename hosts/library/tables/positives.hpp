@@ -4,16 +4,13 @@
 #include <filesystem>
 
 #include "tables/dataset.hpp"
-#include "tables/encoder.hpp"
 
 namespace propense::tables {
 
 // Where the file's ids are the table's, they label it. Otherwise its rows are stacked below, and a
 // design that `spec` leaves unstated becomes case-control. Ids that match in part are refused.
+// The frames of positives in `spec`, if any, are read in place of the file.
 void add_positives(Dataset& data, DataSpec& spec, const std::filesystem::path& file,
                    runtime::ThreadPool& pool);
-
-// `positives` has the features that `encoder` was fitted to, which are those of `data`.
-void stack_positives(Dataset& data, DataSpec& spec, Dataset positives, const Encoder& encoder);
 
 }  // namespace propense::tables

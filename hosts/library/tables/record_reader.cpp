@@ -4,6 +4,7 @@
 
 #include "runtime/memory.hpp"
 #include "tables/readers/csv_cursor.hpp"
+#include "tables/readers/frame_rows.hpp"
 #include "tables/readers/libsvm.hpp"
 #include "tables/readers/table_file.hpp"
 
@@ -12,16 +13,16 @@ namespace propense::tables {
 struct RecordReader::State {
   std::string source;
   TableFile file;
-  std::vector<std::string> header;
   Chunk chunk{};
   std::string_view lines{};  // what is left of a LIBSVM chunk
   CsvCursor cursor{{}, Syntax(), {}, 0};
 
   State(const DataSpec& spec, runtime::ThreadPool& pool)
-      : source(spec.source_name()), file(spec, names_in(spec), pool), header(file.layout().names) {}
+      : source(spec.source_name()), file(spec, names_in(spec), pool) {}
 
   bool next_csv(std::vector<std::string>& cells) {
     if (!cursor.start_record()) return false;
+    const auto& header = file.layout().names;
     const auto line = cursor.line();
     cursor.read_cells(cells);
     const auto surplus = std::span(cells).subspan(std::min(cells.size(), header.size()));
@@ -48,24 +49,33 @@ struct RecordReader::State {
   }
 };
 
-RecordReader::RecordReader(const DataSpec& spec, runtime::ThreadPool& pool)
-    : state_(std::make_unique<State>(spec, pool)) {
+RecordReader::RecordReader(const DataSpec& spec, runtime::ThreadPool& pool) {
+  if (spec.frames) {
+    frames_ = std::make_unique<FrameRows>(spec, pool);
+    header_ = frames_->layout().names;
+    if (frames_->layout().sparse) header_.emplace_back("features");
+    return;
+  }
+  state_ = std::make_unique<State>(spec, pool);
+  header_ = state_->file.layout().names;
   if (format() != Format::libsvm) return;
   const std::string& leading = spec.truth.empty() ? spec.label : spec.truth;
-  state_->header = {leading.empty() ? "label" : leading, "features"};
+  header_ = {leading.empty() ? "label" : leading, "features"};
 }
 
 RecordReader::~RecordReader() = default;
 
-Format RecordReader::format() const { return state_->file.layout().format; }
-
-const std::vector<std::string>& RecordReader::header() const { return state_->header; }
+Format RecordReader::format() const {
+  if (!frames_) return state_->file.layout().format;
+  return frames_->layout().sparse ? Format::libsvm : Format::frame;
+}
 
 const FileDescription* RecordReader::description() const {
-  return state_->file.text().description();
+  return frames_ ? nullptr : state_->file.text().description();
 }
 
 bool RecordReader::next(std::vector<std::string>& cells) {
+  if (frames_) return frames_->next_record(&cells);
   State& state = *state_;
   while (!(format() == Format::libsvm ? state.next_libsvm(cells) : state.next_csv(cells))) {
     if (!state.next_chunk()) return false;
@@ -74,6 +84,7 @@ bool RecordReader::next(std::vector<std::string>& cells) {
 }
 
 bool RecordReader::skip() {
+  if (frames_) return frames_->next_record(nullptr);
   if (std::vector<std::string> cells; format() == Format::libsvm) return next(cells);
   while (!state_->cursor.start_record()) {
     if (!state_->next_chunk()) return false;
@@ -84,7 +95,8 @@ bool RecordReader::skip() {
 
 DataSpec rereadable(DataSpec spec, runtime::ThreadPool& pool) {
   std::error_code unknown;
-  if (spec.content || (spec.file != "-" && std::filesystem::is_regular_file(spec.file, unknown)))
+  if (spec.frames || spec.content ||
+      (spec.file != "-" && std::filesystem::is_regular_file(spec.file, unknown)))
     return spec;
   ByteSource source(spec, pool);
   std::string bytes;

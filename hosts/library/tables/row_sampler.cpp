@@ -24,7 +24,7 @@ RowSampler::RowSampler(std::size_t columns, const Budget& budget)
 
 void RowSampler::add(const RawRows& batch, std::span<const Mark> marks) {
   // More rows teach a model little, and every row is scored in any case.
-  constexpr double most_rows = 1'000'000;
+  const auto most_rows = static_cast<double>(budget_.most_rows.value_or(1'000'000));
   const std::uint64_t salt = derive_seed(budget_.seed, "sample of rows");
   const std::int64_t first = rows_seen();
   std::vector<std::int64_t> chosen;
@@ -38,7 +38,9 @@ void RowSampler::add(const RawRows& batch, std::span<const Mark> marks) {
   }
   kept_.append(batch, chosen);
   const double room = std::min(most_rows, budget_.bytes / bytes_per_row(kept_));
-  if (static_cast<double>(kept_.rows) > room) thin(0.85 * room);
+  // By chance, thinning may leave too many; and large cases or certain rows may always.
+  for (int tries = 0; tries < 3 && static_cast<double>(kept_.rows) > room; ++tries)
+    thin(0.85 * room);
 }
 
 std::array<double, 3> RowSampler::counts() const {
@@ -74,7 +76,8 @@ void RowSampler::describe(Dataset& data) const {
     sampling.counts.push_back(static_cast<double>(seen_[stratum]) / kept[stratum]);
     data.facts.weight[row] *= sampling.counts.back();
     sampling.places.push_back(place);
-    if (stratum == certain && data.facts.label[row] == 1) ++sampling.table_labeled;
+    if (stratum == certain && !data.facts.label.empty() && data.facts.label[row] == 1)
+      ++sampling.table_labeled;
     if (!has_ids) data.ids.push_back(std::to_string(place + 1));
   }
 }

@@ -150,8 +150,8 @@ void place_column(Table& table, Column column, Notices& warnings) {
   (is_feature ? table.columns : table.left_out).push_back(std::move(column));
 }
 
-std::string group_repeated_ids(Dataset& data) {
-  if (!data.facts.group.empty()) return "";
+Notices group_repeated_ids(Dataset& data) {
+  if (!data.facts.group.empty()) return {};
   std::vector<double> codes(data.ids.size());
   std::vector<std::pair<double, std::int64_t>> sorted;
   for (std::int64_t row = 0; row < data.ids.size(); ++row) {
@@ -167,12 +167,12 @@ std::string group_repeated_ids(Dataset& data) {
     ++repeats;
     first = std::min(first, row);
   }
-  if (repeats == 0) return "";
+  if (repeats == 0) return {};
   data.facts.group = std::move(codes);
-  return fmt::format(
+  return {fmt::format(
       "column {}: {} had the id of an earlier row, such as {}; rows that share an id are taken for "
       "one case, as with --group",
-      in_quotes(data.id_name), counted(repeats, "row"), in_quotes(data.ids[first]));
+      in_quotes(data.id_name), counted(repeats, "row"), in_quotes(data.ids[first]))};
 }
 
 std::int64_t numbered_column(std::string_view name, std::int64_t first_index, std::int64_t width,

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "notices/notice.hpp"
-#include "tables/table.hpp"
+#include "tables/dataset.hpp"
 
 namespace propense::tables {
 
@@ -27,5 +27,15 @@ std::int64_t numbered_column(std::string_view name, std::int64_t first_index, st
 
 // Removes the entries of these columns. The others keep their places.
 void clear_columns(runtime::Matrix& sparse, const std::vector<std::int64_t>& columns);
+
+// Unless the rows have groups, those that share an id become one, with a warning.
+Notices group_repeated_ids(Dataset& data);
+
+// Of each number that looks like a code for no data.
+Notices code_warnings(const Table& features, runtime::ThreadPool& pool);
+
+// Of each feature that gives the label away: a copy of it, or a counter in a table sorted by it.
+Notices leak_warnings(const Table& features, const std::vector<double>& label,
+                      runtime::ThreadPool& pool);
 
 }  // namespace propense::tables

@@ -50,6 +50,7 @@ struct Table {
   Scaling scale = Scaling::automatic;
   // Commas both separated the cells and marked the decimals, so 1.234 was a thousand and more.
   bool commas_did_both = false;
+  bool has_stated_comma = false;  // the user gave that as the decimal mark
 
   std::int64_t width() const { return sparse ? sparse->matrix.columns : std::ssize(columns); }
   std::string name(std::int64_t column) const;

@@ -20,6 +20,7 @@ using runtime::in_quotes;
 
 std::unique_ptr<RowSource> open_for(DataSpec spec, const Encoder* encoder,
                                     runtime::ThreadPool& pool) {
+  if (spec.frames) return open_rows(spec, {}, pool);
   auto names = names_in(spec);
   if (encoder == nullptr) {
     if (!spec.label.empty() || !spec.truth.empty()) spec.required_roles.emplace_back("label");
@@ -86,6 +87,9 @@ TableReader::TableReader(DataSpec spec, const Encoder* encoder, runtime::ThreadP
       assigned_(assign_roles(rows_->layout(), spec_, encoder)),
       decimal_(spec_.dialect.decimal),
       warnings_(rows_->layout().warnings) {
+  // A file shows its mark, but a frame of one row cannot.
+  if (spec_.frames && decimal_ == DecimalMark::guess && encoder && encoder->has_stated_comma())
+    decimal_ = DecimalMark::comma;
   if (rows_->layout().format != Format::csv && decimal_ == DecimalMark::guess)
     decimal_ = DecimalMark::point;
 }
@@ -94,12 +98,13 @@ bool TableReader::read_remaining_rows(RawRows& raw, const Budget* budget) {
   // Room is reserved for the whole file at once, unless the budget looks too small for it.
   std::error_code unknown;
   const auto size = static_cast<double>(std::filesystem::file_size(spec_.file, unknown));
-  const bool is_packed = !rows_->layout().reader.empty();
+  const bool is_packed = !rows_->layout().reader.empty() || spec_.frames;
   const bool keeps_all = budget == nullptr || (!is_packed && (unknown || 4 * size < budget->bytes));
   try {
     while (read_more(raw, keeps_all)) {
       discard_free_text(raw);
-      if (budget != nullptr && static_cast<double>(raw.rows) * bytes_per_row(raw) > budget->bytes)
+      if (budget != nullptr && (raw.rows > budget->most_rows.value_or(raw.rows) ||
+                                static_cast<double>(raw.rows) * bytes_per_row(raw) > budget->bytes))
         return false;
       const auto cells = raw.rows * assigned_.kept + 2 * std::ssize(raw.entries.values);
       runtime::require_memory(8.0 * static_cast<double>(cells), source_ + ": the table");
@@ -117,10 +122,12 @@ Dataset TableReader::read_all(const Budget* budget) {
   RawRows raw{.columns = std::vector<RawColumn>(assigned_.kept)};
   Dataset data = read_remaining_rows(raw, budget) ? finish(std::move(raw))
                                                   : read_sample(std::move(raw), *budget);
-  warn(code_warnings(data.features, pool_));
+  if (encoder_ == nullptr) warn(code_warnings(data.features, pool_));
   warn(leak_warnings(data.features, data.facts.label.empty() ? data.facts.truth : data.facts.label,
                      pool_));
-  if (auto note = group_repeated_ids(data); !note.empty()) warn({std::move(note)});
+  warn(group_repeated_ids(data));
+  if (std::ranges::count(data.facts.frequency, 0.0) == data.rows)
+    throw InputError(source_ + ": every weight is zero");
   data.warnings = warnings();
   return data;
 }
@@ -171,7 +178,8 @@ void TableReader::discard_free_text(RawRows& raw) const {
 
 CellRules TableReader::rules_for(const RawRows& raw) const {
   return {spec_, decimal_, [this, &raw](std::int64_t row) {
-            return fmt::format("{}:{}", source_, raw.lines.line_of(row));
+            return fmt::format("{}:{}{}", source_, spec_.frames ? " row " : "",
+                               raw.lines.line_of(row));
           }};
 }
 
@@ -186,8 +194,8 @@ Dataset TableReader::finish(RawRows raw) {
   rows_before_ += raw.rows;
   if (assigned_.id) data.id_name = assigned_.names[*assigned_.id];
   read_answers(raw, rules, data);
-  const bool sparse = rows_->layout().format == Format::libsvm;
-  data.features = sparse ? sparse_features(std::move(raw.entries)) : dense_features(raw, rules);
+  data.features = dense_features(raw, rules);
+  if (raw.entries.is_sparse()) add_sparse_features(std::move(raw.entries), data.features);
   for (std::int64_t row = 0; !raw.weights.empty() && row < raw.rows; ++row)
     data.facts.frequency.push_back(raw.weight_of(row));
   if (!problems_.empty() && !tolerates_problems_) refuse();
@@ -221,7 +229,9 @@ void TableReader::read_answers(RawRows& raw, const CellRules& rules, Dataset& da
     return encoder_ != nullptr && !is_own_word(*spec_.positive);
   };
   // A LIBSVM file to be scored need not have leading numbers.
-  if (encoder_ != nullptr && raw.entries.is_sparse() && raw.columns[0].words.size() == 0) return;
+  if (encoder_ != nullptr && rows_->layout().format == Format::libsvm &&
+      raw.columns[0].words.size() == 0)
+    return;
   if (label && encoder_ == nullptr) {
     if (auto doubt = doubt_about_marks(column(*label), assigned_.names[*label]); !doubt.empty()) {
       warn({std::move(doubt)});
@@ -269,12 +279,14 @@ Table TableReader::dense_features(RawRows& raw, const CellRules& rules) {
     if (encoder_ != nullptr || is_for_groups) return;
     columns[k].why_left_out = reason_to_leave_out(columns[k], declared, field == 0 && unnamed[0]);
   });
-  Table table{
-      .rows = raw.rows,
-      .match_case = spec_.match_case,
-      .scale_indicators = spec_.scale_indicators,
-      .scale = spec_.scale,
-      .commas_did_both = rows_->layout().delimiter == ',' && decimal_ == DecimalMark::comma};
+  Table table{.rows = raw.rows,
+              .named = encoder_ != nullptr || !rows_->layout().by_position,
+              .match_case = spec_.match_case,
+              .scale_indicators = spec_.scale_indicators,
+              .scale = spec_.scale,
+              .commas_did_both = rows_->layout().delimiter == ',' &&
+                                 decimal_ == DecimalMark::comma && !spec_.frames,
+              .has_stated_comma = spec_.dialect.decimal == DecimalMark::comma};
   for (std::size_t k = 0; k < columns.size(); ++k) {
     problems_.add(problems[k]);
     if (!problems[k].empty()) {
@@ -302,24 +314,35 @@ std::optional<std::int64_t> TableReader::first_index() const {
   return encoder_->sparse_source()->first_index.value_or(1);
 }
 
-Table TableReader::sparse_features(runtime::Matrix entries) const {
-  auto& indices = entries.column_indices;
-  const auto first = first_index().value_or(std::ranges::find(indices, 0) == indices.end() ? 1 : 0);
-  for (auto& index : indices) {
-    index -= first;
-    entries.columns = std::max(entries.columns, index + 1);
+void TableReader::add_sparse_features(runtime::Matrix entries, Table& table) const {
+  SparseColumns& sparse = table.sparse.emplace(SparseColumns{std::move(entries)});
+  runtime::Matrix& x = sparse.matrix;
+  std::vector<std::int64_t> cleared;
+  if (const auto& stated = rows_->layout().sparse) {
+    x.columns = stated->width;
+    sparse.names = stated->names;
+    cleared = stated->with_roles;
+  } else {
+    sparse.first_index =
+        first_index().value_or(std::ranges::count(x.column_indices, 0) == 0 ? 1 : 0);
+    for (auto& index : x.column_indices) {
+      index -= *sparse.first_index;
+      x.columns = std::max(x.columns, index + 1);
+    }
   }
+  table.named = !sparse.names.empty();
   if (encoder_ == nullptr) {
-    std::vector<std::int64_t> ignored;
-    ignored.reserve(spec_.ignore.size());
-    for (const auto& name : spec_.ignore)
-      ignored.push_back(numbered_column(name, first, entries.columns, "for --ignore"));
-    clear_columns(entries, ignored);
+    const NameIndex index(sparse.names, source_);
+    for (const auto& name : sparse.names) index.find(name);  // refuses one that is there twice
+    const std::string purpose = "for --ignore";
+    for (const auto& name : spec_.ignore) {
+      if (spec_.frames && lists(assigned_.names, name)) continue;
+      cleared.push_back(
+          table.named ? index.at(name, purpose)
+                      : numbered_column(name, sparse.first_index.value_or(1), x.columns, purpose));
+    }
   }
-  return {.rows = entries.rows,
-          .sparse = SparseColumns{std::move(entries), {}, first},
-          .named = false,
-          .scale = spec_.scale};
+  clear_columns(x, cleared);
 }
 
 void TableReader::warn(const Notices& more) {

@@ -44,7 +44,7 @@ class TableReader {
   Dataset finish(RawRows raw);
   void read_answers(RawRows& raw, const CellRules& rules, Dataset& data);
   Table dense_features(RawRows& raw, const CellRules& rules);
-  Table sparse_features(runtime::Matrix entries) const;
+  void add_sparse_features(runtime::Matrix entries, Table& table) const;
   std::optional<std::int64_t> first_index() const;
   void warn(const Notices& more);
 

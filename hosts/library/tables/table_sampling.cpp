@@ -12,8 +12,11 @@ namespace propense::tables {
 
 Dataset TableReader::read_sample(RawRows first, const Budget& budget) {
   if (!budget.refusal.empty()) {
-    throw InputError(
-        fmt::format("{}: the table does not fit in memory, and {}", source_, budget.refusal));
+    const bool is_long = first.rows > budget.most_rows.value_or(first.rows);
+    throw InputError(fmt::format(
+        "{}: the table {}, and {}", source_,
+        is_long ? fmt::format("has over {} rows", *budget.most_rows) : "does not fit in memory",
+        budget.refusal));
   }
   RowSampler sampler(assigned_.kept, budget);
   RawRows batch = std::move(first);
@@ -35,12 +38,14 @@ std::vector<RowSampler::Mark> TableReader::marks_of(const RawRows& raw, std::int
     return found == assigned_.by_role.end() ? nullptr
                                             : &raw.columns[assigned_.fields[found->second].column];
   };
-  const RawColumn& label = *column("label");
-  const bool by_value =
-      spec_.positive &&
-      (spec_.truth.empty() || has_value(label, *spec_.positive) || !is_yes_or_no(label));
-  const auto labels = answers(label, spec_.label, Cells::label,
-                              by_value ? spec_.positive : std::nullopt, rules_for(raw));
+  std::vector<double> labels(raw.rows);
+  if (const RawColumn* label = column("label")) {
+    const bool by_value =
+        spec_.positive &&
+        (spec_.truth.empty() || has_value(*label, *spec_.positive) || !is_yes_or_no(*label));
+    labels = answers(*label, spec_.label, Cells::label, by_value ? spec_.positive : std::nullopt,
+                     rules_for(raw));
+  }
   const RawColumn* const group = column("group");
   std::vector<RowSampler::Mark> marks(raw.rows);
   for (std::int64_t row = 0; row < raw.rows; ++row) {
@@ -50,6 +55,8 @@ std::vector<RowSampler::Mark> TableReader::marks_of(const RawRows& raw, std::int
                                           : name_code(raw.ids[row]);
     marks[row] = {labels[row] == 1 ? RowSampler::labeled : RowSampler::unlabeled,
                   std::isnan(name) ? first_row + row : static_cast<std::uint64_t>(name)};
+    if (std::ranges::binary_search(budget.kept_places, first_row + row))
+      marks[row].stratum = RowSampler::certain;
     if (budget.kept_ids.empty()) continue;
     const std::string id =
         raw.ids.empty() ? std::to_string(first_row + row + 1) : std::string(raw.ids[row]);

@@ -43,9 +43,12 @@ Column category_column(RawColumn raw, const Expectation& expected, const CellRul
   std::map<std::string, std::vector<std::int32_t>> spellings;
   for (std::int32_t code = 0; code < std::ssize(counts); ++code) {
     const auto text = raw.words[code];
-    const bool is_missing = means_missing(folded(text)) && !lists(expected.levels, text);
+    const bool is_missing =
+        !expected.is_as_declared && means_missing(folded(text)) && !lists(expected.levels, text);
     if (counts[code] == 0 || is_missing || lists(rules.spec.missing, text)) continue;
-    spellings[folded(text, rules.spec.match_case)].push_back(code);
+    spellings[folded(text, rules.spec.match_case) +
+              (expected.is_exact ? '\0' + std::string(text) : "")]
+        .push_back(code);
   }
 
   Column column{.name = expected.name, .kind = ColumnKind::category};
@@ -54,7 +57,8 @@ Column category_column(RawColumn raw, const Expectation& expected, const CellRul
   for (const auto& [key, codes] : spellings) {
     // A level is shown in its commonest spelling, so that the order of the rows does not matter.
     const auto rank = [&](auto code) { return std::pair(-counts[code], raw.words[code]); };
-    const auto shown = runtime::trimmed(raw.words[std::ranges::min(codes, {}, rank)]);
+    const auto commonest = raw.words[std::ranges::min(codes, {}, rank)];
+    const auto shown = expected.is_exact ? commonest : runtime::trimmed(commonest);
     for (const auto code : codes) {
       level_of[code] = static_cast<std::int32_t>(column.levels.size());
       // In short codes, such as a and A, the case may well carry meaning.

@@ -165,4 +165,19 @@ std::string date_text(double days) {
                      static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()));
 }
 
+std::string date_and_time_text(double days) {
+  constexpr double far = 1e7;  // days, beyond any calendar
+  if (std::abs(days) > far) return fmt::format("{}", days);
+  constexpr std::int64_t second = 1'000'000;
+  constexpr std::int64_t day = 86'400 * second;
+  const std::int64_t time = std::llround((days - std::floor(days)) * day);
+  std::string text = date_text(std::floor(days) + (time == day ? 1 : 0));
+  if (time % day == 0) return text;
+  text += fmt::format(" {:02}:{:02}:{:02}", time / second / 3600, time / second / 60 % 60,
+                      time / second % 60);
+  if (time % second == 0) return text;
+  text += fmt::format(".{:06}", time % second);
+  return text.erase(text.find_last_not_of('0') + 1);
+}
+
 }  // namespace propense::tables

@@ -32,5 +32,7 @@ std::optional<Date> parse_date(std::string_view text, int first_year = usual_fir
 
 // "2024-01-31".
 std::string date_text(double days);
+// The same, and after midnight as "2024-01-31 14:05:30.25".
+std::string date_and_time_text(double days);
 
 }  // namespace propense::tables

@@ -12,8 +12,9 @@
 namespace propense::tables {
 namespace {
 
-// Folded, with 1.0, 1,0 and +1 as 1.
+// Folded, with 1.0, 1,0, +1 and true as 1.
 std::string answer_key(std::string_view text) {
+  if (const auto value = boolean_in(folded(text))) return number_text(*value);
   auto number = parse_number(text, DecimalMark::point);
   if (!number) number = parse_number(text, DecimalMark::comma);
   return number && number->unit.empty() ? number_text(number->value) : folded(text);
@@ -21,8 +22,8 @@ std::string answer_key(std::string_view text) {
 
 // NaN if missing, and nothing for an unknown word.
 std::optional<double> known_answer(const std::string& key) {
-  if (key == "1" || key == "yes" || key == "y" || key == "true" || key == "positive") return 1;
-  if (key == "0" || key == "-1" || key == "no" || key == "n" || key == "false") return 0;
+  if (key == "1" || key == "yes" || key == "y" || key == "positive") return 1;
+  if (key == "0" || key == "-1" || key == "no" || key == "n") return 0;
   if (means_missing(key)) return blank_cell;
   return std::nullopt;
 }
@@ -33,6 +34,7 @@ std::optional<double> answer(std::string_view text, Cells role,
   if (key == positive_key) return 1;
   if (means_missing(key) || lists(spec.missing, text)) return blank_cell;
   if (positive_key) return 0;
+  if (role == Cells::answer && verdict_in(text) == Verdict::unsure) return blank_cell;
   // An unlabeled row is not known to be negative, so the word has no place in a label.
   if (key == "negative" && role != Cells::label) return 0;
   if (key == "none" || key == ".") return blank_cell;
@@ -41,7 +43,7 @@ std::optional<double> answer(std::string_view text, Cells role,
 
 std::string complaint(std::string_view text, Cells role) {
   const std::string found = ", not " + runtime::in_quotes(text);
-  if (role == Cells::answer) return "expected yes or 1, no or 0, or a blank" + found;
+  if (role == Cells::answer) return "expected yes or 1, no or 0, unsure, or a blank" + found;
   const std::string fix = "; correct it, or give --positive with the value that marks a positive";
   if (role == Cells::truth) return "expected the true class as 1 or 0, or yes or no" + found + fix;
   return "expected 1, yes, y, true or positive for a labeled row, or 0, -1, no, n, false, NA or a "
@@ -50,6 +52,16 @@ std::string complaint(std::string_view text, Cells role) {
 }
 
 }  // namespace
+
+std::optional<Verdict> verdict_in(std::string_view text) {
+  static const std::vector<std::string> unsure{"unsure",          "not sure", "unclear",
+                                               "uncertain",       "unknown",  "don't know",
+                                               "don\u2019t know", "?"};
+  if (lists(unsure, text)) return Verdict::unsure;
+  const auto value = answer(text, Cells::truth, std::nullopt, {});
+  if (!value) return std::nullopt;
+  return std::isnan(*value) ? Verdict::blank : *value == 1 ? Verdict::yes : Verdict::no;
+}
 
 std::vector<double> answers(const RawColumn& raw, const std::string& name, Cells role,
                             const std::optional<std::string>& positive, const CellRules& rules) {

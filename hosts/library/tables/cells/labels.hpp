@@ -11,6 +11,10 @@
 
 namespace propense::tables {
 
+// What a reviewer wrote of a row. Nothing for an unknown word, such as "maybe".
+enum class Verdict { yes, no, unsure, blank };
+std::optional<Verdict> verdict_in(std::string_view text);
+
 // 1 or 0 for each cell, all of which are words. With `positive`, that value is 1 and any other 0.
 // A missing cell is 0 in a label, NaN if verified, and an error in the truth.
 std::vector<double> answers(const RawColumn& raw, const std::string& name, Cells role,

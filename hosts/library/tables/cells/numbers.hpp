@@ -11,6 +11,9 @@
 
 namespace propense::tables {
 
+// From here on, a double cannot tell every whole number from the next.
+inline constexpr double inexact_integers = 0x1p53;
+
 inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 // As codes are written: 02116, 038.11. Some character must follow a first 0.

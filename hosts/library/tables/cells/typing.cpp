@@ -34,7 +34,8 @@ struct Word {
   Meaning meaning = Meaning::other;
   Number number{};
   Date date{};
-  // These two are words, as long as the column may be one of words.
+  // These are words, as long as the column may be one of words.
+  bool is_boolean = false;         // with 1 or 0 as its number
   bool is_bound = false;           // <0.4, with that number
   bool is_failed_formula = false;  // #DIV/0!
   std::int64_t count = 0;
@@ -61,6 +62,7 @@ Word understood(std::string_view text, const CellRules& rules) {
   if (const auto date = parse_date(word, first_year_of(rules))) return {Meaning::date, {}, *date};
   if (const auto bound = parse_bound(word, rules.decimal))
     return {.number = *bound, .is_bound = true};
+  if (const auto value = boolean_in(word)) return {.number = {*value}, .is_boolean = true};
   if (word.starts_with('#') && (word.ends_with('!') || word == "#name?"))
     return {.is_failed_formula = true};
   return {is_any_number(word) ? Meaning::unclear_number : Meaning::other};
@@ -147,7 +149,8 @@ class QuantityReader {
   }
 
   Column numbers() {
-    refuse_strays("a number", [](const Word& word) {
+    refuse_strays("a number", [&](const Word& word) {
+      if (word.is_boolean) return !expected_.kind && !expected_.quantity;
       return word.meaning == Meaning::date || (word.meaning == Meaning::other && !word.is_bound);
     });
     auto unit = common_unit();
@@ -172,7 +175,7 @@ class QuantityReader {
   }
 
   Column dates() {
-    if (plain_numbers_ > 0)
+    if (plain_numbers_ > 0 && !expected_.holds_days)
       fail_on_strays(first_plain_row_, {number_text(raw_.cells[first_plain_row_])}, "a date");
     refuse_strays("a date", [](const Word& word) { return word.meaning != Meaning::date; });
     const DateOrder order = date_order();
@@ -336,12 +339,6 @@ void CellRules::fail(std::int64_t row, std::string_view column, std::string_view
   throw InputError(fmt::format("{}: column {}: {}", place(row), in_quotes(column), problem));
 }
 
-CellRules memory_rules(const DataSpec& spec) {
-  const bool comma = spec.dialect.decimal == DecimalMark::comma;
-  return {spec, comma ? DecimalMark::comma : DecimalMark::point,
-          [](std::int64_t row) { return fmt::format("row {}", row + 1); }};
-}
-
 Expectation expectation_for(std::string name, const DataSpec& spec) {
   Expectation expected{.name = std::move(name), .date_order = spec.dialect.date_order};
   expected.quantity = lists(spec.numeric, expected.name);
@@ -371,7 +368,7 @@ Column typed_column(RawColumn raw, const Expectation& expected, const CellRules&
     column.is_text = expected.is_text;
     return column;
   }
-  blank_missing_numbers(raw.cells, rules);
+  if (!expected.holds_days) blank_missing_numbers(raw.cells, rules);
   if (raw.words.size() == 0 && expected.kind != ColumnKind::date) {
     auto unit = unit_of_plain_numbers(raw.cells);
     return {.name = expected.name, .numbers = std::move(raw.cells), .unit = std::move(unit)};

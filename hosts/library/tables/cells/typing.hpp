@@ -26,9 +26,6 @@ struct CellRules {
   [[noreturn]] void fail(std::int64_t row, std::string_view column, std::string_view problem) const;
 };
 
-// For a table that comes from a program, not a file.
-CellRules memory_rules(const DataSpec& spec);
-
 // What is known of one column before its cells are seen.
 struct Expectation {
   std::string name{};
@@ -38,6 +35,9 @@ struct Expectation {
   DateOrder usual_order = DateOrder::guess;  // assumed, with a warning, if no cell tells
   bool is_text = false;
   std::vector<std::string> levels{};  // that look missing, such as NA, and are not
+  bool is_exact = false;              // each spelling is a level of its own
+  bool is_as_declared = false;        // and none of them means missing
+  bool holds_days = false;            // a plain number is a date, in days since 1970
 };
 
 // Words among numbers or dates, which --missing would settle.

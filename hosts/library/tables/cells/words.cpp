@@ -47,6 +47,11 @@ bool may_mean_missing(std::string_view word) {
   return is_coded || word == "#null!" || std::ranges::find(words, word) != words.end();
 }
 
+std::optional<double> boolean_in(std::string_view word) {
+  if (word != "true" && word != "false") return std::nullopt;
+  return word == "true" ? 1 : 0;
+}
+
 NameIndex::NameIndex(std::vector<std::string> names, std::string source)
     : names_(std::move(names)), source_(std::move(source)) {
   for (std::int64_t j = 0; j < std::ssize(names_); ++j) places_.emplace(folded(names_[j]), j);

@@ -19,6 +19,9 @@ std::string folded(std::string_view text, bool keep_case = false);
 bool means_missing(std::string_view word);
 bool may_mean_missing(std::string_view word);
 
+// 1 for true and 0 for false, in folded text.
+std::optional<double> boolean_in(std::string_view word);
+
 // Finds columns by name: the exact spelling if it is there, else in any letter case.
 class NameIndex {
  public:

@@ -250,6 +250,7 @@ Encoder Encoder::fit(const Table& features, runtime::ThreadPool& pool, Rows rows
   Encoder encoder;
   encoder.match_case_ = features.match_case;
   encoder.commas_did_both_ = features.commas_did_both;
+  encoder.has_stated_comma_ = features.has_stated_comma;
   if (const auto& sparse = features.sparse) {
     encoder.sparse_source_ = {
         sparse_divisors(sparse_spreads(sparse->matrix, rows, counts), features.scale),

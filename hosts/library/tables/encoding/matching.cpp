@@ -18,12 +18,6 @@ using runtime::in_quotes;
 
 constexpr std::string_view purpose = "that the model was fitted on";
 
-void expect_width(std::int64_t found, std::int64_t expected) {
-  if (found == expected) return;
-  throw InputError(fmt::format("the matrix has {}, and the model was fitted on {}",
-                               counted(found, "column"), expected));
-}
-
 std::deque<Column> dense_columns(const Table& table) {
   const runtime::Matrix& x = table.sparse->matrix;
   runtime::require_memory(8.0 * static_cast<double>(x.rows) * static_cast<double>(x.columns),
@@ -40,14 +34,19 @@ std::deque<Column> dense_columns(const Table& table) {
 }
 
 std::optional<double> level_number(std::string_view level) {
-  if (const std::string word = folded(level); word == "true" || word == "false")
-    return word == "true" ? 1 : 0;
+  if (const auto value = boolean_in(folded(level))) return value;
   auto number = parse_number(level, DecimalMark::point);
   if (!number) number = parse_number(level, DecimalMark::comma);
   return number ? std::optional(number->value) : std::nullopt;
 }
 
 }  // namespace
+
+void expect_width(std::int64_t found, std::int64_t expected) {
+  if (found == expected) return;
+  throw InputError(fmt::format("the matrix has {}, and the model was fitted on {}",
+                               counted(found, "column"), expected));
+}
 
 MatchedColumns::MatchedColumns(const std::vector<Encoder::Source>& sources,
                                std::int64_t unnamed_width, const Table& table) {
@@ -82,16 +81,19 @@ const Column& MatchedColumns::of_kind(const Column& column, const Encoder::Sourc
     raw.cells.push_back(code < 0 ? blank_cell : word_cell(raw.words.code(column.levels[code])));
   }
   const DataSpec spec;
+  const auto place = [](std::int64_t row) { return fmt::format("row {}", row + 1); };
   Notices no_warnings;
   const Expectation expected{.name = column.name, .kind = source.kind};
   return converted_.emplace_back(
-      typed_column(std::move(raw), expected, memory_rules(spec), no_warnings));
+      typed_column(std::move(raw), expected, {spec, DecimalMark::point, place}, no_warnings));
 }
 
 std::vector<std::int32_t> match_levels(const Encoder::Source& source, const Column& column,
                                        bool match_case) {
+  std::unordered_map<std::string_view, std::int32_t> by_spelling;
   std::unordered_map<std::string, std::int32_t> by_word;
   for (std::int32_t level = 0; level < std::ssize(source.levels); ++level) {
+    by_spelling.emplace(source.levels[level], level);
     by_word.emplace(folded(source.levels[level], match_case), level);
   }
   // Another program may have saved the level 1 as 1.0, or True as 1.
@@ -110,7 +112,9 @@ std::vector<std::int32_t> match_levels(const Encoder::Source& source, const Colu
   std::vector<std::int32_t> places;
   places.reserve(column.levels.size());
   for (const auto& level : column.levels) {
-    if (const auto found = by_word.find(folded(level, match_case)); found != by_word.end()) {
+    if (const auto same = by_spelling.find(level); same != by_spelling.end()) {
+      places.push_back(same->second);
+    } else if (const auto found = by_word.find(folded(level, match_case)); found != by_word.end()) {
       places.push_back(found->second);
     } else {
       const auto number = level_number(level);

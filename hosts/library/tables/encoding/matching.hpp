@@ -10,6 +10,9 @@
 
 namespace propense::tables {
 
+// Of a matrix whose columns go by position.
+void expect_width(std::int64_t found, std::int64_t expected);
+
 class MatchedColumns {
  public:
   // `unnamed_width` is that of a training matrix without names, else 0. Throws InputError for a

@@ -109,6 +109,7 @@ json Encoder::to_json() const {
                  {"match_case", match_case_},
                  {"commas_did_both", commas_did_both_},
                  {"unnamed_width", unnamed_width_}};
+  if (has_stated_comma_) result["stated_comma"] = true;
   if (sparse_source_) {
     result["sparse"] = {{"deviations", sparse_source_->deviations},
                         {"names", sparse_source_->names}};
@@ -124,6 +125,7 @@ Encoder Encoder::from_json(const json& stored) {
     stored.at("sparse_output").get_to(encoder.sparse_output_);
     stored.at("match_case").get_to(encoder.match_case_);
     stored.at("commas_did_both").get_to(encoder.commas_did_both_);
+    encoder.has_stated_comma_ = stored.value("stated_comma", false);
     encoder.unnamed_width_ = count_up_to(stored.at("unnamed_width"), limits::columns);
     if (stored.contains("sparse")) {
       encoder.sparse_source_ = loaded_sparse_source(stored["sparse"]);

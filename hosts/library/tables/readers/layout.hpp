@@ -19,6 +19,13 @@ struct RowWeight {
 };
 
 struct Layout {
+  // A frame's sparse matrix, which stands beside the fields.
+  struct Sparse {
+    std::int64_t width = 0;
+    std::vector<std::string> names{};
+    std::vector<std::int64_t> with_roles{};  // the columns that are fields too
+  };
+
   Format format = Format::csv;
   std::string reader{};  // the plugin that made CSV of the file, if any
   std::string sheet{};
@@ -36,6 +43,9 @@ struct Layout {
   std::int64_t header_line = 0;  // 0 without a header
   std::int64_t lines_above = 0;  // before the first record: titles and the header
   Notices warnings{};
+  std::optional<Sparse> sparse{};
+  std::optional<std::int64_t> feature_fields{};  // with a matrix, only the first so many
+  bool by_position = false;                      // the features have no names
 
   Syntax syntax() const { return Syntax(delimiter, quoting); }
   // Calls the second `score` score_2, with a warning.

@@ -25,9 +25,9 @@ class RowSource {
   // Appends a batch, which may be empty. False after the last.
   virtual bool read(const Request& request, RawRows& raw) = 0;
   // About the rows so far. Without ids, only its position ties a score to its row.
-  virtual Notices warnings(bool has_ids) const = 0;
+  virtual Notices warnings(bool /*has_ids*/) const { return {}; }
   // Adds how the file was saved to the result of `inspect`.
-  virtual void describe(nlohmann::ordered_json& result) const = 0;
+  virtual void describe(nlohmann::ordered_json& /*result*/) const {}
 };
 
 // `expected` are names that the header is likely to hold.

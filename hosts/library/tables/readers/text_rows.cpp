@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "propense/errors.hpp"
+#include "tables/readers/frame_rows.hpp"
 #include "tables/readers/libsvm.hpp"
 #include "tables/readers/row_source.hpp"
 
@@ -127,6 +128,7 @@ class TextRows final : public RowSource {
 
 std::unique_ptr<RowSource> open_rows(const DataSpec& spec, const std::vector<std::string>& expected,
                                      runtime::ThreadPool& pool) {
+  if (spec.frames) return std::make_unique<FrameRows>(spec, pool);
   return std::make_unique<TextRows>(spec, expected, pool);
 }
 
