@@ -14,6 +14,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(FastFloat REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(Iconv REQUIRED)  # part of glibc, unless GNU libiconv's header comes first
+find_package(ICU REQUIRED COMPONENTS uc i18n)
 find_package(CLI11 REQUIRED)
 find_library(PROPENSE_UTF8PROC utf8proc REQUIRED)
 

@@ -19,4 +19,4 @@ propense_add_layer(runtime propense_headers fmt::fmt nlohmann_json::nlohmann_jso
 target_compile_options(propense_runtime PRIVATE -O1)  # it only directs the work
 target_compile_definitions(propense_runtime PRIVATE BOOST_DLL_USE_STD_FS)
 target_link_libraries(propense_runtime PRIVATE
-  Boost::headers Iconv::Iconv yaml-cpp::yaml-cpp ZLIB::ZLIB ${CMAKE_DL_LIBS})
+  Boost::headers Iconv::Iconv ICU::i18n ICU::uc yaml-cpp::yaml-cpp ZLIB::ZLIB ${CMAKE_DL_LIBS})

@@ -72,7 +72,8 @@ void check_output(const fs::path& output, const std::vector<fs::path>& inputs) {
   for (const auto& input : inputs) {
     if (fs::is_regular_file(output, absent) &&
         fs::equivalent(output, input == "-" ? "/dev/stdin" : input, absent)) {
-      throw InputError(name + ": this output would overwrite an input; choose another with --out");
+      throw InputError(name +
+                       ": this output would overwrite an input; choose another place for it");
     }
   }
 }

@@ -129,9 +129,9 @@ State unpack_state(const json& entry, std::string_view arrays, std::int64_t& unc
 }
 
 Preamble checked_preamble(std::string_view bytes) {
-  if (bytes.empty()) throw InputError("the file is empty; expected a model saved by propense fit");
+  if (bytes.empty()) throw InputError("the file is empty; expected a model that a fit saved");
   if (!bytes.starts_with(magic.substr(0, bytes.size()))) {
-    throw InputError("not a Propense model; expected the model.propense that propense fit saved");
+    throw InputError("not a Propense model; expected the model.propense that a fit saved");
   }
   Preamble preamble{};
   if (bytes.size() < sizeof preamble) damaged("it is cut short");

@@ -1,14 +1,12 @@
 #include "runtime/text.hpp"
 
 #include <fmt/format.h>
-#include <iconv.h>
 
 #include <algorithm>
 #include <array>
-#include <optional>
+#include <cstdint>
+#include <cstring>
 #include <vector>
-
-#include "propense/errors.hpp"
 
 namespace propense::runtime {
 namespace {
@@ -36,30 +34,6 @@ unsigned layout_control(std::string_view character) {
   if (character.size() != 3 || character[0] != '\xe2') return 0;
   const unsigned code = 0x2000 | (character[1] & 0x3f) << 6 | (character[2] & 0x3f);
   return (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069) ? code : 0;
-}
-
-std::optional<std::string> from_utf16(std::string bytes, const char* encoding) {
-  iconv_t converter = iconv_open("UTF-8", encoding);
-  std::string text(2 * bytes.size(), '\0');
-  char* in = bytes.data();
-  char* out = text.data();
-  std::size_t in_left = bytes.size();
-  std::size_t out_left = text.size();
-  iconv(converter, &in, &in_left, &out, &out_left);
-  iconv_close(converter);
-  if (in_left > 0) return std::nullopt;
-  return text.substr(0, text.size() - out_left);
-}
-
-std::optional<std::string> decoded(std::string_view bytes) {
-  const bool wide = bytes.size() >= 2;
-  if (bytes.starts_with("\xff\xfe") || (wide && bytes[1] == '\0')) {
-    return from_utf16(std::string(bytes), "UTF-16LE");
-  }
-  if (bytes.starts_with("\xfe\xff") || (wide && bytes[0] == '\0')) {
-    return from_utf16(std::string(bytes), "UTF-16BE");
-  }
-  return is_utf8(bytes) ? std::string(bytes) : from_windows_1252(bytes);
 }
 
 // Insertions, deletions, substitutions and swaps of neighbours each cost 1.
@@ -107,50 +81,25 @@ std::string joined(std::span<const std::string> items, std::string_view separato
   return text;
 }
 
-bool is_utf8(std::string_view bytes) {
-  while (!bytes.empty()) {
-    const auto length = character_length(bytes);
-    if (length == 0) return false;
-    bytes.remove_prefix(length);
+std::size_t ascii_length(std::string_view bytes) {
+  std::size_t length = 0;
+  for (std::array<std::uint64_t, 4> words{}; length + sizeof words <= bytes.size();
+       length += sizeof words) {
+    std::memcpy(words.data(), bytes.data() + length, sizeof words);
+    if (((words[0] | words[1] | words[2] | words[3]) & 0x8080808080808080) != 0) break;
   }
-  return true;
+  while (length < bytes.size() && (bytes[length] & 0x80) == 0) ++length;
+  return length;
 }
 
-std::string from_windows_1252(std::string_view bytes) {
-  // It differs from Latin-1 only in 0x80..0x9f.
-  constexpr std::array<unsigned, 32> upper = {
-      0x20ac, 0x81,   0x201a, 0x192,  0x201e, 0x2026, 0x2020, 0x2021, 0x2c6,  0x2030, 0x160,
-      0x2039, 0x152,  0x8d,   0x17d,  0x8f,   0x90,   0x2018, 0x2019, 0x201c, 0x201d, 0x2022,
-      0x2013, 0x2014, 0x2dc,  0x2122, 0x161,  0x203a, 0x153,  0x9d,   0x17e,  0x178};
-  std::string text;
-  text.reserve(bytes.size());
-  const auto put = [&](unsigned byte) { text += static_cast<char>(byte); };
-  for (const unsigned char byte : bytes) {
-    const unsigned code = byte >= 0x80 && byte < 0xa0 ? upper[byte - 0x80] : byte;
-    if (code < 0x80) {
-      put(code);
-      continue;
-    }
-    if (code >= 0x800) put(0xe0 | (code >> 12));
-    put(code >= 0x800 ? 0x80 | ((code >> 6) & 0x3f) : 0xc0 | (code >> 6));
-    put(0x80 | (code & 0x3f));
+std::size_t utf8_length(std::string_view bytes) {
+  std::string_view rest = bytes;
+  while (!rest.empty()) {
+    const auto length = (rest[0] & 0x80) == 0 ? ascii_length(rest) : character_length(rest);
+    if (length == 0) break;
+    rest.remove_prefix(length);
   }
-  return text;
-}
-
-std::string plain_text(std::string_view bytes, std::string_view source) {
-  const auto text = decoded(bytes);
-  if (!text || text->find('\0') != std::string::npos) {
-    throw InputError(fmt::format("{}: not a text file in UTF-8, UTF-16 or Windows-1252", source));
-  }
-  constexpr std::string_view mark = "\xef\xbb\xbf";
-  std::string plain;
-  for (std::size_t i = text->starts_with(mark) ? mark.size() : 0; i < text->size(); ++i) {
-    const char letter = (*text)[i];
-    if (letter == '\r' && (*text)[i + 1] == '\n') continue;
-    plain += letter == '\r' ? '\n' : letter;
-  }
-  return plain;
+  return bytes.size() - rest.size();
 }
 
 std::string printable(std::string_view text, bool keep_lines) {

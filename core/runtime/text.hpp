@@ -13,13 +13,11 @@ std::string_view trimmed(std::string_view text);
 
 std::string joined(std::span<const std::string> items, std::string_view separator = ", ");
 
-bool is_utf8(std::string_view bytes);
+// How many of the first bytes are ASCII, or well-formed UTF-8.
+std::size_t ascii_length(std::string_view bytes);
+std::size_t utf8_length(std::string_view bytes);
 
-std::string from_windows_1252(std::string_view bytes);
-
-// A small text file as UTF-8 with \n line ends, whether it was saved as UTF-8 (with or without a
-// mark), UTF-16 or Windows-1252. Throws InputError, naming `source`, if it is not text.
-std::string plain_text(std::string_view bytes, std::string_view source);
+inline bool is_utf8(std::string_view bytes) { return utf8_length(bytes) == bytes.size(); }
 
 // Users' text made fit for a terminal: control characters and broken UTF-8 become \xNN or \uNNNN.
 // Line breaks and tabs are escaped too, unless `keep_lines`.

@@ -1,4 +1,5 @@
 #include "runtime/yaml.hpp"
+#include "runtime/decoder.hpp"
 
 #include <fmt/format.h>
 #include <yaml-cpp/emitter.h>

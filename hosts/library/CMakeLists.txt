@@ -9,7 +9,7 @@ propense_add_layer(report propense_inference)
 propense_add_layer(experiments propense_report)
 propense_add_layer(conformance propense_statistics)
 target_link_libraries(propense_tables PRIVATE
-  FastFloat::fast_float Iconv::Iconv ZLIB::ZLIB ${PROPENSE_UTF8PROC})
+  FastFloat::fast_float ZLIB::ZLIB ${PROPENSE_UTF8PROC})
 
 target_compile_options(propense_statistics PRIVATE -O3)  # to vectorise the sums of its regressions
 

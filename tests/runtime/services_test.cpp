@@ -160,5 +160,4 @@ TEST_CASE("an output may not be an input under another name") {
 TEST_CASE("users' text is made safe for a terminal") {
   CHECK(printable("a\x1b[31m\n\xc2\x9b\xff caf\xc3\xa9") ==
         "a\\x1b[31m\\x0a\\xc2\\x9b\\xff caf\xc3\xa9");
-  CHECK(from_windows_1252("\x80 \xe9") == "\xe2\x82\xac \xc3\xa9");
 }

@@ -69,20 +69,13 @@ class TextRows final : public RowSource {
           "part of the text, give --quote none, and if not, --quote {}",
           first_swallowing_row_, name_of(layout().quoting)));
     }
-    if (const auto line = file_.text().first_line_in_other_encoding(); line > 0) {
-      all.push_back(fmt::format(
-          "the file mixes UTF-8 and Windows-1252, first on line {}, and each line was read in its "
-          "own; check its letters",
-          line));
-    }
     if (!has_ids && first_empty_row_ > 0 && first_empty_row_ < last_row_) {
       all.push_back(
           fmt::format("rows whose cells are all empty were skipped, the first on line {}, and are "
                       "not numbered; write NA in one cell to keep such a row",
                       first_empty_row_));
     }
-    if (guesses_encoding_ && file_.text().encoding() == "windows-1252" &&
-        file_.text().first_line_in_other_encoding() == 0) {
+    if (guesses_encoding_ && file_.text().encoding() == "windows-1252") {
       all.emplace_back(
           "the file is not UTF-8, and was read as Windows-1252; if its letters look wrong, give "
           "--encoding");

@@ -1,10 +1,11 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
+#include "runtime/decoder.hpp"
 #include "tables/readers/byte_source.hpp"
 #include "tables/readers/reader_plugin.hpp"
 
@@ -33,32 +34,21 @@ class TextSource {
   // Null for a text file.
   const FileDescription* description() const { return reader_ ? &reader_->description() : nullptr; }
   // As far as the file has been read; empty while all of it is ASCII.
-  const std::string& encoding() const { return encoding_; }
-  // Where a file that mixes UTF-8 and Windows-1252 first leaves that encoding; else 0.
-  std::int64_t first_line_in_other_encoding() const { return first_line_in_other_encoding_; }
+  const std::string& encoding() const { return decoder_.encoding(); }
 
  private:
-  struct CloseConverter {
-    void operator()(void* converter) const;
-  };
-
   void choose_reader(const DataSpec& spec, const runtime::ThreadPool& pool);
   bool append_block(std::string& text);
-  void append_converted(std::string& text, bool last);
-  void decode_bytes(std::string& text, std::size_t start);
 
   std::string name_;
   ByteSource bytes_;
   std::optional<ReaderPlugin> reader_;
-  std::string encoding_;
-  bool encoding_given_;
-  std::unique_ptr<void, CloseConverter> converter_;
-  std::string undecoded_;
+  runtime::Decoder decoder_;
+  std::string first_bytes_;
   std::string unfinished_line_;
-  bool conversion_failed_ = false;
+  bool fits_encoding_ = true;
   bool ended_ = false;
   std::int64_t lines_ = 0;
-  std::int64_t first_line_in_other_encoding_ = 0;
 };
 
 }  // namespace propense::tables
