@@ -17,6 +17,7 @@ find_package(Iconv REQUIRED)  # part of glibc, unless GNU libiconv's header come
 find_package(ICU REQUIRED COMPONENTS uc i18n)
 find_package(CLI11 REQUIRED)
 find_library(PROPENSE_UTF8PROC utf8proc REQUIRED)
+find_path(PROPENSE_MUSTACHE_INCLUDE kainjow/mustache.hpp REQUIRED)
 
 # Armadillo is used as headers over OpenBLAS. Its wrapper library would tie plugins to one soname
 # and may pick the reference BLAS, which is five to ten times slower.

@@ -11,7 +11,7 @@ foreach(file IN LISTS FILES)
     "  if (name == \"${name}\") return {reinterpret_cast<const char*>(${array}), sizeof ${array}};\n")
 endforeach()
 file(WRITE ${OUTPUT} "#include <stdexcept>
-#include \"report/html.hpp\"
+#include \"report/templates.hpp\"
 namespace {
 ${arrays}}
 std::string_view propense::report::asset(std::string_view name) {

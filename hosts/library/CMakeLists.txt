@@ -13,8 +13,9 @@ target_link_libraries(propense_tables PRIVATE
 
 target_compile_options(propense_statistics PRIVATE -O3)  # to vectorise the sums of its regressions
 
-# Style sheets and scripts are compiled in, so that a page needs no file beside the library.
-file(GLOB assets CONFIGURE_DEPENDS report/assets/*)
+target_include_directories(propense_report SYSTEM PRIVATE ${PROPENSE_MUSTACHE_INCLUDE})
+# Templates, style sheets and scripts are compiled in, so that a page needs no file beside the library.
+file(GLOB assets CONFIGURE_DEPENDS report/assets/* report/templates/* experiments/templates/*)
 list(APPEND assets ${PROJECT_BINARY_DIR}/chart.min.js)
 set(embed ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
 add_custom_command(OUTPUT assets.cpp DEPENDS ${assets} ${embed} VERBATIM

@@ -7,7 +7,7 @@
 #include "experiments/page.hpp"
 #include "experiments/paired_tests.hpp"
 #include "experiments/table_formats.hpp"
-#include "experiments/verdict.hpp"
+#include "experiments/table_view.hpp"
 #include "made_up.hpp"
 #include "support/catch.hpp"
 
@@ -25,10 +25,7 @@ Values rising(int count, double first, double step = 0) {
   return values;
 }
 
-std::string words_of(const MadeUp& made) {
-  const auto verdict = verdict_of(made.tables[0], [](auto name) { return std::string(name); });
-  return verdict.winner + " " + verdict.evidence;
-}
+std::string words_of(const MadeUp& made) { return verdict_of(made.tables[0]); }
 
 }  // namespace
 

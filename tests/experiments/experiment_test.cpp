@@ -112,7 +112,8 @@ TEST_CASE_METHOD(Study, "an experiment writes every cell, and its tables agree w
   const std::string entry =
       fmt::format("{:.3f} ± {:.3f}", (first + second) / 2, std::abs(first - second) / 2);
   CHECK_THAT(read("out/results.md"), Contains(entry));
-  CHECK_THAT(read("out/results.html"), Contains(entry) && Contains(R"("axis":"c")"));
+  CHECK_THAT(read("out/results.html"),
+             Contains(entry) && Contains("&quot;axis&quot;:&quot;c&quot;"));
   CHECK_THAT(read("out/results.tex"), Contains(fmt::format("{:.3f} $\\pm$", (first + second) / 2)));
 
   CHECK(run({}, "--no-report").at("reused") == 36);

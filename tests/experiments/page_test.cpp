@@ -8,9 +8,8 @@
 #include <numeric>
 #include <set>
 
-#include "experiments/glossary.hpp"
 #include "made_up.hpp"
-#include "report/html.hpp"
+#include "report/templates.hpp"
 #include "runtime/text.hpp"
 #include "support/browser.hpp"
 #include "support/catch.hpp"
@@ -312,8 +311,8 @@ TEST_CASE("a page and its charts follow the reader's theme, and are light on pap
 }
 
 TEST_CASE("any chart gets a table of its figures, in the words of its axes") {
-  const std::string html =
-      report::render_page({"", R"(<div class="chart"><canvas></canvas></div>)", "", R"js(
+  const std::string html = report::render_page(R"js({{>page-start}}<title></title>
+<main><div class="chart"><canvas></canvas></div></main>{{>page-end}}<script>
 const canvas = document.querySelector("canvas");
 page.chart(canvas, () => ({
   type: "line",
@@ -322,15 +321,16 @@ page.chart(canvas, () => ({
   options: { indexAxis: "y", scales: {
     x: { type: "linear", title: { text: "Missed" }, ticks: { callback: (x) => `${100 * x}%` } },
     y: page.rowAxis(canvas, [["region", "west"], "all"]) } },
-}));)js"},
-                          {});
+}));</script>)js",
+                                               {}, {});
   CHECK(json::parse(in_browser(html, "cells(document.querySelector('.figures table'))")) ==
         json::parse(R"([["Item", "Missed", "Interval"], ["region: west", "25%", "12.5% to 50%"],
                         ["all", "75%", ""]])"));
 }
 
 TEST_CASE("every metric is explained") {
-  for (const auto& metric : experiments::metrics) CHECK(!experiments::meaning_of(metric).empty());
+  for (const auto& metric : experiments::metrics)
+    CHECK(std::string_view(metric.meaning).ends_with("."));
 }
 
 TEST_CASE("overrides of direction are spelt out, and right-to-left letters are left alone") {

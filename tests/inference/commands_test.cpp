@@ -3,7 +3,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include "report/html.hpp"
 #include "support/browser.hpp"
 #include "support/catch.hpp"
 #include "support/program.hpp"
@@ -293,15 +292,6 @@ TEST_CASE_METHOD(Patients, "evaluate comes close to the truth without it") {
   refuses("propense evaluate joint new.csv --truth z", "no column 'z'");
   refuses("cut -d, -f1-4 new.csv | propense evaluate joint -", "no column 'diagnosed'");
   refuses("propense evaluate joint new.csv --propensity-model naive", "no propensity to lend");
-}
-
-TEST_CASE("text is escaped for markup and for scripts") {
-  CHECK(report::escape_html("<a b='\"'>&\x1b\xff") ==
-        "&lt;a b=&#39;&quot;&#39;&gt;&amp;\\x1b\\xff");
-  const std::string hostile = "</script><!-- &";
-  const std::string embedded = report::script_json(hostile);
-  CHECK(embedded.find_first_of("<>&") == std::string::npos);
-  CHECK(json::parse(embedded) == hostile);
 }
 
 TEST_CASE_METHOD(Patients, "the report draws its charts and keeps users' text as text") {

@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "report/column_gaps.hpp"
-#include "report/markup.hpp"
+#include "report/numbers.hpp"
 #include "support/browser.hpp"
 #include "support/catch.hpp"
 #include "support/program.hpp"
@@ -13,7 +13,7 @@ using namespace propense;
 using namespace propense::testing;
 using Catch::Contains;
 using nlohmann::json;
-using report::markup::count;
+using report::count;
 
 namespace {
 
@@ -173,7 +173,7 @@ TEST_CASE_METHOD(Reported,
     const std::string& reason = list.at("reason_1")[k];
     CHECK(row[0] == list.at("id")[k]);
     CHECK(row[1] == list.at("rank")[k]);
-    CHECK(row[2] == report::markup::whole_percent(std::stod(list.at("p_hidden")[k])));
+    CHECK(row[2] == report::whole_percent(std::stod(list.at("p_hidden")[k])));
     CHECK_THAT(row.dump(), Contains(reason.substr(0, reason.rfind(':'))));
   }
   const auto chances = numbers_of(list.at("p_hidden"));

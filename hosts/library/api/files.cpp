@@ -4,7 +4,7 @@
 #include <cstdio>
 #include <system_error>
 
-#include "report/html.hpp"
+#include "report/templates.hpp"
 #include "review/sheet.hpp"
 #include "tables/cells/words.hpp"
 

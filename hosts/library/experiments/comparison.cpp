@@ -1,7 +1,5 @@
 #include "experiments/comparison.hpp"
 
-#include <fmt/format.h>
-
 #include <cmath>
 
 #include "experiments/paired_tests.hpp"
@@ -197,12 +195,6 @@ class Comparer {
 };
 
 }  // namespace
-
-std::string Comparison::title() const {
-  const std::string averaged =
-      settings > 1 ? fmt::format(", averaged over {} settings", settings) : "";
-  return fmt::format("{} under {} labels{}", metric->title, labels.name, averaged);
-}
 
 std::vector<std::size_t> Comparison::ranking() const {
   std::vector<std::size_t> order;

@@ -55,7 +55,6 @@ struct Comparison {
   // The mean and the average rank; the best has the lowest rank, and the tests pair data sets.
   std::vector<Entry> overall{};
 
-  std::string title() const;
   // The entries that say who won: `overall`, or those of the only data set.
   const std::vector<Entry>& deciding() const { return overall.empty() ? rows[0].entries : overall; }
   // Whether every pair of the ranked methods was tested, as `alike` needs.

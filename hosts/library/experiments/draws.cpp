@@ -152,7 +152,8 @@ Rows RowMaker::sampled(const Rows& rows) const {
   runtime::Instance sampler(engine_, data_.sampler, derive_seed(seed_, "sampler"));
   const auto view = rows.x.view();
   auto products = sampler.generate(runtime::fit_input(view, rows.facts.truth));
-  std::ranges::move(sampler.warnings(), std::back_inserter(warnings_));
+  for (const auto& text : sampler.warnings())
+    warnings_.push_back({"component", {{"text", Notice::Detail{text}}}});
   return {std::move(products.at(PROPENSE_PRODUCT_FEATURES)),
           {.truth = std::move(products.at(PROPENSE_PRODUCT_CLASSES).values)}};
 }

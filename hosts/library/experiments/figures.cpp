@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "experiments/paired_tests.hpp"
-#include "experiments/table_formats.hpp"
+#include "experiments/table_view.hpp"
 
 namespace propense::experiments {
 

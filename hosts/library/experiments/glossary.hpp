@@ -2,21 +2,15 @@
 #pragma once
 
 #include <span>
-#include <string>
 
-#include "experiments/comparison.hpp"
+#include "experiments/table_view.hpp"
 
 namespace propense::experiments {
 
-// Plain text. One sentence on what is measured.
-std::string_view meaning_of(const Metric& metric);
-// "higher is better"
-std::string_view direction_of(const Metric& metric);
+// How the labels of one family, at `members` of the plan's, came about, with the parameters.
+View labels_view(const Plan& plan, std::span<const std::size_t> members);
 
-// HTML: how the labels of one family, at `members` of the plan's, came about, with the parameters.
-std::string labels_html(const Plan& plan, std::span<const std::size_t> members);
-
-// HTML: the methods, the metrics that `tables` have, and the terms of the page.
-std::string glossary_html(const Plan& plan, std::span<const Comparison> tables);
+// The methods, and the metrics that `tables` have.
+View glossary_view(const Plan& plan, std::span<const Comparison> tables);
 
 }  // namespace propense::experiments

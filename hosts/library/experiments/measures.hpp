@@ -17,26 +17,54 @@ struct Metric {
 
   const char* name;
   const char* title;
+  const char* meaning;
   Needs needs = Needs::nothing;
   bool higher_is_better = false;
 };
 
 inline constexpr auto metrics = std::to_array<Metric>({
-    {"accuracy", "Accuracy", Metric::Needs::classes, true},
-    {"propensity_mae", "Propensity MAE", Metric::Needs::propensity},
-    {"prior_error", "Prior error", Metric::Needs::classes},
-    {"approximation_error", "Approximation error", Metric::Needs::reference},
-    {"auc", "AUC", Metric::Needs::classes, true},
-    {"seconds", "Seconds"},
-    {"f1", "F1", Metric::Needs::classes, true},
-    {"precision", "Precision", Metric::Needs::classes, true},
-    {"recall", "Recall", Metric::Needs::classes, true},
-    {"average_precision", "Average precision", Metric::Needs::classes, true},
-    {"balanced_accuracy", "Balanced accuracy", Metric::Needs::classes, true},
-    {"brier", "Brier score", Metric::Needs::classes},
-    {"proxy_auc", "Proxy AUC", Metric::Needs::nothing, true},
-    {"label_log_loss", "Log loss of the labels"},
-    {"training_propensity_mae", "Propensity MAE on training rows", Metric::Needs::propensity},
+    {"accuracy", "Accuracy", "The share of test rows that are put in their true class.",
+     Metric::Needs::classes, true},
+    {"propensity_mae", "Propensity MAE",
+     "The mean absolute error in a positive test row's chance of getting a label.",
+     Metric::Needs::propensity},
+    {"prior_error", "Prior error",
+     "How far the estimated share of positives is from the true share, on the test rows.",
+     Metric::Needs::classes},
+    {"approximation_error", "Approximation error",
+     "How far a test row's chance of being positive is, on average, from what the reference method "
+     "gives it.",
+     Metric::Needs::reference},
+    {"auc", "AUC",
+     "The chance that a positive test row scores above a negative one; guessing gives 0.5.",
+     Metric::Needs::classes, true},
+    {"seconds", "Seconds",
+     "The time to fit and to score. Cells share the cores, so it is fair only in a run on one "
+     "thread."},
+    {"f1", "F1", "The harmonic mean of precision and recall.", Metric::Needs::classes, true},
+    {"precision", "Precision",
+     "The share of true positives among the test rows that are called positive.",
+     Metric::Needs::classes, true},
+    {"recall", "Recall", "The share of the positive test rows that are called positive.",
+     Metric::Needs::classes, true},
+    {"average_precision", "Average precision",
+     "The precision at each positive test row's place in the ranking, averaged.",
+     Metric::Needs::classes, true},
+    {"balanced_accuracy", "Balanced accuracy",
+     "The mean of the accuracy on the positives and the accuracy on the negatives.",
+     Metric::Needs::classes, true},
+    {"brier", "Brier score",
+     "The mean squared gap between a test row's chance of being positive and its class.",
+     Metric::Needs::classes},
+    {"proxy_auc", "Proxy AUC",
+     "The chance that a labeled test row scores above an unlabeled one. It needs no true class.",
+     Metric::Needs::nothing, true},
+    {"label_log_loss", "Log loss of the labels",
+     "How poorly the chance of being positive, times the propensity, predicts the test rows' "
+     "labels. It needs no true class."},
+    {"training_propensity_mae", "Propensity MAE on training rows",
+     "The mean absolute error in a positive training row's chance of getting a label.",
+     Metric::Needs::propensity},
 });
 
 // Null if there is none of that name.

@@ -9,6 +9,6 @@ namespace propense::experiments {
 
 // results.html: who won, then the figures and tables of each kind of labels, then the terms.
 std::string results_page(const Plan& plan, std::span<const Comparison> tables,
-                         std::span<const std::string> warnings);
+                         const std::vector<std::string>& warnings);
 
 }  // namespace propense::experiments

@@ -101,9 +101,7 @@ void Problem::judge_by_verified_rows(const DataEntry& data) {
     reached += test.counts[i] * reach[i];
   }
   if (unchecked > 0 && reached == 0) {
-    preparation_.warnings.emplace_back(
-        "no verified row stands for the unlabeled test rows, so the classes judge nothing here; "
-        "use fewer folds");
+    preparation_.warnings.emplace_back("no_verified_test_rows", Notice::Values());
     return test.classes.clear();
   }
   for (std::size_t i = 0; i < reach.size(); ++i) {
@@ -137,7 +135,8 @@ Problem::Scores Problem::fit_and_predict(const MethodEntry& method, Notices& war
   std::set<std::string> of_test_rows;
   auto scores = fit.model.predict(test_, of_test_rows);
   std::ranges::copy(fit.warnings, std::back_inserter(warnings));
-  std::ranges::copy(of_test_rows, std::back_inserter(warnings));
+  for (const auto& text : of_test_rows)
+    warnings.push_back({"component", {{"text", Notice::Detail{text}}}});
   return {std::move(fit.scores), std::move(scores)};
 }
 

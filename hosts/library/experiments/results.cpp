@@ -8,8 +8,7 @@
 #include "experiments/caveats.hpp"
 #include "experiments/page.hpp"
 #include "experiments/table_formats.hpp"
-#include "experiments/verdict.hpp"
-#include "runtime/text.hpp"
+#include "experiments/table_view.hpp"
 #include "tables/csv_output.hpp"
 
 namespace propense::experiments {
@@ -70,44 +69,50 @@ std::string results_csv(const Runner& runner) {
   return text;
 }
 
-// Gathers the messages that differ only in their numbers, so that thousands become a few.
+// Gathers the notices that differ only in their numbers, so that thousands become a few.
 class Tally {
  public:
-  explicit Tally(const char* verb) : verb_(verb) {}
+  Tally(const char* code_for_one, const char* code_for_many)
+      : for_one_(code_for_one), for_many_(code_for_many) {}
 
-  void add(const Plan& plan, const Cell& cell, const std::string& message) {
-    std::string shape = message;
+  void add(const Cell& cell, const Notice& notice) {
+    nlohmann::json stored = notice.stored();
+    for (auto& value : stored["values"]) {
+      if (value.is_number()) value = nullptr;
+    }
+    // A component's own message has its numbers in its text.
+    std::string shape = stored.dump(-1, ' ', false, Json::error_handler_t::replace);
     std::erase_if(shape, [](char c) { return (c >= '0' && c <= '9') || c == '.' || c == '-'; });
     const auto [place, is_new] = places_.try_emplace(shape, kinds_.size());
-    if (is_new) {
-      const auto [data, labels, method] = names_of(plan, cell);
-      kinds_.push_back(
-          {runtime::printable(fmt::format("{} on {} under {} labels, repeat {}: {}", method, data,
-                                          labels, cell.problem.repeat + 1, message))});
-    }
+    if (is_new) kinds_.push_back({notice, &cell});
     Kind& kind = kinds_[place->second];
     if (std::exchange(kind.latest, &cell) != &cell) ++kind.cells;
   }
 
-  std::vector<std::string> lines() const {
-    std::vector<std::string> lines;
-    lines.reserve(kinds_.size());
+  Notices notices(const Plan& plan) const {
+    Notices gathered;
     for (const Kind& kind : kinds_) {
-      lines.push_back(kind.cells == 1
-                          ? fmt::format("1 cell {}: {}", verb_, kind.example)
-                          : fmt::format("{} cells {} like {}", kind.cells, verb_, kind.example));
+      const auto [data, labels, method] = names_of(plan, *kind.first);
+      const Notice where(kind.cells == 1 ? for_one_ : for_many_,
+                         {{"cells", kind.cells},
+                          {"method", method},
+                          {"data", data},
+                          {"labels", labels},
+                          {"repeat", kind.first->problem.repeat + 1}});
+      gathered.push_back(kind.example.within(where.text()));
     }
-    return lines;
+    return gathered;
   }
 
  private:
   struct Kind {
-    std::string example;
-    std::int64_t cells = 0;
+    Notice example;
+    const Cell* first;
     const Cell* latest = nullptr;
+    std::int64_t cells = 0;
   };
 
-  const char* verb_;
+  const char *for_one_, *for_many_;
   std::vector<Kind> kinds_;
   std::map<std::string, std::size_t> places_;
 };
@@ -140,8 +145,6 @@ Json tables_json(const std::vector<Comparison>& tables) {
     Json overall = entries_json(table.overall);
     for (std::size_t k = 0; k < overall.size(); ++k)
       overall[k]["p_values"] = table.overall[k].p_values;
-    const Verdict verdict =
-        verdict_of(table, [](std::string_view name) { return std::string(name); });
     list.push_back({{"metric", table.metric->name},
                     {"labels", table.labels.name},
                     {"settings", table.settings},
@@ -149,7 +152,7 @@ Json tables_json(const std::vector<Comparison>& tables) {
                     {"rows", rows},
                     {"overall", overall},
                     {"higher_is_better", table.metric->higher_is_better},
-                    {"verdict", verdict.winner + " " + verdict.evidence}});
+                    {"verdict", verdict_of(table)}});
   }
   return list;
 }
@@ -163,9 +166,7 @@ std::string overview(const Plan& plan, std::vector<Comparison> tables) {
     });
     return !plan.is_headline(*table.metric) || (table.settings == 1 && relatives > longest_shown);
   });
-  std::string text = terminal_tables(tables);
-  for (const auto& caveat : caveats_of(plan)) text += "\n" + caveat + "\n";
-  return text;
+  return terminal_tables(tables, texts_of(caveats_of(plan)));
 }
 
 void warn_of_absent_metrics(const Runner& runner, Notices& warnings) {
@@ -175,9 +176,7 @@ void warn_of_absent_metrics(const Runner& runner, Notices& warnings) {
       return cell.outcome->values.contains(metric->name);
     };
     if (std::ranges::any_of(runner.cells(), has_it)) continue;
-    warnings.push_back(fmt::format(
-        "no cell has the metric '{}': these methods or labels do not give what it needs",
-        metric->name));
+    warnings.push_back({"absent_metric", {{"metric", Notice::Name{metric->name}}}});
   }
 }
 
@@ -192,14 +191,14 @@ std::vector<std::string> result_files(const Plan& plan) {
 
 std::string write_results(const Runner& runner, std::int64_t reused, runtime::OutputFolder& out) {
   const Plan& plan = runner.plan();
-  Tally failed("failed");
-  Tally warned("warned");
+  Tally failed("one_cell_failed", "cells_failed");
+  Tally warned("one_cell_warned", "cells_warned");
   Json failures = Json::array();
   for (const Cell& cell : runner.cells()) {
     if (!cell.outcome) throw std::logic_error("the experiment has cells that were not computed");
-    for (const auto& warning : cell.outcome->warnings) warned.add(plan, cell, warning);
+    for (const auto& warning : cell.outcome->warnings) warned.add(cell, warning);
     if (cell.outcome->failure.empty()) continue;
-    failed.add(plan, cell, cell.outcome->failure);
+    failed.add(cell, {"cell_failure", {{"cause", Notice::Detail{cell.outcome->failure}}}});
     const auto [data, labels, method] = names_of(plan, cell);
     failures.push_back({{"data", data},
                         {"labels", labels},
@@ -207,22 +206,23 @@ std::string write_results(const Runner& runner, std::int64_t reused, runtime::Ou
                         {"repeat", cell.problem.repeat + 1},
                         {"reason", cell.outcome->failure}});
   }
-  const auto notes = failed.lines();
-  const auto caveats = caveats_of(plan);
+  const Notices of_failures = failed.notices(plan);
+  const auto notes = texts_of(of_failures);
+  const auto caveats = texts_of(caveats_of(plan));
   auto warnings = plan.warnings;
   warn_of_absent_metrics(runner, warnings);
-  std::ranges::move(warned.lines(), std::back_inserter(warnings));
-  std::ranges::copy(notes, std::back_inserter(warnings));
+  std::ranges::move(warned.notices(plan), std::back_inserter(warnings));
+  std::ranges::copy(of_failures, std::back_inserter(warnings));
 
   const auto tables = compare(plan, runner.cells());
-  const Json summary = {{"format", results_format},
-                        {"cells", runner.cells().size()},
-                        {"reused", reused},
-                        {"failures", failures},
-                        {"warnings", warnings},
-                        {"caveats", caveats},
-                        {"overview", overview(plan, tables)},
-                        {"tables", tables_json(tables)}};
+  Json summary = {{"format", results_format},
+                  {"cells", runner.cells().size()},
+                  {"reused", reused},
+                  {"failures", failures},
+                  {"caveats", caveats},
+                  {"overview", overview(plan, tables)},
+                  {"tables", tables_json(tables)}};
+  add_notices(summary, warnings);
   std::string text = summary.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
   out.add("results.csv").write(results_csv(runner));
   out.add("results.md").write(markdown_tables(tables, notes, caveats));

@@ -18,14 +18,25 @@ using nlohmann::json;
 
 constexpr int record_format = 1;
 
+// A notice may quote bytes that are no UTF-8.
+std::string text_of(const json& value) {
+  return value.dump(-1, ' ', false, json::error_handler_t::replace);
+}
+
 // Nothing if the record is damaged, of another format, or another cell's.
 std::optional<Outcome> outcome_in(const std::string& text, const std::string& key) {
   try {
     const json record = json::parse(text);
     if (record.at("format") != record_format || record.at("key") != key) return std::nullopt;
-    if (record.at("checksum") != digest(record.at("outcome").dump())) return std::nullopt;
+    if (record.at("checksum") != digest(text_of(record.at("outcome")))) return std::nullopt;
     const json& outcome = record.at("outcome");
-    return Outcome{outcome.at("values"), outcome.at("warnings"), outcome.at("failure"),
+    Notices warnings;
+    for (const json& stored : outcome.at("warnings")) {
+      // Up to release 0.2.0, a warning was stored as its text.
+      warnings.push_back(stored.is_string() ? Notice("message", {{"text", Notice::Detail{stored}}})
+                                            : Notice::from_stored(stored));
+    }
+    return Outcome{outcome.at("values"), std::move(warnings), outcome.at("failure"),
                    outcome.value("predictions", "")};
   } catch (const json::exception&) {
     return std::nullopt;
@@ -84,17 +95,17 @@ std::string Runner::key_of(const Cell& cell) const {
 }
 
 std::string Runner::record_of(const Cell& cell, const Problem& problem) const {
-  Outcome solved = problem.solve(plan_.methods[cell.method]);
-  for (auto& warning : solved.warnings) warning = runtime::printable(warning);
+  const Outcome solved = problem.solve(plan_.methods[cell.method]);
   json outcome = {{"values", solved.values},
-                  {"warnings", solved.warnings},
+                  {"warnings", json::array()},
                   {"failure", runtime::printable(solved.failure)}};
+  for (const Notice& warning : solved.warnings) outcome["warnings"].push_back(warning.stored());
   if (plan_.keeps_predictions) outcome["predictions"] = solved.predictions;
   const json record = {{"format", record_format},
                        {"key", key_of(cell)},
                        {"outcome", outcome},
-                       {"checksum", digest(outcome.dump())}};
-  return record.dump() + "\n";
+                       {"checksum", digest(text_of(outcome))}};
+  return text_of(record) + "\n";
 }
 
 // A cell without its predictions will not do for a run that wants them.

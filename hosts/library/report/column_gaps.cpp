@@ -31,13 +31,13 @@ Figures with_small_groups_pooled(Figures groups) {
   return groups;
 }
 
-std::vector<ShownGroup> shown_groups(const Telling& telling, const Figures& figures) {
+std::vector<ShownGroup> shown_groups(const fitting::Fit& fit, const Figures& figures) {
   const auto whole = [&](double total, const auto& part) {
     std::vector<double> values;
     for (const auto& group : figures) values.push_back(part(group.counts));
     return apportioned(values, total);
   };
-  const fitting::Level& level = telling.level;
+  const fitting::Level& level = fit.level;
   const auto rows = whole(level.population, [](const auto& counts) { return counts.size; });
   const auto labeled =
       whole(level.labeled, [](const auto& counts) { return counts.labeled.total; });
@@ -46,7 +46,7 @@ std::vector<ShownGroup> shown_groups(const Telling& telling, const Figures& figu
   for (std::size_t g = 0; g < figures.size(); ++g) {
     const inference::GroupFigures& exact = figures[g];
     const auto share_of = [&](double count) {
-      return count / (telling.is_case_control() ? rows[g] : labeled[g] + count);
+      return count / (fit.study.is_case_control() ? rows[g] : labeled[g] + count);
     };
     ShownGroup group{exact.group, rows[g], labeled[g], missed[g], share_of(missed[g])};
     if (const auto& ends = exact.counts.missed_interval) {
@@ -58,13 +58,13 @@ std::vector<ShownGroup> shown_groups(const Telling& telling, const Figures& figu
       }
     }
     group.chance_ends = group.share_ends;
-    if (exact.interval && !telling.is_case_control())
+    if (exact.interval && !fit.study.is_case_control())
       group.chance_ends = {1 - exact.interval->high, 1 - exact.interval->low};
     const double positives_in_table =
         exact.positives() * static_cast<double>(exact.rows) / exact.counts.size;
     // Checks tell what is so in this table, where even a fair coin labels some groups more.
-    if (group.chance_ends && telling.basis == Basis::checks && !telling.fit.study.is_survey()) {
-      const double trials = telling.is_case_control() ? rows[g] : positives_in_table;
+    if (group.chance_ends && fit.basis() == fitting::Basis::checks && !fit.study.is_survey()) {
+      const double trials = fit.study.is_case_control() ? rows[g] : positives_in_table;
       const double luck =
           statistics::normal_reach * std::sqrt(group.share * (1 - group.share) / trials);
       auto& [low, high] = *group.chance_ends;
@@ -124,20 +124,20 @@ std::vector<double> apportioned(const std::vector<double>& values, double total)
   return whole;
 }
 
-std::vector<ColumnGap> column_gaps(const Telling& telling) {
-  if (telling.basis == Basis::none) return {};
+std::vector<ColumnGap> column_gaps(const inference::Summary& summary) {
+  const fitting::PipelineSpec& spec = summary.fit.model.spec;
   std::vector<Figures> columns;
-  for (const auto& group : telling.found.groups) {
+  for (const auto& group : summary.findings.groups) {
     if (columns.empty() || columns.back()[0].column != group.column) columns.emplace_back();
     columns.back().push_back(group);
   }
   std::vector<ColumnGap> gaps;
   for (Figures& figures : columns) {
-    if (!telling.spec.report_rows) figures = with_small_groups_pooled(std::move(figures));
-    ColumnGap gap{figures[0].column, tables::lists(telling.spec.data.by, figures[0].column),
-                  shown_groups(telling, figures)};
+    if (!spec.report_rows) figures = with_small_groups_pooled(std::move(figures));
+    ColumnGap gap{figures[0].column, tables::lists(spec.data.by, figures[0].column),
+                  shown_groups(summary.fit, figures)};
     compare_groups(gap, static_cast<double>(columns.size()));
-    if (const auto& test = telling.found.bias_test; test && test->is_direct())
+    if (const auto& test = summary.findings.bias_test; test && test->is_direct())
       defer_to_bias_test(gap, *test);
     gaps.push_back(std::move(gap));
   }

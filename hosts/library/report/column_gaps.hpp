@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "report/telling.hpp"
+#include "inference/summary.hpp"
 
 namespace propense::report {
 
@@ -24,7 +24,7 @@ struct ShownGroup {
 
 struct ColumnGap {
   std::string column;
-  bool is_asked = false;  // with --by
+  bool is_asked = false;  // in data.by
   std::vector<ShownGroup> groups{};
   // Among the compared groups, if there are two.
   std::optional<std::size_t> highest{}, lowest{};
@@ -35,8 +35,8 @@ struct ColumnGap {
   bool is_beyond_chance() const { return p_value < 0.05; }
 };
 
-// Those of --by first, and then the clearest gaps.
-std::vector<ColumnGap> column_gaps(const Telling& telling);
+// Those of data.by first, and then the clearest gaps.
+std::vector<ColumnGap> column_gaps(const inference::Summary& summary);
 
 // Whole numbers, each within 1 of its value, that add up to the rounded sum (largest remainders).
 std::vector<double> apportioned(const std::vector<double>& values, double total);

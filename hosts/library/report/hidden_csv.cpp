@@ -9,7 +9,7 @@
 #include "fitting/scores_csv.hpp"
 #include "inference/grouping.hpp"
 #include "propense/errors.hpp"
-#include "report/telling.hpp"
+#include "report/report.hpp"
 #include "tables/cells/words.hpp"
 #include "tables/csv_output.hpp"
 #include "tables/record_reader.hpp"

@@ -1,37 +1,310 @@
+// The view of report.html. Sentences and tables are filled in here, so the page reads without a
+// script. A part that has a chart adds the chart's figures to the page's data.
 #include "report/report.hpp"
 
 #include <fmt/format.h>
 
+#include <cctype>
 #include <nlohmann/json.hpp>
 
-#include "report/html.hpp"
-#include "report/markup.hpp"
-#include "report/sections.hpp"
+#include "report/column_gaps.hpp"
+#include "report/numbers.hpp"
+#include "report/scores.hpp"
+#include "report/summary_view.hpp"
+#include "runtime/yaml.hpp"
 
 namespace propense::report {
+namespace {
+
+using inference::Driver;
+
+std::string shell_word(const std::string& text) {
+  const auto is_plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 ||
+           std::string_view("/._-=,").find(static_cast<char>(letter)) != std::string_view::npos;
+  };
+  if (std::ranges::all_of(text, is_plain)) return text;
+  std::string word = "'";
+  for (const char letter : text) word += letter == '\'' ? "'\\''" : std::string(1, letter);
+  return word + "'";
+}
+
+// A chart's bars: the largest effects on one score, less those too small to see.
+template <class Score>
+std::vector<View> strongest(const std::vector<Driver>& drivers, Score Driver::*score) {
+  constexpr std::size_t most_bars = 8;
+  std::vector<View> bars;
+  for (const Driver& driver : drivers) {
+    const std::optional<Driver::Effect> on = driver.*score;
+    if (!on || on->size < 0.001) continue;
+    bars.push_back(
+        {{"effect", on->size}, {"from", on->from}, {"to", on->to}, {"column", driver.column}});
+  }
+  std::ranges::stable_sort(bars, std::greater(), [](const View& bar) { return bar.at("effect"); });
+  bars.resize(std::min(bars.size(), most_bars));
+  return bars;
+}
+
+View group_view(const ShownGroup& group) {
+  return {{"name", group.name},
+          {"rows", count(group.rows)},
+          {"labeled", count(group.labeled)},
+          {"missed", count(group.missed)},
+          {"counts", group.missed_ends ? between(*group.missed_ends, count) : ""},
+          {"share", std::isnan(group.share) ? "" : whole_percent(group.share)},
+          {"shares", group.share_ends ? between(*group.share_ends, whole_percent) : ""}};
+}
+
+View gap_view(const ColumnGap& gap) {
+  View view{{"column", gap.column},
+            {"groups", View::array()},
+            {"is_compared", gap.highest.has_value()},
+            {"is_beyond_chance", gap.is_beyond_chance()},
+            {"p", p_value(gap.p_value)},
+            {"chart", nullptr}};
+  for (const ShownGroup& group : gap.groups) view["groups"].push_back(group_view(group));
+  if (!gap.highest) return view;
+  view["high"] = group_view(gap.groups[*gap.highest]);
+  view["low"] = group_view(gap.groups[*gap.lowest]);
+  view["is_even"] = view["high"]["share"] == view["low"]["share"];
+  return view;
+}
+
+class ReportPage {
+ public:
+  ReportPage(const inference::Summary& summary, const inference::HiddenList& list)
+      : summary_(summary), list_(list) {}
+
+  std::string render(Home home) && {
+    double by_scores = 0;
+    for (std::int64_t row = 0; row < fit_.data.rows; ++row) {
+      by_scores +=
+          fit_.study.counts()[row] * (1 - fit_.data.facts.label[row]) * fit_.scores.p_hidden[row];
+    }
+    const double hidden = fit_.level.hidden;
+    // Such a method takes unlabeled rows for negatives.
+    const bool only_ranks = fit_.basis() == fitting::Basis::assumption &&
+                            fit_.scores.propensity.empty() && hidden < 0.25 * by_scores;
+    // Chances must add up to the hidden positives.
+    const bool has_chances = std::abs(by_scores - hidden) <= 0.25 * std::max(by_scores, hidden);
+    view_.update({{"has_folder", home == Home::folder},
+                  {"only_ranks", only_ranks},
+                  {"has_chances", has_chances},
+                  {"has_labeling", has_labeling()},
+                  {"has_rows_left", list_.open > 0},
+                  {"yield", nullptr},
+                  {"list", nullptr}});
+    add_headline(only_ranks);
+    add_settings();
+    add_next_step();
+    add_groups(only_ranks ? std::vector<ColumnGap>() : column_gaps(summary_));
+    if (list_.open > 0 && has_chances) add_yield();
+    if (list_.open > 0 && spec_.report_rows && !list_.rows.empty()) add_list();
+    add_assumptions();
+    add_scores();
+    return render_page("{{>report}}", std::move(view_), std::move(data_));
+  }
+
+ private:
+  // Whether the fit says how likely a positive is to be overlooked.
+  bool has_labeling() const {
+    return !fit_.scores.propensity.empty() && !fit_.study.is_case_control();
+  }
+
+  // Unless checks or a given figure have settled it, the range is the answer.
+  void add_headline(bool only_ranks) {
+    const bool is_range = summary_.findings.range && fit_.basis() == fitting::Basis::assumption;
+    View headline{{"is_range", is_range},
+                  {"number", is_range ? view_["range"]["counts"] : view_["hidden"]},
+                  {"share", is_range ? view_["range"]["shares"] : view_["prevalence"]}};
+    view_["headline"] = is_range || !only_ranks ? std::move(headline) : View();
+  }
+
+  void add_settings() {
+    const tables::DataSpec& table = spec_.data;
+    const auto warnings = texts_of(
+        summary_.warnings, spec_.report_rows ? Notice::Cells::shown : Notice::Cells::left_out);
+    // A model does not remember how its table was saved.
+    View dialect = View::array();
+    for (const auto& item : tables::DataSpec{.dialect = table.dialect}.to_config().items)
+      dialect.push_back(shell_word(fmt::format("data.{}={}", item.key, item.text)));
+    view_.update({{"file", table.file == "-" ? "" : table.file.filename().string()},
+                  {"path", is_on_disk(table.file) ? shell_word(table.file.string()) : ""},
+                  {"dialect", dialect},
+                  {"label_column", table.label},
+                  {"weight_column", table.weight},
+                  {"truth_column", table.truth},
+                  {"positives_file", spec_.positives.filename().string()},
+                  {"labeled_in_population", count(fit_.level.labeled)},
+                  {"is_simulation", static_cast<bool>(spec_.labels)},
+                  {"has_roles", fit_.evidence.has_roles()},
+                  {"shows_rows", spec_.report_rows},
+                  {"settings", runtime::to_yaml(spec_.to_config())},
+                  {"warnings", warnings},
+                  {"warning_count", warnings.size()}});
+  }
+
+  void add_next_step() {
+    const auto& review = summary_.review;
+    View& waiting = view_["waiting"];
+    if (review && !review->rounds.empty()) {
+      const auto& newest = review->rounds.back();
+      if (const auto blank = newest.drawn - newest.checked - newest.unsure; blank > 0)
+        waiting = {{"blank", count(blank)}, {"drawn", count(newest.drawn)}};
+    }
+    auto rows = std::clamp<std::int64_t>(list_.open / 4, 1, 300);
+    if (fit_.basis() == fitting::Basis::checks) {
+      rows = review && review->outlook ? review->outlook->rows
+                                       : std::min<std::int64_t>(100, list_.open);
+    }
+    view_["draw"] = {{"rows", count(rows)}, {"digits", rows}};
+  }
+
+  void add_groups(const std::vector<ColumnGap>& gaps) {
+    // Any more are folded away, and have no chart. Those that were asked for are always open.
+    constexpr std::size_t open_columns = 2;
+    View open = View::array();
+    View folded = View::array();
+    data_["groups"] = View::array();
+    for (const ColumnGap& gap : gaps) {
+      const bool is_open = gap.is_asked || open.size() < open_columns;
+      View& view = (is_open ? open : folded).emplace_back(gap_view(gap));
+      if (is_open && gap.highest) view["chart"] = add_gap_chart(gap);
+    }
+    auto clearest = std::ranges::find_if(gaps, &ColumnGap::is_beyond_chance);
+    if (clearest == gaps.end())
+      clearest =
+          std::ranges::find_if(gaps, [](const auto& gap) { return gap.highest.has_value(); });
+    view_.update({{"has_gaps", !gaps.empty()},
+                  {"clearest_gap", clearest != gaps.end() ? gap_view(*clearest) : View()},
+                  {"open_gaps", open},
+                  {"folded_gaps", folded},
+                  {"folded_count", folded.size()}});
+  }
+
+  View add_gap_chart(const ColumnGap& gap) {
+    View rows = View::array();
+    for (const ShownGroup& group : gap.groups) {
+      if (!group.is_compared) continue;
+      rows.push_back({{"label", group.name}, {"value", group.share}});
+      if (const auto& ends = group.share_ends) rows.back()["interval"] = {ends->low, ends->high};
+    }
+    const double overall =
+        fit_.study.is_case_control() ? fit_.level.prevalence() : 1 - fit_.level.label_frequency();
+    View& charts = data_["groups"];
+    charts.push_back({{"column", gap.column}, {"rows", rows}, {"overall", overall}});
+    return {{"number", charts.size() - 1}, {"lacks_groups", rows.size() < gap.groups.size()}};
+  }
+
+  // The cases expected among the first rows of the list, at up to 40 lengths.
+  void add_yield() {
+    std::vector<double> cases{0};
+    for (const double chance : list_.chances) cases.push_back(cases.back() + chance);
+    const auto at_random = [&](std::size_t rows) {
+      return list_.expected / static_cast<double>(list_.open) * static_cast<double>(rows);
+    };
+    const std::size_t length = list_.chances.size();
+    const std::size_t stride = (length + 39) / 40;
+    for (std::size_t rows = 0; rows < length + stride; rows += stride) {
+      const std::size_t checked = std::min(rows, length);
+      data_["yield"].push_back(
+          {{"rows", checked}, {"list", cases[checked]}, {"random", at_random(checked)}});
+    }
+    const std::size_t first = std::min<std::size_t>(100, (list_.open + 3) / 4);
+    view_["yield"] = {{"rows", count(first)},
+                      {"from_list", count(cases[first])},
+                      {"at_random", count(at_random(first))}};
+  }
+
+  // The page holds so many rows, and shows the first few until list.js is asked for more.
+  void add_list() {
+    constexpr std::size_t rows_in_page = 1000;
+    constexpr std::size_t rows_at_first = 10;
+    std::vector<inference::Grouping> asked;
+    View asked_names = View::array();
+    for (const auto& name : spec_.data.by) {
+      if (fit_.data.sampling) break;  // which may lack the listed rows
+      asked_names.push_back(asked.emplace_back(inference::group_by(fit_.data.features, name)).name);
+    }
+    View rows = View::array();
+    View shown = View::array();
+    for (const auto& listed :
+         std::span(list_.rows).first(std::min(rows_in_page, list_.rows.size()))) {
+      // Each cell is a list of lines.
+      std::vector<std::vector<std::string>> cells{
+          {listed.id}, {count(listed.rank)}, {whole_percent(listed.p_hidden)}, {}};
+      if (has_labeling()) cells.emplace_back();
+      for (const inference::Reason& reason : listed.reasons) {
+        if (reason.looks_positive()) cells[3].push_back(reason.cell);
+        if (has_labeling() && reason.is_overlooked()) cells[4].push_back(reason.cell);
+      }
+      for (const auto& grouping : asked)
+        cells.push_back({grouping.groups[grouping.group_of(listed.place)].name});
+      rows.push_back(cells);
+      if (shown.size() < rows_at_first) shown.push_back(cells);
+    }
+    data_["list"] = {{"step", rows_at_first}};
+    data_["list"]["rows"] = std::move(rows);
+    view_["list"] = {{"length", count(list_.rows.size())},
+                     {"id_column", fit_.data.id_name},
+                     {"asked_columns", asked_names},
+                     {"first_rows", shown}};
+  }
+
+  void add_assumptions() {
+    View& chart = data_["prevalence"] = {{"least", fit_.level.labeled_share()}};
+    if (const auto& range = summary_.findings.range)
+      chart["range"] = {range->ends.low, range->ends.high};
+    View& readings = view_["readings"];
+    for (const inference::Reading& reading : summary_.findings.readings) {
+      readings.push_back({{"name", reading.name},
+                          {"meaning", reading.meaning},
+                          {"hidden", count(fit_.level.at(reading.estimate).hidden)},
+                          {"counts", between(reading.hidden, count)},
+                          {"prevalence", percent(reading.estimate)},
+                          {"shares", between(reading.interval, percent)}});
+      chart["rows"].push_back({{"label", reading.name},
+                               {"value", reading.estimate},
+                               {"interval", {reading.interval.low, reading.interval.high}}});
+    }
+    view_["has_readings"] = !summary_.findings.readings.empty();
+  }
+
+  void add_scores() {
+    const auto on_class = strongest(summary_.findings.drivers, &Driver::on_class);
+    const auto on_propensity = strongest(summary_.findings.drivers, &Driver::on_propensity);
+    view_.update({{"has_drivers", !on_class.empty() || !on_propensity.empty()},
+                  {"moves_class", !on_class.empty()},
+                  {"moves_propensity", !on_propensity.empty()}});
+    data_.update({{"class", on_class},
+                  {"propensity", on_propensity},
+                  {"labeled_scores", score_histogram(fit_, true)},
+                  {"unlabeled_scores", score_histogram(fit_, false)},
+                  {"calibration", View::array()}});
+    for (const auto& [predicted, observed, interval] : label_calibration(fit_)) {
+      data_["calibration"].push_back(
+          {{"x", predicted}, {"y", observed}, {"low", interval.low}, {"high", interval.high}});
+    }
+  }
+
+  const inference::Summary& summary_;
+  const inference::HiddenList& list_;
+  const fitting::Fit& fit_ = summary_.fit;
+  const fitting::PipelineSpec& spec_ = fit_.model.spec;
+  View view_ = view_of(summary_);
+  View data_ = View::object();
+};
+
+}  // namespace
+
+bool is_on_disk(const std::filesystem::path& file) {
+  std::error_code absent;
+  return file != "-" && std::filesystem::is_regular_file(file, absent);
+}
 
 std::string render_report(const inference::Summary& summary, const inference::HiddenList& list,
                           Home home) {
-  Telling telling(summary, list);
-  telling.has_folder = home == Home::folder;
-  const auto gaps = column_gaps(telling);
-  const std::string file = telling.spec.data.file.filename().string();
-  const std::string title = "Hidden positives in " + (file == "-" ? "the table" : file);
-  std::string body = fmt::format(
-      "<header>\n<h1>{}</h1>\n<p class=\"note\">{} rows · {} {} · method {}</p>\n</header>\n",
-      escape_html(title), markup::count(summary.rows), markup::count(summary.labeled),
-      telling.marked(), escape_html(telling.spec.method.name));
-  PageData data = PageData::object();
-  body += opening(telling, gaps);
-  body += groups_section(telling, gaps, data);
-  body += list_section(telling, data);
-  body += assumptions_section(telling, data);
-  body += drivers_section(telling, data);
-  body += scores_section(telling, data);
-  body += warnings_section(telling);
-  if (telling.has_folder) body += commands_section(telling);
-  const std::string script = fmt::format("{}{}", asset("report.js"), asset("list.js"));
-  return render_page({title, body, asset("report.css"), script}, data);
+  return ReportPage(summary, list).render(home);
 }
 
 }  // namespace propense::report

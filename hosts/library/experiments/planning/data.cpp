@@ -120,7 +120,7 @@ void read_data(const Section& section, Plan& plan) {
     auto warnings = data.table->warnings;
     if (!data.spec.verified.empty()) read_verified_rows(entry, data, warnings);
     for (const auto& warning : warnings) {
-      plan.warnings.push_back(runtime::printable(title.name) + ": " + warning);
+      plan.warnings.push_back(warning.within(runtime::printable(title.name)));
     }
   }
 }

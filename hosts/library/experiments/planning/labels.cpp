@@ -110,8 +110,7 @@ void read_labels(const Section& section, Plan& plan) {
   if (!std::ranges::all_of(plan.labels, is_fixed)) return;
   for (const char* key : {"test_fraction", "repeats", "max_rows", "folds"}) {
     if (section.find(key) == nullptr) continue;
-    plan.warnings.push_back(fmt::format(
-        "experiment.{} has no effect: labels from a file are run once, on the rows it lists", key));
+    plan.warnings.push_back({"fixed_split", {{"key", std::string(key)}}});
   }
 }
 

@@ -40,8 +40,7 @@ MethodEntry method_of(const Section& section, Config entry) {
     const char* path = "experiment.methods.prevalence";
     if (sees_truth) entry.fail(path, "a method that sees the true classes has no use for it");
     if (!spec.can(PROPENSE_CAN_KNOWN_PREVALENCE)) {
-      entry.fail(path, runtime::in_quotes(spec.name) +
-                           " lacks the capability known_prevalence (see propense plugins list)");
+      entry.fail(path, runtime::in_quotes(spec.name) + " lacks the capability known_prevalence");
     }
     identity += "knows the prevalence\n";
     spec.name += std::string(" ") + true_prior_mark;

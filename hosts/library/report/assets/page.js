@@ -2,7 +2,7 @@
 // What every page's script shares. Users' text reaches a script only through page.data, and must
 // leave it only for a canvas or as textContent.
 const page = {
-  data: JSON.parse(document.getElementById("page-data").textContent),
+  data: JSON.parse(document.getElementById("page-data").dataset.json),
 
   add: (parent, tag, properties = {}) =>
     parent.appendChild(Object.assign(document.createElement(tag), properties)),

@@ -99,9 +99,9 @@ function effectChart(canvas, effects, colour) {
   };
 }
 
-for (const { id, column, axis, rows, overall } of page.data.groups) {
-  draw(id, (canvas) => intervalChart(canvas, rows, [column, axis], overall));
-}
+page.data.groups.forEach(({ column, rows, overall }, number) =>
+  draw(`groups-${number}`, (canvas) => intervalChart(canvas, rows, [column, canvas.dataset.axis], overall)),
+);
 
 draw("yield", () => {
   const points = page.data.yield;

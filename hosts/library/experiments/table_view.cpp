@@ -1,0 +1,136 @@
+#include "experiments/table_view.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "experiments/paired_tests.hpp"
+
+namespace propense::experiments {
+namespace {
+
+using Entry = Comparison::Entry;
+
+std::string number(double value, int decimals) {
+  return std::isnan(value) ? "" : fmt::format("{:.{}f}", value, decimals);
+}
+
+std::string as_it_is(std::string_view text) { return std::string(text); }
+
+// A tight table sets what follows the number, its `rest`, on a second line.
+View cell_view(const std::string& text, Standing standing) {
+  const auto space = std::min(text.find(' '), text.size());
+  return {{"text", text},
+          {"number", text.substr(0, space)},
+          {"rest", text.substr(std::min(space + 1, text.size()))},
+          {"is_best", standing == Standing::best},
+          {"is_worse", standing == Standing::worse},
+          {"is_untold", standing == Standing::too_few}};
+}
+
+// What the repeats show of the winner, for when the data sets are too few to show anything.
+View within_data_sets(const Comparison& table, std::size_t winner) {
+  std::size_t tested = 0;
+  std::size_t won = 0;
+  for (const auto& row : table.rows) {
+    const auto count = [&](Standing standing) {
+      return std::ranges::count(row.entries, standing, &Entry::standing);
+    };
+    if (count(Standing::worse) + count(Standing::undecided) == 0) continue;
+    ++tested;
+    const auto open = count(Standing::best) + count(Standing::undecided) + count(Standing::too_few);
+    if (row.entries[winner].is_best() && open == 1) ++won;
+  }
+  return tested > 0 ? View{{"won", won > 0 ? View(won) : View()}} : View();
+}
+
+// Null if no two methods were ranked.
+View contest_view(const Comparison& table) {
+  const auto order = table.ranking();
+  if (order.empty()) return {};
+  const auto named = [&](Standing standing) {
+    std::vector<std::string> names;
+    for (const auto k : order) {
+      if (table.deciding()[k].standing == standing) names.push_back(table.methods[k]);
+    }
+    return names;
+  };
+  const auto best = named(Standing::best);
+  const auto worse = named(Standing::worse);
+  const auto undecided = named(Standing::undecided);
+  const bool is_tie = best.size() > 1;
+  return {{"best", best},
+          {"worse", worse},
+          {"undecided", undecided},
+          {"too_few", named(Standing::too_few)},
+          {"failed", named(Standing::failed)},
+          {"is_tie", is_tie},
+          {"all_tie", best.size() == order.size()},
+          {"beaten", worse.size()},
+          {"rivals", order.size() - 1},
+          {"beats_all", worse.size() + 1 == order.size()},
+          {"beats_all_of_several", worse.size() + 1 == order.size() && worse.size() > 1},
+          {"has_evidence", !worse.empty() || !undecided.empty()},
+          {"needed", table.deciding()[order[0]].needed},
+          {"within", table.overall.empty() || is_tie ? View() : within_data_sets(table, order[0])}};
+}
+
+}  // namespace
+
+std::string estimate_text(const Entry& entry) {
+  if (std::isnan(entry.mean)) return entry.failed > 0 ? "failed" : "";
+  std::string text = number(entry.mean, 3);
+  if (!std::isnan(entry.standard_error)) text += " ± " + number(entry.standard_error, 3);
+  return entry.failed > 0 ? fmt::format("{} ({} failed)", text, entry.failed) : text;
+}
+
+std::string rank_text(const Entry& entry) { return number(entry.rank, 2); }
+
+View view_of(const Metric& metric) {
+  return {{"name", metric.name},
+          {"title", metric.title},
+          {"meaning", metric.meaning},
+          {"higher_is_better", metric.higher_is_better}};
+}
+
+View view_of(const Comparison& table) {
+  View body = View::array();
+  bool has_results = false;
+  for (const auto& row : table.rows) {
+    View cells = View::array();
+    for (const Entry& entry : row.entries) {
+      cells.push_back(cell_view(estimate_text(entry), entry.standing));
+      has_results = has_results || !std::isnan(entry.mean);
+    }
+    body.push_back({{"name", row.name}, {"cells", std::move(cells)}});
+  }
+  View means;
+  View ranks;
+  for (const Entry& entry : table.overall) {
+    means.push_back(cell_view(estimate_text(entry), Standing::unranked));
+    ranks.push_back(cell_view(rank_text(entry), entry.standing));
+  }
+  View foot = View::array();
+  if (!table.overall.empty()) foot.push_back({{"name", "mean"}, {"cells", means}});
+  if (std::ranges::any_of(table.overall, &Entry::is_best))
+    foot.push_back({{"name", "average rank"}, {"cells", ranks}});
+  return {{"metric", view_of(*table.metric)},
+          {"labels", table.labels.name},
+          {"averaged", table.settings > 1 ? View(table.settings) : View()},
+          {"sets", table.overall.empty() ? View() : View(table.rows.size())},
+          {"methods", table.methods},
+          {"body", std::move(body)},
+          {"foot", std::move(foot)},
+          {"has_results", has_results},
+          {"contest", contest_view(table)}};
+}
+
+std::string verdict_of(const Comparison& table) {
+  return report::render("{{>winner}}{{>evidence}}", view_of(table), as_it_is);
+}
+
+std::string legend() {
+  return report::render("{{>legend}}", {{"level", number(100 * significance_level, 0)}}, as_it_is);
+}
+
+}  // namespace propense::experiments

@@ -1,0 +1,143 @@
+#include "report/summary_view.hpp"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "report/numbers.hpp"
+#include "report/summary_text.hpp"
+#include "runtime/call.hpp"
+#include "tables/cells/words.hpp"
+
+namespace propense::report {
+namespace {
+
+View part(const inference::Reading& own) {
+  return {{"counts", between(own.hidden, count)},
+          {"shares", between(own.interval, percent)},
+          {"is_wide", own.interval.low < own.interval.high}};
+}
+
+View part(const inference::Findings::Range& range) {
+  return {{"counts", between(range.hidden, count)},
+          {"shares", between(range.ends, percent)},
+          {"low", range.low},
+          {"high", range.high}};
+}
+
+View part(const inference::BiasTest& test) {
+  View missed = View::array();
+  for (const auto& column : test.columns) missed.push_back(column.missed);
+  return {{"p", p_value(test.p_value)},
+          {"is_shown", test.p_value < 0.05},
+          {"is_direct", test.is_direct()},
+          {"is_score_test", test.name == "score"},
+          {"missed", missed}};
+}
+
+View part(const inference::Truth& truth) {
+  return {{"prevalence", percent(truth.prevalence)},
+          {"is_ranked", !std::isnan(truth.hidden_auc)},
+          {"hidden", count(truth.hidden_positives)},
+          {"found", count(truth.hidden_found)},
+          {"auc", fmt::format("{:.3f}", truth.hidden_auc)}};
+}
+
+View part(const inference::Progress& review) {
+  View rounds = View::array();
+  for (const auto& round : review.rounds) {
+    rounds.push_back({{"padded_number", fmt::format("{:<3}", rounds.size() + 1)},
+                      {"drawn", count(round.drawn)},
+                      {"checked", count(round.checked)},
+                      {"found", count(round.found)},
+                      {"unsure", round.unsure > 0 ? count(round.unsure) : ""}});
+  }
+  View outlook;
+  if (const auto& next = review.outlook) {
+    outlook = {{"rows", count(next->rows)},
+               {"found", count(next->found)},
+               {"margin", count(next->margin)},
+               {"to_find", runtime::setting("goal", "find")},
+               {"to_estimate", runtime::setting("goal", "estimate")}};
+  }
+  return {{"rounds", rounds},
+          {"checked", count(review.checked)},
+          {"found", count(review.found)},
+          {"remaining", count(review.remaining)},
+          {"counts", between(review.interval, count)},
+          {"unreached", review.unreached > 0 ? count(review.unreached) : ""},
+          {"one_unreached", review.unreached == 1},
+          {"outlook", outlook}};
+}
+
+template <class Part>
+View part(const std::optional<Part>& present) {
+  return present ? part(*present) : View();
+}
+
+View asked_groups(const inference::Summary& summary) {
+  View groups = View::array();
+  for (const auto& group : summary.findings.groups) {
+    if (!tables::lists(summary.fit.model.spec.data.by, group.column)) continue;
+    const auto& ends = group.counts.missed_interval;
+    groups.push_back({{"column", group.column},
+                      {"name", group.group},
+                      {"labeled", count(group.counts.labeled.total)},
+                      {"missed", count(group.missed())},
+                      {"counts", ends ? between(*ends, count) : ""}});
+  }
+  return groups;
+}
+
+}  // namespace
+
+View view_of(const inference::Summary& summary) {
+  const fitting::Fit& fit = summary.fit;
+  const fitting::PipelineSpec& spec = fit.model.spec;
+  View view{{"method", spec.method.name},
+            {"rows", count(summary.rows)},
+            {"labeled", count(summary.labeled)},
+            {"case_control", fit.study.is_case_control()},
+            {"weighted", fit.has_own_weights()},
+            {"has_population", !fit.data.facts.weight.empty()},
+            {"by_checks", fit.basis() == fitting::Basis::checks},
+            {"by_given", fit.basis() == fitting::Basis::given},
+            {"by_assumption", fit.basis() == fitting::Basis::assumption},
+            {"population", count(fit.level.population)},
+            {"labeled_share", percent(fit.level.labeled_share())},
+            {"prevalence", percent(fit.level.prevalence())},
+            {"hidden", count(fit.level.hidden)},
+            {"label_frequency", percent(fit.level.label_frequency())},
+            {"given_frequency", spec.label_frequency ? percent(*spec.label_frequency) : ""},
+            {"given_prevalence", nullptr},
+            {"sample", nullptr},
+            {"checks", nullptr},
+            {"own", part(summary.findings.own)},
+            {"range", part(summary.findings.range)},
+            {"bias", part(summary.findings.bias_test)},
+            {"review", part(summary.review)},
+            {"truth", part(summary.truth)},
+            {"asked_groups", asked_groups(summary)}};
+  if (const auto& own = summary.findings.own)
+    view["own"]["is_given"] = own->basis == "known" && spec.prevalence;
+  if (const auto& given = spec.prevalence) {
+    view["given_prevalence"] =
+        given->low < given->high ? between(*given, percent) : percent(given->low);
+  }
+  if (fit.data.sampling) {
+    view["sample"] = {{"rows", count(fit.data.rows)},
+                      {"labeled", count(std::ranges::count(fit.data.facts.label, 1.0))}};
+  }
+  if (fit.checks) {
+    view["checks"] = {{"rows", count(fit.checks->count())},
+                      {"positives", count(fit.checks->count(true))},
+                      {"model_prevalence", percent(fit.model_level.prevalence())}};
+  }
+  return view;
+}
+
+std::string overview(const inference::Summary& summary) {
+  return render("{{>overview}}", view_of(summary), escape_terminal) + "\n";
+}
+
+}  // namespace propense::report

@@ -1,0 +1,103 @@
+#include "report/templates.hpp"
+
+#include <kainjow/mustache.hpp>
+#include <map>
+#include <nlohmann/json.hpp>
+
+#include "runtime/text.hpp"
+
+namespace propense::report {
+namespace {
+
+namespace mustache = kainjow::mustache;
+
+mustache::data data_of(const View& view) {
+  if (view.is_object()) {
+    mustache::data object;
+    for (const auto& [name, member] : view.items()) object[name] = data_of(member);
+    return object;
+  }
+  if (view.is_array()) {
+    mustache::data list(mustache::data::type::list);
+    for (const View& member : view) {
+      auto item = member.is_object() ? data_of(member) : mustache::data("item", data_of(member));
+      item["first"] = &member == &view.front();
+      item["last"] = &member == &view.back();
+      list.push_back(item);
+    }
+    return list;
+  }
+  if (view.is_number()) return view.dump();
+  if (view.is_string() && !view.get_ref<const std::string&>().empty())
+    return view.get<std::string>();
+  return view == true;
+}
+
+std::string with_lines_joined(std::string_view source) {
+  if (source.ends_with('\n')) source.remove_suffix(1);
+  std::string joined;
+  for (auto end = source.find("\\\n"); end != std::string_view::npos; end = source.find("\\\n")) {
+    joined += source.substr(0, end);
+    source.remove_prefix(std::min(source.find_first_not_of(' ', end + 2), source.size()));
+  }
+  return joined.append(source);
+}
+
+// Finds assets and partials among the built-in files alone, and takes no misspelt name for false.
+class Context : public mustache::context<std::string> {
+ public:
+  using context::context;
+
+  const mustache::data* get(const std::string& name) const override {
+    constexpr std::string_view folder = "assets/";
+    if (name.starts_with(folder))
+      return &(files_[name] = std::string(asset(name.substr(folder.size()))));
+    if (const auto* found = context::get(name)) return found;
+    throw std::logic_error("a template names '" + name + "', which its view lacks");
+  }
+
+  const mustache::data* get_partial(const std::string& name) const override {
+    return &(files_[name] = with_lines_joined(asset(name + ".mustache")));
+  }
+
+ private:
+  mutable std::map<std::string, mustache::data> files_;
+};
+
+// A script sets these strings on a canvas or as text, where an override would still act.
+void make_printable(View& value) {
+  if (value.is_string()) value = runtime::printable(value.get_ref<const std::string&>(), true);
+  if (!value.is_structured()) return;
+  for (auto& member : value) make_printable(member);
+}
+
+}  // namespace
+
+std::string escape_html(std::string_view text) {
+  return mustache::html_escape(runtime::printable(text, true));
+}
+
+std::string escape_terminal(std::string_view text) { return runtime::printable(text); }
+
+std::string render(std::string_view source, const View& view, Escape escape) {
+  mustache::data data = data_of(view);
+  data["html"] = escape == escape_html;
+  Context context(&data);
+  mustache::mustache parsed(with_lines_joined(source));
+  parsed.set_custom_escape(escape);
+  std::string text = parsed.render(context);
+  if (!parsed.is_valid()) throw std::logic_error("in a template: " + parsed.error_message());
+  return text;
+}
+
+std::string render_page(std::string_view source, View view, View data) {
+  make_printable(data);
+  view["page_data"] = data.dump();
+  return render(source, view, escape_html) + "\n";
+}
+
+bool is_own_page(std::string_view html) {
+  return html.find(R"(<meta name="generator" content="Propense">)") != std::string_view::npos;
+}
+
+}  // namespace propense::report
