@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <mutex>
+#include <stdexcept>
 #include <string_view>
 #include <thread>
 #include <vector>
@@ -17,6 +18,7 @@
 namespace propense::runtime {
 namespace {
 
+constexpr const char* blas_library = "libopenblas.so.0";
 constexpr std::size_t blas_buffer_bytes = 129 << 20;
 constexpr std::size_t blas_code_bytes = 56 << 20;
 constexpr std::size_t stack_bytes = 8 << 20;
@@ -25,6 +27,7 @@ constexpr std::size_t address_bytes_of_a_thread = blas_buffer_bytes + stack_byte
 
 struct Blas {
   std::mutex mutex;
+  Lapack lapack;
   int (*get_threads)() = nullptr;
   void (*set_threads)(int) = nullptr;
   // A build for OpenMP asks these, which are of the calling thread, and ignores the two above.
@@ -91,7 +94,7 @@ std::size_t threads_at_start() {
 void require_room_to_load_blas() {
   const std::lock_guard lock(blas().mutex);
   if (blas().set_threads != nullptr || !address_limit()) return;
-  if (void* loaded = dlopen("libopenblas.so.0", RTLD_LAZY | RTLD_NOLOAD)) {
+  if (void* loaded = dlopen(blas_library, RTLD_LAZY | RTLD_NOLOAD)) {
     dlclose(loaded);
     return;
   }
@@ -111,6 +114,9 @@ void notice_blas(void* library) {
       !look_up(library, "openblas_get_num_threads", shared.get_threads))
     return;
   look_up(library, "openblas_set_num_threads", shared.set_threads);
+  look_up(library, "dsyrk_", shared.lapack.dsyrk);
+  look_up(library, "dpstrf_", shared.lapack.dpstrf);
+  look_up(library, "dtrsm_", shared.lapack.dtrsm);
   if (look_up(library, "blas_memory_free", shared.return_buffer))
     look_up(library, "blas_memory_alloc", shared.take_buffer);
   constexpr int by_openmp = 2;
@@ -125,6 +131,20 @@ void notice_blas(void* library) {
       shared.most_threads = static_cast<int>(std::strtol(&built[at + key.size()], nullptr, 10));
   }
   if (shared.users > 0) shared.take();
+}
+
+Lapack lapack() {
+  const auto found = [] {
+    const std::lock_guard lock(blas().mutex);
+    return blas().lapack;
+  };
+  if (found().dpstrf == nullptr) {
+    require_room_to_load_blas();
+    if (void* library = dlopen(blas_library, RTLD_NOW | RTLD_LOCAL)) notice_blas(library);
+    if (found().dpstrf == nullptr) throw std::runtime_error("no OpenBLAS with LAPACK was found");
+    threads_that_blas_allows(1);  // maps its buffer
+  }
+  return found();
 }
 
 int threads_that_blas_allows(int wanted) {

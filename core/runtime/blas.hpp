@@ -1,5 +1,8 @@
-// The runtime links no BLAS itself, but must keep the one that plugins bring within its limits.
+// The host borrows the OpenBLAS that plugins bring, and keeps it within its limits. Linking it
+// would load it before `main`, where too little address space makes it hang.
 #pragma once
+
+#include <cstddef>
 
 namespace propense::runtime {
 
@@ -9,6 +12,23 @@ void require_room_to_load_blas();
 
 // Looks for OpenBLAS among what a loaded library depends on.
 void notice_blas(void* library);
+
+// In Fortran's convention: column-major, and each letter's length comes last.
+struct Lapack {
+  void (*dsyrk)(const char* triangle, const char* transposed, const int* size, const int* count,
+                const double* alpha, const double* z, const int* z_stride, const double* beta,
+                double* a, const int* a_stride, std::size_t, std::size_t) = nullptr;
+  void (*dpstrf)(const char* triangle, const int* size, double* a, const int* stride, int* pivots,
+                 int* rank, const double* tolerance, double* work, int* status,
+                 std::size_t) = nullptr;
+  void (*dtrsm)(const char* side, const char* triangle, const char* transposed, const char* unit,
+                const int* size, const int* count, const double* alpha, const double* a,
+                const int* a_stride, double* b, const int* b_stride, std::size_t, std::size_t,
+                std::size_t, std::size_t) = nullptr;
+};
+
+// Loads OpenBLAS if no plugin has. Call its routines only while a SerialBlas lives.
+Lapack lapack();
 
 // How many of the wanted threads may call BLAS at once: no more than it was built for, and than
 // there is address space for. At least 1.

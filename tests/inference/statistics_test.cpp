@@ -25,15 +25,21 @@ TEST_CASE("tail probabilities and intervals match the tables") {
   CHECK(high == Approx(0.404150).margin(1e-6));
 }
 
-TEST_CASE("a Gram matrix solves its system, and drops a term that others explain") {
-  statistics::Gram gram(3);
-  gram.add(Column{1, 2, 0}, 1);
-  gram.add(Column{1, 2, 1}, 3);
-  gram.factor();
-  CHECK_FALSE(gram.is_kept(1));
-  // What is left is [[4, 3], [3, 3]].
-  CHECK(gram.log_determinant() == Approx(std::log(3)));
-  CHECK(max_difference(gram.solve(Column{1, 2, 0}), {1, 0, -1}) < 1e-12);
+TEST_CASE("an information matrix solves its system, and drops a term that others explain") {
+  statistics::Information information(4);
+  // More rows than one block holds, in units that differ by a factor of a million.
+  for (int i = 0; i < 100; ++i) {
+    information.add(Column{1e-6, 0, 0, 1e-6}, 0.01, 0.01);
+    information.add(Column{1e-6, 0, 1, 1e-6}, 0.03);
+  }
+  information.factor();
+  CHECK(information.rank() == 2);
+  // But for those units, what is left is [[4, 3], [3, 3]], with the score [1, 0].
+  CHECK(information.log_determinant() == Approx(std::log(3e-12)));
+  const Column step = information.step();
+  CHECK(max_difference({1e-6 * (step[0] + step[3]), step[1], step[2]}, {1, 0, -1}) < 1e-12);
+  CHECK(information.statistic() == Approx(1));
+  CHECK(information.inverse_forms(std::vector<Column>{{0, 0, 1, 0}})[0] == Approx(4.0 / 3));
 }
 
 TEST_CASE("the score test keeps its level, even if the class model is off, and finds bias") {

@@ -41,79 +41,45 @@ std::vector<std::int64_t> taught_columns(const runtime::Matrix& x,
   return columns;
 }
 
-// Logistic regression with offsets, on as many of the terms as there are deviations.
-class Regression {
- public:
-  Regression(const std::vector<Column>& terms, const Column& offsets,
-             const std::vector<Example>& examples, Column deviations, Column start)
-      : coefficients(std::move(start)),
-        terms_(terms),
-        offsets_(offsets),
-        examples_(examples),
-        deviations_(std::move(deviations)) {
-    coefficients.resize(deviations_.size());
-    while (improve()) {
-    }
-  }
-
-  // By Laplace's approximation.
-  double log_evidence() const {
-    double evidence = -loss(coefficients) - information_.log_determinant() / 2;
-    for (const double deviation : deviations_) evidence -= std::log(deviation);
-    return evidence;
-  }
-
-  // One Newton step from this fit to that without the example.
-  double own_pull(std::size_t i) const {
-    const double p = sigmoid(log_odds(i, coefficients));
-    const double reach = examples_[i].weight * information_.inverse_form(terms_[i]);
-    return reach * (examples_[i].target - p) / (1 - reach * p * (1 - p));
-  }
-
+struct Regression {
   Column coefficients;
-
- private:
-  double log_odds(std::size_t i, const Column& at) const {
-    return offsets_[i] + dot(at, terms_[i]);
-  }
-
-  double loss(const Column& at) const {
-    double total = 0;
-    for (std::size_t i = 0; i < terms_.size(); ++i) {
-      const double z = log_odds(i, at);
-      total += examples_[i].weight *
-               (std::max(z, 0.0) + std::log1p(std::exp(-std::abs(z))) - examples_[i].target * z);
-    }
-    for (std::size_t j = 0; j < at.size(); ++j) total += std::pow(at[j] / deviations_[j], 2) / 2;
-    return total;
-  }
-
-  // False once there is nothing left to gain.
-  bool improve() {
-    information_ = statistics::Gram(coefficients.size());
-    Column descent(coefficients.size());
-    for (std::size_t j = 0; j < descent.size(); ++j) {
-      information_.add_to_diagonal(j, std::pow(deviations_[j], -2));
-      descent[j] = -coefficients[j] * std::pow(deviations_[j], -2);
-    }
-    for (std::size_t i = 0; i < terms_.size(); ++i) {
-      const auto& [row, target, weight] = examples_[i];
-      const double p = sigmoid(log_odds(i, coefficients));
-      information_.add(terms_[i], weight * p * (1 - p));
-      for (std::size_t j = 0; j < descent.size(); ++j)
-        descent[j] += weight * (target - p) * terms_[i][j];
-    }
-    information_.factor();
-    return statistics::newton_step(coefficients, information_, descent, 1e-4,
-                                   [&](const Column& at) { return loss(at); });
-  }
-
-  const std::vector<Column>& terms_;
-  const Column& offsets_;
-  const std::vector<Example>& examples_;
-  Column deviations_;
-  statistics::Gram information_{0};
+  double log_evidence = 0;  // by Laplace's approximation
+  Column chances;           // of each example
+  statistics::Information information;
 };
+
+// Logistic regression with offsets, on as many of the terms as there are deviations.
+Regression regress(const std::vector<Column>& terms, const Column& offsets,
+                   const std::vector<Example>& examples, const Column& deviations, Column at) {
+  at.resize(deviations.size());
+  Column chances(terms.size());
+  const auto loss = [&] {
+    double total = 0;
+    for (std::size_t i = 0; i < terms.size(); ++i) {
+      const double z = offsets[i] + dot(at, terms[i]);
+      total += examples[i].weight *
+               (std::max(z, 0.0) + std::log(1 + std::exp(-std::abs(z))) - examples[i].target * z);
+    }
+    for (std::size_t j = 0; j < at.size(); ++j) total += std::pow(at[j] / deviations[j], 2) / 2;
+    return total;
+  };
+  const auto derivatives = [&] {
+    statistics::Information information(at.size());
+    for (std::size_t j = 0; j < at.size(); ++j)
+      information.add_prior(j, std::pow(deviations[j], -2), at[j]);
+    for (std::size_t i = 0; i < terms.size(); ++i) {
+      const auto& [row, target, weight] = examples[i];
+      const double p = chances[i] = sigmoid(offsets[i] + dot(at, terms[i]));
+      information.add(terms[i], weight * p * (1 - p), weight * (target - p));
+    }
+    information.factor();
+    return information;
+  };
+  auto information = statistics::minimise(at, 1e-4, 200, derivatives, loss);
+  double evidence = -loss() - information.log_determinant() / 2;
+  for (const double deviation : deviations) evidence -= std::log(deviation);
+  return {std::move(at), evidence, std::move(chances), std::move(information)};
+}
 
 }  // namespace
 
@@ -151,6 +117,8 @@ Lesson learn_correction(const runtime::Matrix& x, const Prediction& scores,
       centre[j] += terms[j] / static_cast<double>(x.rows);
   }
   const auto columns = taught_columns(x, examples);
+  std::vector<std::size_t> term_of(x.columns);  // 0 for a column that is not taught
+  for (std::size_t k = 0; k < columns.size(); ++k) term_of[columns[k]] = score_terms + k;
   std::vector<Column> terms;
   Column offsets;
   for (const Example& example : examples) {
@@ -159,10 +127,8 @@ Lesson learn_correction(const runtime::Matrix& x, const Prediction& scores,
     std::ranges::transform(of_scores, centre, own.begin(), std::minus());
     offsets.push_back(dot(of_scores, start));
     runtime::for_each_entry(x.view(), example.row, [&](std::int64_t column, double value) {
-      const auto found = std::ranges::equal_range(columns, column);
-      if (found.empty()) return;
-      own[score_terms + (found.begin() - columns.begin())] =
-          std::clamp(value, -largest_taught_value, largest_taught_value);
+      if (term_of[column] == 0) return;
+      own[term_of[column]] = std::clamp(value, -largest_taught_value, largest_taught_value);
     });
   }
 
@@ -172,8 +138,8 @@ Lesson learn_correction(const runtime::Matrix& x, const Prediction& scores,
     Column deviations{intercept_deviation, score_deviation, score_deviation};
     if (column_deviation > 0) deviations.resize(terms[0].size(), column_deviation);
     Column from = fits.empty() ? Column() : fits.back().coefficients;
-    evidence.push_back(
-        fits.emplace_back(terms, offsets, examples, deviations, from).log_evidence());
+    fits.push_back(regress(terms, offsets, examples, deviations, from));
+    evidence.push_back(fits.back().log_evidence);
     if (evidence.back() < std::ranges::max(evidence) - 5) break;  // wider ones would do worse still
   }
   const double best = std::ranges::max(evidence);
@@ -189,8 +155,13 @@ Lesson learn_correction(const runtime::Matrix& x, const Prediction& scores,
           share * own[j];
     }
     lesson.coefficients[0] -= share * dot(centre, own);
-    for (std::size_t i = 0; i < examples.size() && share > 1e-3; ++i) {
-      lesson.own_pull[i] += share * fits[k].own_pull(i);
+    if (share <= 1e-3) continue;
+    // One Newton step from this fit to that without the example.
+    const Column variances = fits[k].information.inverse_forms(terms);
+    for (std::size_t i = 0; i < examples.size(); ++i) {
+      const double p = fits[k].chances[i];
+      const double reach = examples[i].weight * variances[i];
+      lesson.own_pull[i] += share * reach * (examples[i].target - p) / (1 - reach * p * (1 - p));
     }
   }
   return lesson;

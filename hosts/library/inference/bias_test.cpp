@@ -48,16 +48,14 @@ void read_columns(const runtime::Matrix& x, std::int64_t row, const Columns& col
 // The number of slopes that can be told apart from each other and from an intercept.
 int rank_of(const runtime::Matrix& x, const Columns& columns) {
   if (columns.size() > 200) return static_cast<int>(std::min(std::ssize(columns), x.rows - 1));
-  statistics::Gram gram(columns.size() + 1);
+  statistics::Information gram(columns.size() + 1);
   std::vector<double> terms(columns.size() + 1, 1);
   for (std::int64_t row = 0; row < x.rows; ++row) {
     read_columns(x, row, columns, std::span(terms).subspan(1));
     gram.add(terms, 1);
   }
   gram.factor();
-  int rank = 0;
-  for (std::size_t j = 1; j < terms.size(); ++j) rank += gram.is_kept(j) ? 1 : 0;
-  return rank;
+  return gram.rank() - 1;
 }
 
 // The chi-square law needs several expected labels behind each column, and for each.
@@ -82,7 +80,7 @@ Columns testable_columns(const Sample& sample, const fitting::Prediction& consta
   return columns;
 }
 
-// h = c statistics::sigmoid(a + b z + slopes . x), where z is the log odds of a flexible model's y.
+// h = c sigmoid(a + b z + slopes . x), where z is the log odds of a flexible model's y.
 // The slopes make it exact for a logistic class, and z keeps it close for any other.
 class NullModel {
  public:
@@ -100,21 +98,16 @@ class NullModel {
     }
   }
 
-  // By Fisher scoring.
-  void fit() {
-    for (int step = 0; step < 30; ++step) {
-      const auto [information, score] = derivatives(0);
-      const auto objective = [&](const Column& at) { return loss(at); };
-      if (!statistics::newton_step(coefficients_, information, score, 0.01, objective)) return;
-    }
+  statistics::Information fit() {
+    return statistics::minimise(
+        coefficients_, 0.01, 30, [&] { return derivatives(0); },
+        [&] { return loss(coefficients_); });
   }
 
-  // The factored information and the score: of the coefficients, and then of slopes of log e on the
-  // first `tested` columns.
-  std::pair<statistics::Gram, Column> derivatives(std::size_t tested) const {
+  // Of the coefficients, and then of slopes of log e on the first `tested` columns.
+  statistics::Information derivatives(std::size_t tested) const {
     const std::size_t size = coefficients_.size();
-    statistics::Gram information(size + tested);
-    Column score(size + tested);
+    statistics::Information information(size + tested);
     Column of_log_h(size + tested);
     const double c = statistics::sigmoid(coefficients_[0]);
     for (std::size_t i = 0; i < terms_.size(); ++i) {
@@ -123,16 +116,13 @@ class NullModel {
       of_log_h[0] = 1 - c;
       for (std::size_t j = 1; j < size; ++j) of_log_h[j] = (1 - y) * terms_[i][j];
       std::copy_n(terms_[i].begin() + leading, tested, of_log_h.begin() + size);
-      information.add(of_log_h, weight_of(evidence_, i) * h / (1 - h));
-      const double residual = weight_of(evidence_, i) * (evidence_.labels[i] - h) / (1 - h);
-      for (std::size_t j = 0; j < score.size(); ++j) score[j] += residual * of_log_h[j];
+      const double weight = weight_of(evidence_, i) / (1 - h);
+      information.add(of_log_h, weight * h, weight * (evidence_.labels[i] - h));
     }
-    for (std::size_t j = 0; j < size; ++j) {
-      information.add_to_diagonal(j, ridge);
-      score[j] -= ridge * (coefficients_[j] - start_[j]);
-    }
+    for (std::size_t j = 0; j < size; ++j)
+      information.add_prior(j, ridge, coefficients_[j] - start_[j]);
     information.factor();
-    return {std::move(information), std::move(score)};
+    return information;
   }
 
  private:
@@ -183,15 +173,10 @@ BiasTest likelihood_ratio_test(const Sample& sample, const fitting::Prediction& 
 BiasTest score_test(const Sample& sample, const fitting::Prediction& constant) {
   const Columns columns = testable_columns(sample, constant);
   NullModel model(sample, constant, columns);
-  model.fit();
-  const auto [information, score] = model.derivatives(columns.size());
-  const std::vector<double> parts = information.whiten(score);
-  BiasTest test{"score"};
-  for (std::size_t j = parts.size() - columns.size(); j < parts.size(); ++j) {
-    test.statistic += parts[j] * parts[j];
-    test.degrees_of_freedom += information.is_kept(j) ? 1 : 0;
-  }
-  return concluded(sample, test);
+  const statistics::Information without = model.fit();
+  const statistics::Information with = model.derivatives(columns.size());
+  return concluded(sample, {"score", std::max(0.0, with.statistic() - without.statistic()),
+                            with.rank() - without.rank()});
 }
 
 }  // namespace propense::inference

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "propense/random.hpp"
+#include "runtime/blas.hpp"
 
 namespace propense::statistics {
 
@@ -18,73 +19,119 @@ std::vector<std::int64_t> random_rows(std::int64_t rows, std::int64_t count, std
 }
 
 double dot(std::span<const double> a, std::span<const double> b) {
-  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+  return std::transform_reduce(a.begin(), a.end(), b.begin(), 0.0);
 }
 
-void Gram::add(std::span<const double> z, double weight) {
-  for (std::size_t i = 0; i < size_; ++i) {
-    const double scaled = weight * z[i];
-    if (scaled == 0) continue;
-    for (std::size_t j = 0; j <= i; ++j) lower_[i * size_ + j] += scaled * z[j];
+Information::Information(std::size_t size)
+    : size_(static_cast<int>(size)), lower_(size * size), score_(size), pivots_(size) {}
+
+void Information::add(std::span<const double> z, double weight, double residual) {
+  constexpr std::size_t rows_in_cache = 128;
+  const double root = std::sqrt(weight);
+  waiting_.resize(waiting_.size() + size_);
+  const auto scaled = std::span(waiting_).last(size_);
+  for (std::size_t j = 0; j < scaled.size(); ++j) {
+    scaled[j] = root * z[j];
+    score_[j] += residual * z[j];
   }
+  if (waiting_.size() == rows_in_cache * size_) add_waiting();
 }
 
-void Gram::factor() {
-  constexpr double least_new_share = 1e-9;
-  for (std::size_t i = 0; i < size_; ++i) {
-    for (std::size_t j = 0; j < i; ++j) {
-      double& entry = lower_[i * size_ + j];
-      entry = is_kept(j) ? (entry - dot(row(i, j), row(j, j))) / lower_[j * size_ + j] : 0;
-    }
-    double& pivot = lower_[i * size_ + i];
-    const double unexplained = pivot - dot(row(i, i), row(i, i));
-    pivot = unexplained > least_new_share * pivot ? std::sqrt(unexplained) : 0;
+void Information::add_waiting() {
+  const auto dsyrk = runtime::lapack().dsyrk;
+  const runtime::SerialBlas serial;
+  const int count = static_cast<int>(waiting_.size()) / size_;
+  const double one = 1;
+  dsyrk("L", "N", &size_, &count, &one, waiting_.data(), &size_, &one, lower_.data(), &size_, 1, 1);
+  waiting_.clear();
+}
+
+void Information::add_prior(std::size_t term, double precision, double excess) {
+  lower_[term * size_ + term] += precision;
+  score_[term] -= precision * excess;
+}
+
+void Information::factor() {
+  add_waiting();
+  for (int j = 0; j < size_; ++j) {
+    const double own = lower_[j * size_ + j];
+    scales_.push_back(own > 0 ? 1 / std::sqrt(own) : 0);
   }
+  for (int j = 0; j < size_; ++j) {
+    for (int i = j; i < size_; ++i) lower_[j * size_ + i] *= scales_[i] * scales_[j];
+  }
+  const runtime::SerialBlas serial;
+  const double least_new_share = 1e-9;
+  std::vector<double> work(2 * scales_.size());
+  int is_singular = 0;
+  runtime::lapack().dpstrf("L", &size_, lower_.data(), &size_, pivots_.data(), &rank_,
+                           &least_new_share, work.data(), &is_singular, 1);
 }
 
-double Gram::log_determinant() const {
+double Information::log_determinant() const {
   double sum = 0;
-  for (std::size_t i = 0; i < size_; ++i) {
-    if (is_kept(i)) sum += 2 * std::log(lower_[i * size_ + i]);
-  }
+  for (int k = 0; k < rank_; ++k)
+    sum += 2 * std::log(lower_[k * size_ + k] / scales_[pivots_[k] - 1]);
   return sum;
 }
 
-std::vector<double> Gram::whiten(std::span<const double> b) const {
-  std::vector<double> white(size_);
-  for (std::size_t i = 0; i < size_; ++i) {
-    if (is_kept(i)) white[i] = (b[i] - dot(row(i, i), white)) / lower_[i * size_ + i];
+// By the factor or by its transpose.
+void Information::divide(std::vector<double>& vectors, const char* transposed) const {
+  if (vectors.empty()) return;
+  const runtime::SerialBlas serial;
+  const int count = static_cast<int>(vectors.size() / rank_);
+  const double one = 1;
+  runtime::lapack().dtrsm("L", "L", transposed, "N", &rank_, &count, &one, lower_.data(), &size_,
+                          vectors.data(), &rank_, 1, 1, 1, 1);
+}
+
+// The kept terms of each vector, in the factor's scale and order, divided by the factor.
+std::vector<double> Information::whitened(std::span<const std::vector<double>> vectors) const {
+  std::vector<double> white;
+  white.reserve(vectors.size() * rank_);
+  for (const auto& z : vectors) {
+    for (int k = 0; k < rank_; ++k) white.push_back(z[pivots_[k] - 1] * scales_[pivots_[k] - 1]);
   }
+  divide(white, "N");
   return white;
 }
 
-std::vector<double> Gram::solve(std::span<const double> b) const {
-  std::vector<double> x = whiten(b);
-  for (std::size_t i = size_; i-- > 0;) {
-    x[i] = is_kept(i) ? x[i] / lower_[i * size_ + i] : 0;
-    for (std::size_t j = 0; j < i; ++j) x[j] -= lower_[i * size_ + j] * x[i];
-  }
-  return x;
+std::vector<double> Information::step() const {
+  std::vector<double> kept = whitened({&score_, 1});
+  divide(kept, "T");
+  std::vector<double> step(size_);
+  for (int k = 0; k < rank_; ++k) step[pivots_[k] - 1] = kept[k] * scales_[pivots_[k] - 1];
+  return step;
 }
 
-double Gram::inverse_form(std::span<const double> b) const {
-  const std::vector<double> white = whiten(b);
-  return dot(white, white);
+std::vector<double> Information::inverse_forms(std::span<const std::vector<double>> vectors) const {
+  const std::vector<double> white = whitened(vectors);
+  std::vector<double> forms;
+  for (std::size_t i = 0; i < vectors.size(); ++i) {
+    const auto own = std::span(white).subspan(i * rank_, rank_);
+    forms.push_back(dot(own, own));
+  }
+  return forms;
 }
 
-bool newton_step(std::vector<double>& at, const Gram& information, std::span<const double> descent,
-                 double tolerance, const std::function<double(const std::vector<double>&)>& loss) {
-  const std::vector<double> step = information.solve(descent);
-  if (!(dot(step, descent) > 2 * tolerance)) return false;
-  const double before = loss(at);
-  for (int halvings = 0; halvings < 30; ++halvings) {
-    std::vector<double> trial = at;
-    for (std::size_t j = 0; j < trial.size(); ++j) trial[j] += std::ldexp(step[j], -halvings);
-    if (!(loss(trial) < before)) continue;
-    at = std::move(trial);
-    return true;
+Information minimise(std::vector<double>& at, double tolerance, int most_steps,
+                     const std::function<Information()>& information,
+                     const std::function<double()>& loss) {
+  double least = loss();
+  for (int steps = 0;; ++steps) {
+    Information here = information();
+    if (steps == most_steps || !(here.statistic() > 2 * tolerance)) return here;
+    const std::vector<double> from = at;
+    const std::vector<double> step = here.step();
+    const double before = least;
+    for (int halvings = 0; halvings < 30 && !(least < before); ++halvings) {
+      for (std::size_t j = 0; j < at.size(); ++j) at[j] = from[j] + std::ldexp(step[j], -halvings);
+      least = loss();
+    }
+    if (least < before) continue;
+    at = from;
+    return here;
   }
-  return false;
 }
 
 }  // namespace propense::statistics

@@ -1,4 +1,4 @@
-// What small regressions need. The host does without BLAS, which only plugins load.
+// What small regressions need.
 #pragma once
 
 #include <cmath>
@@ -15,38 +15,47 @@ std::vector<std::int64_t> random_rows(std::int64_t rows, std::int64_t count, std
 // Over the length of `a`.
 double dot(std::span<const double> a, std::span<const double> b);
 
-// The matrix A = sum of weight z z', and then its Cholesky factor L.
-class Gram {
+// The information A of a model's coefficients, and their score b: the slope of the log posterior.
+class Information {
  public:
-  explicit Gram(std::size_t size) : size_(size), lower_(size * size) {}
+  explicit Information(std::size_t size);
 
-  void add(std::span<const double> z, double weight);
-  void add_to_diagonal(std::size_t term, double value) { lower_[term * size_ + term] += value; }
+  // A gains weight z z', and b gains residual z. The weight is not negative.
+  void add(std::span<const double> z, double weight, double residual = 0);
+  // A normal prior, whose centre the coefficient exceeds by `excess`.
+  void add_prior(std::size_t term, double precision, double excess);
 
-  // Drops each term that those before it explain. Nothing may be added after this.
+  // By Cholesky, dropping the terms that others explain. All that follows needs this first.
   void factor();
 
-  bool is_kept(std::size_t term) const { return lower_[term * size_ + term] > 0; }
+  int rank() const { return rank_; }
   double log_determinant() const;
-  // The inverse of L times b, with 0 for a dropped term. Its squares sum to b' inverse(A) b.
-  std::vector<double> whiten(std::span<const double> b) const;
-  std::vector<double> solve(std::span<const double> b) const;
-  // b' inverse(A) b.
-  double inverse_form(std::span<const double> b) const;
+  // inverse(A) b, with 0 for a dropped term.
+  std::vector<double> step() const;
+  // b' inverse(A) b: twice what that step promises to gain, and Rao's statistic.
+  double statistic() const { return inverse_forms({&score_, 1})[0]; }
+  // z' inverse(A) z for each z.
+  std::vector<double> inverse_forms(std::span<const std::vector<double>> vectors) const;
 
  private:
-  std::span<const double> row(std::size_t i, std::size_t length) const {
-    return std::span(lower_).subspan(i * size_, length);
-  }
+  void add_waiting();
+  std::vector<double> whitened(std::span<const std::vector<double>> vectors) const;
+  void divide(std::vector<double>& vectors, const char* transposed) const;
 
-  std::size_t size_;
-  std::vector<double> lower_;  // in row order
+  int size_;
+  int rank_ = 0;
+  std::vector<double> lower_;  // of A, and then its factor
+  std::vector<double> score_;
+  std::vector<double> waiting_;  // each sqrt(weight) z that A is yet to gain
+  std::vector<double> scales_;   // that give A a unit diagonal
+  std::vector<int> pivots_;      // the terms in the factor's order, counted from 1
 };
 
-// Moves `at` along the solution of information * step = descent, halving it until the loss falls.
-// False once less than `tolerance` is left to gain.
-bool newton_step(std::vector<double>& at, const Gram& information, std::span<const double> descent,
-                 double tolerance, const std::function<double(const std::vector<double>&)>& loss);
+// Fisher scoring: moves `at` by the step of its factored information, halved until the loss falls,
+// until less than `tolerance` is left to gain. Returns the information where it ends.
+Information minimise(std::vector<double>& at, double tolerance, int most_steps,
+                     const std::function<Information()>& information,
+                     const std::function<double()>& loss);
 
 inline double sigmoid(double z) { return 1 / (1 + std::exp(-z)); }
 
