@@ -11,6 +11,7 @@ from pathlib import Path
 
 # GCC's libraries carry only their exception to these.
 GNU_TEXTS = [Path("/usr/share/common-licenses", name) for name in ("GPL-3", "LGPL-2.1")]
+PUBLIC_DOMAIN = "blessing"  # SPDX's name for the terms of SQLite, which has no licence to copy
 
 
 @dataclass(frozen=True)
@@ -35,10 +36,11 @@ def owners(prefix: Path) -> dict[Path, Package]:
 def copy_licence(package: Package, folder: Path) -> None:
     places = [package.unpacked / parent / "licenses" for parent in ("info", "share")]
     places = [place for place in places if any(path.is_file() for path in place.rglob("*"))]
-    if not places:
+    if not places and package.licence != PUBLIC_DOMAIN:
         raise SystemExit(f"{package.name} has no licence text in {package.unpacked}")
     target = folder / package.name
     shutil.rmtree(target, ignore_errors=True)
+    target.mkdir(parents=True)
     for place in places:
         shutil.copytree(place, target, dirs_exist_ok=True)
     if "GCC-exception" in package.licence:

@@ -63,8 +63,8 @@ make_packages() {
   done
   conda=$(command -v micromamba || command -v mamba || command -v conda) ||
     { echo "Making packages needs micromamba, mamba or conda on the PATH" >&2 && exit 1; }
-  # The checks build a plugin and a program as a user would.
-  install_packages g++ cmake ninja-build libarmadillo-dev libopenblas-dev
+  # The checks build a plugin and a program as a user would. The recipe takes Mustache.
+  install_packages g++ cmake ninja-build libarmadillo-dev libopenblas-dev libkainjow-mustache-dev
   conda_environment package "${package_tools[@]}"
   PATH=$environment/bin:$PATH
 

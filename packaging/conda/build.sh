@@ -8,6 +8,11 @@ sha256sum --check <<<"111e0751796f087a51e94dfed910ccfb1278fd30e584a6e48514dba9ae
 tar -xzf "$chart" --strip-components 2 package/dist/chart.min.js
 install -D -m 644 hosts/library/report/assets/chart-licence.txt "$licences/chart.js/LICENSE"
 
+# Nor has it Mustache. The copy keeps the system's other headers out of sight.
+install -D -m 644 /usr/include/kainjow/mustache.hpp mustache/kainjow/mustache.hpp
+mkdir -p "$licences/mustache"
+sed '/^#/Q' mustache/kainjow/mustache.hpp >"$licences/mustache/LICENSE"
+
 # The Python files alone. The program takes the place of the wheel's launcher.
 "$PYTHON" -m pip install . --no-deps --no-build-isolation --config-settings wheel.cmake=false
 rm "$PREFIX/bin/propense"
@@ -17,7 +22,7 @@ export CXXFLAGS="$CXXFLAGS -march=x86-64 -mtune=generic -ffile-prefix-map=$PREFI
 # Otherwise ccache would go by the dates of the compiler and the headers, which are new each time.
 export CCACHE_COMPILERCHECK=content CCACHE_COMPILERTYPE=gcc
 cmake -B build -G Ninja $CMAKE_ARGS -DPROPENSE_MPI=OFF -DPROPENSE_ARROW="$PREFIX" \
-  -DPROPENSE_CHART_JS="$PWD/chart.min.js"
+  -DPROPENSE_CHART_JS="$PWD/chart.min.js" -DPROPENSE_MUSTACHE_INCLUDE="$PWD/mustache"
 cmake --build build --parallel "$CPU_COUNT" -- -k 0
 cmake --install build --strip
 cmake --install build --strip --component python

@@ -1,4 +1,5 @@
 # rattler-build build --experimental --recipe packaging/conda --channel conda-forge
+# It needs Debian's libkainjow-mustache-dev, a header that conda-forge lacks.
 # The archive and the wheel are cut from this package, so variants.yaml serves them too.
 context:
   project: ${{ load_from_file("../../CMakeLists.txt") }}
@@ -32,10 +33,12 @@ requirements:
     - expat
     - fast_float
     - fmt
+    - icu 75.*  # later builds need a later libstdc++ than the wheel may ask for
     - libarrow 25.*
     - libboost-headers
     - libiconv
     - libparquet 25.*
+    - libsqlite
     - libutf8proc
     - libxgboost 1.7.* cpu*  # so the plugin asks for libxgboost.so, which every release has
     - libzip
