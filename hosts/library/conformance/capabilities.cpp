@@ -188,21 +188,21 @@ void overfits(const Subject& subject) {
 }  // namespace
 
 std::span<const Check> capability_checks() {
-  using enum Check::Kinds;
   static constexpr auto checks = std::to_array<Check>({
       {"zero_weights", trainable, PROPENSE_CAN_WEIGHTS, zero_weights},
       {"integer_weights", trainable, PROPENSE_CAN_WEIGHTS, integer_weights},
-      {"sparse_input", all, PROPENSE_CAN_SPARSE_INPUT, sparse_input},
+      {"sparse_input", any_kind, PROPENSE_CAN_SPARSE_INPUT, sparse_input},
       {"soft_targets", trainable, PROPENSE_CAN_SOFT_TARGETS, soft_targets},
-      {"targets_above_one", posterior, PROPENSE_CAN_TARGETS_ABOVE_ONE, targets_above_one},
+      {"targets_above_one", PROPENSE_KIND_POSTERIOR, PROPENSE_CAN_TARGETS_ABOVE_ONE,
+       targets_above_one},
       {"warm_start", trainable, PROPENSE_CAN_WARM_START, warm_start},
       {"verified_rows", trainable, PROPENSE_CAN_VERIFIED_ROWS, verified_rows},
-      {"column_roles", all, PROPENSE_CAN_COLUMN_ROLES, column_roles},
+      {"column_roles", any_kind, PROPENSE_CAN_COLUMN_ROLES, column_roles},
       {"known_prevalence", trainable, PROPENSE_CAN_KNOWN_PREVALENCE, known_prevalence},
       {"needs_propensity", trainable, PROPENSE_CAN_NEEDS_PROPENSITY, needs_propensity},
       {"out_of_sample", trainable, PROPENSE_CAN_OUT_OF_SAMPLE, out_of_sample},
       {"groups", trainable, PROPENSE_CAN_GROUPS, groups},
-      {"overfits", posterior, nullptr, overfits},
+      {"overfits", PROPENSE_KIND_POSTERIOR, nullptr, overfits},
   });
   return checks;
 }

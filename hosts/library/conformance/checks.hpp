@@ -6,11 +6,12 @@
 
 namespace propense::conformance {
 
-struct Check {
-  enum class Kinds { all, trainable, posterior, labeler };
+inline constexpr std::string_view any_kind = "any";
+inline constexpr std::string_view trainable = "trainable";  // all that do not generate
 
+struct Check {
   const char* name;
-  Kinds kinds;
+  std::string_view kind;        // a kind of component, or one of those two
   const char* capability;       // null if it applies whatever is declared
   void (*run)(const Subject&);  // throws to fail
 };

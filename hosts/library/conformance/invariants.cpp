@@ -177,18 +177,17 @@ void degenerate_input(const Subject& subject) {
 }  // namespace
 
 std::span<const Check> invariant_checks() {
-  using enum Check::Kinds;
   static constexpr auto checks = std::to_array<Check>({
-      {"declaration", all, nullptr, declaration},
-      {"output_range", all, nullptr, output_range},
-      {"same_seed", all, nullptr, same_seed},
-      {"strides", all, nullptr, strides},
+      {"declaration", any_kind, nullptr, declaration},
+      {"output_range", any_kind, nullptr, output_range},
+      {"same_seed", any_kind, nullptr, same_seed},
+      {"strides", any_kind, nullptr, strides},
       {"learns", trainable, nullptr, learns},
       {"refit", trainable, nullptr, refit},
       {"row_independence", trainable, nullptr, row_independence},
       {"save_and_reload", trainable, nullptr, save_and_reload},
-      {"labels_follow_propensity", labeler, nullptr, labels_follow_propensity},
-      {"degenerate_input", all, nullptr, degenerate_input},
+      {"labels_follow_propensity", PROPENSE_KIND_LABELER, nullptr, labels_follow_propensity},
+      {"degenerate_input", any_kind, nullptr, degenerate_input},
   });
   return checks;
 }

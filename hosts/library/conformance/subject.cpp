@@ -13,8 +13,6 @@
 namespace propense::conformance {
 namespace {
 
-using statistics::sigmoid;
-
 // A copy of a dense matrix in any layout.
 class Arranged {
  public:
@@ -52,20 +50,6 @@ class Arranged {
 const double* if_given(const Values& values) { return values.empty() ? nullptr : values.data(); }
 
 }  // namespace
-
-Problem Problem::simulated(std::int64_t rows, std::int64_t columns, std::uint64_t seed) {
-  Random random(seed);
-  Problem problem{runtime::Matrix::dense(rows, columns), {}, {}, {}};
-  for (double& value : problem.x.values) value = random.bernoulli(0.15) ? 0 : random.normal();
-  for (std::int64_t i = 0; i < rows; ++i) {
-    const auto x = [&](std::int64_t j) { return j < columns ? problem.at(i, j) : 0; };
-    const bool y = random.bernoulli(statistics::sigmoid(4 * x(0) + 2 * x(1)));
-    problem.truth.push_back(y ? 1 : 0);
-    problem.propensity.push_back(0.3 + 0.5 * statistics::sigmoid(x(2)));
-    problem.target.push_back(random.bernoulli(problem.propensity[i]) && y ? 1 : 0);
-  }
-  return problem;
-}
 
 Problem Problem::with_rows(const std::vector<std::int64_t>& rows) const {
   Problem part = *this;
@@ -105,7 +89,16 @@ Subject::Subject(runtime::Engine& serial, runtime::Engine& parallel,
 }
 
 Problem Subject::simulated(std::int64_t rows, std::int64_t columns, std::uint64_t seed) const {
-  Problem problem = Problem::simulated(rows, columns, seed);
+  Random random(seed);
+  Problem problem{runtime::Matrix::dense(rows, columns), {}, {}, {}};
+  for (double& value : problem.x.values) value = random.bernoulli(0.15) ? 0 : random.normal();
+  for (std::int64_t i = 0; i < rows; ++i) {
+    const auto x = [&](std::int64_t j) { return j < columns ? problem.at(i, j) : 0; };
+    const bool y = random.bernoulli(statistics::sigmoid(4 * x(0) + 2 * x(1)));
+    problem.truth.push_back(y ? 1 : 0);
+    problem.propensity.push_back(0.3 + 0.5 * statistics::sigmoid(x(2)));
+    problem.target.push_back(random.bernoulli(problem.propensity[i]) && y ? 1 : 0);
+  }
   if (is(PROPENSE_KIND_LABELER)) problem.target = problem.truth;
   return problem;
 }

@@ -26,9 +26,6 @@ struct Problem {
   std::int64_t step_limit = 0;
   Layout layout = Layout::rows;  // in which the component sees `x`, and the rows that it scores
 
-  // The first two columns decide the class, the third the propensity, and some entries are 0.
-  static Problem simulated(std::int64_t rows, std::int64_t columns, std::uint64_t seed);
-
   Problem with_rows(const std::vector<std::int64_t>& rows) const;
   double& at(std::int64_t row, std::int64_t column) { return x.values[row * x.columns + column]; }
 };
@@ -50,6 +47,7 @@ class Subject {
   // An ordinary problem for its kind, and further rows of the same population.
   const Problem& problem() const { return problem_; }
   const Problem& unseen() const { return unseen_; }
+  // The first two columns decide the class, the third the propensity, and some entries are 0.
   Problem simulated(std::int64_t rows, std::int64_t columns, std::uint64_t seed) const;
 
   enum class Threads { one, several };

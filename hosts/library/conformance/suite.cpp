@@ -8,16 +8,10 @@ namespace {
 
 bool applies(const Check& check, const runtime::Component& component) {
   if (check.capability != nullptr && !component.can(check.capability)) return false;
-  switch (check.kinds) {
-    case Check::Kinds::trainable:
-      return component.kind != PROPENSE_KIND_LABELER && component.kind != PROPENSE_KIND_SAMPLER;
-    case Check::Kinds::posterior:
-      return component.kind == PROPENSE_KIND_POSTERIOR;
-    case Check::Kinds::labeler:
-      return component.kind == PROPENSE_KIND_LABELER;
-    default:
-      return true;
-  }
+  const std::string_view kind = component.kind;
+  if (check.kind == trainable)
+    return kind != PROPENSE_KIND_LABELER && kind != PROPENSE_KIND_SAMPLER;
+  return check.kind == any_kind || check.kind == kind;
 }
 
 }  // namespace
