@@ -183,19 +183,19 @@ TEST_CASE("the first release's plugin has a working component of every kind") {
 }
 
 TEST_CASE("released flags are still there, but for those that the changelog withdraws") {
-  const std::set<std::string> withdrawn{
-      "audit",           "predict --weight", "predict --strata", "predict --cluster",
-      "predict --group", "predict --design", "predict --known"};
+  const std::set<std::string> withdrawn_from_predict{"--weight", "--strata", "--cluster",
+                                                     "--group",  "--design", "--known"};
   const fs::path release = GENERATE(from_range(releases()));
   const Scratch folder;
   std::istringstream commands(runtime::read_file(release / "commands.txt"));
   for (std::string words, flags;
        std::getline(commands, words, ':') && std::getline(commands, flags);) {
-    if (withdrawn.contains(words)) continue;
+    if (words == "audit") continue;
     const std::string help = succeed(folder, "propense " + words + " --help");
     std::istringstream each(flags);
     for (std::string flag; each >> flag;) {
-      if (!withdrawn.contains(words + " " + flag)) CHECK_THAT(help, Contains("  " + flag + " "));
+      if (words == "predict" && withdrawn_from_predict.contains(flag)) continue;
+      CHECK_THAT(help, Contains("  " + flag + " "));
     }
   }
 }
