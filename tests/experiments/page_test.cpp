@@ -9,7 +9,6 @@
 #include <set>
 
 #include "made_up.hpp"
-#include "report/templates.hpp"
 #include "runtime/text.hpp"
 #include "support/browser.hpp"
 #include "support/catch.hpp"
@@ -308,24 +307,6 @@ TEST_CASE("a page and its charts follow the reader's theme, and are light on pap
   CHECK(is_light(page["paper"]));
   CHECK(page["after"] == page["screen"]);
   CHECK(page["tables"] == 1);
-}
-
-TEST_CASE("any chart gets a table of its figures, in the words of its axes") {
-  const std::string html = report::render_page(R"js({{>page-start}}<title></title>
-<main><div class="chart"><canvas></canvas></div></main>{{>page-end}}<script>
-const canvas = document.querySelector("canvas");
-page.chart(canvas, () => ({
-  type: "line",
-  data: { datasets: [{ data: [{ x: 0.25, y: "0", low: 0.125, high: 0.5 }, { x: 0.75, y: "1" }] },
-                     { data: [{ x: 1, y: "0" }], isGuide: true }] },
-  options: { indexAxis: "y", scales: {
-    x: { type: "linear", title: { text: "Missed" }, ticks: { callback: (x) => `${100 * x}%` } },
-    y: page.rowAxis(canvas, [["region", "west"], "all"]) } },
-}));</script>)js",
-                                               {}, {});
-  CHECK(json::parse(in_browser(html, "cells(document.querySelector('.figures table'))")) ==
-        json::parse(R"([["Item", "Missed", "Interval"], ["region: west", "25%", "12.5% to 50%"],
-                        ["all", "75%", ""]])"));
 }
 
 TEST_CASE("every metric is explained") {

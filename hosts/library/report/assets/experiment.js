@@ -37,7 +37,7 @@ function rowPoints(methods, data) {
 
 function tooltip(canvas, describe) {
   const label = (item) => page.wrap(describe(item), canvas.parentElement.clientWidth - 30);
-  return { displayColors: false, callbacks: { title: () => "", label } };
+  return { callbacks: { title: () => "", label } };
 }
 
 function points(canvas, figure, series) {
@@ -54,9 +54,8 @@ function points(canvas, figure, series) {
         x: { type: "linear", ...reach(series), title: titled(figure.metric) },
         y: page.rowAxis(canvas, labels, { margin: 48, padding: 7 }),
       },
-      plugins: { legend: { display: false }, tooltip: tooltip(canvas, (item) => rows[item.dataIndex].join(": ")) },
+      plugins: { tooltip: tooltip(canvas, (item) => rows[item.dataIndex].join(": ")) },
     },
-    plugins: [page.whiskers],
     table: { head: ["Method", figure.metric], rows },
   };
 }
@@ -95,9 +94,8 @@ function curves(canvas, figure, series) {
         },
         y: { ...reach(series), title: titled(figure.metric) },
       },
-      plugins: { legend: { display: false }, tooltip: tooltip(canvas, describe) },
+      plugins: { tooltip: tooltip(canvas, describe) },
     },
-    plugins: [page.whiskers],
     table: {
       head: [figure.axis, ...figure.methods],
       rows: series[0].map(({ at }, i) => [at, ...series.map((line) => line[i].text)]),
@@ -156,7 +154,7 @@ function ranks(canvas, { methods, alike, sets, needed }) {
         },
         y: page.rowAxis(canvas, labels, { margin: 50 }),
       },
-      plugins: { legend: { display: false }, tooltip: { enabled: false } },
+      plugins: { tooltip: { enabled: false } },
     },
     plugins: [lines],
     table: {

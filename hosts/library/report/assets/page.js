@@ -37,16 +37,33 @@ const page = {
   },
 
   // Draws the Chart.js configuration that `configure` returns. It is asked again for each theme and
-  // width, so it must fetch its colours itself. It may add `table: { head, rows }`, which replaces
-  // the table that is otherwise read off the chart.
-  tables: new WeakMap(),
+  // width, so it must fetch its colours itself. Its `table: { head, rows }` follows the chart, folded,
+  // for those who cannot see it or want the digits.
+  charts: 0,
   chart(canvas, configure) {
     page.paint(() => {
       Chart.getChart(canvas)?.destroy();
       const { table, ...configuration } = configure();
-      if (table) page.tables.set(canvas, table);
       new Chart(canvas, configuration);
+      if (!canvas.hasAttribute("aria-details")) page.addFigures(canvas, table);
     });
+  },
+
+  addFigures(canvas, { head, rows }) {
+    const fold = Object.assign(document.createElement("details"), { className: "figures", id: `figures-${++page.charts}` });
+    const name = canvas.getAttribute("aria-label");
+    page.add(fold, "summary", { textContent: "Show as a table", ariaLabel: `Show as a table: ${name}` });
+    const table = page.add(page.add(fold, "div", { className: "scroll" }), "table", { ariaLabel: name });
+    const top = table.createTHead().insertRow();
+    for (const textContent of head) page.add(top, "th", { scope: "col", textContent });
+    const body = table.createTBody();
+    for (const [first, ...rest] of rows) {
+      const row = body.insertRow();
+      page.add(row, "th", { scope: "row", textContent: first });
+      for (const textContent of rest) page.add(row, "td", { textContent });
+    }
+    canvas.setAttribute("aria-details", fold.id);
+    canvas.parentElement.after(fold);
   },
 
   // `text` as lines of at most `width` pixels in the charts' font. Nothing is left out: a word that
@@ -74,14 +91,12 @@ const page = {
   rowAxis(canvas, labels, { share = 0.4, margin = 58, padding = 9 } = {}) {
     const frame = canvas.parentElement;
     const width = Math.max(60, share * frame.clientWidth);
-    const parts = labels.map((label) => [label].flat());
-    const lines = parts.map((label) => label.flatMap((part) => page.wrap(part, width)));
+    const lines = labels.map((label) => [label].flat().flatMap((part) => page.wrap(part, width)));
     const tallest = Math.max(1, ...lines.map(({ length }) => length));
     frame.style.height = `${margin + labels.length * (15 * tallest + padding)}px`;
     return {
       type: "category",
       labels: labels.map((_, index) => String(index)),
-      rowNames: parts.map((label) => label.join(": ")),
       offset: true,
       grid: { display: false },
       ticks: { callback: (index) => lines[index], autoSkip: false, color: page.colour("ink") },
@@ -122,10 +137,11 @@ const page = {
       table.classList.replace("tight", "stacked");
     }
   },
+};
 
-  // A Chart.js plugin. It draws a bar through each point that has `low` and `high`, along the
-  // chart's value axis.
-  whiskers: {
+{
+  // Draws a bar through each point that has `low` and `high`, along the chart's value axis.
+  Chart.register({
     id: "whiskers",
     afterDatasetDraw(chart, { index, meta }) {
       const { ctx, data, options, scales } = chart;
@@ -153,72 +169,6 @@ const page = {
       ctx.stroke();
       ctx.restore();
     },
-  },
-};
-
-{
-  // A row for each point, in the words of the chart's own axes. A point's `text` replaces its value,
-  // and a dataset with `isGuide`, such as a diagonal, is left out.
-  const readOff = (chart) => {
-    const [along, across] = chart.options.indexAxis === "y" ? ["y", "x"] : ["x", "y"];
-    const axis = (id) => chart.config.options.scales[id];
-    const spell = (id, value) => {
-      const scale = chart.scales[id];
-      const { rowNames, ticks } = axis(id);
-      if (rowNames) return rowNames[value];
-      if (ticks.callback && ticks.callback !== Chart.Ticks.formatters.numeric) {
-        return [ticks.callback.call(scale, value, 0, [])].flat().join(": ");
-      }
-      return scale.type === "category" ? scale.getLabelForValue(value) : String(+value.toPrecision(3));
-    };
-    const sets = chart.data.datasets.filter(({ isGuide }) => !isGuide);
-    const hasSpread = sets.some(({ data }) => data.some((point) => point?.low != null));
-    const rows = sets.flatMap((set) => {
-      const { controller } = chart.getDatasetMeta(chart.data.datasets.indexOf(set));
-      return set.data.flatMap((point, i) => {
-        const at = controller.getParsed(i);
-        if (!Number.isFinite(at?.[across])) return [];
-        const ends = point.low == null ? [] : [point.low, point.high];
-        return [[
-          ...(sets.length > 1 ? [set.label ?? ""] : []),
-          spell(along, at[along]),
-          point.text ?? spell(across, at[across]),
-          ...(hasSpread ? [ends.map((end) => spell(across, end)).join(" to ")] : []),
-        ]];
-      });
-    });
-    const head = [
-      ...(sets.length > 1 ? ["Series"] : []),
-      axis(along).title?.text || "Item",
-      axis(across).title?.text || "Value",
-      ...(hasSpread ? ["Interval"] : []),
-    ];
-    return { head, rows };
-  };
-
-  // Every chart is followed by its figures, folded, for those who cannot see it or want the digits.
-  let count = 0;
-  Chart.register({
-    id: "figures",
-    afterUpdate(chart) {
-      const { canvas } = chart;
-      if (canvas.hasAttribute("aria-details")) return;
-      const { head, rows } = page.tables.get(canvas) ?? readOff(chart);
-      const fold = Object.assign(document.createElement("details"), { className: "figures", id: `figures-${++count}` });
-      const name = canvas.getAttribute("aria-label") ?? "Chart";
-      page.add(fold, "summary", { textContent: "Show as a table", ariaLabel: `Show as a table: ${name}` });
-      const table = page.add(page.add(fold, "div", { className: "scroll" }), "table", { ariaLabel: name });
-      const top = table.createTHead().insertRow();
-      for (const textContent of head) page.add(top, "th", { scope: "col", textContent });
-      const body = table.createTBody();
-      for (const [first, ...rest] of rows) {
-        const row = body.insertRow();
-        page.add(row, "th", { scope: "row", textContent: first });
-        for (const textContent of rest) page.add(row, "td", { textContent });
-      }
-      canvas.setAttribute("aria-details", fold.id);
-      canvas.parentElement.after(fold);
-    },
   });
 
   Chart.defaults.animation = false;
@@ -226,7 +176,8 @@ const page = {
   Chart.defaults.devicePixelRatio = Math.max(2, devicePixelRatio); // sharp on paper too
   Chart.defaults.locale = "en-US";
   Chart.defaults.font.family = getComputedStyle(document.body).fontFamily;
-  Chart.defaults.plugins.legend.position = "bottom";
+  Object.assign(Chart.defaults.plugins.legend, { display: false, position: "bottom" });
+  Chart.defaults.plugins.tooltip.displayColors = false;
   page.paint(() => {
     Chart.defaults.color = page.colour("soft");
     Chart.defaults.borderColor = page.colour("rule");
@@ -239,8 +190,6 @@ const page = {
     if (painted === look()) return;
     painted = look();
     for (const paint of page.painters) paint();
-    // For charts made without page.chart: Chart.js does not notice that paper has another width.
-    for (const chart of Object.values(Chart.instances)) chart.resize();
     page.fitTables();
   };
   const onPaper = (is) => () => {

@@ -1,5 +1,6 @@
 // The charts of report.html. Each is drawn if the page has a canvas for it.
 const percent = (share) => `${Number((100 * share).toPrecision(3))}%`;
+const between = (ends) => ends.map(percent).join(" to ");
 
 function draw(name, configure) {
   const canvas = document.getElementById(`${name}-chart`);
@@ -18,7 +19,7 @@ function shareAxis(title, limits = {}) {
 
 function tooltip(title, label) {
   const of = (describe) => (items) => describe([items].flat()[0].dataIndex);
-  return { displayColors: false, callbacks: { title: of(title), label: of(label) } };
+  return { callbacks: { title: of(title), label: of(label) } };
 }
 
 // Behind the data: a band, if there is one, and a dashed line.
@@ -53,9 +54,10 @@ function intervalChart(canvas, rows, [name, title], line, band) {
     high: interval?.[1],
   }));
   const top = Math.max(line, ...data.map(({ x, high }) => high ?? x));
+  const hasIntervals = rows.some(({ interval }) => interval);
   const describe = (index) => {
     const { value, interval } = rows[index];
-    return percent(value) + (interval ? ` (${interval.map(percent).join(" to ")})` : "");
+    return percent(value) + (interval ? ` (${between(interval)})` : "");
   };
   return {
     type: "line",
@@ -64,11 +66,15 @@ function intervalChart(canvas, rows, [name, title], line, band) {
       indexAxis: "y",
       scales: {
         x: shareAxis(title, top > 0.8 ? { max: 1 } : { suggestedMax: 1.03 * top }),
-        y: { ...page.rowAxis(canvas, rows.map((row) => row.label), { padding: 20 }), title: { text: name } },
+        y: page.rowAxis(canvas, rows.map((row) => row.label), { padding: 20 }),
       },
-      plugins: { legend: { display: false }, tooltip: tooltip((i) => rows[i].label, describe) },
+      plugins: { tooltip: tooltip((i) => rows[i].label, describe) },
     },
-    plugins: [backdrop(line, band), page.whiskers],
+    plugins: [backdrop(line, band)],
+    table: {
+      head: [name, title, ...(hasIntervals ? ["Interval"] : [])],
+      rows: rows.map(({ label, value, interval }) => [label, percent(value), ...(hasIntervals ? [between(interval ?? [])] : [])]),
+    },
   };
 }
 
@@ -90,11 +96,12 @@ function effectChart(canvas, effects, colour) {
     },
     options: {
       indexAxis: "y",
-      scales: { x, y: { ...page.rowAxis(canvas, labels, { share: 0.45 }), title: { text: "Column" } } },
-      plugins: {
-        legend: { display: false },
-        tooltip: tooltip((i) => labels[i], (i) => `+${points(effects[i].effect)} points`),
-      },
+      scales: { x, y: page.rowAxis(canvas, labels, { share: 0.45 }) },
+      plugins: { tooltip: tooltip((i) => labels[i], (i) => `+${points(effects[i].effect)} points`) },
+    },
+    table: {
+      head: ["Column", x.title.text],
+      rows: effects.map(({ effect }, i) => [labels[i].join(": "), points(effect)]),
     },
   };
 }
@@ -122,8 +129,8 @@ draw("yield", () => {
       interaction: { mode: "index", intersect: false },
       scales: { x: { ...axis("Rows checked"), max: points.at(-1).rows }, y: axis("Cases expected") },
       plugins: {
-        legend: { labels: { boxHeight: 0 } },
-        tooltip: { callbacks: { label: ({ dataset, parsed }) => `${dataset.label}: ${whole(parsed.y)}` } },
+        legend: { display: true, labels: { boxHeight: 0 } },
+        tooltip: { displayColors: true, callbacks: { label: ({ dataset, parsed }) => `${dataset.label}: ${whole(parsed.y)}` } },
       },
     },
     table: {
@@ -144,6 +151,7 @@ draw("propensity", (canvas) => effectChart(canvas, page.data.propensity, "orange
 draw("calibration", () => {
   const data = page.data.calibration;
   const top = Math.max(...data.flatMap(({ x, high }) => [x, high]));
+  const head = ["Predicted chance of a label", "Share labeled", "Interval"];
   const diagonal = [0, top].map((x) => ({ x, y: x }));
   const describe = (i) => `predicted ${percent(data[i].x)}, labeled ${percent(data[i].y)}`;
   return {
@@ -151,17 +159,14 @@ draw("calibration", () => {
     data: {
       datasets: [
         { data, ...page.series(0), pointRadius: 4, clip: false },
-        { data: diagonal, isGuide: true, ...page.series(1), showLine: true, borderWidth: 1.5, pointRadius: 0 },
+        { data: diagonal, ...page.series(1), showLine: true, borderWidth: 1.5, pointRadius: 0 },
       ],
     },
     options: {
-      scales: { x: shareAxis("Predicted chance of a label"), y: shareAxis("Share labeled") },
-      plugins: {
-        legend: { display: false },
-        tooltip: { ...tooltip(() => "", describe), filter: (item) => item.datasetIndex === 0 },
-      },
+      scales: { x: shareAxis(head[0]), y: shareAxis(head[1]) },
+      plugins: { tooltip: { ...tooltip(() => "", describe), filter: (item) => item.datasetIndex === 0 } },
     },
-    plugins: [page.whiskers],
+    table: { head, rows: data.map(({ x, y, low, high }) => [percent(x), percent(y), between([low, high])]) },
   };
 });
 
@@ -186,12 +191,12 @@ draw("scores", () => {
     },
     options: {
       scales: { x: shareAxis("Chance of being positive", { max: 1 }), y: shareAxis("Share of rows") },
-      plugins: { tooltip: { enabled: false } },
+      plugins: { legend: { display: true }, tooltip: { enabled: false } },
     },
     table: {
       head: ["Chance of being positive", "Labeled", "Unlabeled"],
       rows: page.data.labeled_scores.map((share, bin, { length }) => [
-        `${percent(bin / length)} to ${percent((bin + 1) / length)}`,
+        between([bin / length, (bin + 1) / length]),
         percent(share),
         percent(page.data.unlabeled_scores[bin]),
       ]),
