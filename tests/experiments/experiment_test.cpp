@@ -260,6 +260,22 @@ TEST_CASE_METHOD(Study, "a failed cell is recorded and shown, and stops no other
              Contains("leaves none of the 300 rows for testing") && Contains("every cell failed"));
 }
 
+TEST_CASE_METHOD(Study, "cells' notices are gathered by kind, and are the same from stored cells") {
+  write(
+      "study.yaml",
+      "experiment: {methods: {method: sar_em, propensity: {max_iterations: [1, 2]}}, repeats: 2,\n"
+      "  reference: none, data: {file: patients.csv, truth: y, label: diagnosed, id: id}}");
+  const json first = run();
+  REQUIRE(first.at("notices").size() == 1);
+  CHECK(first["notices"][0].at("text") == first.at("warnings").at(0));
+  CHECK_THAT(first["warnings"][0],
+             Contains("4 cells warned like sar_em max_iterations=1 on patients") &&
+                 Contains("did not converge"));
+  const json again = run();
+  CHECK(again.at("reused") == 4);
+  CHECK(again.at("notices") == first["notices"]);
+}
+
 TEST_CASE_METHOD(Study, "a table's own labels serve when no generator is named") {
   write("study.yaml",
         "experiment: {methods: [tice], repeats: 1,\n"

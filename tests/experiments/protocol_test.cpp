@@ -118,6 +118,7 @@ TEST_CASE_METHOD(Protocol,
   const json lacking = experiment(with_truth + "labels: constant, methods: naive, repeats: 1, " +
                                   "metrics: [propensity_mae, auc]");
   CHECK_THAT(lacking.at("warnings")[0], Contains("no cell has the metric 'propensity_mae'"));
+  CHECK(lacking.at("notices")[0].at("code") == "absent_metric");
 }
 
 TEST_CASE_METHOD(Protocol, "kept predictions give the metrics again, and never go stale") {

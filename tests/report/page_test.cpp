@@ -196,7 +196,8 @@ TEST_CASE_METHOD(Reported, "checked rows tell a planted gap from a column that h
 
 TEST_CASE_METHOD(Reported, "each chart has a table of its figures, in the words of its axes") {
   const json summary = run(fit + roles + "--by region");
-  const json tables = opened(R"(Object.fromEntries([...document.querySelectorAll(".chart canvas")].map(
+  const json tables =
+      opened(R"(Object.fromEntries([...document.querySelectorAll(".chart canvas")].map(
     ({ id }) => [id, cells(document.querySelector(`.chart:has(#${id}) + .figures table`))])))");
   const auto figure = [](double share) { return fmt::format("{:.3g}", 100 * share); };
   const json& reading = summary["prevalence"]["assumptions"][0];
@@ -204,12 +205,16 @@ TEST_CASE_METHOD(Reported, "each chart has a table of its figures, in the words 
   CHECK(tables["prevalence-chart"][1] ==
         json{reading["name"], figure(reading["estimate"]) + "%",
              figure(reading["interval"][0]) + "% to " + figure(reading["interval"][1]) + "%"});
-  CHECK(tables["groups-0-chart"][0] == json{"region", "Share of positives that are missed", "Interval"});
+  CHECK(tables["groups-0-chart"][0] ==
+        json{"region", "Share of positives that are missed", "Interval"});
   CHECK(tables["groups-0-chart"].size() == 4);
-  const json& driver = *std::ranges::find(summary["drivers"], "region", [](const json& each) { return each["column"]; });
+  const json& driver = *std::ranges::find(summary["drivers"], "region",
+                                          [](const json& each) { return each["column"]; });
   const json& effect = driver["propensity"];
   CHECK(tables["propensity-chart"][1] ==
-        json{fmt::format("region: {} → {}", effect["from"].get<std::string>(), effect["to"].get<std::string>()), figure(effect["effect"])});
+        json{fmt::format("region: {} → {}", effect["from"].get<std::string>(),
+                         effect["to"].get<std::string>()),
+             figure(effect["effect"])});
   // Ten bins, and not the ends of the diagonal.
   CHECK(tables["calibration-chart"].size() == 11);
 }

@@ -75,7 +75,7 @@ TEST_CASE("a table beyond the budget is sampled for the fit, and every row is sc
   CHECK(summary["prevalence"]["estimate"].get<double>() == Approx(mean(here.data.y)).margin(0.01));
   CHECK(summary["groups"][0]["rows"].get<double>() == Approx(50'000).epsilon(0.02));
   CHECK_THAT(here.read("propense-out/report.html"),
-             Catch::Contains("weighted sample") && Catch::Contains("audit"));
+             Catch::Contains("weighted sample") && Catch::Contains("propense review ."));
 
   // The scores are those of `predict`, and the list is their top.
   succeed(here, "propense predict propense-out t.csv --out predicted.csv");

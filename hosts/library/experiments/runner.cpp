@@ -31,7 +31,8 @@ std::optional<Outcome> outcome_in(const std::string& text, const std::string& ke
     if (record.at("checksum") != digest(text_of(record.at("outcome")))) return std::nullopt;
     const json& outcome = record.at("outcome");
     Notices warnings;
-    for (const json& stored : outcome.at("warnings")) warnings.push_back(Notice::from_stored(stored));
+    for (const json& stored : outcome.at("warnings"))
+      warnings.push_back(Notice::from_stored(stored));
     return Outcome{outcome.at("values"), std::move(warnings), outcome.at("failure"),
                    outcome.value("predictions", "")};
   } catch (const json::exception&) {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <cctype>
 
 #include "experiments/table_view.hpp"
@@ -66,33 +67,21 @@ std::string escape_markdown(std::string_view plain) {
 }
 
 std::string escape_latex(std::string_view plain) {
-  static const std::map<std::string_view, std::string_view> spellings{{"\\", "\\textbackslash{}"},
-                                                                      {"~", "\\textasciitilde{}"},
-                                                                      {"^", "\\textasciicircum{}"},
-                                                                      {"<", "\\textless{}"},
-                                                                      {">", "\\textgreater{}"},
-                                                                      {"|", "\\textbar{}"},
-                                                                      {"[", "{[}"},
-                                                                      {"]", "{]}"},
-                                                                      {"*", "{*}"},
-                                                                      {"±", "$\\pm$"},
-                                                                      {"†", "\\dag{}"},
-                                                                      {"{", "\\{"},
-                                                                      {"}", "\\}"},
-                                                                      {"_", "\\_"},
-                                                                      {"&", "\\&"},
-                                                                      {"%", "\\%"},
-                                                                      {"$", "\\$"},
-                                                                      {"#", "\\#"}};
-  const std::string text = printable(plain);
+  static const std::map<char, std::string> commands{{'\\', "backslash"},  {'~', "asciitilde"},
+                                                    {'^', "asciicircum"}, {'<', "less"},
+                                                    {'>', "greater"},     {'|', "bar"}};
   std::string escaped;
-  for (std::string_view rest = text; !rest.empty();) {
-    const auto special = std::ranges::find_if(
-        spellings, [&](const auto& spelling) { return rest.starts_with(spelling.first); });
-    const bool is_special = special != spellings.end();
-    escaped += is_special ? special->second : rest.substr(0, 1);
-    rest.remove_prefix(is_special ? special->first.size() : 1);
+  for (const char letter : printable(plain)) {
+    const auto is_among = [&](std::string_view some) {
+      return some.find(letter) != std::string_view::npos;
+    };
+    escaped += commands.contains(letter) ? "\\text" + commands.at(letter) + "{}"
+               : is_among("[]*")         ? std::string{'{', letter, '}'}
+               : is_among("{}_&%$#")     ? std::string{'\\', letter}
+                                         : std::string{letter};
   }
+  boost::replace_all(escaped, "±", "$\\pm$");
+  boost::replace_all(escaped, "†", "\\dag{}");
   return escaped;
 }
 

@@ -66,7 +66,6 @@ View part(const inference::Progress& review) {
           {"remaining", count(review.remaining)},
           {"counts", between(review.interval, count)},
           {"unreached", review.unreached > 0 ? count(review.unreached) : ""},
-          {"one_unreached", review.unreached == 1},
           {"outlook", outlook}};
 }
 

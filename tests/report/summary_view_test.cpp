@@ -1,0 +1,69 @@
+// What the terminal and the page say of a review.
+#include "inference/summary.hpp"
+#include "report/report.hpp"
+#include "report/summary_text.hpp"
+#include "runtime/call.hpp"
+#include "runtime/yaml.hpp"
+#include "support/catch.hpp"
+#include "support/components.hpp"
+#include "support/program.hpp"
+
+using namespace propense;
+using namespace propense::testing;
+using Catch::Contains;
+
+namespace {
+
+// Every tenth row has its true class in the column `checked`.
+fitting::Fit fitted(const std::string& settings) {
+  const Scratch folder;
+  folder.write("patients.csv", patients_csv(1000));
+  succeed(
+      folder,
+      R"(awk -F, -v OFS=, '{print $0, (NR == 1 ? "checked" : NR % 10 ? "" : $6)}' patients.csv > data.csv)");
+  const std::string yaml = "{method: elkan_noto, data: {label: diagnosed, id: id, file: '" +
+                           (folder / "data.csv").string() + "', " + settings + "}}";
+  const auto spec =
+      fitting::PipelineSpec::resolve(engine().registry(), runtime::parse_yaml(yaml, "test"));
+  return fitting::fit(engine(), spec, tables::read_dataset(spec.data, engine().pool()));
+}
+
+std::string page_of(inference::Summary& summary) {
+  return report::render_report(summary, inference::list_hidden(summary.fit, summary.warnings),
+                               report::Home::memory);
+}
+
+}  // namespace
+
+TEST_CASE("rows that no draw could reach are named, if the count rests on checks") {
+  const bool is_checked = GENERATE(true, false);
+  const auto fit = fitted(is_checked ? "ignore: [y], verified: checked" : "ignore: [y, checked]");
+  auto summary = inference::summarise(engine(), fit);
+  const auto both_say = [&](std::int64_t unreached, const char* words) {
+    summary.review = {.unreached = unreached};
+    const bool in_terminal = Contains(words).match(report::overview(summary));
+    CHECK(Contains(words).match(page_of(summary)) == in_terminal);
+    return in_terminal;
+  };
+  CHECK(both_say(1200, "No answered draw could reach 1,200 of the unlabeled rows") == is_checked);
+  CHECK_FALSE(both_say(0, "could reach"));
+}
+
+TEST_CASE("advice is in the host's spelling, and a page in memory names no flag") {
+  const auto fit = fitted("ignore: [y], verified: checked");
+  auto summary = inference::summarise(engine(), fit);
+  const std::int64_t checked = GENERATE(10, 20);
+  summary.review = {.rounds = {{.goal = "find", .drawn = 20, .checked = checked}},
+                    .outlook = {{.rows = 20}}};
+  const runtime::Call::Spelling as_argument = [](std::string_view key, std::string_view value) {
+    return std::string(key) + "='" + std::string(value) + "'";
+  };
+  const runtime::Call call(as_argument);
+  CHECK_THAT(report::overview(summary),
+             Contains("with goal='find'") && Contains("with goal='estimate'") && !Contains("--"));
+  const std::string page = page_of(summary);
+  const auto start = page.find("<main>");
+  CHECK_THAT(page.substr(start, page.find("</main>") - start),
+             Contains(checked < 20 ? "waits for 10 of its 20" : "draw 20 more rows") &&
+                 Contains("propense.Review") && !Contains("--"));
+}
