@@ -86,8 +86,8 @@ TEST_CASE("a repeated extreme value is named, with a flag that works") {
   CHECK(read(column_file(values)).warnings.empty());
   for (std::size_t i = 0; i < values.size(); i += 50) values[i] = code;
   const std::string warnings = all(read(column_file(values)).warnings);
-  CHECK_THAT(warnings,
-             Contains("column 'a': 10 rows hold " + written) && Contains("--missing=" + written));
+  CHECK_THAT(warnings, Contains("column 'a': 10 rows hold " + written) &&
+                           Contains("data.missing: " + written));
   CHECK(read(column_file(values), "missing: ['" + written + "']").warnings.empty());
 }
 
@@ -139,6 +139,6 @@ TEST_CASE("a text becomes the TF-IDF of the words that two rows have") {
   CHECK_THAT(later.x, Catch::Matchers::Approx(Numbers{0, 1, 0, 0}));
   CHECK(later.warnings.empty());
   CHECK_THROWS_WITH(read("a\nb\n", "text: [a], numeric: [a]"),
-                    Contains("both --text and --numeric"));
-  CHECK_THROWS_WITH(read("a\nb\n", "text: [c]"), Contains("no column 'c' for --text"));
+                    Contains("both data.text and data.numeric"));
+  CHECK_THROWS_WITH(read("a\nb\n", "text: [c]"), Contains("no column 'c' for data.text"));
 }

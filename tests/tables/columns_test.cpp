@@ -62,7 +62,7 @@ TEST_CASE("scoring does not take 1.234 for a fraction where training took it for
   const std::string text = "a,b\n1.234,1\n6.288,2\n";
   const auto encoder =
       tables::Encoder::from_json(fitted(read(text, "decimal: comma").features).to_json());
-  CHECK_THROWS_WITH(scored(encoder, text), Contains("give --decimal"));
+  CHECK_THROWS_WITH(scored(encoder, text), Contains("give data.decimal"));
   CHECK(scored(encoder, text, "decimal: comma").x == Numbers{-1, -1, 1, 1});
   CHECK(scored(encoder, "a,b\n1234.0,1\n").x == Numbers{-1, -1});
 }
@@ -80,7 +80,7 @@ TEST_CASE("a stray word among numbers is named by its line") {
   }
   const auto mostly_unknown =
       table_of("a", 100, [](int i) { return i % 3 ? "unknown" : fmt::format("{}.5", i); });
-  CHECK_THROWS_WITH(read(mostly_unknown), Contains("t.csv:3") && Contains("--missing"));
+  CHECK_THROWS_WITH(read(mostly_unknown), Contains("t.csv:3") && Contains("data.missing"));
   CHECK(cells("a\n1\n2\n3+\n", "categorical: a") == "a: 1 2 3+");
   CHECK(cells("a\nlow\nlow\nhigh\n1.0\n1\n") == "a: low low high 1 1");
   CHECK(cells("a\n01\n1\n2.50\n", "categorical: a") == "a: 01 1 2.50");
@@ -97,12 +97,12 @@ TEST_CASE("dates become days since 1970, unless day and month are ambiguous") {
   CHECK(cells("a\n02/01/1970\n13/01/1970\n") == "a: 1 12");
   CHECK(cells("a\n02/01/1970\n", "date_order: mdy") == "a: 31");
   CHECK_THROWS_WITH(read("a\n01/01/1970\n02/01/1970\n"),
-                    Contains("t.csv:3") && Contains("--date-order dmy"));
+                    Contains("t.csv:3") && Contains("data.date_order: dmy"));
   CHECK_THROWS_WITH(read("a\n13/01/1970\n01/13/1970\n"),
                     Contains("t.csv:3") && Contains("order dmy"));
   for (const std::string date : {"1/31/24", "31.01.24", "31-01-24", "31 Jan 24", "31-JAN-24"}) {
     CHECK(cells("a\n" + date + "\n") == "a: 19753");
-    CHECK_THAT(all(read("a\n" + date + "\n").warnings), Contains("1950 to 2049; --first-year"));
+    CHECK_THAT(all(read("a\n" + date + "\n").warnings), Contains("1950 to 2049; data.first_year"));
     CHECK(read("a\n" + date + "\n", "first_year: 1925").warnings.empty());
     CHECK(cells("a\n" + date + "\n", "first_year: 1924") == cells("a\n1924-01-31\n"));
   }
@@ -120,7 +120,7 @@ TEST_CASE("dates become days since 1970, unless day and month are ambiguous") {
 
 TEST_CASE("letter case does not split a category, unless asked") {
   CHECK(cells("a\nÉté\nÉTÉ\nÉté\n") == "a: Été Été Été");
-  CHECK_THAT(all(read("a\nx\nX\n").warnings), Contains("--match-case"));
+  CHECK_THAT(all(read("a\nx\nX\n").warnings), Contains("data.match_case"));
   CHECK(cells("a\nx\nX\n", "match_case: true") == "a: x X");
 }
 
@@ -173,7 +173,7 @@ TEST_CASE("labels follow one vocabulary") {
   CHECK(read(column("0 -1 No N false NA  0.0"), "label: s").facts.label == Numbers(8, 0));
   CHECK_THROWS_WITH(read(column("1 0 maybe"), "label: s"),
                     Contains("t.csv:4: column 's'") && Contains("'maybe'"));
-  CHECK_THROWS_WITH(read(column("1 2"), "label: s"), Contains("--positive"));
+  CHECK_THROWS_WITH(read(column("1 2"), "label: s"), Contains("data.positive"));
   CHECK(read(column("ill ILL well yes "), "label: s, positive: ill").facts.label ==
         Numbers{1, 1, 0, 0, 0});
   CHECK(read(column("2.0 1"), "label: s, positive: 2").facts.label == Numbers{1, 0});
@@ -278,7 +278,7 @@ TEST_CASE("sparse columns are scaled and never centred") {
   const auto narrow = scored(encoder, "1:2\n", "label: s");
   CHECK((narrow.x == Numbers{1, 0, 0} && narrow.label.empty()));
   CHECK_THAT(scored(encoder, "0 9:1\n").warnings, Contains("1 value past the 3 columns"));
-  CHECK_THROWS_WITH(scored(encoder, "0 0:2\n"), Contains("--first-index 0"));
+  CHECK_THROWS_WITH(scored(encoder, "0 0:2\n"), Contains("data.first_index: 0"));
   CHECK(scored(encoder, "0 0:2\n", "first_index: 0").x == Numbers{1, 0, 0});
   CHECK(scored(encoder, "2,5,1\n", "header: false").x == Numbers{1, 0, 2});
   CHECK(encoder.columns_of({"column3", "1"}) == std::vector<std::int64_t>{0, 2});

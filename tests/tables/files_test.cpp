@@ -163,7 +163,7 @@ TEST_CASE("quoted cells are read exactly") {
 
 TEST_CASE("a guess that drops text is announced") {
   CHECK_THAT(all(read("Title\n\na,b\n1,2\n").warnings), Contains("line 3 was taken as the header"));
-  CHECK_THAT(all(read("1.5,2\n3,4\n").warnings), Contains("--no-header"));
+  CHECK_THAT(all(read("1.5,2\n3,4\n").warnings), Contains("data.header: false"));
   CHECK_THAT(all(read(latin(plain)).warnings), Contains("Windows-1252"));
   CHECK_THAT(all(read("a,b\n1,2\n,\n3,4\n").warnings), Contains("skipped, the first on line 3"));
   CHECK(read("a,b\n1,2\n,5\n3,4\n").warnings.empty());
@@ -182,7 +182,7 @@ TEST_CASE("a broken or ambiguous file is refused, with the place and the fix") {
       {"a,b\n\"x\"y,1\n", "t.csv:2: a quoted cell starts here"},
       {"\"\"\n1,2,3\n", "t.csv:2: 3 cells, where the table has 1 column"},
       {"a;b\n1.234;1\n", "t.csv:2: column 'a': '1.234' may have a decimal mark or a thousands"},
-      {"a,b\n\"1,234\",1\n", "give --decimal point or --decimal comma"},
+      {"a,b\n\"1,234\",1\n", "give data.decimal: point or data.decimal: comma"},
       {"a;b\n1.5;1\n2.5;1\n2,5;1\n",
        "t.csv:4: column 'a': '2,5' is not a number with the decimal point"},
       {"a,b\n1,2\n3,x\0\n"s, "t.csv:3: a NUL byte"},

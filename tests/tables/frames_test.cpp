@@ -225,6 +225,11 @@ TEST_CASE("files and frames have one vocabulary for yes and no") {
   };
   CHECK(answers(texts("v", {"yes", "negative", "Not sure", ""})) == "1 0 nan nan");
   CHECK(answers(numbers("v", {1, 0, NAN}, Type::booleans)) == "1 0 nan");
+  const auto labels =
+      taken(frame_of({texts("s", {"positive", "negative", "Unlabeled"})}), "label: s");
+  CHECK(labels.facts.label == Numbers{1, 0, 0});
+  CHECK(labels.facts.label == read("s\npositive\nnegative\nUnlabeled\n", "label: s").facts.label);
+  CHECK(labels.warnings.at(0).code == "negative_label");
   CHECK_THROWS_WITH(answers(texts("v", {"maybe"})), Contains("row 1") && Contains("unsure"));
 }
 
@@ -259,4 +264,54 @@ TEST_CASE("true and 1 are one value, as are false and 0") {
     CHECK(scored(encoder, "b\nTRUE\n0\n1.0\n").x == expected);
   }
   CHECK(taken(booleans, "label: b, positive: 0").facts.label == Numbers{0, 1, 0});
+  CHECK(cells("b\nTrue\n1\nfalse\nFALSE\n0.0\n") == "b: 1 1 0 0 0");
+  CHECK_THROWS_WITH(read("b\n3\n1\ntrue\n"), Contains("expected a number, not 'true'"));
+}
+
+TEST_CASE("integers that doubles would merge stay distinct") {
+  constexpr std::int64_t big = 1'700'000'000'000'000'000;
+  const Frame frame = frame_of(
+      {integers("k", {big + 1, big + 2, big + 3}), integers("c", {big + 1, big + 2, big + 1})});
+  const auto data = taken(frame, "id: k");
+  const std::string levels = "c: 1700000000000000001 1700000000000000002 1700000000000000001";
+  CHECK((data.id(1) == "1700000000000000002" && data.facts.group.empty()));
+  CHECK(shown(data.features) == levels);
+  CHECK(data.warnings.at(0).code == "long_codes");
+  CHECK(cells("c\n1700000000000000001\n1700000000000000002\n1700000000000000001\n") == levels);
+  CHECK(scored_frame(fitted(data.features), frame_of({integers("c", {big + 2, big + 3})})) ==
+        Numbers{0, 1, 0, 0});
+  const auto groups = taken(frame, "group: c, id: k").facts.group;
+  CHECK((groups[0] != groups[1] && groups[0] == groups[2]));
+  CHECK(shown(taken(frame_of({integers("t", {big, big + 1'000'000'000'000'000})})).features) ==
+        "t: 1.7e+18 1.701e+18");
+}
+
+TEST_CASE("each spelling of a number has the same level in fitting and in scoring") {
+  const Frame frame = frame_of({texts("c", {"7", "007", "7.0", "007"})});
+  const auto features = taken(frame).features;
+  CHECK(shown(features) == "c: 7 007 7 007");
+  CHECK(scored_frame(fitted(features), frame) == encoded(fitted(features), features));
+  for (const std::string text : {"c\n7\n007\n7.0\n", "c;x\n1250;0,5\n007;1\n1.250;2\n"}) {
+    const auto file = read(text).features;
+    CHECK(file.columns[0].levels.size() == 2);
+    CHECK(scored(fitted(file), text).x == encoded(fitted(file), file));
+  }
+}
+
+TEST_CASE("dates and times are quantities, however they are given") {
+  const Frame days = frame_of({numbers("d", {19753, -1, 0.5}, Type::dates)});
+  const auto features = taken(days, "missing: [-1], scale: none").features;
+  CHECK(features.columns.at(0).kind == tables::ColumnKind::date);
+  CHECK(scored_frame(fitted(features), days) == Numbers{19753, -1, 0.5});
+  CHECK(scored(fitted(features), "d\n1970-01-02 06:00\n").x == Numbers{1.25});
+  const auto by_day =
+      fitted(read("d\n2024-01-30 00:00:00\n2024-01-31 00:00:00\n", "categorical: [d]").features);
+  CHECK(scored_frame(by_day, days) == Numbers{0, 1, 0, 0, 0, 0});
+
+  Texts clock;
+  for (int minute = 0; minute < 25; ++minute) clock.push_back(fmt::format("09:{:02}:30", minute));
+  const auto times = taken(frame_of({texts("t", clock)}), "scale: none").features;
+  CHECK(times.columns.at(0).numbers.at(1) == 9 * 3600 + 90);
+  CHECK(scored(fitted(times), "t\n2:05 PM\n").x == Numbers{14 * 3600 + 300});
+  CHECK(cells("t\n1:10\n1:20\n") == "t: 1:10 1:20");
 }

@@ -34,7 +34,7 @@ TEST_CASE("stray quotes in a file of tabs are text") {
   const auto data = read(notes_file('\t', 300, notes), "label: s");
   CHECK(data.rows == 300);
   CHECK_THAT(shown(data.features), Contains(notes.begin()->second));
-  CHECK_THAT(all(data.warnings), Contains("--quote none"));
+  CHECK_THAT(all(data.warnings), Contains("data.quote: none"));
   CHECK(read(notes_file('\t', 300, notes), "label: s, quote: none").warnings.empty());
   CHECK(cells("a\tb\n\"x\ty\"\t1\n\"two\nlines\"\t2\n") == "a: x\ty two\nlines | b: 1 2");
 }
@@ -43,7 +43,7 @@ TEST_CASE("a quote that swallows rows is pointed out, in any file and however la
   const char delimiter = GENERATE(',', '\t');
   const std::string text =
       notes_file(delimiter, 90'000, {{80'000, "\"call back"}, {80'050, "15\""}});
-  CHECK_THAT(all(read(text).warnings), Contains("line 80002") && Contains("--quote none"));
+  CHECK_THAT(all(read(text).warnings), Contains("line 80002") && Contains("data.quote: none"));
   CHECK(read(text, "quote: none").rows == 90'000);
 }
 
@@ -86,13 +86,13 @@ TEST_CASE("a repeated name is numbered, unless a role names it") {
   CHECK(cells("a,b,a\n1,0,2\n", "ignore: a") == "b: 0");
   CHECK_THROWS_WITH(read("s,b,s\n0,5,1\n", "label: s"), Contains("several columns are named 's'"));
   CHECK(read("s,b,s\n0,5,1\n", "label: s_2").facts.label == Numbers{1});
-  CHECK_THAT(all(read("1017,5,1,1\n1022,3,4,2\n").warnings), Contains("--no-header"));
+  CHECK_THAT(all(read("1017,5,1,1\n1022,3,4,2\n").warnings), Contains("data.header: false"));
 }
 
 TEST_CASE("descriptions below the header are skipped, and data never is") {
   const std::string text = "a,b\nkg,m\n1,2\n3,4\n";
   CHECK(cells(text) == "a: 1 3 | b: 2 4");
-  CHECK_THAT(all(read(text).warnings), Contains("from line 2") && Contains("--header-rows 2"));
+  CHECK_THAT(all(read(text).warnings), Contains("from line 2") && Contains("data.header_rows: 2"));
   CHECK(read(text, "header_rows: 2").warnings.empty());
   CHECK_THROWS_WITH(read(text, "header_rows: 1"), Contains("not 'kg'") && Contains("not 'm'"));
   CHECK(read("a,b\nNA,Rome\n1,Oslo\n2,Bern\n").rows == 3);
@@ -103,7 +103,7 @@ TEST_CASE("descriptions below the header are skipped, and data never is") {
 TEST_CASE(
     "totals and notes below the table are skipped aloud, and a row that is cut short is not") {
   CHECK_THAT(all(read("a,b\nx,1\ny,2\nTotal,3\n").warnings),
-             Contains("line 4") && Contains("--totals keep"));
+             Contains("line 4") && Contains("data.totals: keep"));
   CHECK_THAT(all(read("a,b,c\nx,1,2\ny,2,3\nSource: a survey\n").warnings),
              Contains("from line 4 on"));
   CHECK_THROWS_WITH(read("a,b,c\nx,1,2\ny,2,3\nNew Yo"), Contains("t.csv:4: 1 cell"));
@@ -162,7 +162,7 @@ TEST_CASE("XGBoost's label:weight is a label and a weight") {
   CHECK(data.facts.frequency == Numbers{2, 1, 1});
   CHECK(dense_values(data.features.sparse->matrix) == Numbers{0, 0, 0.5, 0, 1, 0, 0, 0, 1});
   const auto encoder = fitted(data.features);
-  CHECK_THROWS_WITH(scored(encoder, text, "label: s"), Contains("--label-weights"));
+  CHECK_THROWS_WITH(scored(encoder, text, "label: s"), Contains("data.label_weights"));
   CHECK(scored(encoder, text, "label: s, label_weights: true").x ==
         encoded(encoder, data.features));
 }
@@ -182,16 +182,18 @@ TEST_CASE("a row with a weight in its file counts as so many rows") {
 
 TEST_CASE("one run tells all of a file's problems, and inspect still shows its table") {
   const Workplace here;
-  here.write("t.csv",
-             "a,b,c,s\n1,2,x,1\nlow,3,y,0\n4,n.k.,x,0\nhigh,5,y,0\n6,7,x,0\n8,9,y,0\n9,1,x,0\n");
+  here.write(
+      "t.csv",
+      "a,b,c,s\n1,2,x,1\nlow,3,y,0\n4,n.k.,x,0\ntoo high,5,y,0\n6,7,x,0\n8,9,y,0\n9,1,x,0\n");
   const Outcome outcome = shell(here, "propense inspect t.csv --label s --missing=-9");
   CHECK(outcome.status == 2);
   CHECK_THAT(outcome.out, Contains("some cells cannot be read") && Contains("2: x, y") &&
                               Contains("1 positive"));
-  CHECK_THAT(outcome.err, Contains("t.csv:3: column 'a': expected a number, not 'low', 'high'") &&
-                              Contains("t.csv:4: column 'b'"));
+  CHECK_THAT(outcome.err,
+             Contains("t.csv:3: column 'a': expected a number, not 'low', 'too high'") &&
+                 Contains("t.csv:4: column 'b'"));
   const std::string flag = outcome.err.substr(outcome.err.rfind("--missing="));
-  CHECK(flag == "--missing='-9,low,high,n.k.'\n");
+  CHECK(flag == "--missing='-9,low,too high,n.k.'\n");
   succeed(here, "propense inspect t.csv --label s " + flag);
 
   here.write("ragged.csv", "a,b,s\n1,2,1\n3,0\n4,5,maybe\n6,7,8,0\n2,2,0\n");

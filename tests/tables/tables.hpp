@@ -51,7 +51,7 @@ inline std::string cells(std::string bytes, const std::string& keys = "") {
 
 inline std::string all(const Notices& warnings) {
   std::string text;
-  for (const auto& warning : warnings) text += warning + "\n";
+  for (const auto& warning : warnings) text += warning.text() + "\n";
   return text;
 }
 

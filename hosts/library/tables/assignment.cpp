@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "propense/errors.hpp"
+#include "runtime/call.hpp"
 #include "runtime/text.hpp"
 #include "tables/cells/words.hpp"
 #include "tables/encoding/matching.hpp"
@@ -32,11 +33,15 @@ Assignment libsvm_roles(const DataSpec& spec, const Encoder* encoder) {
         (both && folded(spec.label) != folded(spec.truth))) {
       refuse(fmt::format(
           "a LIBSVM file has just one column beside its features, the leading number: name it "
-          "in --label or in --truth, and leave out --id and --{}",
-          other != roles.end() ? other->key : "verified"));
+          "in {} or in {}, and leave out {} and {}",
+          runtime::setting("data.label"), runtime::setting("data.truth"),
+          runtime::setting("data.id"),
+          other != roles.end() ? other->setting() : runtime::setting("data.verified")));
     }
     if (!spec.categorical.empty() || !spec.text.empty() || !spec.missing.empty()) {
-      refuse("a LIBSVM file holds only numbers: leave out --categorical, --text and --missing");
+      refuse(fmt::format("a LIBSVM file holds only numbers: leave out {}, {} and {}",
+                         runtime::setting("data.categorical"), runtime::setting("data.text"),
+                         runtime::setting("data.missing")));
     }
   }
   Assignment assigned;
@@ -71,17 +76,19 @@ class RoleFinder {
     std::vector<bool> ignored(assigned_.names.size());
     if (layout_.sparse) return std::move(*this).beside_sparse_matrix();
     for (const auto& name : spec_.ignore) {
-      ignored[require(name, "for --ignore")] = true;
+      ignored[require(name, "for " + runtime::setting("data.ignore"))] = true;
       if (!lists(layout_.repeated_names, name)) continue;
       for (int copy = 2; const auto j = index_.find(fmt::format("{}_{}", name, copy)); ++copy)
         ignored[*j] = true;
     }
-    for (const auto& name : spec_.by) require(name, "for --by");
-    for (const auto& name : spec_.numeric) require(name, "for --numeric");
-    for (const auto& name : spec_.categorical) require(name, "for --categorical");
-    for (const auto& name : spec_.text) require(name, "for --text");
-    for (const auto& name : spec_.class_features) require(name, "for --class-features");
-    for (const auto& name : spec_.propensity_features) require(name, "for --propensity-features");
+    for (const auto& [key, names] : {std::pair("data.by", &spec_.by),
+                                     {"data.numeric", &spec_.numeric},
+                                     {"data.categorical", &spec_.categorical},
+                                     {"data.text", &spec_.text},
+                                     {"data.class_features", &spec_.class_features},
+                                     {"data.propensity_features", &spec_.propensity_features}}) {
+      for (const auto& name : *names) require(name, "for " + runtime::setting(key));
+    }
     for (std::int64_t j = 0; j < std::ssize(assigned_.names); ++j) {
       const bool has_role = assigned_.fields[j].is_id || assigned_.fields[j].column >= 0;
       if (ignored[j] || has_role || j >= layout_.feature_fields.value_or(j + 1)) {
@@ -154,19 +161,17 @@ class RoleFinder {
   std::int64_t require(const std::string& name, std::string_view purpose) const {
     if (const auto found = index_.find(name)) return *found;
     const auto& names = assigned_.names;
-    const auto is_number = [](const auto& cell) {
-      return parse_number(cell, DecimalMark::point).has_value();
-    };
     std::string hint = runtime::suggestion(name, names);
     if (!layout_.other_sheets.empty()) {
       hint += fmt::format(" (this is the sheet {}; {} chooses another, such as {})",
-                          in_quotes(layout_.sheet), spec_.sheet_flag,
+                          in_quotes(layout_.sheet), runtime::setting(spec_.sheet_key()),
                           in_quotes(layout_.other_sheets[0]));
     } else if (names.size() == 1 && layout_.reader.empty() && !is_frame()) {
-      hint += " (the header has one column only: is --delimiter needed?)";
-    } else if (layout_.kinds.empty() && std::ranges::any_of(names, is_number)) {
-      hint +=
-          " (if the file has no header, give --no-header: columns are then column1, column2, ...)";
+      hint += " (the header has one column only: is " + runtime::setting("data.delimiter") +
+              " needed?)";
+    } else if (layout_.kinds.empty() && std::ranges::any_of(names, is_any_number)) {
+      hint += " (if the file has no header, give " + runtime::setting("data.header", "false") +
+              ": columns are then column1, column2, ...)";
     }
     fail(fmt::format("no column {} {}{}", in_quotes(name), purpose, hint));
   }
@@ -206,17 +211,18 @@ class RoleFinder {
       if (name.empty()) return std::optional<std::int64_t>();
       if (lists(layout_.repeated_names, name)) {
         fail(
-            fmt::format("several columns are named {}, which is given for --{}; rename one, or "
+            fmt::format("several columns are named {}, which is given for {}; rename one, or "
                         "give {} for the second",
-                        in_quotes(name), role, in_quotes(name + "_2")));
+                        in_quotes(name), runtime::setting("data." + role), in_quotes(name + "_2")));
       }
-      const bool required = is_training || lists(spec_.required_roles, role);
-      const bool has_flag = role != "verified_probability";
-      return required ? require(name, (has_flag ? "for --" : "for ") + role) : index_.find(name);
+      if (const auto found = index_.find(name);
+          found || !(is_training || lists(spec_.required_roles, role)))
+        return found;
+      return std::optional(require(name, "for " + runtime::setting("data." + role)));
     };
     for (const Role& role : roles) {
       auto field = find(spec_.*role.column, role.key);
-      // An audit's sheet has this column under the name of its role.
+      // A sheet of checks has this column under the name of its role.
       if (role.cells == Cells::probability && (spec_.*role.column).empty() &&
           assigned_.by_role.contains("verified")) {
         field = index_.find(role.key);

@@ -19,7 +19,7 @@ struct Assignment {
     std::int64_t field = 0;
     Expectation expected{};
     bool declared = false;       // its type is not a guess
-    bool is_for_groups = false;  // of --by, and not to be learned from
+    bool is_for_groups = false;  // of `by`, and not to be learned from
   };
 
   std::vector<std::string> names;  // of the fields

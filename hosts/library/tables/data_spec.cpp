@@ -4,6 +4,7 @@
 #include <array>
 #include <span>
 
+#include "runtime/call.hpp"
 #include "runtime/text.hpp"
 #include "tables/readers/reader_plugin.hpp"
 #include "tables/row_facts.hpp"
@@ -177,14 +178,14 @@ DataSpec DataSpec::from_config(const Config& section, std::string_view path,
     if (value == nullptr || value->is_null()) return;
     KeyReader{*value, runtime::child_path(path, key)}.read(member);
   });
-  const auto refuse_if = [&](bool is_wrong, const char* key, const char* expected) {
+  const auto refuse_if = [&](bool is_wrong, const char* key, const std::string& expected) {
     if (is_wrong) section.find(key)->fail(runtime::child_path(path, key), expected);
   };
   refuse_if(spec.dialect.first_index > 1, "first_index", "expected 0 or 1");
   refuse_if(spec.dialect.header_rows == 0, "header_rows",
-            "expected at least 1; for none, give --no-header");
+            "expected at least 1; for none, give " + runtime::setting("data.header", "false"));
   refuse_if(spec.dialect.header_rows && !spec.dialect.header, "header_rows",
-            "contradicts --no-header");
+            "contradicts " + runtime::setting("data.header", "false"));
   refuse_if(spec.first_year && (*spec.first_year < 1000 || *spec.first_year > 9000), "first_year",
             "expected a year such as 1930");
   return spec;

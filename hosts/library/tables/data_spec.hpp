@@ -58,8 +58,8 @@ struct DataSpec {
   bool scale_indicators = false;
   Scaling scale = Scaling::automatic;
 
-  std::string positives_sheet{};            // of the file of positives
-  std::string_view sheet_flag = "--sheet";  // what chooses this file's sheet, for messages
+  std::string positives_sheet{};  // of the file of positives
+  bool is_of_positives = false;   // for messages, which name the key of its sheet
 
   // Keys, such as "id", whose column even a file to be scored must have.
   std::vector<std::string> required_roles{};
@@ -77,6 +77,9 @@ struct DataSpec {
 
   // For messages.
   std::string source_name() const;
+  std::string_view sheet_key() const {
+    return is_of_positives ? "data.positives_sheet" : "data.sheet";
+  }
 };
 
 // The spellings in `data` keys.

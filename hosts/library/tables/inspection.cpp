@@ -103,7 +103,7 @@ Json inspect(const DataSpec& spec, runtime::ThreadPool& pool) {
     result["entries"] = sparse->matrix.values.size();
   }
   result["columns"] = describe_columns(reader.assignment(), data);
-  result["warnings"] = data.warnings;
+  add_notices(result, data.warnings);
   if (!reader.problems().empty()) result["problems"] = reader.problems();
   return result;
 }

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "propense/errors.hpp"
+#include "runtime/call.hpp"
 #include "runtime/text.hpp"
 #include "tables/cells/words.hpp"
 #include "tables/encoding/matching.hpp"
@@ -25,8 +26,9 @@ bool label_by_id(Dataset& data, const Dataset& listed, const std::string& source
     const auto first = std::ranges::find_if(matches, is_absent) - matches.begin();
     throw InputError(fmt::format(
         "{}: {} of its {} ids are not in the table, such as {}, and the others are; correct or "
-        "remove them, or give --design case-control if the two files are separate samples",
-        source, absent, listed.rows, runtime::in_quotes(listed.ids[first])));
+        "remove them, or give {} if the two files are separate samples",
+        source, absent, listed.rows, runtime::in_quotes(listed.ids[first]),
+        runtime::setting("data.design", "case-control")));
   }
   data.facts.label.resize(data.rows);
   for (const auto& rows : matches) {
@@ -37,21 +39,21 @@ bool label_by_id(Dataset& data, const Dataset& listed, const std::string& source
 
 void pass_on_warnings(const Dataset& positives, Dataset& data) {
   for (const auto& warning : positives.warnings)
-    data.warnings.push_back("the positives: " + warning);
+    data.warnings.push_back(warning.within("the positives"));
 }
 
-void append_column(Column& column, const Column& more, bool match_case) {
+void append_column(Column& column, const Column& more, bool match_case, DecimalMark decimal) {
   std::ranges::copy(more.numbers, std::back_inserter(column.numbers));
   if (column.kind != ColumnKind::category) return;
-  const auto places = match_levels({.levels = column.levels}, more, match_case);
+  const auto places = match_levels({.levels = column.levels}, more, match_case, decimal);
   // Such a column would tell the two files apart, and no row of the table would look positive.
   if (!column.is_text && !more.levels.empty() && !column.levels.empty() &&
       std::ranges::count(places, new_level) == std::ssize(places)) {
     throw InputError(fmt::format(
         "column {}: the positives have values such as {}, and the table has none of them, only the "
-        "likes of {}; spell them alike, or name the column in --ignore",
+        "likes of {}; spell them alike, or name the column in {}",
         runtime::in_quotes(column.name), runtime::in_quotes(more.levels[0]),
-        runtime::in_quotes(column.levels[0])));
+        runtime::in_quotes(column.levels[0]), runtime::setting("data.ignore")));
   }
   // Levels stay sorted, and keep the table's spelling.
   std::map<std::pair<std::string, std::string>, std::vector<std::int32_t>> merged;
@@ -81,6 +83,8 @@ void append_features(Table& table, const Table& more, const Encoder& encoder) {
   if (table.sparse) {
     runtime::Matrix& x = table.sparse->matrix;
     const runtime::Matrix& below = more.sparse->matrix;
+    if (table.named && more.named && table.sparse->names != more.sparse->names)
+      throw InputError("the sparse positives must have the table's columns, in its order");
     std::ranges::copy(below.values, std::back_inserter(x.values));
     std::ranges::copy(below.column_indices, std::back_inserter(x.column_indices));
     const std::int64_t before = x.row_starts.back();
@@ -92,7 +96,7 @@ void append_features(Table& table, const Table& more, const Encoder& encoder) {
     const MatchedColumns matched(encoder.sources(), encoder.is_named() ? 0 : encoder.table_width(),
                                  more);
     for (std::size_t k = 0; k < table.columns.size(); ++k) {
-      append_column(table.columns[k], matched[k], table.match_case);
+      append_column(table.columns[k], matched[k], table.match_case, more.decimal);
     }
   }
   table.rows += more.rows;
@@ -112,8 +116,8 @@ void stack_positives(Dataset& data, DataSpec& spec, Dataset positives, const Enc
         objection(role, blank_cell) != nullptr && spec.design == Design::one_sample;
     if (!is_needed || (data.facts.*role.values).empty() || !(facts.*role.values).empty()) continue;
     throw InputError(fmt::format(
-        "the positives have no column for --{}, which they need to be one sample with the table",
-        role.key));
+        "the positives have no column for {}, which they need to be one sample with the table",
+        role.setting()));
   }
   facts.label.assign(positives.rows, 1);
   for (auto fact : {&RowFacts::truth, &RowFacts::weight, &RowFacts::frequency}) {
@@ -136,7 +140,7 @@ void add_positives(Dataset& data, DataSpec& spec, const std::filesystem::path& f
   DataSpec own = rereadable({.file = file.empty() ? "the positives" : file,
                              .id = spec.id,
                              .dialect = {.sheet = spec.positives_sheet},
-                             .sheet_flag = "--positives-sheet",
+                             .is_of_positives = true,
                              .frames = spec.frames_of_positives},
                             pool);
   const auto [header, format] = [&] {
@@ -151,14 +155,14 @@ void add_positives(Dataset& data, DataSpec& spec, const std::filesystem::path& f
   }
   if (!has_ids && header.size() == 1 && format != Format::libsvm && data.features.width() > 1) {
     throw InputError(fmt::format(
-        "{}: has only the column {}; if it holds ids, it must have the name that --id gives",
-        own.source_name(), runtime::in_quotes(header[0])));
+        "{}: has only the column {}; if it holds ids, it must have the name that {} gives",
+        own.source_name(), runtime::in_quotes(header[0]), runtime::setting("data.id")));
   }
   DataSpec whole = spec;
   whole.file = own.file;
   whole.frames = own.frames;
   whole.content = own.content;
-  whole.sheet_flag = own.sheet_flag;
+  whole.is_of_positives = true;
   whole.dialect = {.sheet = own.dialect.sheet,
                    .decimal = spec.dialect.decimal,
                    .date_order = spec.dialect.date_order};

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/call.hpp"
 #include "runtime/text.hpp"
 #include "tables/cells/typing.hpp"
 #include "tables/cells/words.hpp"
@@ -36,8 +37,8 @@ std::vector<std::string> Problems::lines(const DataSpec& spec) const {
     if (!lists(words, word)) words.push_back(word);
   }
   if (!strays_.empty())
-    told.push_back("if each of those words means no value, give --missing='" +
-                   runtime::joined(words, ",") + "'");
+    told.push_back("if each of those words means no value, give " +
+                   runtime::setting("data.missing", runtime::joined(words, ",")));
   return told;
 }
 

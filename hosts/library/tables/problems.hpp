@@ -16,7 +16,7 @@ class Problems {
   void add(const Problems& more);
 
   bool empty() const { return messages_.empty(); }
-  // A line for each, and then the --missing that would settle the stray words.
+  // A line for each, and then the `missing` that would settle the stray words.
   std::vector<std::string> lines(const DataSpec& spec) const;
 
  private:

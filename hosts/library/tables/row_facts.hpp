@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "runtime/call.hpp"
 #include "tables/data_spec.hpp"
 
 namespace propense::tables {
@@ -38,13 +39,16 @@ enum class Cells { label, truth, answer, name, probability, weight };
 constexpr bool is_yes_or_no(Cells cells) { return cells <= Cells::answer; }
 
 struct Role {
-  const char* key;  // in the `data` section, and with "--" in front on the command line
+  const char* key;  // in the `data` section
   Cells cells;
   RowFacts::Values RowFacts::*values;
   std::string DataSpec::*column;
+
+  // As the host spells it.
+  std::string setting() const { return runtime::setting(std::string("data.") + key); }
 };
 
-// Settings, readers, `inspect`, subsets and tables in memory all go by this list.
+// Settings, readers, `inspect` and subsets all go by this list.
 inline constexpr auto roles = std::to_array<Role>({
     {"label", Cells::label, &RowFacts::label, &DataSpec::label},
     {"truth", Cells::truth, &RowFacts::truth, &DataSpec::truth},

@@ -9,8 +9,8 @@
 
 #include "propense/errors.hpp"
 #include "runtime/text.hpp"
+#include "tables/cells/numbers.hpp"
 #include "tables/cells/words.hpp"
-#include "tables/dataset.hpp"
 #include "tables/encoding/taming.hpp"
 #include "tables/limits.hpp"
 
@@ -119,35 +119,22 @@ std::vector<Leak> leaks_of_sparse(const runtime::Matrix& x, const std::vector<do
 
 }  // namespace
 
-std::string reason_to_leave_out(const Column& column, bool declared, bool index) {
+void screen(Column& column, bool declared, bool index, Notices& warnings) {
   const bool id_name = index || has_id_name(column.name);
+  std::string& reason = column.why_left_out;
+  const char* code = "left_out";
   if (column.levels.empty() &&
       std::ranges::all_of(column.numbers, [](double x) { return std::isnan(x); })) {
-    return "it has no values";
+    if (reason.empty()) reason = "it has no values";
+  } else if (column.kind == ColumnKind::category && !column.is_text) {
+    reason = reason_against_category(column, declared, id_name);
+    code = "left_out_words";
+  } else if (column.kind == ColumnKind::number && !declared &&
+             is_numeric_id(column.numbers, id_name)) {
+    reason = index ? "it has no name, and looks like a row index" : "it looks like an id";
+    code = "left_out_numbers";
   }
-  if (column.is_text) return "";
-  if (column.kind == ColumnKind::category)
-    return reason_against_category(column, declared, id_name);
-  if (declared || column.kind == ColumnKind::date || !is_numeric_id(column.numbers, id_name))
-    return "";
-  return index ? "it has no name, and looks like a row index" : "it looks like an id";
-}
-
-std::string left_out_warning(const Column& column) {
-  std::string warning =
-      fmt::format("column {} was left out: {}", in_quotes(column.name), column.why_left_out);
-  if (column.why_left_out.find("looks like") != std::string::npos) {
-    warning +=
-        fmt::format(" (name it in --id or --ignore, or in --{} to use it)",
-                    column.kind == ColumnKind::category ? "text or --categorical" : "numeric");
-  }
-  return warning;
-}
-
-void place_column(Table& table, Column column, Notices& warnings) {
-  const bool is_feature = column.why_left_out.empty();
-  if (!is_feature) warnings.push_back(left_out_warning(column));
-  (is_feature ? table.columns : table.left_out).push_back(std::move(column));
+  if (!reason.empty()) warnings.push_back({code, {{"reason", reason}}, column.name});
 }
 
 Notices group_repeated_ids(Dataset& data) {
@@ -169,10 +156,10 @@ Notices group_repeated_ids(Dataset& data) {
   }
   if (repeats == 0) return {};
   data.facts.group = std::move(codes);
-  return {fmt::format(
-      "column {}: {} had the id of an earlier row, such as {}; rows that share an id are taken for "
-      "one case, as with --group",
-      in_quotes(data.id_name), counted(repeats, "row"), in_quotes(data.ids[first]))};
+  return {
+      {"repeated_ids",
+       {{"rows", counted(repeats, "row")}, {"cell", Notice::Cell{std::string(data.ids[first])}}},
+       data.id_name}};
 }
 
 std::int64_t numbered_column(std::string_view name, std::int64_t first_index, std::int64_t width,
@@ -208,14 +195,13 @@ Notices code_warnings(const Table& features, runtime::ThreadPool& pool) {
     const Column& column = features.columns[j];
     if (column.kind != ColumnKind::number) return;
     for (const auto& [value, rows] : suspected_codes(column.numbers)) {
-      if (value == 0) continue;  // --missing would take it out of every column
-      warnings[j] = fmt::format(
-          "column {0}: {1} hold {2}, far from every other value; if that is a code for no data, "
-          "give --missing={2}",
-          in_quotes(column.name), counted(rows, "row"), value);
+      if (value == 0) continue;  // `missing` would take it out of every column
+      warnings[j] = {"suspected_code",
+                     {{"rows", counted(rows, "row")}, {"value", number_text(value)}},
+                     column.name};
     }
   });
-  std::erase(warnings, "");
+  std::erase_if(warnings, [](const Notice& notice) { return notice.code.empty(); });
   warnings.resize(std::min(warnings.size(), most_warnings));
   return warnings;
 }
@@ -238,12 +224,8 @@ Notices leak_warnings(const Table& features, const std::vector<double>& label,
   for (std::int64_t j = 0; j < std::ssize(leaks) && warnings.size() < most_warnings; ++j) {
     if (leaks[j] == Leak::none || (leaks[j] == Leak::separation && smaller_class < beyond_chance))
       continue;
-    warnings.push_back(fmt::format(
-        "column {} {}; a model can learn nothing else beside it, so name it in --ignore",
-        in_quotes(features.name(j)),
-        leaks[j] == Leak::copy ? "is a copy of the label"
-                               : "alone tells the labeled rows from the rest, as an id does in a "
-                                 "table sorted by label"));
+    warnings.push_back(
+        {leaks[j] == Leak::copy ? "copy_of_label" : "separates_label", {}, features.name(j)});
   }
   return warnings;
 }

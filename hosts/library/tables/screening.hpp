@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,14 +11,9 @@
 
 namespace propense::tables {
 
-// Why a fit should not learn from the column, or nothing. `declared` means that the user gave its
-// type; `index` that it is a first column without a name.
-std::string reason_to_leave_out(const Column& column, bool declared, bool index = false);
-
-std::string left_out_warning(const Column& column);
-
-// Adds the column to the table's features, or with a warning to those left out.
-void place_column(Table& table, Column column, Notices& warnings);
+// Sets `why_left_out`, with a warning, if a fit should not learn from the column. `declared` means
+// that the user gave its type; `index` that it is a first column without a name.
+void screen(Column& column, bool declared, bool index, Notices& warnings);
 
 // The place of the column that is called "column7" or "7" in a sparse table without names.
 std::int64_t numbered_column(std::string_view name, std::int64_t first_index, std::int64_t width,

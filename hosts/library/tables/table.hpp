@@ -43,11 +43,12 @@ struct Table {
   std::vector<Column> columns{};  // in the order of the file; none if `sparse` is set
   std::optional<SparseColumns> sparse{};
   std::vector<Column> left_out{};    // id-like, free-text and empty columns: not learned from
-  std::vector<Column> for_groups{};  // those of --by that are not features
+  std::vector<Column> for_groups{};  // those of `by` that are not features
   bool named = true;                 // if not, columns are matched by position
   bool match_case = false;           // these three come from the DataSpec, for Encoder::fit
   bool scale_indicators = false;
   Scaling scale = Scaling::automatic;
+  DecimalMark decimal = DecimalMark::guess;  // that its cells were read with
   // Commas both separated the cells and marked the decimals, so 1.234 was a thousand and more.
   bool commas_did_both = false;
   bool has_stated_comma = false;  // the user gave that as the decimal mark

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "propense/errors.hpp"
+#include "runtime/call.hpp"
 #include "runtime/memory.hpp"
 #include "runtime/text.hpp"
 #include "tables/cells/labels.hpp"
@@ -40,16 +41,9 @@ std::string absent_positive(const RawColumn& raw, const std::string& name, const
   std::vector<std::string> values;
   for (std::int64_t code = 0; code < std::min(shown, raw.words.size()); ++code)
     values.emplace_back(raw.words[code]);
-  return fmt::format("{}: column {} never holds {}, the value of --positive{}", spec.source_name(),
-                     in_quotes(name), in_quotes(*spec.positive),
+  return fmt::format("{}: column {} never holds {}, the value of {}{}", spec.source_name(),
+                     in_quotes(name), in_quotes(*spec.positive), runtime::setting("data.positive"),
                      runtime::suggestion(*spec.positive, values));
-}
-
-// "column 'a': cells such as '<1' were read as that bound", less the cell.
-std::string without_example(std::string warning) {
-  const auto start = warning.find("cells such as ");
-  const auto end = warning.rfind("' were ");
-  return start < end && end != std::string::npos ? warning.erase(start, end - start) : warning;
 }
 
 // Of a role whose cells are names or numbers.
@@ -164,7 +158,8 @@ void TableReader::guess_decimal(RawRows& raw) {
     add_mark_votes(raw.columns[field.column], point_is_usual, votes);
   }
   decimal_ = votes.winner();
-  // A reader has spelt its numbers with points. Text with commas needs the flag, which it is told.
+  // A reader has spelt its numbers with points. Text with commas needs the setting, which it is
+  // told.
   if (decimal_ == DecimalMark::comma && !rows_->layout().reader.empty())
     decimal_ = DecimalMark::point;
 }
@@ -193,7 +188,7 @@ Dataset TableReader::finish(RawRows raw) {
   Dataset data{.rows = raw.rows, .ids = std::move(raw.ids), .rows_before = rows_before_};
   rows_before_ += raw.rows;
   if (assigned_.id) data.id_name = assigned_.names[*assigned_.id];
-  read_answers(raw, rules, data);
+  read_answers(raw, data);
   data.features = dense_features(raw, rules);
   if (raw.entries.is_sparse()) add_sparse_features(std::move(raw.entries), data.features);
   for (std::int64_t row = 0; !raw.weights.empty() && row < raw.rows; ++row)
@@ -202,57 +197,46 @@ Dataset TableReader::finish(RawRows raw) {
   return data;
 }
 
-void TableReader::read_answers(RawRows& raw, const CellRules& rules, Dataset& data) {
-  const auto column = [&](std::int64_t field) -> RawColumn& {
-    return raw.columns[assigned_.fields[field].column];
-  };
-  const auto field_of = [&](const char* role) {
-    const auto found = assigned_.by_role.find(role);
-    return found != assigned_.by_role.end() ? std::optional(found->second) : std::nullopt;
-  };
-  const auto label = field_of("label");
-  const auto truth = field_of("truth");
-  if (spec_.positive) {
-    label_has_positive_ =
-        label_has_positive_ || (label && has_value(column(*label), *spec_.positive));
-    truth_has_positive_ =
-        truth_has_positive_ || (truth && has_value(column(*truth), *spec_.positive));
-    if (encoder_ == nullptr && (label || truth) && !label_has_positive_ && !truth_has_positive_) {
-      const auto field = label ? *label : *truth;
-      problems_.add(absent_positive(column(field), assigned_.names[field], spec_));
-    }
-  }
-  // With both columns, --positive may be meant for just one, while the other says yes and no.
-  const bool both = !spec_.label.empty() && !spec_.truth.empty();
-  const auto by_positive = [&](std::int64_t field, bool has_positive) {
-    if (!spec_.positive || has_positive || !both || !is_yes_or_no(column(field))) return true;
-    return encoder_ != nullptr && !is_own_word(*spec_.positive);
-  };
+RawColumn* TableReader::column_of(RawRows& raw, std::string_view role) const {
+  const auto found = assigned_.by_role.find(role);
+  return found == assigned_.by_role.end() ? nullptr
+                                          : &raw.columns[assigned_.fields[found->second].column];
+}
+
+// None if the table has no such column.
+std::vector<double> TableReader::role_values(RawRows& raw, const Role& role) {
+  const RawColumn* cells = column_of(raw, role.key);
+  if (cells == nullptr) return {};
+  const std::string& name = assigned_.names[assigned_.by_role.at(role.key)];
+  if (!is_yes_or_no(role.cells)) return values_of(*cells, role, name, rules_for(raw));
+  auto positive = role.cells == Cells::answer ? std::nullopt : spec_.positive;
+  if (positive && has_value(*cells, *positive)) has_positive_.insert(role.cells);
+  // With both a label and the truth, it may be meant for just one, while the other says yes and no.
+  if (positive && !has_positive_.contains(role.cells) && !spec_.label.empty() &&
+      !spec_.truth.empty() && is_yes_or_no(*cells) &&
+      (encoder_ == nullptr || is_own_word(*positive)))
+    positive.reset();
+  return answers(*cells, name, role.cells, positive, rules_for(raw));
+}
+
+void TableReader::read_answers(RawRows& raw, Dataset& data) {
   // A LIBSVM file to be scored need not have leading numbers.
   if (encoder_ != nullptr && rows_->layout().format == Format::libsvm &&
       raw.columns[0].words.size() == 0)
     return;
-  if (label && encoder_ == nullptr) {
-    if (auto doubt = doubt_about_marks(column(*label), assigned_.names[*label]); !doubt.empty()) {
-      warn({std::move(doubt)});
-    }
-  }
   for (const Role& role : roles) {
-    const auto field = field_of(role.key);
-    if (!field) continue;
-    const std::string& name = assigned_.names[*field];
-    const bool is_marked =
-        (role.cells == Cells::label && by_positive(*field, label_has_positive_)) ||
-        (role.cells == Cells::truth && by_positive(*field, truth_has_positive_));
     try {
-      data.facts.*role.values = is_yes_or_no(role.cells)
-                                    ? answers(column(*field), name, role.cells,
-                                              is_marked ? spec_.positive : std::nullopt, rules)
-                                    : values_of(column(*field), role, name, rules);
+      data.facts.*role.values = role_values(raw, role);
     } catch (const InputError& error) {
       problems_.add(error);
     }
   }
+  const std::string_view marked = assigned_.by_role.contains("label") ? "label" : "truth";
+  const RawColumn* cells = column_of(raw, marked);
+  if (encoder_ != nullptr || cells == nullptr) return;
+  const std::string& name = assigned_.names[assigned_.by_role.at(marked)];
+  if (spec_.positive && has_positive_.empty()) problems_.add(absent_positive(*cells, name, spec_));
+  if (marked == "label") warn(doubts_about_marks(*cells, name));
 }
 
 Table TableReader::dense_features(RawRows& raw, const CellRules& rules) {
@@ -263,47 +247,41 @@ Table TableReader::dense_features(RawRows& raw, const CellRules& rules) {
   pool_.parallel_for(std::ssize(columns), [&](std::int64_t k) {
     auto& [field, expected, declared, is_for_groups] = assigned_.features[k];
     RawColumn& cells = raw.columns[assigned_.fields[field].column];
-    if (cells.too_varied) {
-      columns[k] = {.name = expected.name, .kind = ColumnKind::category};
-      columns[k].why_left_out = fmt::format("it has over {} different values", limits::levels);
-      return;
-    }
     try {
-      columns[k] = typed_column(std::move(cells), expected, rules, warnings[k]);
+      columns[k] = !cells.too_varied
+                       ? typed_column(std::move(cells), expected, rules, warnings[k])
+                       : Column{.name = expected.name,
+                                .kind = ColumnKind::category,
+                                .why_left_out =
+                                    fmt::format("it has over {} different values", limits::levels)};
     } catch (const InputError& error) {
       problems[k].add(error);
       columns[k] = {.name = expected.name, .why_left_out = "some cells cannot be read"};
-      return;
+      return warnings[k].clear();
     }
     expected.date_order = columns[k].date_order;  // later batches must agree
+    if (is_for_groups) warnings[k].clear();
     if (encoder_ != nullptr || is_for_groups) return;
-    columns[k].why_left_out = reason_to_leave_out(columns[k], declared, field == 0 && unnamed[0]);
+    screen(columns[k], declared, field == 0 && unnamed[0], warnings[k]);
+    if (unnamed[field] && columns[k].why_left_out.empty())
+      warnings[k].push_back({"unnamed_feature", {}, expected.name});
   });
   Table table{.rows = raw.rows,
               .named = encoder_ != nullptr || !rows_->layout().by_position,
               .match_case = spec_.match_case,
               .scale_indicators = spec_.scale_indicators,
               .scale = spec_.scale,
+              .decimal = decimal_,
               .commas_did_both = rows_->layout().delimiter == ',' &&
                                  decimal_ == DecimalMark::comma && !spec_.frames,
               .has_stated_comma = spec_.dialect.decimal == DecimalMark::comma};
   for (std::size_t k = 0; k < columns.size(); ++k) {
     problems_.add(problems[k]);
-    if (!problems[k].empty()) {
-      table.left_out.push_back(std::move(columns[k]));
-      continue;
-    }
-    if (assigned_.features[k].is_for_groups) {
-      table.for_groups.push_back(std::move(columns[k]));
-      continue;
-    }
-    if (encoder_ == nullptr && unnamed[assigned_.features[k].field] &&
-        columns[k].why_left_out.empty()) {
-      warnings[k].push_back(fmt::format("a column without a name is used as the feature {}",
-                                        in_quotes(columns[k].name)));
-    }
-    place_column(table, std::move(columns[k]), warnings[k]);
     warn(warnings[k]);
+    auto& part = !columns[k].why_left_out.empty()      ? table.left_out
+                 : assigned_.features[k].is_for_groups ? table.for_groups
+                                                       : table.columns;
+    part.push_back(std::move(columns[k]));
   }
   return table;
 }
@@ -334,7 +312,7 @@ void TableReader::add_sparse_features(runtime::Matrix entries, Table& table) con
   if (encoder_ == nullptr) {
     const NameIndex index(sparse.names, source_);
     for (const auto& name : sparse.names) index.find(name);  // refuses one that is there twice
-    const std::string purpose = "for --ignore";
+    const std::string purpose = "for " + runtime::setting("data.ignore");
     for (const auto& name : spec_.ignore) {
       if (spec_.frames && lists(assigned_.names, name)) continue;
       cleared.push_back(
@@ -348,8 +326,8 @@ void TableReader::add_sparse_features(runtime::Matrix entries, Table& table) con
 void TableReader::warn(const Notices& more) {
   for (const auto& warning : more) {
     // Each batch may find the same again.
-    const auto is_alike = [&](const std::string& earlier) {
-      return without_example(earlier) == without_example(warning);
+    const auto is_alike = [&](const Notice& earlier) {
+      return earlier.code == warning.code && earlier.column == warning.column;
     };
     const bool known = encoder_ != nullptr && std::ranges::any_of(warnings_, is_alike);
     if (!known) warnings_.push_back(warning);

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -34,15 +35,17 @@ class TableReader {
   // False if it stopped at the budget.
   bool read_remaining_rows(RawRows& raw, const Budget* budget);
   Dataset read_sample(RawRows first, const Budget& budget);
-  std::vector<RowSampler::Mark> marks_of(const RawRows& raw, std::int64_t first_row,
-                                         const Budget& budget) const;
+  std::vector<RowSampler::Mark> marks_of(RawRows& raw, std::int64_t first_row,
+                                         const Budget& budget);
   bool read_more(RawRows& raw, bool keeps_all);
   CellRules rules_for(const RawRows& raw) const;
   void guess_decimal(RawRows& raw);
   void discard_free_text(RawRows& raw) const;
 
   Dataset finish(RawRows raw);
-  void read_answers(RawRows& raw, const CellRules& rules, Dataset& data);
+  RawColumn* column_of(RawRows& raw, std::string_view role) const;
+  std::vector<double> role_values(RawRows& raw, const Role& role);
+  void read_answers(RawRows& raw, Dataset& data);
   Table dense_features(RawRows& raw, const CellRules& rules);
   void add_sparse_features(runtime::Matrix entries, Table& table) const;
   std::optional<std::int64_t> first_index() const;
@@ -56,8 +59,8 @@ class TableReader {
   Assignment assigned_;
   DecimalMark decimal_;
   std::int64_t rows_before_ = 0;
-  bool label_has_positive_ = false;
-  bool truth_has_positive_ = false;
+  std::set<Cells>
+      has_positive_;  // the label or the truth, once it has shown the value of `positive`
   Notices warnings_;
   Problems problems_;
   bool tolerates_problems_ = false;

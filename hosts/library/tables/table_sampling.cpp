@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "propense/errors.hpp"
-#include "tables/cells/labels.hpp"
 #include "tables/limits.hpp"
 #include "tables/table_reader.hpp"
 
@@ -31,22 +30,11 @@ Dataset TableReader::read_sample(RawRows first, const Budget& budget) {
 }
 
 // A row whose class is known is always kept, and the rows of a case share their ticket.
-std::vector<RowSampler::Mark> TableReader::marks_of(const RawRows& raw, std::int64_t first_row,
-                                                    const Budget& budget) const {
-  const auto column = [&](const char* role) -> const RawColumn* {
-    const auto found = assigned_.by_role.find(role);
-    return found == assigned_.by_role.end() ? nullptr
-                                            : &raw.columns[assigned_.fields[found->second].column];
-  };
-  std::vector<double> labels(raw.rows);
-  if (const RawColumn* label = column("label")) {
-    const bool by_value =
-        spec_.positive &&
-        (spec_.truth.empty() || has_value(*label, *spec_.positive) || !is_yes_or_no(*label));
-    labels = answers(*label, spec_.label, Cells::label, by_value ? spec_.positive : std::nullopt,
-                     rules_for(raw));
-  }
-  const RawColumn* const group = column("group");
+std::vector<RowSampler::Mark> TableReader::marks_of(RawRows& raw, std::int64_t first_row,
+                                                    const Budget& budget) {
+  auto labels = role_values(raw, roles.front());
+  labels.resize(raw.rows);
+  const RawColumn* const group = column_of(raw, "group");
   std::vector<RowSampler::Mark> marks(raw.rows);
   for (std::int64_t row = 0; row < raw.rows; ++row) {
     const auto code = group != nullptr ? word_code(group->cells[row]) : -1;
@@ -62,10 +50,10 @@ std::vector<RowSampler::Mark> TableReader::marks_of(const RawRows& raw, std::int
         raw.ids.empty() ? std::to_string(first_row + row + 1) : std::string(raw.ids[row]);
     if (budget.kept_ids.contains(bare_id(id))) marks[row].stratum = RowSampler::certain;
   }
-  for (const auto& [role, name] : {std::pair("verified", spec_.verified), {"known", spec_.known}}) {
-    if (column(role) == nullptr) continue;
-    const auto classes = answers(*column(role), name, Cells::answer, std::nullopt, rules_for(raw));
-    for (std::int64_t row = 0; row < raw.rows; ++row) {
+  for (const Role& role : roles) {
+    if (role.cells != Cells::answer) continue;
+    const auto classes = role_values(raw, role);
+    for (std::int64_t row = 0; row < std::ssize(classes); ++row) {
       if (!std::isnan(classes[row]) && labels[row] == 0) marks[row].stratum = RowSampler::certain;
     }
   }

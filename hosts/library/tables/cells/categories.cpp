@@ -1,8 +1,7 @@
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <utility>
 
 #include "runtime/text.hpp"
 #include "tables/cells/typing.hpp"
@@ -53,7 +52,7 @@ Column category_column(RawColumn raw, const Expectation& expected, const CellRul
 
   Column column{.name = expected.name, .kind = ColumnKind::category};
   std::vector<std::int32_t> level_of(counts.size(), Column::missing_code);
-  std::string merged;
+  bool has_merged = false;
   for (const auto& [key, codes] : spellings) {
     // A level is shown in its commonest spelling, so that the order of the rows does not matter.
     const auto rank = [&](auto code) { return std::pair(-counts[code], raw.words[code]); };
@@ -63,16 +62,14 @@ Column category_column(RawColumn raw, const Expectation& expected, const CellRul
       level_of[code] = static_cast<std::int32_t>(column.levels.size());
       // In short codes, such as a and A, the case may well carry meaning.
       const auto other = runtime::trimmed(raw.words[code]);
-      if (key.size() == 1 && other != shown && merged.empty()) {
-        merged = runtime::in_quotes(shown) + " and " + runtime::in_quotes(other);
+      if (key.size() == 1 && other != shown && !std::exchange(has_merged, true)) {
+        warnings.push_back({"merged_levels",
+                            {{"one", Notice::Name{std::string(shown)}},
+                             {"other", Notice::Name{std::string(other)}}},
+                            column.name});
       }
     }
     column.levels.emplace_back(shown);
-  }
-  if (!merged.empty()) {
-    warnings.push_back(
-        fmt::format("column {}: {} were read as one category; --match-case keeps them apart",
-                    runtime::in_quotes(column.name), merged));
   }
   column.codes.reserve(raw.cells.size());
   for (const double cell : raw.cells) {
@@ -82,21 +79,24 @@ Column category_column(RawColumn raw, const Expectation& expected, const CellRul
   return column;
 }
 
-std::string doubt_about_levels(const Column& column) {
+void doubt_levels(const Column& column, Notices& warnings) {
   std::map<std::string, std::string_view> seen;
   for (const auto& level : column.levels) {
     const auto [twin, is_new] = seen.emplace(skeleton(level), level);
     if (is_new || folded(twin->second) == folded(level)) continue;
-    return fmt::format("{} and {} were read as two categories; correct one if they are the same",
-                       runtime::in_quotes(twin->second), runtime::in_quotes(level));
+    return warnings.push_back(
+        {"similar_levels",
+         {{"one", Notice::Cell{std::string(twin->second)}}, {"other", Notice::Cell{level}}},
+         column.name});
   }
   constexpr std::size_t many = 20;
   const auto starts_with_digit = [](const std::string& level) { return is_digit(level[0]); };
   if (column.levels.size() <= many || !std::ranges::all_of(column.levels, starts_with_digit))
-    return "";
-  return fmt::format(
-      "values such as {} are not numbers or known dates, and were read as {} categories",
-      runtime::in_quotes(column.levels[0]), column.levels.size());
+    return;
+  warnings.push_back(
+      {"digits_as_levels",
+       {{"cell", Notice::Cell{column.levels[0]}}, {"levels", std::ssize(column.levels)}},
+       column.name});
 }
 
 }  // namespace propense::tables

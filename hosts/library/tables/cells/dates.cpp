@@ -8,6 +8,7 @@
 #include <cmath>
 
 #include "runtime/text.hpp"
+#include "tables/cells/numbers.hpp"
 #include "tables/cells/words.hpp"
 
 namespace propense::tables {
@@ -156,6 +157,15 @@ std::optional<Date> parse_date(std::string_view text, int first_year) {
   }
   if (!date.day_first && !date.month_first) return std::nullopt;
   return date;
+}
+
+std::optional<double> parse_time(std::string_view text) {
+  const auto colon = text.find(':');
+  // 3:1 is a score.
+  if (colon > 2 || colon + 2 >= text.size() || !is_digit(text[colon + 2])) return std::nullopt;
+  const std::string plain = " " + folded(text);
+  Scanner in(plain);
+  return scan_time(in);
 }
 
 std::string date_text(double days) {

@@ -30,6 +30,9 @@ struct Date {
 // with a time such as 14:05, 2:05:30 PM or T14:05:30.25+01:00.
 std::optional<Date> parse_date(std::string_view text, int first_year = usual_first_year);
 
+// Seconds since midnight, of such a time alone.
+std::optional<double> parse_time(std::string_view text);
+
 // "2024-01-31".
 std::string date_text(double days);
 // The same, and after midnight as "2024-01-31 14:05:30.25".

@@ -1,11 +1,10 @@
 #include "tables/cells/labels.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <set>
 
+#include "runtime/call.hpp"
 #include "runtime/text.hpp"
 #include "tables/cells/words.hpp"
 
@@ -15,15 +14,15 @@ namespace {
 // Folded, with 1.0, 1,0, +1 and true as 1.
 std::string answer_key(std::string_view text) {
   if (const auto value = boolean_in(folded(text))) return number_text(*value);
-  auto number = parse_number(text, DecimalMark::point);
-  if (!number) number = parse_number(text, DecimalMark::comma);
-  return number && number->unit.empty() ? number_text(number->value) : folded(text);
+  const auto number = parse_any_number(text);
+  return number && number->unit.empty() && !is_long_integer(text) ? number_text(number->value)
+                                                                  : folded(text);
 }
 
 // NaN if missing, and nothing for an unknown word.
 std::optional<double> known_answer(const std::string& key) {
   if (key == "1" || key == "yes" || key == "y" || key == "positive") return 1;
-  if (key == "0" || key == "-1" || key == "no" || key == "n") return 0;
+  if (key == "0" || key == "-1" || key == "no" || key == "n" || key == "negative") return 0;
   if (means_missing(key)) return blank_cell;
   return std::nullopt;
 }
@@ -35,8 +34,7 @@ std::optional<double> answer(std::string_view text, Cells role,
   if (means_missing(key) || lists(spec.missing, text)) return blank_cell;
   if (positive_key) return 0;
   if (role == Cells::answer && verdict_in(text) == Verdict::unsure) return blank_cell;
-  // An unlabeled row is not known to be negative, so the word has no place in a label.
-  if (key == "negative" && role != Cells::label) return 0;
+  if (role == Cells::label && (key == "unlabeled" || key == "unlabelled")) return 0;
   if (key == "none" || key == ".") return blank_cell;
   return known_answer(key);
 }
@@ -44,7 +42,8 @@ std::optional<double> answer(std::string_view text, Cells role,
 std::string complaint(std::string_view text, Cells role) {
   const std::string found = ", not " + runtime::in_quotes(text);
   if (role == Cells::answer) return "expected yes or 1, no or 0, unsure, or a blank" + found;
-  const std::string fix = "; correct it, or give --positive with the value that marks a positive";
+  const std::string fix = "; correct it, or give " + runtime::setting("data.positive") +
+                          " with the value that marks a positive";
   if (role == Cells::truth) return "expected the true class as 1 or 0, or yes or no" + found + fix;
   return "expected 1, yes, y, true or positive for a labeled row, or 0, -1, no, n, false, NA or a "
          "blank for an unlabeled one" +
@@ -78,34 +77,27 @@ std::vector<double> answers(const RawColumn& raw, const std::string& name, Cells
     if (std::isnan(*value) && role == Cells::truth) {
       rules.fail(row, name,
                  "the true class is missing; it is needed on every row (a column that "
-                 "is known on some rows only goes in --verified)");
+                 "is known on some rows only goes in " +
+                     runtime::setting("data.verified") + ")");
     }
     values[row] = std::isnan(*value) && role == Cells::label ? 0 : *value;
   }
   return values;
 }
 
-std::string doubt_about_marks(const RawColumn& raw, const std::string& name) {
+Notices doubts_about_marks(const RawColumn& raw, const std::string& name) {
   std::set<std::string> marks;
   for (std::int64_t code = 0; code < raw.words.size(); ++code) {
     const std::string key = answer_key(raw.words[code]);
+    if (key == "negative") return {{"negative_label", {}, name}};
     const auto meaning = known_answer(key);
     if (!meaning || *meaning == 1) continue;
     marks.insert(std::isnan(*meaning) ? "a blank" : key == "-1" ? "-1" : "0 or no");
   }
-  if (std::ranges::any_of(raw.cells, [](double cell) { return word_code(cell) < 0; })) {
+  if (std::ranges::any_of(raw.cells, [](double cell) { return word_code(cell) < 0; }))
     marks.insert("a blank");
-  }
-  if (marks.size() < 2) return "";
-  return two_marks_warning("column " + runtime::in_quotes(name), *marks.begin(), *++marks.begin());
-}
-
-std::string two_marks_warning(std::string_view place, std::string_view one,
-                              std::string_view other) {
-  return fmt::format(
-      "{} has two marks for a row that is not labeled ({}, and {}), and both are read as "
-      "unlabeled; if one means that the row is known to be negative, give those rows in --known",
-      place, one, other);
+  if (marks.size() < 2) return {};
+  return {{"two_unlabeled_marks", {{"one", *marks.begin()}, {"other", *++marks.begin()}}, name}};
 }
 
 bool has_value(const RawColumn& raw, const std::string& value) {

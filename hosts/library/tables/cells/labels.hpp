@@ -20,10 +20,8 @@ std::optional<Verdict> verdict_in(std::string_view text);
 std::vector<double> answers(const RawColumn& raw, const std::string& name, Cells role,
                             const std::optional<std::string>& positive, const CellRules& rules);
 
-// A warning if a label column has two marks for "not labeled", or nothing.
-std::string doubt_about_marks(const RawColumn& raw, const std::string& name);
-// The same, once the two are found.
-std::string two_marks_warning(std::string_view place, std::string_view one, std::string_view other);
+// Of a label column whose marks for "not labeled" may mean "known to be negative".
+Notices doubts_about_marks(const RawColumn& raw, const std::string& name);
 
 bool has_value(const RawColumn& raw, const std::string& value);
 

@@ -108,6 +108,19 @@ std::optional<Number> parse_number(std::string_view text, DecimalMark mark) {
   return agree ? with_point : std::nullopt;
 }
 
+std::optional<Number> parse_any_number(std::string_view text, DecimalMark likelier) {
+  const bool comma = likelier == DecimalMark::comma;
+  const auto number = parse_number(text, comma ? DecimalMark::comma : DecimalMark::point);
+  return number ? number : parse_number(text, comma ? DecimalMark::point : DecimalMark::comma);
+}
+
+bool is_long_integer(std::string_view text) {
+  constexpr std::string_view least = "9007199254740992";
+  take_prefix(text, "-");
+  return std::pair(text.size(), text) >= std::pair(least.size(), least) && text[0] != '0' &&
+         std::ranges::all_of(text, is_digit);
+}
+
 std::optional<Number> parse_bound(std::string_view text, DecimalMark mark) {
   for (const std::string_view sign : {"<=", ">=", "<", ">", "≤", "≥"}) {
     if (take_prefix(text, sign)) return parse_number(text, mark);
@@ -125,7 +138,8 @@ void MarkVotes::add(std::string_view text, bool point_is_usual) {
     if (point_is_usual && text.find('.') != std::string_view::npos) ++point;
   } else if (with_point || with_comma) {
     ++(with_point ? point : comma);
-  } else if (const auto word = folded(text); !means_missing(word) && !may_mean_missing(word)) {
+  } else if (const auto word = folded(text);
+             !means_missing(word) && !may_mean_missing(word) && !boolean_in(word)) {
     ++neither;
   }
 }

@@ -60,6 +60,14 @@ struct Number {
 // the mark is to be guessed, it takes only what means the same under both.
 std::optional<Number> parse_number(std::string_view text, DecimalMark mark);
 
+// Under whichever mark makes it one, starting with the comma only if that is the `likelier`.
+std::optional<Number> parse_any_number(std::string_view text,
+                                       DecimalMark likelier = DecimalMark::point);
+inline bool is_any_number(std::string_view text) { return parse_any_number(text).has_value(); }
+
+// Whether it is a whole number that a double cannot tell from the next.
+bool is_long_integer(std::string_view text);
+
 // The 0.4 of <0.4, as laboratories write a value beyond what they can measure.
 std::optional<Number> parse_bound(std::string_view text, DecimalMark mark);
 

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "propense/errors.hpp"
+#include "runtime/call.hpp"
 #include "runtime/text.hpp"
 #include "tables/cells/dates.hpp"
 #include "tables/cells/words.hpp"
@@ -36,15 +37,12 @@ struct Word {
   Date date{};
   // These are words, as long as the column may be one of words.
   bool is_boolean = false;         // with 1 or 0 as its number
+  bool is_time = false;            // 14:05, with its seconds since midnight
   bool is_bound = false;           // <0.4, with that number
   bool is_failed_formula = false;  // #DIV/0!
   std::int64_t count = 0;
   std::int64_t first_row = 0;
 };
-
-bool is_any_number(std::string_view text) {
-  return parse_number(text, DecimalMark::point) || parse_number(text, DecimalMark::comma);
-}
 
 int first_year_of(const CellRules& rules) {
   return static_cast<int>(rules.spec.first_year.value_or(usual_first_year));
@@ -63,6 +61,7 @@ Word understood(std::string_view text, const CellRules& rules) {
   if (const auto bound = parse_bound(word, rules.decimal))
     return {.number = *bound, .is_bound = true};
   if (const auto value = boolean_in(word)) return {.number = {*value}, .is_boolean = true};
+  if (const auto seconds = parse_time(word)) return {.number = {*seconds}, .is_time = true};
   if (word.starts_with('#') && (word.ends_with('!') || word == "#name?"))
     return {.is_failed_formula = true};
   return {is_any_number(word) ? Meaning::unclear_number : Meaning::other};
@@ -100,7 +99,10 @@ class QuantityReader {
     const auto others = cells(Meaning::other);
     const auto quantity = dates > numbers ? ColumnKind::date : ColumnKind::number;
     if (expected_.quantity) return quantity;
-    if (numbers + dates == 0 || (quantity == ColumnKind::number && holds_codes()))
+    if ((numbers > 0 && holds_bits()) || (spellings(Meaning::other) > few && holds_times()))
+      return ColumnKind::number;
+    if (numbers + dates == 0 ||
+        (quantity == ColumnKind::number && (holds_codes() || merged_code())))
       return ColumnKind::category;
     if (spellings(Meaning::other) > few && 9 * others > numbers + dates)
       return ColumnKind::category;
@@ -126,6 +128,36 @@ class QuantityReader {
            2 * spellings(Meaning::number) < cells(Meaning::number);
   }
 
+  // One of the long integers, if more than a rare few of them would become equal as doubles.
+  std::optional<std::string_view> merged_code() const {
+    std::vector<std::pair<double, std::int64_t>> sorted;
+    for (std::int64_t code = 0; code < std::ssize(words_); ++code) {
+      if (is_long_integer(raw_.words[code])) sorted.emplace_back(words_[code].number.value, code);
+    }
+    std::ranges::sort(sorted);
+    const auto lost =
+        std::ranges::unique(sorted, {}, &std::pair<double, std::int64_t>::first).size();
+    if (lost == 0 || 100 * lost < sorted.size()) return std::nullopt;
+    return raw_.words[sorted[0].second];
+  }
+
+  // Nothing but true, false, 1 and 0.
+  bool holds_bits() const {
+    const auto is_bit = [](double x) { return x == 0 || x == 1 || std::isnan(x); };
+    const auto fits = [&](const Word& word) {
+      return !has_a_value(word) || word.is_boolean ||
+             (word.meaning == Meaning::number && is_bit(word.number.value));
+    };
+    return !padded_number() && std::ranges::all_of(words_, fits) &&
+           std::ranges::all_of(raw_.cells, is_bit);
+  }
+
+  bool holds_times() const {
+    return plain_numbers_ == 0 && std::ranges::all_of(words_, [](const Word& word) {
+             return word.is_time || !has_a_value(word);
+           });
+  }
+
   bool has_many_quantities() const {
     std::set<double> seen;
     for (const double cell : raw_.cells) {
@@ -141,7 +173,7 @@ class QuantityReader {
     for (std::int32_t code = 0; code < std::ssize(words_); ++code) {
       const auto text = raw_.words[code];
       const auto number = text.ends_with('-') ? std::nullopt : parse_number(text, mark);
-      const bool plain = number && number->unit.empty() &&
+      const bool plain = number && number->unit.empty() && !is_long_integer(text) &&
                          words_[code].meaning != Meaning::missing && !starts_with_padding(text);
       settled[code] = plain ? number->value : word_cell(code);
     }
@@ -149,23 +181,20 @@ class QuantityReader {
   }
 
   Column numbers() {
+    const bool takes_booleans = is_declared() || holds_bits();
+    const bool takes_times = holds_times();
     refuse_strays("a number", [&](const Word& word) {
-      if (word.is_boolean) return !expected_.kind && !expected_.quantity;
+      if (word.is_boolean || word.is_time) return !(word.is_time ? takes_times : takes_booleans);
       return word.meaning == Meaning::date || (word.meaning == Meaning::other && !word.is_bound);
     });
     auto unit = common_unit();
-    warn_of([](const Word& word, auto) { return word.is_bound; }, "read as that bound");
-    warn_of(
-        [](const Word& word, std::string_view text) {
-          return word.meaning == Meaning::maybe_missing && text == "-";
-        },
-        "read as missing; Excel's Accounting style writes 0 so, and its General style does not; "
-        "--missing=- confirms it");
-    if (!expected_.kind && !expected_.quantity && padded_number()) {
-      warn_of([](auto&, std::string_view text) { return starts_with_padding(text); },
-              "read as numbers; if they are codes, name the column in --categorical, and if not, "
-              "in --numeric");
-    }
+    warn_of("bounds", [](const Word& word, auto) { return word.is_bound; });
+    warn_of("dashes", [](const Word& word, std::string_view text) {
+      return word.meaning == Meaning::maybe_missing && text == "-";
+    });
+    if (!is_declared() && padded_number())
+      warn_of("padded_numbers",
+              [](auto&, std::string_view text) { return starts_with_padding(text); });
     Column column = converted(ColumnKind::number, [&](const Word& word, std::string_view text) {
       if (word.meaning == Meaning::unclear_number) fail_on_mark(word, text);
       return word.number.value;
@@ -180,9 +209,8 @@ class QuantityReader {
     refuse_strays("a date", [](const Word& word) { return word.meaning != Meaning::date; });
     const DateOrder order = date_order();
     if (!rules_.spec.first_year) {
-      warn_of([](const Word& word, auto) { return word.date.short_year; },
-              fmt::format("read as dates from {} to {}; --first-year sets the first of those years",
-                          usual_first_year, usual_first_year + 99));
+      warn_of("short_years", [](const Word& word, auto) { return word.date.short_year; },
+              {{"first", usual_first_year}, {"last", usual_first_year + 99}});
     }
     Column column = converted(ColumnKind::date, [&](const Word& word, std::string_view text) {
       const auto days = word.date.days(order);
@@ -194,6 +222,8 @@ class QuantityReader {
   }
 
  private:
+  bool is_declared() const { return expected_.kind || expected_.quantity; }
+
   std::int64_t cells(Meaning meaning) const {
     std::int64_t total = 0;
     for (const Word& word : words_) total += word.meaning == meaning ? word.count : 0;
@@ -223,18 +253,17 @@ class QuantityReader {
   }
 
   template <class IsMeant>
-  void warn_of(const IsMeant& is_meant, std::string_view outcome) const {
+  void warn_of(const char* notice, const IsMeant& is_meant, Notice::Values values = {}) const {
     for (std::int64_t code = 0; code < std::ssize(words_); ++code) {
       if (words_[code].count == 0 || !is_meant(words_[code], raw_.words[code])) continue;
-      return warnings_.push_back(fmt::format("column {}: cells such as {} were {}",
-                                             in_quotes(expected_.name), in_quotes(raw_.words[code]),
-                                             outcome));
+      values.emplace_back("cell", Notice::Cell{std::string(raw_.words[code])});
+      return warnings_.push_back({notice, std::move(values), expected_.name});
     }
   }
 
   template <class ValueOf>
   Column converted(ColumnKind kind, const ValueOf& value_of) {
-    warn_of([](const Word& word, auto) { return word.is_failed_formula; }, "read as missing");
+    warn_of("failed_formulas", [](const Word& word, auto) { return word.is_failed_formula; });
     std::vector<double> values(words_.size(), blank_cell);
     for (std::int64_t code = 0; code < std::ssize(words_); ++code) {
       if (has_a_value(words_[code])) values[code] = value_of(words_[code], raw_.words[code]);
@@ -270,9 +299,9 @@ class QuantityReader {
       matters = matters || word.date.day_first != word.date.month_first;
     }
     if (!matters || expected_.usual_order == DateOrder::guess) return DateOrder::guess;
-    warnings_.push_back(
-        fmt::format("column {}: dates were read with --date-order {}, as in training",
-                    in_quotes(expected_.name), name_of(expected_.usual_order)));
+    warnings_.push_back({"date_order_of_training",
+                         {{"order", std::string(name_of(expected_.usual_order))}},
+                         expected_.name});
     return expected_.usual_order;
   }
 
@@ -282,38 +311,45 @@ class QuantityReader {
 
   [[noreturn]] void fail_on_strays(std::int64_t row, std::vector<std::string> strays,
                                    std::string_view wanted) const {
-    const bool settled = expected_.kind || expected_.quantity;
+    const std::string other_ways = is_declared() ? ""
+                                                 : fmt::format(", or name the column in {} or {}",
+                                                               runtime::setting("data.categorical"),
+                                                               runtime::setting("data.ignore"));
     std::vector<std::string> quoted;
     std::ranges::transform(strays, std::back_inserter(quoted), in_quotes);
     const char* const it = strays.size() == 1 ? "it" : "them";
     throw StrayWords(
-        fmt::format("{}: column {}: expected {}, not {}; correct {}, or name {} in --missing{}",
+        fmt::format("{}: column {}: expected {}, not {}; correct {}, or name {} in {}{}",
                     rules_.place(row), in_quotes(expected_.name), wanted, runtime::joined(quoted),
-                    it, it, settled ? "" : ", or name the column in --categorical or --ignore"),
+                    it, it, runtime::setting("data.missing"), other_ways),
         std::move(strays));
   }
 
   [[noreturn]] void fail_on_mark(const Word& word, std::string_view text) const {
     if (rules_.decimal == DecimalMark::guess) {
-      fail(word.first_row, in_quotes(text) +
-                               " may have a decimal mark or a thousands mark; give --decimal point "
-                               "or --decimal comma");
+      fail(word.first_row,
+           fmt::format("{} may have a decimal mark or a thousands mark; give {} or {}",
+                       in_quotes(text), runtime::setting("data.decimal", "point"),
+                       runtime::setting("data.decimal", "comma")));
     }
     fail(word.first_row,
          fmt::format("{} is not a number with the decimal {} that this table is read with; correct "
-                     "it, give --decimal, or name the column in --categorical",
-                     in_quotes(text), name_of(rules_.decimal)));
+                     "it, give {}, or name the column in {}",
+                     in_quotes(text), name_of(rules_.decimal), runtime::setting("data.decimal"),
+                     runtime::setting("data.categorical")));
   }
 
   [[noreturn]] void fail_on_date(const Word& word, std::string_view text, DateOrder order) const {
-    const std::string date = in_quotes(text);
     if (order == DateOrder::guess) {
-      fail(word.first_row, "the date " + date + " may have its day or its month first; give " +
-                               "--date-order dmy or --date-order mdy");
+      fail(word.first_row,
+           fmt::format("the date {} may have its day or its month first; give {} or {}",
+                       in_quotes(text), runtime::setting("data.date_order", "dmy"),
+                       runtime::setting("data.date_order", "mdy")));
     }
-    fail(word.first_row, fmt::format("{} is not a date in the order {} that this column is read "
-                                     "with; correct it, or give --date-order",
-                                     date, name_of(order)));
+    fail(word.first_row,
+         fmt::format("{} is not a date in the order {} that this column is read "
+                     "with; correct it, or give {}",
+                     in_quotes(text), name_of(order), runtime::setting("data.date_order")));
   }
 
   RawColumn& raw_;
@@ -325,7 +361,7 @@ class QuantityReader {
   std::int64_t first_plain_row_ = 0;
 };
 
-// --missing may name numbers, such as -999.
+// `missing` may name numbers, such as -999.
 void blank_missing_numbers(std::vector<double>& cells, const CellRules& rules) {
   for (const auto& text : rules.spec.missing) {
     const auto number = parse_number(text, DecimalMark::point);
@@ -342,19 +378,14 @@ void CellRules::fail(std::int64_t row, std::string_view column, std::string_view
 Expectation expectation_for(std::string name, const DataSpec& spec) {
   Expectation expected{.name = std::move(name), .date_order = spec.dialect.date_order};
   expected.quantity = lists(spec.numeric, expected.name);
-  if (lists(spec.categorical, expected.name)) expected.kind = ColumnKind::category;
-  if (lists(spec.text, expected.name)) {
-    if (expected.quantity || expected.kind) {
-      throw InputError(fmt::format("column {} is named in both --text and --{}",
-                                   in_quotes(expected.name),
-                                   expected.quantity ? "numeric" : "categorical"));
-    }
-    expected.kind = ColumnKind::category;
-    expected.is_text = true;
-  }
-  if (expected.quantity && expected.kind) {
-    throw InputError(fmt::format("column {} is named in both --numeric and --categorical",
-                                 in_quotes(expected.name)));
+  expected.is_text = lists(spec.text, expected.name);
+  const bool is_category = lists(spec.categorical, expected.name);
+  if (is_category || expected.is_text) expected.kind = ColumnKind::category;
+  if (expected.quantity ? expected.kind.has_value() : is_category && expected.is_text) {
+    throw InputError(
+        fmt::format("column {} is named in both {} and {}", in_quotes(expected.name),
+                    runtime::setting(expected.is_text ? "data.text" : "data.categorical"),
+                    runtime::setting(expected.quantity ? "data.numeric" : "data.categorical")));
   }
   return expected;
 }
@@ -381,25 +412,21 @@ Column typed_column(RawColumn raw, const Expectation& expected, const CellRules&
     blank_missing_numbers(column.numbers, rules);
     return column;
   }
-  if (reader.holds_codes()) {
-    warnings.push_back(
-        fmt::format("column {}: cells such as {} are padded with zeros, and were read as codes; "
-                    "name the column in --numeric if they are numbers, or in --categorical if "
-                    "they are categories",
-                    in_quotes(expected.name), in_quotes(*reader.padded_number())));
-    reader.settle_numbers();
-    return category_column(std::move(raw), expected, rules, warnings);
+  const bool is_padded = reader.holds_codes();
+  const auto code = is_padded ? reader.padded_number() : reader.merged_code();
+  if (code) {
+    warnings.push_back({is_padded ? "padded_codes" : "long_codes",
+                        {{"cell", Notice::Cell{std::string(*code)}}},
+                        expected.name});
   }
-  const bool mixed = reader.has_many_quantities();
+  const bool is_mixed = reader.has_many_quantities();
   reader.settle_numbers();
   Column column = category_column(std::move(raw), expected, rules, warnings);
-  if (std::ssize(column.levels) > limits::guessed_levels && !mixed)
-    return column;  // to be left out
-  const std::string doubt = mixed ? "it mixes many numbers or dates with many words, and was read "
-                                    "as text; --numeric shows the first such word"
-                                  : doubt_about_levels(column);
-  if (!doubt.empty())
-    warnings.push_back(fmt::format("column {}: {}", in_quotes(expected.name), doubt));
+  if (code) return column;
+  if (is_mixed) warnings.push_back({"numbers_among_words", {}, expected.name});
+  // With more levels it will be left out.
+  if (!is_mixed && std::ssize(column.levels) <= limits::guessed_levels)
+    doubt_levels(column, warnings);
   return column;
 }
 

@@ -29,8 +29,8 @@ struct CellRules {
 // What is known of one column before its cells are seen.
 struct Expectation {
   std::string name{};
-  std::optional<ColumnKind> kind{};          // from a model, or --categorical
-  bool quantity = false;                     // --numeric: a number or a date
+  std::optional<ColumnKind> kind{};          // from a model, or `categorical`
+  bool quantity = false;                     // `numeric`: a number or a date
   DateOrder date_order = DateOrder::guess;   // binding
   DateOrder usual_order = DateOrder::guess;  // assumed, with a warning, if no cell tells
   bool is_text = false;
@@ -40,7 +40,7 @@ struct Expectation {
   bool holds_days = false;            // a plain number is a date, in days since 1970
 };
 
-// Words among numbers or dates, which --missing would settle.
+// Words among numbers or dates, which `missing` would settle.
 struct StrayWords : InputError {
   StrayWords(const std::string& message, std::vector<std::string> found)
       : InputError(message), words(std::make_shared<std::vector<std::string>>(std::move(found))) {}
@@ -58,8 +58,8 @@ Column typed_column(RawColumn raw, const Expectation& expected, const CellRules&
 Column category_column(RawColumn raw, const Expectation& expected, const CellRules& rules,
                        Notices& warnings);
 
-// Why the levels of a category may not be what the user meant, or nothing.
-std::string doubt_about_levels(const Column& column);
+// Warns if the levels of a category may not be what the user meant.
+void doubt_levels(const Column& column, Notices& warnings);
 
 // Adds the votes of the column's new words, unless most of them are not numbers.
 void add_mark_votes(RawColumn& raw, bool point_is_usual, MarkVotes& votes);

@@ -30,7 +30,7 @@ class NameIndex {
 
   // Throws InputError if several columns fit.
   std::optional<std::int64_t> find(std::string_view name) const;
-  // Throws InputError, with the nearest name, if none does. `purpose` is as in "for --label".
+  // Throws InputError, with the nearest name, if none does. `purpose` is as in "to ignore".
   std::int64_t at(std::string_view name, std::string_view purpose) const;
 
  private:

@@ -68,7 +68,7 @@ std::string described_unit(const std::string& unit) {
 class RowEncoder {
  public:
   RowEncoder(const std::vector<Source>& sources, const MatchedColumns& columns, RowChoice rows,
-             bool match_case, runtime::ThreadPool& pool)
+             bool match_case, DecimalMark decimal, runtime::ThreadPool& pool)
       : sources_(sources),
         columns_(columns),
         rows_(rows),
@@ -76,7 +76,7 @@ class RowEncoder {
         words_(sources.size()) {
     for (std::size_t k = 0; k < sources.size(); ++k) {
       if (!sources[k].is_text) {
-        levels_[k] = match_levels(sources[k], columns[k], match_case);
+        levels_[k] = match_levels(sources[k], columns[k], match_case, decimal);
         continue;
       }
       const auto& texts = columns[k].levels;
@@ -248,7 +248,7 @@ Matrix Encoder::encode(const Table& features, runtime::ThreadPool& pool, Surpris
       sparse_source_ ? as_sources(*sparse_source_, source_names()) : std::vector<Source>();
   const auto& sources = sparse_source_ ? made : sources_;
   const MatchedColumns columns(sources, unnamed_width_, features);
-  const RowEncoder encoder(sources, columns, choice, match_case_, pool);
+  const RowEncoder encoder(sources, columns, choice, match_case_, features.decimal, pool);
   encoder.count_surprises(surprises, pool);
   return sparse_output_ ? encoder.sparse(width(), pool) : encoder.dense(width(), pool);
 }
@@ -266,35 +266,30 @@ Notices Encoder::warnings(const Surprises& surprises) const {
   const auto names = surprises.counts.empty() ? std::vector<std::string>() : source_names();
   for (std::size_t k = 0; k < surprises.counts.size(); ++k) {
     if (surprises.counts[k] == 0) continue;
-    const std::string start =
-        fmt::format("column {}: {}", in_quotes(names[k]), counted(surprises.counts[k], "row"));
+    const std::string rows = counted(surprises.counts[k], "row");
     if (sparse_source_ || sources_[k].kind != ColumnKind::category) {
-      found.push_back(fmt::format("{} had a missing value, which no training row had; {} was used",
-                                  start, sparse_source_ ? "0" : "the training median"));
+      const std::string filler = sparse_source_ ? "0" : "the training median";
+      found.push_back({"new_missing", {{"rows", rows}, {"filler", filler}}, names[k]});
     } else {
-      found.push_back(
-          fmt::format("{} had a new category, such as {}; it counts as none of the known ones",
-                      start, in_quotes(surprises.examples[k])));
+      found.push_back({"new_category",
+                       {{"rows", rows}, {"cell", Notice::Cell{surprises.examples[k]}}},
+                       names[k]});
     }
   }
   for (std::size_t k = 0; k < surprises.far_outside.size(); ++k) {
-    if (surprises.far_outside[k] == 0) continue;
-    found.push_back(fmt::format(
-        "column {}: {} had a value far outside the range of training, so their scores are "
-        "extrapolations; check the units, and any code for a missing value",
-        in_quotes(names[k]), counted(surprises.far_outside[k], "row")));
+    if (const auto rows = surprises.far_outside[k]; rows > 0)
+      found.push_back({"far_outside", {{"rows", counted(rows, "row")}}, names[k]});
   }
   for (const auto& [k, unit] : surprises.other_units) {
     const std::string trained = sources_[k].unit.value_or("");
-    found.push_back(
-        fmt::format("column {} has {}, and in training had {}; check that the scale is the same{}",
-                    in_quotes(names[k]), described_unit(unit), described_unit(trained),
-                    unit == "%" || trained == "%" ? " (12% is read as 0.12)" : ""));
+    found.push_back({unit == "%" || trained == "%" ? "other_unit_percent" : "other_unit",
+                     {{"unit", described_unit(unit)}, {"trained", described_unit(trained)}},
+                     names[k]});
   }
   if (surprises.entries_beyond > 0) {
-    found.push_back(fmt::format("{} past the {} of training had no effect",
-                                counted(surprises.entries_beyond, "value"),
-                                counted(width(), "column")));
+    found.push_back({"entries_beyond",
+                     {{"values", counted(surprises.entries_beyond, "value")},
+                      {"columns", counted(width(), "column")}}});
   }
   return found;
 }

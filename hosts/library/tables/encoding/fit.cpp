@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "propense/errors.hpp"
+#include "runtime/call.hpp"
 #include "runtime/text.hpp"
 #include "tables/encoder.hpp"
 #include "tables/encoding/text.hpp"
@@ -233,7 +234,10 @@ std::vector<double> sparse_divisors(const std::vector<Spread>& spreads, Scaling 
     message +=
         fmt::format("; {} was left out: {}", runtime::in_quotes(column.name), column.why_left_out);
   }
-  if (!features.left_out.empty()) message += "; --numeric, --categorical or --text keeps a column";
+  if (!features.left_out.empty()) {
+    message += fmt::format("; {}, {} or {} keeps a column", runtime::setting("data.numeric"),
+                           runtime::setting("data.categorical"), runtime::setting("data.text"));
+  }
   throw InputError(message);
 }
 

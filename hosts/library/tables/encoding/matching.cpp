@@ -3,11 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <unordered_map>
 
 #include "propense/errors.hpp"
 #include "runtime/memory.hpp"
 #include "runtime/text.hpp"
+#include "tables/cells/dates.hpp"
 #include "tables/cells/typing.hpp"
 #include "tables/cells/words.hpp"
 
@@ -33,11 +35,13 @@ std::deque<Column> dense_columns(const Table& table) {
   return columns;
 }
 
-std::optional<double> level_number(std::string_view level) {
-  if (const auto value = boolean_in(folded(level))) return value;
-  auto number = parse_number(level, DecimalMark::point);
-  if (!number) number = parse_number(level, DecimalMark::comma);
-  return number ? std::optional(number->value) : std::nullopt;
+// Another program may have saved the level 1 as 1.0, True as 1, or a day with its midnight.
+std::optional<std::string> value_key(std::string_view level, DecimalMark decimal) {
+  if (const auto value = boolean_in(folded(level))) return number_text(*value);
+  if (const auto number = parse_any_number(level, decimal)) return number_text(number->value);
+  const auto date = parse_date(level);
+  const auto days = date ? date->days(DateOrder::guess) : std::nullopt;
+  return days ? std::optional(date_and_time_text(*days)) : std::nullopt;
 }
 
 }  // namespace
@@ -89,37 +93,35 @@ const Column& MatchedColumns::of_kind(const Column& column, const Encoder::Sourc
 }
 
 std::vector<std::int32_t> match_levels(const Encoder::Source& source, const Column& column,
-                                       bool match_case) {
-  std::unordered_map<std::string_view, std::int32_t> by_spelling;
-  std::unordered_map<std::string, std::int32_t> by_word;
-  for (std::int32_t level = 0; level < std::ssize(source.levels); ++level) {
-    by_spelling.emplace(source.levels[level], level);
-    by_word.emplace(folded(source.levels[level], match_case), level);
-  }
-  // Another program may have saved the level 1 as 1.0, or True as 1.
-  std::optional<std::unordered_map<double, std::int32_t>> by_number;
-  const auto find_number = [&](double value) {
-    if (!by_number) {
-      by_number.emplace();
-      for (std::int32_t level = 0; level < std::ssize(source.levels); ++level) {
-        if (const auto number = level_number(source.levels[level]))
-          by_number->emplace(*number, level);
+                                       bool match_case, DecimalMark decimal) {
+  // From the strictest way of comparing to the loosest. Each index is made when first needed.
+  enum Way : std::uint8_t { spelling, word, value };
+  std::array<std::unordered_map<std::string, std::int32_t>, 3> indexes;
+  const auto find = [&](Way way, const std::string& key) {
+    auto& index = indexes[way];
+    if (index.empty()) {
+      for (std::int32_t k = 0; k < std::ssize(source.levels); ++k) {
+        const std::string& level = source.levels[k];
+        if (way == value && is_long_integer(level)) continue;  // its neighbours have its value
+        index.emplace(way == spelling ? level
+                      : way == word   ? folded(level, match_case)
+                                      : value_key(level, DecimalMark::point).value_or(""),
+                      k);
       }
     }
-    const auto found = by_number->find(value);
-    return found == by_number->end() ? new_level : found->second;
+    const auto found = index.find(key);
+    return found == index.end() ? new_level : found->second;
   };
   std::vector<std::int32_t> places;
   places.reserve(column.levels.size());
   for (const auto& level : column.levels) {
-    if (const auto same = by_spelling.find(level); same != by_spelling.end()) {
-      places.push_back(same->second);
-    } else if (const auto found = by_word.find(folded(level, match_case)); found != by_word.end()) {
-      places.push_back(found->second);
-    } else {
-      const auto number = level_number(level);
-      places.push_back(number ? find_number(*number) : new_level);
-    }
+    auto& place = places.emplace_back(find(spelling, level));
+    if (place == new_level) place = find(word, folded(level, match_case));
+    if (place != new_level) continue;
+    // Training reads 7.0 as the level 7, and not as 007.
+    const auto key = value_key(level, decimal);
+    if (key) place = find(spelling, *key);
+    if (key && place == new_level) place = find(value, *key);
   }
   return places;
 }

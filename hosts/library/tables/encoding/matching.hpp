@@ -34,7 +34,7 @@ inline constexpr std::int32_t new_level = -2;
 
 // For each level of `column`, its place among those of `source`, or `new_level`.
 std::vector<std::int32_t> match_levels(const Encoder::Source& source, const Column& column,
-                                       bool match_case);
+                                       bool match_case, DecimalMark decimal);
 
 // For each column of a sparse table, its place in training, or -1.
 std::vector<std::int64_t> match_sparse_columns(const Encoder::SparseSource& source,

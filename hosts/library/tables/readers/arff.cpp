@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "runtime/call.hpp"
 #include "runtime/config.hpp"
 #include "runtime/text.hpp"
 #include "tables/cells/date_pattern.hpp"
@@ -199,8 +200,9 @@ std::string ArffSchema::as_csv(std::string_view lines, std::int64_t first_line,
         if (!date) {
           in.fail(
               fmt::format("column {}: {} is not a date in the form {}; correct it, or name the "
-                          "column in --categorical",
-                          in_quotes(attributes_[j].name), in_quotes(cells[j]), in_quotes(pattern)));
+                          "column in {}",
+                          in_quotes(attributes_[j].name), in_quotes(cells[j]), in_quotes(pattern),
+                          runtime::setting("data.categorical")));
         }
         cells[j] = *date;
       }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "runtime/call.hpp"
 #include "tables/limits.hpp"
 #include "tables/readers/text_source.hpp"
 
@@ -66,13 +67,16 @@ std::string_view CsvCursor::quoted_cell(const char* start) {
   const auto length = closing_quote(rest, 0, syntax_);
   if (length == std::string_view::npos)
     fail_at(source_, line_,
-            "a quote opens here and is never closed; if it is part of the text, give --quote none");
+            "a quote opens here and is never closed; if it is part of the text, give " +
+                runtime::setting("data.quote", "none"));
   check_length(length);
   const char* terminator = after_padding(start + length + 1);
   if (*terminator != syntax_.delimiter && *terminator != '\n') {
     fail_at(source_, line_,
             "a quoted cell starts here, and text follows its closing quote; write a quote inside "
-            "a cell twice, or give --quote none, and check --delimiter");
+            "a cell twice, or give " +
+                runtime::setting("data.quote", "none") + ", and check " +
+                runtime::setting("data.delimiter"));
   }
   const auto content = rest.substr(0, length);
   line_ += count_lines(content);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -51,6 +52,7 @@ class CsvCursor {
     if (is_zero_padded(at_)) return false;
     const char* after = scan_delimited_number(at_, end_, point, value);
     if (after == nullptr || (*after != syntax_.delimiter && *after != '\n')) return false;
+    if (std::abs(value) >= inexact_integers) return false;
     end_cell(after);
     return true;
   }

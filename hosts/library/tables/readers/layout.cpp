@@ -10,6 +10,7 @@
 #include <unordered_set>
 
 #include "propense/errors.hpp"
+#include "runtime/call.hpp"
 #include "runtime/text.hpp"
 #include "tables/cells/dates.hpp"
 #include "tables/cells/words.hpp"
@@ -42,11 +43,7 @@ struct Record {
     return size;
   }
 
-  bool has_numbers() const {
-    return std::ranges::any_of(cells, [](const auto& cell) {
-      return parse_number(cell, DecimalMark::point) || parse_number(cell, DecimalMark::comma);
-    });
-  }
+  bool has_numbers() const { return std::ranges::any_of(cells, is_any_number); }
 
   bool is_distinct() const {
     Names seen;
@@ -204,10 +201,7 @@ bool has_row_names(std::span<const Record> rows, std::size_t header_size) {
   return last_filled && (quoted || (counting && seen.size() > 2));
 }
 
-bool is_quantity(const std::string& cell) {
-  return parse_number(cell, DecimalMark::point) || parse_number(cell, DecimalMark::comma) ||
-         parse_date(cell);
-}
+bool is_quantity(const std::string& cell) { return is_any_number(cell) || parse_date(cell); }
 
 bool is_word(const std::string& cell) {
   const std::string word = folded(cell);
@@ -285,8 +279,7 @@ void Layout::rename_repeats() {
     if (renamed.size() < 5) renamed.push_back(runtime::in_quotes(name));
   }
   if (renamed.empty()) return;
-  warnings.push_back("some columns have the name of an earlier one, and are numbered, as in " +
-                     runtime::joined(renamed));
+  warnings.push_back({"repeated_names", {{"names", runtime::joined(renamed)}}});
 }
 
 void Layout::check_record(std::size_t size, bool surplus_is_empty, std::string_view source,
@@ -321,7 +314,9 @@ Layout guess_csv_layout(std::string_view start, const DataSpec& spec,
   const Reading reading = best_reading(start, first_line, delimiter, spec, names);
   if (reading.records.empty()) {
     throw InputError(source + ": the file holds no table: " +
-                     (spec.dialect.skip > 0 ? "nothing is left after --skip" : "it is empty"));
+                     (spec.dialect.skip > 0
+                          ? "nothing is left after " + runtime::setting("data.skip")
+                          : "it is empty"));
   }
   const Record& header = reading.records[reading.header];
   if (!header.fault.empty()) throw InputError(header.fault);
@@ -340,30 +335,18 @@ Layout guess_csv_layout(std::string_view start, const DataSpec& spec,
                 .header_line = named ? header.line : 0,
                 .lines_above = (named ? last_of_header.next_line : header.line) - 1};
   set_columns(layout, header, rows.subspan(descriptions), named);
-  if (descriptions > 0 && !spec.dialect.header_rows) {
-    layout.warnings.push_back(fmt::format(
-        "{} below the header, from line {}, looked like more header and not like data; "
-        "--header-rows {} "
-        "confirms that, and --header-rows 1 reads on from the names",
-        counted(static_cast<std::int64_t>(descriptions), "row"), rows[0].line, descriptions + 1));
+  Notices& warnings = layout.warnings;
+  if (const auto count = static_cast<std::int64_t>(descriptions);
+      count > 0 && !spec.dialect.header_rows) {
+    warnings.push_back(
+        {"rows_below_header",
+         {{"rows", counted(count, "row")}, {"line", rows[0].line}, {"header_rows", count + 1}}});
   }
-  if (reading.quoting == Quoting::none && spec.dialect.quoting == Quoting::guess) {
-    layout.warnings.emplace_back(
-        "quotes were read as part of the text, since they do not enclose cells; --quote none "
-        "confirms "
-        "that, and --quote double undoes it");
-  }
-  if (reading.header > 0) {
-    layout.warnings.push_back(
-        fmt::format("line {} was taken as the header, and the text above it skipped; --skip gives "
-                    "the number of lines above the header",
-                    header.line));
-  }
-  if (named && reading.names_found == 0 && header.has_numbers()) {
-    layout.warnings.push_back(
-        fmt::format("the header on line {} holds numbers; if it is a row of data, give --no-header",
-                    header.line));
-  }
+  if (reading.quoting == Quoting::none && spec.dialect.quoting == Quoting::guess)
+    warnings.push_back({"quotes_as_text", {}});
+  if (reading.header > 0) warnings.push_back({"lines_above_header", {{"line", header.line}}});
+  if (named && reading.names_found == 0 && header.has_numbers())
+    warnings.push_back({"numbers_in_header", {{"line", header.line}}});
   return layout;
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "runtime/call.hpp"
 #include "runtime/text.hpp"
 #include "tables/cells/numbers.hpp"
 #include "tables/limits.hpp"
@@ -46,8 +47,11 @@ std::string read_entries(std::string_view text, std::int64_t least_index,
       return "expected index:value, such as 3:0.5, not " + runtime::in_quotes(token);
     }
     if (entry->first < least_index) {
-      return "index 0, where columns are counted from 1; give --first-index 0 if this file counts "
-             "from 0, or --label-weights if its lines start with label:weight";
+      return fmt::format(
+          "index 0, where columns are counted from 1; give {} if this file counts from 0, or {} if "
+          "its lines start with label:weight",
+          runtime::setting("data.first_index", "0"),
+          runtime::setting("data.label_weights", "true"));
     }
     if (entry->first > limits::sparse_columns) {
       return fmt::format("index {} is past the limit of {} columns", entry->first,

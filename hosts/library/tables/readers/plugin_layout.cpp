@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "propense/errors.hpp"
+#include "runtime/call.hpp"
 #include "runtime/text.hpp"
 #include "tables/limits.hpp"
 
@@ -28,26 +29,28 @@ Layout declared_layout(const FileDescription& description, const DataSpec& spec)
 
 }  // namespace
 
-void refuse_idle_flags(const DataSpec& spec, const FileDescription* description) {
-  const auto refuse_if = [&](bool is_given, std::string_view flag, std::string_view reason) {
+void refuse_idle_settings(const DataSpec& spec, const FileDescription* description) {
+  const auto refuse_if = [&](bool is_given, std::string_view key, std::string_view reason,
+                             std::string_view value = {}) {
     if (is_given)
-      throw InputError(fmt::format("{}: {}; leave out {}", spec.source_name(), reason, flag));
+      throw InputError(fmt::format("{}: {}; leave out {}", spec.source_name(), reason,
+                                   runtime::setting(key, value)));
   };
   const Dialect& given = spec.dialect;
   refuse_if(!given.sheet.empty() && (description == nullptr || description->sheet.empty()),
-            spec.sheet_flag, "this is not a workbook");
+            spec.sheet_key(), "this is not a workbook");
   if (description == nullptr) return;
   constexpr std::string_view not_text = "this is not a text file";
-  refuse_if(given.delimiter.has_value(), "--delimiter", not_text);
-  refuse_if(given.quoting != Quoting::guess, "--quote", not_text);
-  refuse_if(given.first_index.has_value(), "--first-index", not_text);
-  refuse_if(given.label_weights, "--label-weights", not_text);
+  refuse_if(given.delimiter.has_value(), "data.delimiter", not_text);
+  refuse_if(given.quoting != Quoting::guess, "data.quote", not_text);
+  refuse_if(given.first_index.has_value(), "data.first_index", not_text);
+  refuse_if(given.label_weights, "data.label_weights", not_text);
   if (description->columns.empty()) return;
   constexpr std::string_view declared = "the file declares its own columns and rows";
-  refuse_if(given.skip.has_value(), "--skip", declared);
-  refuse_if(!given.header, "--no-header", declared);
-  refuse_if(given.header_rows.has_value(), "--header-rows", declared);
-  refuse_if(given.totals == TotalsRow::drop, "--totals", declared);
+  refuse_if(given.skip.has_value(), "data.skip", declared);
+  refuse_if(!given.header, "data.header", declared, "false");
+  refuse_if(given.header_rows.has_value(), "data.header_rows", declared);
+  refuse_if(given.totals == TotalsRow::drop, "data.totals", declared);
 }
 
 Layout plugin_layout(const FileDescription& description, std::string_view start, DataSpec spec,
@@ -59,15 +62,16 @@ Layout plugin_layout(const FileDescription& description, std::string_view start,
   layout.reader = description.format;
   layout.sheet = description.sheet;
   layout.other_sheets = description.other_sheets;
-  layout.warnings.insert(layout.warnings.begin(), description.warnings.begin(),
-                         description.warnings.end());
-  if (layout.other_sheets.empty()) return layout;
+  Notices first;
   std::vector<std::string> others;
   std::ranges::transform(layout.other_sheets, std::back_inserter(others), runtime::in_quotes);
-  layout.warnings.insert(
-      layout.warnings.begin(),
-      fmt::format("the sheet {} was read, and not {}; {} chooses one",
-                  runtime::in_quotes(layout.sheet), runtime::joined(others), spec.sheet_flag));
+  if (!others.empty()) {
+    first.push_back({spec.is_of_positives ? "other_sheets_of_positives" : "other_sheets",
+                     {{"sheet", Notice::Name{layout.sheet}}, {"others", runtime::joined(others)}}});
+  }
+  for (const auto& text : description.warnings)
+    first.push_back({"reader", {{"text", Notice::Detail{text}}}});
+  layout.warnings.insert(layout.warnings.begin(), first.begin(), first.end());
   return layout;
 }
 

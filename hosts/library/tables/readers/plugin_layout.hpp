@@ -5,8 +5,8 @@
 
 namespace propense::tables {
 
-// Throws InputError for a flag that cannot apply to the file. `description` is null for text.
-void refuse_idle_flags(const DataSpec& spec, const FileDescription* description);
+// Throws InputError for a setting that cannot apply to the file. `description` is null for text.
+void refuse_idle_settings(const DataSpec& spec, const FileDescription* description);
 
 // Of the CSV that a reader plugin gives, of which `start` is the first lines.
 Layout plugin_layout(const FileDescription& description, std::string_view start, DataSpec spec,

@@ -21,7 +21,8 @@ std::optional<double> dressed_number(std::string_view text, DecimalMark decimal)
   if (text.size() > 1 && is_zero_padded(text.data())) return std::nullopt;
   double value = 0;
   const char* end = text.data() + text.size();
-  if (scan_number(text.data(), end, point_of(decimal), value) == end) return value;
+  if (scan_number(text.data(), end, point_of(decimal), value) == end)
+    return is_long_integer(text) ? std::nullopt : std::optional(value);
   const bool grouped = text.find_first_not_of("0123456789+.,' \u00a0\u202f", 1) == text.npos;
   if (!grouped || decimal == DecimalMark::guess) return std::nullopt;
   const auto number = parse_number(text, decimal);

@@ -47,7 +47,7 @@ bool announces_totals(std::string_view cell) {
 TableFile::TableFile(const DataSpec& spec, const std::vector<std::string>& expected,
                      const runtime::ThreadPool& pool)
     : source_(spec.source_name()), totals_(spec.dialect.totals), text_(spec, pool) {
-  refuse_idle_flags(spec, text_.description());
+  refuse_idle_settings(spec, text_.description());
   drop_lines(spec.dialect.skip.value_or(0));
   // A header can be longer than a block, and the guesses need some rows below it.
   constexpr std::int64_t sampled_lines = 20;
@@ -63,9 +63,7 @@ TableFile::TableFile(const DataSpec& spec, const std::vector<std::string>& expec
     if (!layout_.has_label_weights && lists(spec.required_roles, "label") &&
         looks_like_label_weights(pending_)) {
       layout_.has_label_weights = true;
-      layout_.warnings.emplace_back(
-          "the first entry of each line was read as label:weight; a file to be scored needs "
-          "--label-weights for that");
+      layout_.warnings.push_back({"label_weights", {}});
     }
   } else {
     layout_ = text_.description() != nullptr
@@ -175,9 +173,7 @@ void TableFile::drop_notes(Chunk& chunk) {
     chunk.text.resize(start);
     first_line = chunk.first_line + count_lines(chunk.text);
   }
-  if (first_line > 0)
-    warnings_.push_back(
-        fmt::format("the text from line {} on was skipped, as notes below the table", first_line));
+  if (first_line > 0) warnings_.push_back({"notes_below_table", {{"line", first_line}}});
 }
 
 // A last row that starts with a word such as Total, which no row above has, is not a sample.
@@ -196,11 +192,9 @@ void TableFile::drop_totals(Chunk& chunk) {
   if (!announces_totals(cell) || count_lines(above) < 2 ||
       above.find(cell) != std::string_view::npos)
     return;
-  warnings_.push_back(
-      fmt::format("line {} starts with {}, and was skipped as a row of totals; --totals drop "
-                  "confirms that, and "
-                  "--totals keep reads it as data",
-                  chunk.first_line + count_lines(above), runtime::in_quotes(cell)));
+  warnings_.push_back({"totals_row",
+                       {{"line", chunk.first_line + count_lines(above)},
+                        {"word", Notice::Name{std::string(cell)}}}});
   chunk.text.resize(start);
 }
 

@@ -1,8 +1,6 @@
 // Delimited, ARFF and LIBSVM files, and what reader plugins give. Text is parsed in waves of
 // chunks, a chunk to a thread. Neither depends on the number of threads, so the result and the
 // first error do not either.
-#include <fmt/format.h>
-
 #include <nlohmann/json.hpp>
 
 #include "propense/errors.hpp"
@@ -64,22 +62,14 @@ class TextRows final : public RowSource {
   Notices warnings(bool has_ids) const override {
     Notices all = file_.warnings();
     if (first_swallowing_row_ > 0 && guesses_quoting_) {
-      all.push_back(fmt::format(
-          "a quoted cell on line {} goes on over lines that look like whole rows; if the quote is "
-          "part of the text, give --quote none, and if not, --quote {}",
-          first_swallowing_row_, name_of(layout().quoting)));
-    }
-    if (!has_ids && first_empty_row_ > 0 && first_empty_row_ < last_row_) {
       all.push_back(
-          fmt::format("rows whose cells are all empty were skipped, the first on line {}, and are "
-                      "not numbered; write NA in one cell to keep such a row",
-                      first_empty_row_));
+          {"quote_over_rows",
+           {{"line", first_swallowing_row_}, {"quoting", std::string(name_of(layout().quoting))}}});
     }
-    if (guesses_encoding_ && file_.text().encoding() == "windows-1252") {
-      all.emplace_back(
-          "the file is not UTF-8, and was read as Windows-1252; if its letters look wrong, give "
-          "--encoding");
-    }
+    if (!has_ids && first_empty_row_ > 0 && first_empty_row_ < last_row_)
+      all.push_back({"empty_rows", {{"line", first_empty_row_}}});
+    if (guesses_encoding_ && file_.text().encoding() == "windows-1252")
+      all.push_back({"guessed_encoding", {{"encoding", "Windows-1252"}}});
     return all;
   }
 
