@@ -15,7 +15,7 @@ namespace {
 
 using runtime::in_quotes;
 
-Assignment libsvm_roles(const DataSpec& spec, const Encoder* encoder) {
+Assignment libsvm_roles(const Layout& layout, const DataSpec& spec, const Encoder* encoder) {
   const auto refuse = [&](std::string_view problem) {
     throw InputError(fmt::format("{}: {}", spec.source_name(), problem));
   };
@@ -45,7 +45,7 @@ Assignment libsvm_roles(const DataSpec& spec, const Encoder* encoder) {
     }
   }
   Assignment assigned;
-  assigned.names = {!spec.truth.empty() ? spec.truth : !spec.label.empty() ? spec.label : "label"};
+  assigned.names = layout.names;
   assigned.fields = {{.keep = Field::Keep::words, .column = 0}};
   assigned.kept = 1;
   if (!spec.truth.empty()) assigned.by_role["truth"] = 0;
@@ -73,21 +73,17 @@ class RoleFinder {
 
   Assignment for_training() && {
     find_special_columns(true);
-    std::vector<bool> ignored(assigned_.names.size());
     if (layout_.sparse) return std::move(*this).beside_sparse_matrix();
+    for (const auto& [key, list] : column_lists) {
+      for (const auto& name : spec_.*list)
+        require(name, "for " + runtime::setting(std::string("data.") + key));
+    }
+    std::vector<bool> ignored(assigned_.names.size());
     for (const auto& name : spec_.ignore) {
-      ignored[require(name, "for " + runtime::setting("data.ignore"))] = true;
+      ignored[*index_.find(name)] = true;
       if (!lists(layout_.repeated_names, name)) continue;
       for (int copy = 2; const auto j = index_.find(fmt::format("{}_{}", name, copy)); ++copy)
         ignored[*j] = true;
-    }
-    for (const auto& [key, names] : {std::pair("data.by", &spec_.by),
-                                     {"data.numeric", &spec_.numeric},
-                                     {"data.categorical", &spec_.categorical},
-                                     {"data.text", &spec_.text},
-                                     {"data.class_features", &spec_.class_features},
-                                     {"data.propensity_features", &spec_.propensity_features}}) {
-      for (const auto& name : *names) require(name, "for " + runtime::setting(key));
     }
     for (std::int64_t j = 0; j < std::ssize(assigned_.names); ++j) {
       const bool has_role = assigned_.fields[j].is_id || assigned_.fields[j].column >= 0;
@@ -166,10 +162,10 @@ class RoleFinder {
       hint += fmt::format(" (this is the sheet {}; {} chooses another, such as {})",
                           in_quotes(layout_.sheet), runtime::setting(spec_.sheet_key()),
                           in_quotes(layout_.other_sheets[0]));
-    } else if (names.size() == 1 && layout_.reader.empty() && !is_frame()) {
+    } else if (names.size() == 1 && layout_.reader.empty() && !layout_.declares_columns) {
       hint += " (the header has one column only: is " + runtime::setting("data.delimiter") +
               " needed?)";
-    } else if (layout_.kinds.empty() && std::ranges::any_of(names, is_any_number)) {
+    } else if (!layout_.declares_columns && std::ranges::any_of(names, is_any_number)) {
       hint += " (if the file has no header, give " + runtime::setting("data.header", "false") +
               ": columns are then column1, column2, ...)";
     }
@@ -185,9 +181,9 @@ class RoleFinder {
   // What the source declares holds, unless the user says otherwise.
   void add(Assignment::Feature feature) {
     Expectation& expected = feature.expected;
-    const auto kind = layout_.kinds.empty() ? std::nullopt : layout_.kinds[feature.field];
+    const auto& [kind, levels, is_unnamed] = layout_.columns[feature.field];
     if (!expected.kind && (!expected.quantity || kind == ColumnKind::date)) expected.kind = kind;
-    if (!layout_.levels.empty()) expected.levels = looking_missing(layout_.levels[feature.field]);
+    expected.levels = looking_missing(levels);
     std::erase(expected.levels, "?");  // which is how ARFF writes a missing cell
     expected.is_exact = expected.is_as_declared = is_frame() && kind == ColumnKind::category;
     expected.holds_days = is_frame() && expected.kind == ColumnKind::date;
@@ -220,6 +216,12 @@ class RoleFinder {
         return found;
       return std::optional(require(name, "for " + runtime::setting("data." + role)));
     };
+    std::map<std::int64_t, Cells> taken;
+    const auto take = [&](std::int64_t field, Cells cells) {
+      const auto [earlier, is_first] = taken.emplace(field, cells);
+      if (!is_first && !may_share_a_column(earlier->second, cells))
+        fail(fmt::format("column {} is given two roles", in_quotes(assigned_.names[field])));
+    };
     for (const Role& role : roles) {
       auto field = find(spec_.*role.column, role.key);
       // A sheet of checks has this column under the name of its role.
@@ -228,27 +230,14 @@ class RoleFinder {
         field = index_.find(role.key);
       }
       if (!field) continue;
-      const auto keeps =
-          role.cells <= Cells::name ? Field::Keep::words : Field::Keep::numbers_and_words;
-      const auto has_it = [&](const auto& entry) {
-        const Cells cells = std::ranges::find(roles, entry.first, &Role::key)->cells;
-        return entry.second == *field && !may_share_a_column(cells, role.cells);
-      };
-      if (std::ranges::any_of(assigned_.by_role, has_it)) fail_on_two_roles(*field);
-      keep(assigned_.by_role[role.key] = *field, keeps);
+      take(*field, role.cells);
+      keep(assigned_.by_role[role.key] = *field,
+           role.cells <= Cells::name ? Field::Keep::words : Field::Keep::numbers_and_words);
     }
     assigned_.id = find(spec_.id, "id");
     if (!assigned_.id) return;
-    for (const auto& [key, field] : assigned_.by_role) {
-      const Cells cells = std::ranges::find(roles, key, &Role::key)->cells;
-      if (field == assigned_.id && !may_share_a_column(cells, Cells::name))
-        fail_on_two_roles(field);
-    }
+    take(*assigned_.id, Cells::name);
     assigned_.fields[*assigned_.id].is_id = true;
-  }
-
-  [[noreturn]] void fail_on_two_roles(std::int64_t field) const {
-    fail(fmt::format("column {} is given two roles", in_quotes(assigned_.names[field])));
   }
 
   const Layout& layout_;
@@ -260,7 +249,7 @@ class RoleFinder {
 }  // namespace
 
 Assignment assign_roles(const Layout& layout, const DataSpec& spec, const Encoder* encoder) {
-  if (layout.format == Format::libsvm) return libsvm_roles(spec, encoder);
+  if (layout.format == Format::libsvm) return libsvm_roles(layout, spec, encoder);
   RoleFinder finder(layout, spec);
   return encoder == nullptr ? std::move(finder).for_training()
                             : std::move(finder).for_scoring(*encoder);

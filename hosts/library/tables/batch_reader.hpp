@@ -1,41 +1,42 @@
 #pragma once
 
-#include <memory>
 #include <optional>
-#include <string>
-#include <vector>
 
-#include "notices/notice.hpp"
-#include "runtime/matrix.hpp"
-#include "runtime/thread_pool.hpp"
-#include "tables/dataset.hpp"
-#include "tables/encoder.hpp"
+#include "tables/table_reader.hpp"
 
 namespace propense::tables {
 
-class TableReader;
-
-// Reads a file to be scored, a batch at a time, in constant memory. Columns take the encoder's
-// types; the label, id, truth and verified columns are read if the file has them. A spec that was
-// stored with a model should have its `dialect` reset: that described the training file.
+// Reads a table to be scored, a batch at a time, in constant memory. Columns take the encoder's
+// types; those of the roles are read if the table has them.
 class BatchReader {
  public:
   // Keeps a reference to `encoder` and to `pool`.
-  BatchReader(const DataSpec& spec, const Encoder& encoder, runtime::ThreadPool& pool);
-  ~BatchReader();
+  BatchReader(const DataSpec& spec, const Encoder& encoder, runtime::ThreadPool& pool)
+      : encoder_(encoder), pool_(pool), reader_(spec, &encoder, pool) {}
 
   struct Batch {
     Dataset data;
     runtime::Matrix x;
   };
   // Never an empty batch. A file without rows is an error.
-  std::optional<Batch> next();
-  Notices warnings() const;  // over all batches so far
+  std::optional<Batch> next() {
+    auto data = reader_.read_batch();
+    if (!data) return std::nullopt;
+    auto x = encoder_.encode(data->features, pool_, surprises_);
+    return Batch{std::move(*data), std::move(x)};
+  }
+
+  // Over all batches so far.
+  Notices warnings() const {
+    Notices all = reader_.warnings();
+    std::ranges::move(encoder_.warnings(surprises_), std::back_inserter(all));
+    return all;
+  }
 
  private:
   const Encoder& encoder_;
   runtime::ThreadPool& pool_;
-  std::unique_ptr<TableReader> reader_;
+  TableReader reader_;
   Encoder::Surprises surprises_;
 };
 

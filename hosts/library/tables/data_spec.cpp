@@ -53,13 +53,7 @@ void for_each_key(DataSpec& spec, const Visit& visit) {
   }
   visit("design", Choice<Design>{spec.design, designs});
   visit("positive", spec.positive);
-  visit("ignore", spec.ignore);
-  visit("class_features", spec.class_features);
-  visit("propensity_features", spec.propensity_features);
-  visit("by", spec.by);
-  visit("numeric", spec.numeric);
-  visit("categorical", spec.categorical);
-  visit("text", spec.text);
+  for (const auto& [key, list] : column_lists) visit(key, spec.*list);
   visit("missing", spec.missing);
   visit("first_year", spec.first_year);
   visit("match_case", spec.match_case);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <filesystem>
 #include <memory>
@@ -81,6 +82,18 @@ struct DataSpec {
     return is_of_positives ? "data.positives_sheet" : "data.sheet";
   }
 };
+
+// The keys that list columns.
+inline constexpr auto column_lists =
+    std::to_array<std::pair<const char*, std::vector<std::string> DataSpec::*>>({
+        {"ignore", &DataSpec::ignore},
+        {"class_features", &DataSpec::class_features},
+        {"propensity_features", &DataSpec::propensity_features},
+        {"by", &DataSpec::by},
+        {"numeric", &DataSpec::numeric},
+        {"categorical", &DataSpec::categorical},
+        {"text", &DataSpec::text},
+    });
 
 // The spellings in `data` keys.
 std::string_view name_of(Format format);

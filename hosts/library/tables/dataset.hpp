@@ -56,9 +56,8 @@ std::string_view bare_id(std::string_view id);
 // For each id, the rows of `data` that have it: as written or, failing that, bare.
 std::vector<std::vector<std::int64_t>> rows_with(const TextList& ids, const Dataset& data);
 
-// Every column that `spec` names must be there, but it need not name any.
-Dataset read_dataset(const DataSpec& spec, runtime::ThreadPool& pool);
-// The same, or a weighted sample if the table is beyond the budget.
-Dataset read_dataset(const DataSpec& spec, runtime::ThreadPool& pool, const Budget& budget);
+// Every column that `spec` names must be there, but it need not name any. Of a table that is beyond
+// the budget, it gives a weighted sample.
+Dataset read_dataset(const DataSpec& spec, runtime::ThreadPool& pool, const Budget& budget = {});
 
 }  // namespace propense::tables

@@ -4,36 +4,28 @@
 #include <string>
 #include <vector>
 
-#include "runtime/thread_pool.hpp"
-#include "tables/data_spec.hpp"
+#include "tables/readers/row_source.hpp"
 
 namespace propense::tables {
 
-struct FileDescription;
-class FrameRows;
-
-// The cells of a file as written, in UTF-8, for commands that copy it with columns added. Record i
-// is row i of read_dataset with the same spec. A LIBSVM record has two cells: the leading number,
-// and the rest of the line under the name "features". A sparse frame is much the same,
-// and has that format.
+// The cells of a table as written, in UTF-8, for jobs that copy it with columns added. Record i is
+// row i of read_dataset with the same spec. A sparse table has the format LIBSVM, and its entries
+// in a last cell under the name "features".
 class RecordReader {
  public:
   RecordReader(const DataSpec& spec, runtime::ThreadPool& pool);
-  ~RecordReader();
 
-  Format format() const;
+  Format format() const { return rows_->layout().sparse ? Format::libsvm : rows_->layout().format; }
   const std::vector<std::string>& header() const { return header_; }
   // Null for a text file.
-  const FileDescription* description() const;
+  const FileDescription* description() const { return rows_->description(); }
   // False after the last record.
-  bool next(std::vector<std::string>& cells);
+  bool next(std::vector<std::string>& cells) { return rows_->next_record(&cells); }
   // The same, far more quickly, for a record that is not wanted.
-  bool skip();
+  bool skip() { return rows_->next_record(nullptr); }
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;  // of a file
-  std::unique_ptr<FrameRows> frames_;
+  std::unique_ptr<RowSource> rows_;
   std::vector<std::string> header_;
 };
 

@@ -88,17 +88,19 @@ TableReader::TableReader(DataSpec spec, const Encoder* encoder, runtime::ThreadP
     decimal_ = DecimalMark::point;
 }
 
-bool TableReader::read_remaining_rows(RawRows& raw, const Budget* budget) {
+bool TableReader::read_remaining_rows(RawRows& raw, const Budget& budget) {
   // Room is reserved for the whole file at once, unless the budget looks too small for it.
   std::error_code unknown;
   const auto size = static_cast<double>(std::filesystem::file_size(spec_.file, unknown));
   const bool is_packed = !rows_->layout().reader.empty() || spec_.frames;
-  const bool keeps_all = budget == nullptr || (!is_packed && (unknown || 4 * size < budget->bytes));
+  const bool keeps_all =
+      !budget.most_rows &&
+      (std::isinf(budget.bytes) || (!is_packed && (unknown || 4 * size < budget.bytes)));
   try {
     while (read_more(raw, keeps_all)) {
       discard_free_text(raw);
-      if (budget != nullptr && (raw.rows > budget->most_rows.value_or(raw.rows) ||
-                                static_cast<double>(raw.rows) * bytes_per_row(raw) > budget->bytes))
+      if (raw.rows > budget.most_rows.value_or(raw.rows) ||
+          static_cast<double>(raw.rows) * bytes_per_row(raw) > budget.bytes)
         return false;
       const auto cells = raw.rows * assigned_.kept + 2 * std::ssize(raw.entries.values);
       runtime::require_memory(8.0 * static_cast<double>(cells), source_ + ": the table");
@@ -112,10 +114,10 @@ bool TableReader::read_remaining_rows(RawRows& raw, const Budget* budget) {
   return true;
 }
 
-Dataset TableReader::read_all(const Budget* budget) {
+Dataset TableReader::read_all(const Budget& budget) {
   RawRows raw{.columns = std::vector<RawColumn>(assigned_.kept)};
   Dataset data = read_remaining_rows(raw, budget) ? finish(std::move(raw))
-                                                  : read_sample(std::move(raw), *budget);
+                                                  : read_sample(std::move(raw), budget);
   if (encoder_ == nullptr) warn(code_warnings(data.features, pool_));
   warn(leak_warnings(data.features, data.facts.label.empty() ? data.facts.truth : data.facts.label,
                      pool_));
@@ -240,7 +242,6 @@ void TableReader::read_answers(RawRows& raw, Dataset& data) {
 }
 
 Table TableReader::dense_features(RawRows& raw, const CellRules& rules) {
-  const auto& unnamed = rows_->layout().unnamed;
   std::vector<Column> columns(assigned_.features.size());
   std::vector<Notices> warnings(columns.size());
   std::vector<Problems> problems(columns.size());
@@ -248,12 +249,7 @@ Table TableReader::dense_features(RawRows& raw, const CellRules& rules) {
     auto& [field, expected, declared, is_for_groups] = assigned_.features[k];
     RawColumn& cells = raw.columns[assigned_.fields[field].column];
     try {
-      columns[k] = !cells.too_varied
-                       ? typed_column(std::move(cells), expected, rules, warnings[k])
-                       : Column{.name = expected.name,
-                                .kind = ColumnKind::category,
-                                .why_left_out =
-                                    fmt::format("it has over {} different values", limits::levels)};
+      columns[k] = typed_column(std::move(cells), expected, rules, warnings[k]);
     } catch (const InputError& error) {
       problems[k].add(error);
       columns[k] = {.name = expected.name, .why_left_out = "some cells cannot be read"};
@@ -262,8 +258,9 @@ Table TableReader::dense_features(RawRows& raw, const CellRules& rules) {
     expected.date_order = columns[k].date_order;  // later batches must agree
     if (is_for_groups) warnings[k].clear();
     if (encoder_ != nullptr || is_for_groups) return;
-    screen(columns[k], declared, field == 0 && unnamed[0], warnings[k]);
-    if (unnamed[field] && columns[k].why_left_out.empty())
+    const bool is_unnamed = rows_->layout().columns[field].is_unnamed;
+    screen(columns[k], declared, field == 0 && is_unnamed, warnings[k]);
+    if (is_unnamed && columns[k].why_left_out.empty())
       warnings[k].push_back({"unnamed_feature", {}, expected.name});
   });
   Table table{.rows = raw.rows,
@@ -340,12 +337,8 @@ Notices TableReader::warnings() const {
   return all;
 }
 
-Dataset read_dataset(const DataSpec& spec, runtime::ThreadPool& pool) {
-  return TableReader(spec, nullptr, pool).read_all();
-}
-
 Dataset read_dataset(const DataSpec& spec, runtime::ThreadPool& pool, const Budget& budget) {
-  return TableReader(spec, nullptr, pool).read_all(&budget);
+  return TableReader(spec, nullptr, pool).read_all(budget);
 }
 
 }  // namespace propense::tables

@@ -20,7 +20,7 @@ class TableReader {
   // With an `encoder`, the file is to be scored: see BatchReader.
   TableReader(DataSpec spec, const Encoder* encoder, runtime::ThreadPool& pool);
 
-  Dataset read_all(const Budget* budget = nullptr);
+  Dataset read_all(const Budget& budget = {});
   // The same, but rows and columns that cannot be read are left out, and told by problems().
   Dataset read_what_is_sound();
   std::optional<Dataset> read_batch();
@@ -33,7 +33,7 @@ class TableReader {
 
  private:
   // False if it stopped at the budget.
-  bool read_remaining_rows(RawRows& raw, const Budget* budget);
+  bool read_remaining_rows(RawRows& raw, const Budget& budget);
   Dataset read_sample(RawRows first, const Budget& budget);
   std::vector<RowSampler::Mark> marks_of(RawRows& raw, std::int64_t first_row,
                                          const Budget& budget);

@@ -392,6 +392,11 @@ Expectation expectation_for(std::string name, const DataSpec& spec) {
 
 Column typed_column(RawColumn raw, const Expectation& expected, const CellRules& rules,
                     Notices& warnings) {
+  if (raw.too_varied) {
+    return {.name = expected.name,
+            .kind = ColumnKind::category,
+            .why_left_out = fmt::format("it has over {} different values", limits::levels)};
+  }
   if (expected.kind == ColumnKind::category) {
     Notices of_letter_case;  // which means nothing in a text
     Column column = category_column(std::move(raw), expected, rules,

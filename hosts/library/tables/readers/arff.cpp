@@ -129,12 +129,12 @@ void ArffSchema::read_type(LineScanner& in, Attribute& attribute) const {
 }
 
 Layout ArffSchema::layout(std::int64_t lines_above) const {
-  Layout layout{
-      .format = Format::arff, .record_sizes = {attributes_.size()}, .lines_above = lines_above};
-  for (const auto& attribute : attributes_) layout.names.push_back(attribute.name);
-  layout.unnamed.resize(attributes_.size());
-  for (const auto& attribute : attributes_) layout.kinds.push_back(attribute.kind);
-  for (const auto& attribute : attributes_) layout.levels.push_back(attribute.levels);
+  Layout layout{.format = Format::arff,
+                .declares_columns = true,
+                .record_sizes = {attributes_.size()},
+                .lines_above = lines_above};
+  for (const auto& attribute : attributes_)
+    layout.add_column(attribute.name, {attribute.kind, attribute.levels});
   layout.rename_repeats();
   return layout;
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <unordered_map>
 
@@ -66,51 +67,45 @@ FrameRows::FrameRows(const DataSpec& spec, runtime::ThreadPool& pool)
     of_matrix_ = runtime::all_rows(frame_->matrix->columns);
   }
   for (const auto j : of_matrix_)
-    layout_.names.push_back(names.empty() ? numbered_name(j + 1) : names[j]);
-  layout_.kinds.resize(of_matrix_.size());
+    layout_.add_column(names.empty() ? numbered_name(j + 1) : names[j]);
   for (const auto& column : frame_->columns) {
-    layout_.names.push_back(column->name);
-    auto& kind = layout_.kinds.emplace_back();
-    if (column->type == Type::categories) kind = ColumnKind::category;
-    if (column->type == Type::dates) kind = ColumnKind::date;
+    layout_.add_column(column->name);
+    if (column->type == Type::categories) layout_.columns.back().kind = ColumnKind::category;
+    if (column->type == Type::dates) layout_.columns.back().kind = ColumnKind::date;
   }
   for (const auto& name : layout_.names) {
     if (!runtime::is_utf8(name)) throw InputError("the name " + in_quotes(name) + " is not UTF-8");
   }
-  layout_.unnamed.resize(layout_.names.size());
   layout_.by_position = frame_->matrix && names.empty();
   if (frame_->matrix) layout_.feature_fields = layout_.sparse ? 0 : std::ssize(of_matrix_);
 }
 
 void FrameRows::check(const Frame& frame) const {
-  const auto require = [&](bool is_sound, const auto&... problem) {
-    if (!is_sound)
-      throw InputError(fmt::vformat("{}: {}", fmt::make_format_args(source_, problem...)));
+  const auto refuse = [&](const std::string& problem) {
+    throw InputError(source_ + ": " + problem);
   };
   const auto require_rows = [&](std::int64_t length, const std::string& what) {
     if (length == frame.rows) return;
-    throw InputError(fmt::format("{}: {} has {}, and the table {}", source_, what,
-                                 counted(length, "value"), counted(frame.rows, "row")));
+    refuse(fmt::format("{} has {}, and the table {}", what, counted(length, "value"),
+                       counted(frame.rows, "row")));
   };
   const auto width = frame.matrix ? frame.matrix->columns : std::ssize(frame.columns);
-  require(frame.rows >= 0 && width >= 0, "its size is negative");
+  if (frame.rows < 0 || width < 0) refuse("its size is negative");
   if (const auto most = is_sparse(frame) ? limits::sparse_columns : limits::columns; width > most)
-    require(false, fmt::format("has {} columns, and the limit is {}", width, most));
+    refuse(fmt::format("has {} columns, and the limit is {}", width, most));
   for (const auto& column : frame.columns)
     require_rows(length_of(*column), "column " + in_quotes(column->name));
   if (!frame.frequency.empty()) require_rows(std::ssize(frame.frequency), "the list of weights");
   if (!frame.matrix) return;
   require_rows(frame.matrix->rows, "each column of the matrix");
   if (const auto names = std::ssize(frame.matrix_names); names > 0 && names != width)
-    require(false, counted(names, "name") + " for " + counted(width, "column"));
+    refuse(counted(names, "name") + " for " + counted(width, "column"));
+  if (frame.matrix->layout == PROPENSE_DENSE) return;
   const std::int64_t* starts = frame.matrix->row_starts;
-  require(is_sparse(frame) ? starts != nullptr : frame.matrix->layout == PROPENSE_DENSE,
-          "expected a dense matrix, or compressed sparse rows with their starts");
-  for (std::int64_t row = 0; is_sparse(frame) && row < frame.rows; ++row) {
-    if (starts[row] < 0 || starts[row + 1] < starts[row])
-      require(false,
-              fmt::format("row {}: the row starts of a sparse matrix must not fall", row + 1));
-  }
+  if (!is_sparse(frame) || starts == nullptr)
+    return refuse("expected a dense matrix, or compressed sparse rows with their starts");
+  if (starts[0] < 0 || !std::is_sorted(starts, starts + frame.rows + 1))
+    refuse("the row starts of a sparse matrix must not fall, nor be negative");
 }
 
 bool FrameRows::reach_a_row() {
@@ -198,8 +193,9 @@ void FrameRows::append_numbers(std::int64_t field, std::int64_t begin, std::int6
     return copy(
         [values, stride = frame_->matrix->row_stride](auto row) { return values[row * stride]; });
   }
-  if (column == nullptr || column->type != Type::integers)
-    return copy([&](auto row) { return number_at(field, row); });
+  if (column == nullptr) return copy([&](auto row) { return number_at(field, row); });
+  if (column->type != Type::integers)
+    return copy([values = column->numbers.data()](auto row) { return values[row]; });
   for (auto row = begin; row < end; ++row) {
     const auto& integer = column->integers[row];
     const double number = integer ? static_cast<double>(*integer) : blank_cell;

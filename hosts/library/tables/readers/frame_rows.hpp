@@ -14,10 +14,7 @@ class FrameRows final : public RowSource {
 
   const Layout& layout() const override { return layout_; }
   bool read(const Request& request, RawRows& raw) override;
-
-  // Passes one row, and spells it in `cells` unless that is null. The entries of a sparse row make
-  // one more cell. False after the last.
-  bool next_record(std::vector<std::string>* cells);
+  bool next_record(std::vector<std::string>* cells) override;
 
  private:
   bool reach_a_row();
@@ -34,7 +31,7 @@ class FrameRows final : public RowSource {
   std::string source_;
   Frames frames_;
   runtime::ThreadPool& pool_;
-  Layout layout_{.format = Format::frame};
+  Layout layout_{.format = Format::frame, .declares_columns = true};
   std::vector<std::int64_t> of_matrix_;  // for each of the first fields, its column there
   std::shared_ptr<const Frame> frame_;
   std::int64_t part_ = 0, rows_before_ = 0;  // of the frame

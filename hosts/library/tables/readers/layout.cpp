@@ -258,8 +258,8 @@ void set_columns(Layout& layout, Record header, std::span<const Record> rows, bo
   layout.record_sizes = {header_size, width, std::max(width, commonest_size(rows, 1, header_size))};
   for (std::size_t j = 0; j < width; ++j) {
     const std::string name(named ? runtime::trimmed(header.cells[j]) : "");
-    layout.unnamed.push_back(named && name.empty());
-    layout.names.push_back(name.empty() ? numbered_name(static_cast<std::int64_t>(j) + 1) : name);
+    layout.add_column(name.empty() ? numbered_name(static_cast<std::int64_t>(j) + 1) : name,
+                      {.is_unnamed = named && name.empty()});
   }
   layout.rename_repeats();
 }

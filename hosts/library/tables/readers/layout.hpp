@@ -19,6 +19,12 @@ struct RowWeight {
 };
 
 struct Layout {
+  struct Column {
+    std::optional<ColumnKind> kind{};  // these two, if the source declares them
+    std::vector<std::string> levels{};
+    bool is_unnamed = false;  // its name was made up
+  };
+
   // A frame's sparse matrix, which stands beside the fields.
   struct Sparse {
     std::int64_t width = 0;
@@ -33,10 +39,9 @@ struct Layout {
   char delimiter = ',';
   Quoting quoting = Quoting::doubled;
   bool has_label_weights = false;
+  bool declares_columns = false;  // they are not from a row of cells
   std::vector<std::string> names{};
-  std::vector<bool> unnamed{};                     // for each column, whether its name was made up
-  std::vector<std::optional<ColumnKind>> kinds{};  // empty, or what the file declares of each
-  std::vector<std::vector<std::string>> levels{};  // the same
+  std::vector<Column> columns{};              // one for each name
   std::vector<std::string> repeated_names{};  // all but the first with such a name were renamed
   // The numbers of cells that a record may have. Those past the last column must be empty.
   std::vector<std::size_t> record_sizes{};
@@ -48,6 +53,11 @@ struct Layout {
   bool by_position = false;                      // the features have no names
 
   Syntax syntax() const { return Syntax(delimiter, quoting); }
+  void add_column(std::string name) { add_column(std::move(name), Column()); }
+  void add_column(std::string name, Column column) {
+    names.push_back(std::move(name));
+    columns.push_back(std::move(column));
+  }
   // Calls the second `score` score_2, with a warning.
   void rename_repeats();
   // Throws InputError unless a record of `size` cells fits.

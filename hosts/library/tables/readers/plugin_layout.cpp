@@ -15,13 +15,12 @@ Layout declared_layout(const FileDescription& description, const DataSpec& spec)
     throw InputError(
         fmt::format("{}: more than the limit of {} columns", spec.source_name(), limits::columns));
   }
-  Layout layout{.record_sizes = {description.columns.size()}};
+  Layout layout{.declares_columns = true, .record_sizes = {description.columns.size()}};
   for (const auto& [stated, is_category, levels] : description.columns) {
     const std::string name(runtime::trimmed(stated));
-    layout.unnamed.push_back(name.empty());
-    layout.names.push_back(name.empty() ? numbered_name(std::ssize(layout.names) + 1) : name);
-    layout.kinds.push_back(is_category ? std::optional(ColumnKind::category) : std::nullopt);
-    layout.levels.push_back(levels);
+    layout.add_column(
+        name.empty() ? numbered_name(std::ssize(layout.names) + 1) : name,
+        {is_category ? std::optional(ColumnKind::category) : std::nullopt, levels, name.empty()});
   }
   layout.rename_repeats();
   return layout;

@@ -24,6 +24,11 @@ class RowSource {
   virtual const Layout& layout() const = 0;
   // Appends a batch, which may be empty. False after the last.
   virtual bool read(const Request& request, RawRows& raw) = 0;
+  // In place of `read`: passes one row, and spells it in `cells` unless that is null. The entries
+  // of a sparse row make one more cell. False after the last.
+  virtual bool next_record(std::vector<std::string>* cells) = 0;
+  // Of a file that a reader plugin reads.
+  virtual const FileDescription* description() const { return nullptr; }
   // About the rows so far. Without ids, only its position ties a score to its row.
   virtual Notices warnings(bool /*has_ids*/) const { return {}; }
   // Adds how the file was saved to the result of `inspect`.

@@ -59,6 +59,9 @@ TableFile::TableFile(const DataSpec& spec, const std::vector<std::string>& expec
     read_arff_header(spec);
   } else if (format == Format::libsvm) {
     layout_.format = format;
+    layout_.add_column(!spec.truth.empty()   ? spec.truth
+                       : !spec.label.empty() ? spec.label
+                                             : "label");
     layout_.has_label_weights = spec.dialect.label_weights;
     if (!layout_.has_label_weights && lists(spec.required_roles, "label") &&
         looks_like_label_weights(pending_)) {
@@ -107,7 +110,7 @@ bool TableFile::next(Chunk& chunk) {
   chunk.lines = next_line_ - chunk.first_line;
   chunk.weights.clear();
   if (arff_) chunk.text = arff_->as_csv(chunk.text, chunk.first_line, chunk.weights);
-  const bool is_declared = !csv || !layout_.kinds.empty();
+  const bool is_declared = !csv || layout_.declares_columns;
   if (is_declared || !text_.ended() || !pending_.empty()) return true;
   drop_notes(chunk);
   if (totals_ != TotalsRow::keep) drop_totals(chunk);
@@ -201,10 +204,8 @@ void TableFile::drop_totals(Chunk& chunk) {
 std::vector<std::string> names_in(const DataSpec& spec) {
   std::vector<std::string> names = {spec.id};
   for (const Role& role : roles) names.push_back(spec.*role.column);
-  for (const auto* list : {&spec.ignore, &spec.class_features, &spec.propensity_features,
-                           &spec.numeric, &spec.categorical, &spec.text}) {
-    names.insert(names.end(), list->begin(), list->end());
-  }
+  for (const auto& [key, list] : column_lists)
+    std::ranges::copy(spec.*list, std::back_inserter(names));
   return names;
 }
 

@@ -49,7 +49,7 @@ class TextRows final : public RowSource {
       if (first_swallowing_row_ == 0) first_swallowing_row_ = parsed_[k].first_swallowing_row;
     }
     const auto size = static_cast<double>(file_.text().bytes().size().value_or(0));
-    const FileDescription* stated = file_.text().description();
+    const FileDescription* stated = description();
     const auto lines = static_cast<double>(wave_.back().first_line + wave_.back().lines);
     const double times =
         stated != nullptr ? static_cast<double>(stated->rows) / lines : size / bytes_parsed_;
@@ -58,6 +58,17 @@ class TextRows final : public RowSource {
     if (raw.rows > 0) last_row_ = raw.lines.line_of(raw.rows - 1);
     return true;
   }
+
+  bool next_record(std::vector<std::string>* cells) override {
+    while (!(layout().format == Format::libsvm ? next_libsvm(cells) : next_csv(cells))) {
+      if (!file_.next(chunk_)) return false;
+      lines_ = chunk_.text;
+      cursor_ = CsvCursor(lines_, layout().syntax(), source_, chunk_.first_line);
+    }
+    return true;
+  }
+
+  const FileDescription* description() const override { return file_.text().description(); }
 
   Notices warnings(bool has_ids) const override {
     Notices all = file_.warnings();
@@ -81,6 +92,31 @@ class TextRows final : public RowSource {
   }
 
  private:
+  bool next_csv(std::vector<std::string>* cells) {
+    if (!cursor_.start_record()) return false;
+    if (cells == nullptr) {
+      cursor_.skip_record();
+      return true;
+    }
+    const auto line = cursor_.line();
+    cursor_.read_cells(*cells);
+    const std::size_t width = layout().names.size();
+    const auto surplus = std::span(*cells).subspan(std::min(cells->size(), width));
+    layout().check_record(cells->size(), std::ranges::all_of(surplus, &std::string::empty), source_,
+                          line);
+    cells->resize(width);
+    return true;
+  }
+
+  bool next_libsvm(std::vector<std::string>* cells) {
+    while (!lines_.empty()) {
+      const LibsvmRecord record(take_line(lines_));
+      if (cells != nullptr) *cells = {std::string(record.leading), std::string(record.entries)};
+      if (!record.is_blank()) return true;
+    }
+    return false;
+  }
+
   void fetch(std::size_t chunks) {
     next_wave_.resize(chunks);
     std::size_t filled = 0;
@@ -105,6 +141,9 @@ class TextRows final : public RowSource {
   std::int64_t first_empty_row_ = 0;  // these three are lines
   std::int64_t first_swallowing_row_ = 0;
   std::int64_t last_row_ = 0;
+  Chunk chunk_;             // these three are of next_record
+  std::string_view lines_;  // what is left of a LIBSVM chunk
+  CsvCursor cursor_{{}, Syntax(), {}, 0};
 };
 
 }  // namespace
