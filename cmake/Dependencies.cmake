@@ -15,6 +15,7 @@ find_package(FastFloat REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(Iconv REQUIRED)  # part of glibc, unless GNU libiconv's header comes first
 find_package(ICU REQUIRED COMPONENTS uc i18n)
+find_package(SQLite3 REQUIRED)
 find_package(CLI11 REQUIRED)
 find_library(PROPENSE_UTF8PROC utf8proc REQUIRED)
 find_path(PROPENSE_MUSTACHE_INCLUDE kainjow/mustache.hpp REQUIRED)

@@ -10,19 +10,12 @@ using Takes = Option::Takes;
 
 const std::vector<Command>& commands() {
   static const std::vector<Command> all{
-      fit_command(),
-      review_command(),
-      predict_command(),
-      estimate_command(),
-      run_command(),
-      evaluate_command(),
-      audit_command(),
-      simulate_command(),
-      inspect_command(),
-      plugins_list_command(),
-      plugins_describe_command(),
-      plugins_check_command(),
-      plugins_new_command(),
+      fit_command(),           review_command(),
+      predict_command(),       estimate_command(),
+      run_command(),           evaluate_command(),
+      simulate_command(),      inspect_command(),
+      plugins_list_command(),  plugins_describe_command(),
+      plugins_check_command(), plugins_new_command(),
   };
   return all;
 }
@@ -74,7 +67,7 @@ Options verified_options() {
   return {
       {"--verified", "COL", "The checked class of a random sample of rows: yes, no or blank",
        "data.verified"},
-      {"--verified-sheets", "A,B", "Sheets from 'propense audit', filled in",
+      {"--verified-sheets", "A,B", "Filled sheets of another review, or of a draw made elsewhere",
        "data.verified_sheets", Takes::list},
   };
 }

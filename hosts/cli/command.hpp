@@ -57,7 +57,6 @@ Command predict_command();
 Command run_command();
 Command simulate_command();
 Command evaluate_command();
-Command audit_command();
 Command review_command();
 Command estimate_command();
 Command inspect_command();

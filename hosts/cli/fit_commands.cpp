@@ -25,8 +25,6 @@ std::string readable(const json& summary, const std::string& folder) {
   text += fmt::format("The rows to check first, each with its reasons, are in {}\n",
                       (std::filesystem::path(folder) / "hidden.csv").string());
   if (summary.contains("verified")) return text;
-  if (summary.contains("sample"))
-    return text + "To replace assumptions by checked rows, see 'propense audit --help'\n";
   return text +
          fmt::format("To replace assumptions by checked rows: propense review {} --rows 300\n",
                      folder);

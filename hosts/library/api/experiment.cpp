@@ -5,6 +5,7 @@
 #include "api/files.hpp"
 #include "experiments/digest.hpp"
 #include "experiments/results.hpp"
+#include "report/templates.hpp"
 
 namespace propense {
 namespace {
@@ -67,7 +68,7 @@ std::string Experiment::finish() {
   std::string summary = experiments::write_results(runner, state_->reused, out);
   state_->engine().pool().throw_if_cancelled();
   out.commit();
-  if (!runner.plan().report) detail::remove_own_page(state_->folder / "results.html");
+  if (!runner.plan().report) report::remove_own_page(state_->folder / "results.html");
   experiments::remove_old_predictions(runner.plan(), state_->folder);
   return summary;
 }

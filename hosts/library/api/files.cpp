@@ -5,7 +5,6 @@
 #include <system_error>
 
 #include "report/templates.hpp"
-#include "review/sheet.hpp"
 #include "tables/cells/words.hpp"
 
 namespace propense::detail {
@@ -45,21 +44,6 @@ std::filesystem::path data_file(const PipelineState& settings) {
   return fitting::locate_data(file->as_text("data.file"), *file, settings.file);
 }
 
-std::vector<std::filesystem::path> sheet_files(const PipelineState& settings) {
-  const runtime::Config* data = settings.config.find("data");
-  const runtime::Config* sheets = data != nullptr ? data->find("verified_sheets") : nullptr;
-  std::vector<std::filesystem::path> files;
-  if (sheets == nullptr) return files;
-  for (const auto& name : sheets->as_texts("data.verified_sheets")) {
-    // The record of a review's sheet holds its answers, even if the sheet is gone.
-    const auto beside = std::filesystem::absolute(settings.file.parent_path() / name);
-    const bool has_record =
-        !settings.file.empty() && std::filesystem::exists(review::record_of(beside));
-    files.push_back(has_record ? beside : fitting::locate_data(name, *sheets, settings.file));
-  }
-  return files;
-}
-
 tables::DataSpec scoring_spec(const fitting::Model& model, const PipelineState& settings) {
   settings.config.expect_keys("", {"data"});
   const auto file = data_file(settings);
@@ -72,12 +56,6 @@ tables::DataSpec scoring_spec(const fitting::Model& model, const PipelineState& 
   spec.file = file;
   spec.by.clear();
   return spec;
-}
-
-void remove_own_page(const std::filesystem::path& file) {
-  std::error_code absent;
-  if (!std::filesystem::is_regular_file(file, absent)) return;
-  if (report::is_own_page(runtime::read_file(file, 1024))) std::filesystem::remove(file);
 }
 
 Output::Output(const std::filesystem::path& path,

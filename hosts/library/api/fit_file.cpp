@@ -3,12 +3,9 @@
 #include <nlohmann/json.hpp>
 
 #include "api/files.hpp"
-#include "api/result_folder.hpp"
 #include "propense/jobs.hpp"
-#include "review/progress.hpp"
-#include "review/sheet.hpp"
-#include "review/sheet_folder.hpp"
 #include "runtime/text.hpp"
+#include "study/study.hpp"
 #include "tables/cells/words.hpp"
 
 namespace propense {
@@ -42,63 +39,30 @@ Notices dropped_entries(const detail::PipelineState& settings, const fitting::Pi
   return warnings;
 }
 
-std::optional<std::string> unused_review(const fitting::PipelineSpec& spec,
-                                         const fs::path& folder) {
-  for (const auto& sheet : review::sheets_in(detail::review_folder_in(folder))) {
-    if (review::is_among(sheet, spec.verified_sheets)) continue;
-    return fmt::format(
-        "{} is from an earlier review, and this fit does not use it; 'propense review' takes it in",
-        runtime::printable(sheet.string()));
-  }
-  return std::nullopt;
-}
-
 }  // namespace
 
 std::string fit_file(const Session& session, const Pipeline& pipeline, const fs::path& folder) {
   runtime::Engine& engine = detail::Access::engine(session);
   const detail::PipelineState& settings = detail::Access::state(pipeline);
-  auto spec = detail::located_spec(engine.registry(), settings);
-  const std::string resolved = detail::pipeline_text(spec, folder);
-  std::vector<fs::path> inputs{spec.data.file, settings.file, spec.positives};
-  std::ranges::copy(spec.verified_sheets, std::back_inserter(inputs));
-  // A rerun of the folder's own pipeline.yaml has no need to write over its input.
-  std::error_code absent;
-  const bool is_rerun = fs::equivalent(settings.file, folder / "pipeline.yaml", absent) &&
-                        (runtime::read_file(settings.file) == resolved ||
-                         (settings.changes.empty() && fs::exists(folder / "model.propense")));
-  detail::ResultFolder out(folder, inputs, is_rerun ? "" : resolved, spec.report);
+  auto spec = study::located_spec(engine.registry(), settings.config, settings.file);
+  const Notices dropped = dropped_entries(settings, spec);
+  return detail::to_text(
+      study::Study::fit(engine, spec, {folder, settings.file, settings.changes.empty()}, dropped)
+          .save());
+}
 
-  const fitting::Stopwatch reading;
-  Notices of_sheets;
-  const auto rounds = review::read_sheets(
-      spec.verified_sheets, spec.data.id.empty() ? "row" : spec.data.id, engine.pool(), of_sheets);
-  tables::Budget budget = detail::budget_of(spec);
-  for (const review::Round& round : rounds) {
-    for (const auto& entry : round.entries) budget.kept_ids.emplace(tables::bare_id(entry.id));
-  }
-  tables::Dataset data = detail::read_study(spec, engine.pool(), &budget);
-  if (data.sampling && !rounds.empty() && review::Cases(data, spec.data.design).by_position()) {
-    throw InputError(spec.data.source_name() +
-                     ": the table does not fit in memory, and sheets for a sample of it need an "
-                     "--id that tells every row apart, or none");
-  }
-  std::ranges::move(of_sheets, std::back_inserter(data.warnings));
-  std::ranges::move(dropped_entries(settings, spec), std::back_inserter(data.warnings));
-  if (auto warning = unused_review(spec, folder)) data.warnings.push_back(std::move(*warning));
-  const double read_seconds = reading.seconds();
-  const fitting::Fit fit = fitting::fit(engine, spec, std::move(data), [&](tables::Dataset& rows) {
-    review::add_rounds(rows, spec.data.design, rounds);
-  });
-  const fitting::Stopwatch analysing;
-  auto summary = inference::summarise(engine, fit);
-  if (!rounds.empty()) summary.review = review::progress_of(summary, rounds, 0);
-  return detail::to_text(out.write(summary,
-                                   {{"read", read_seconds},
-                                    {"encode", fit.encode_seconds},
-                                    {"fit", fit.fit_seconds},
-                                    {"analysis", analysing.seconds()}},
-                                   engine.pool()));
+std::string review_folder(const Session& session, const fs::path& folder,
+                          const Pipeline& settings) {
+  runtime::Config changes = detail::Access::state(settings).config;
+  study::Request request;
+  if (const auto* rows = changes.find("rows")) request.rows = rows->as_integer("rows");
+  if (const auto* goal = changes.find("goal")) request.goal = goal->as_text("goal");
+  if (changes.find("seed") != nullptr) request.seed = fitting::version_checked_seed(changes);
+  const bool draws = changes.find("rows") != nullptr;
+  for (const char* key : {"rows", "goal", "seed"}) changes.erase(key);
+  auto opened = study::Study::open(detail::Access::engine(session), folder, changes);
+  if (draws) opened.draw(request);
+  return detail::to_text(opened.save());
 }
 
 }  // namespace propense

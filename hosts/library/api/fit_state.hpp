@@ -6,7 +6,7 @@
 #include "inference/summary.hpp"
 #include "notices/notice.hpp"
 #include "propense/model.hpp"
-#include "review/round.hpp"
+#include "study/study.hpp"
 
 namespace propense::detail {
 
@@ -19,19 +19,10 @@ struct ModelState {
 };
 
 struct FitState {
-  // The further fits of the first summary serve every round of a review.
-  struct Shared {
-    std::mutex lock;
-    std::optional<inference::Summary> first;
-  };
-
   Session session;
-  std::shared_ptr<const fitting::Fit> first;  // before any round
-  std::shared_ptr<const fitting::Fit> fit;
+  std::shared_ptr<study::Study> study;
   Model model;  // a copy, which does not keep the training rows alive
-  std::vector<review::Round> rounds{};
-  Notices warnings{};  // of the last draw or answers
-  std::shared_ptr<Shared> shared = std::make_shared<Shared>();
+  std::shared_ptr<std::mutex> lock = std::make_shared<std::mutex>();
 };
 
 }  // namespace propense::detail

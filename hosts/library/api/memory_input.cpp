@@ -170,14 +170,12 @@ Labels& Labels::set_positives(const Table& positives) {
   return *this;
 }
 
-tables::Dataset detail::training_data(const TableState& given, const LabelsState& known,
-                                      tables::DataSpec& stated, runtime::ThreadPool& pool) {
+void detail::read_from(const TableState& given, const LabelsState& known, tables::DataSpec& spec) {
   if (std::ssize(known.label) != given.rows) {
     throw InputError(fmt::format("{} for a table of {}",
                                  tables::counted(std::ssize(known.label), "label"),
                                  tables::counted(given.rows, "row")));
   }
-  tables::DataSpec spec = stated;
   tables::Frame frame = given;
   frame.frequency = known.frequency;
   std::vector<std::string> names = given.matrix_names;
@@ -195,16 +193,7 @@ tables::Dataset detail::training_data(const TableState& given, const LabelsState
   }
   spec.positive.reset();
   spec.frames = tables::only(std::move(frame));
-  tables::Dataset data = tables::read_dataset(spec, pool);
-  data.ids = {};
-  data.id_name = "row";
-  if (known.positives) {
-    spec.frames_of_positives = tables::only(*known.positives);
-    spec.id.clear();
-    tables::add_positives(data, spec, {}, pool);
-    stated.design = spec.design;
-  }
-  return data;
+  if (known.positives) spec.frames_of_positives = tables::only(*known.positives);
 }
 
 }  // namespace propense

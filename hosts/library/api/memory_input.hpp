@@ -19,8 +19,6 @@ struct LabelsState : tables::RowFacts {
   std::shared_ptr<const TableState> positives{};
 };
 
-// A table of positives may settle the design in `stated`.
-tables::Dataset training_data(const TableState& given, const LabelsState& known,
-                              tables::DataSpec& stated, runtime::ThreadPool& pool);
+void read_from(const TableState& given, const LabelsState& known, tables::DataSpec& spec);
 
 }  // namespace propense::detail

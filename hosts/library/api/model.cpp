@@ -58,17 +58,19 @@ ScoredTable score_table(const detail::ModelState& state, const Table& table) {
   return {std::move(x), {std::move(scores), std::move(warnings)}};
 }
 
-Fit wrapped(const Session& session, fitting::Fit fit) {
-  const auto fitted = std::make_shared<fitting::Fit>(std::move(fit));
-  const Model model = Model::from_bytes(session, fitted->model.to_bytes());
-  return Access::wrap<Fit>(
-      std::make_shared<detail::FitState>(detail::FitState{session, fitted, fitted, model}));
+Fit wrapped(const Session& session, study::Study study) {
+  const Model model = Model::from_bytes(session, study.model_bytes());
+  return Access::wrap<Fit>(std::make_shared<detail::FitState>(
+      detail::FitState{session, std::make_shared<study::Study>(std::move(study)), model}));
 }
 
-std::pair<fitting::PipelineSpec, tables::Dataset> study_in_memory(runtime::Engine& engine,
-                                                                  const Pipeline& pipeline,
-                                                                  const Table& table,
-                                                                  const Labels& labels) {
+study::Study copy_of(const detail::FitState& state) {
+  const std::lock_guard locked(*state.lock);
+  return state.study->copy();
+}
+
+fitting::PipelineSpec study_in_memory(runtime::Engine& engine, const Pipeline& pipeline,
+                                      const Table& table, const Labels& labels) {
   const runtime::Config& config = Access::state(pipeline).config;
   if (const runtime::Config* generator = config.find("labels")) {
     generator->fail("labels", "makes labels for a file; a table in memory comes with its own");
@@ -81,23 +83,9 @@ std::pair<fitting::PipelineSpec, tables::Dataset> study_in_memory(runtime::Engin
   if (spec.memory) throw InputError("memory: is for a file; this table is in memory already");
   if (!spec.positives.empty())
     throw InputError("data.positives: names a file; give a table of them with the labels");
-  auto data =
-      detail::training_data(Access::state(table), Access::state(labels), spec.data, engine.pool());
-  if (!data.facts.weight.empty()) fitting::require_weights(spec.method);
-  for (const auto& name : spec.data.by) inference::group_by(data.features, name);  // fails early
-  return {std::move(spec), std::move(data)};
-}
-
-inference::Summary summary_of(const detail::FitState& state) {
-  runtime::Engine& engine = Access::engine(state.session);
-  auto& [lock, first] = *state.shared;
-  const std::lock_guard locked(lock);
-  if (!first) first.emplace(inference::summarise(engine, *state.first));
-  if (state.rounds.empty()) return *first;
-  auto summary = inference::summarise(engine, *state.fit, first->findings);
-  summary.review = review::progress_of(summary, state.rounds, 0);
-  std::ranges::copy(state.warnings, std::back_inserter(summary.warnings));
-  return summary;
+  detail::read_from(Access::state(table), Access::state(labels), spec.data);
+  if (!spec.data.weight.empty()) fitting::require_weights(spec.method);
+  return spec;
 }
 
 }  // namespace
@@ -162,34 +150,68 @@ std::string Model::describe() const {
 
 Model Fit::model() const { return state_->model; }
 
-Scores Fit::scores() const { return wrapped({state_->fit->scores, state_->fit->warnings}); }
+Scores Fit::scores() const {
+  return wrapped({state_->study->fitted().scores, state_->study->fitted().warnings});
+}
 
-std::string Fit::summary() const { return detail::to_text(report::to_json(summary_of(*state_))); }
+std::string Fit::summary() const {
+  const std::lock_guard locked(*state_->lock);
+  return detail::to_text(state_->study->summary());
+}
 
 std::string Fit::report() const {
-  if (!state_->fit->model.spec.report) throw InputError("the pipeline says 'report: false'");
-  auto summary = summary_of(*state_);
-  const auto list = inference::list_hidden(*state_->fit, summary.warnings);
-  return report::render_report(summary, list, report::Home::memory);
+  const std::lock_guard locked(*state_->lock);
+  return state_->study->report();
+}
+
+Fit Fit::draw(std::int64_t rows, std::string_view goal, std::uint64_t seed) const {
+  auto next = copy_of(*state_);
+  next.draw({rows, std::string(goal), seed});
+  return wrapped(state_->session, std::move(next));
+}
+
+std::vector<std::int64_t> Fit::drawn() const {
+  std::vector<std::int64_t> rows;
+  for (const auto& drawn : state_->study->last_drawn()) rows.push_back(drawn.place);
+  return rows;
+}
+
+Fit Fit::answer(std::span<const std::int64_t> rows, std::span<const double> classes) const {
+  if (rows.size() != classes.size())
+    throw InputError(fmt::format("{} answers for {} rows", classes.size(), rows.size()));
+  std::vector<study::Reply> replies;
+  for (std::size_t k = 0; k < rows.size(); ++k)
+    replies.push_back(
+        {"", rows[k], std::isnan(classes[k]) ? "unsure" : fmt::format("{}", classes[k])});
+  auto next = copy_of(*state_);
+  next.answer(replies);
+  return wrapped(state_->session, std::move(next));
+}
+
+std::string Fit::rounds() const {
+  const std::lock_guard locked(*state_->lock);
+  return state_->study->ledger_text();
+}
+
+Fit Fit::with_rounds(std::string_view rounds) const {
+  const fitting::Model& model = state_->study->fitted().model;
+  return wrapped(state_->session, study::Study::restore(Access::engine(state_->session), model.spec,
+                                                        model, {.ledger = std::string(rounds)}));
 }
 
 Fit fit(const Session& session, const Pipeline& pipeline, const Table& table,
         const Labels& labels) {
   runtime::Engine& engine = Access::engine(session);
-  auto [spec, data] = study_in_memory(engine, pipeline, table, labels);
-  return wrapped(session, fitting::fit(engine, spec, std::move(data)));
+  return wrapped(session,
+                 study::Study::fit(engine, study_in_memory(engine, pipeline, table, labels)));
 }
 
 Fit restore(const Model& model, const Pipeline& pipeline, const Table& table,
             const Labels& labels) {
   const auto& [session, stored, saving] = Access::state(model);
   runtime::Engine& engine = Access::engine(session);
-  auto [spec, data] = study_in_memory(engine, pipeline, table, labels);
-  auto copy = fitting::Model::from_bytes(engine, model.bytes(), "model");
-  auto fitted = fitting::restore(engine, spec, std::move(copy), std::move(data), {});
-  if (!stored.profile || stored.profile->digest != fitted.model.profile->digest)
-    throw InputError("the model was not fitted on this table and these labels");
-  return wrapped(session, std::move(fitted));
+  return wrapped(session, study::Study::restore(
+                              engine, study_in_memory(engine, pipeline, table, labels), stored));
 }
 
 }  // namespace propense

@@ -3,155 +3,83 @@
 // Swensson and Wretman 1992). It holds however wrong p_hidden is, which only widens the interval.
 #include "fitting/checks.hpp"
 
-#include <fmt/format.h>
-
+#include <algorithm>
 #include <map>
-#include <set>
 
-#include "propense/errors.hpp"
+#include "fitting/calibration.hpp"
 #include "propense/random.hpp"
-#include "runtime/text.hpp"
 #include "statistics/metrics.hpp"
 #include "statistics/regression.hpp"
 
 namespace propense::fitting {
-namespace {
 
-using Column = std::vector<double>;
-using RowList = std::vector<std::int64_t>;
+// A row whose class enters the count. If that class is unknown, y is the method's guess.
+struct Checks::Term {
+  std::int64_t of_case;
+  double count, reach, spread, y, p;
+  bool is_unknown;
+  bool counts_itself;  // as an unknown row of the table does; a known one is no longer open
+};
 
-double fact_at(const Column& values, std::int64_t row) {
-  return values.empty() ? std::nan("") : values[row];
-}
-
-Column answers_of(const tables::Dataset& data) {
-  Column answers(data.rows);
+Checks::Checks(const tables::Dataset& data, const Study& study, const Draws& draws,
+               const Prediction& scores, Notices& notices)
+    : answer(data.rows, std::nan("")),
+      reach(data.rows),
+      labels_(data.facts.label),
+      by_method_(scores.p_hidden),
+      pooled_(pool_draws(data, study, draws, scores, notices)) {
+  std::int64_t unknown = 0;
+  bool is_all_known = true;
   for (std::int64_t row = 0; row < data.rows; ++row) {
-    const double verified = fact_at(data.facts.verified, row);
-    const double known = fact_at(data.facts.known, row);
-    const auto fail = [&](std::string_view problem) {
-      throw InputError(fmt::format("{} {} {}, so correct one of the two",
-                                   runtime::printable(data.id_name),
-                                   runtime::in_quotes(data.id(row)), problem));
-    };
-    if (verified + known == 1) fail("is verified as one class and known as the other");
-    answers[row] = std::fmax(verified, known);
-    if (data.facts.label[row] == 0) continue;
-    if (answers[row] == 0) {
-      fail(fmt::format("is labeled, yet {} as negative; only positives carry a label",
-                       verified == 0 ? "verified" : "known"));
-    }
-    answers[row] = std::nan("");
+    const Pooled::Row& own = pooled_.rows[row];
+    if (is_class(own.verdict) || (own.verdict == Verdict::unsure && labels_[row] == 1))
+      answer[row] = own.verdict == Verdict::yes ? 1 : labels_[row];
+    if (has_answer(row)) reach[row] = own.reach;
+    is_sample = is_sample || own.is_reached;
+    is_all_known = is_all_known && !is_open(row);
+    unknown += is_unknown(row) && study.unit_of(row) == row ? 1 : 0;
   }
-  return answers;
+  is_sample = is_sample || is_all_known;
+  if (unknown > 0) notices.push_back({"unanswered", {{"rows", unknown}}});
 }
 
-// From the column of chances: 1 / chance - 1, with the drawn rows that have no answer made up for.
-void add_reach_by_chance(const tables::RowFacts& facts, Column& reach, Notices& warnings) {
-  auto drawn = runtime::all_rows(std::ssize(facts.verified_probability));
-  std::erase_if(drawn, [&](auto row) {
-    return facts.label[row] == 1 || !(facts.verified_probability[row] < 1);
-  });
-  const auto size = static_cast<double>(drawn.size());
-  const auto blank =
-      std::erase_if(drawn, [&](auto row) { return std::isnan(facts.verified[row]); });
-  if (drawn.empty()) return;
-  if (blank > 0) warnings.push_back(unanswered_warning(static_cast<double>(blank), size));
-  for (const auto row : drawn) {
-    reach[row] += size / static_cast<double>(drawn.size()) / facts.verified_probability[row] - 1;
-  }
-}
-
-// How many standard errors the sample's mean score lies above that of all the rows.
-double departure(const RowList& sample, const RowList& all, const Prediction& scores,
-                 const Study& study) {
-  const auto log_odds = [&](const RowList& rows) {
-    Column values;
-    for (const auto row : rows) {
-      const double e = scores.propensity.empty() ? 1 : scores.propensity[row];
-      values.push_back(statistics::log_odds(scores.p_positive[row] * e));
-    }
-    return values;
-  };
-  std::set<std::int64_t> cases;
-  for (const auto row : sample) cases.insert(study.case_of(row));
-  const Column everywhere = log_odds(all);
-  const double centre = statistics::mean(everywhere);
-  const double variance =
-      statistics::mean(statistics::product(everywhere, everywhere)) - centre * centre;
-  const double unseen = 1 - static_cast<double>(sample.size()) / static_cast<double>(all.size());
-  return (statistics::mean(log_odds(sample)) - centre) /
-         std::sqrt(std::max(0.0, variance) * unseen / static_cast<double>(cases.size()) + 1e-12);
-}
-
-}  // namespace
-
-std::string unanswered_warning(double blank, double drawn) {
-  return fmt::format(
-      "{} of the {} rows drawn for verification have no answer; the estimate assumes that they "
-      "were skipped at random",
-      blank, drawn);
-}
-
-Checks::Checks(const tables::Dataset& data, const Study& study, const Prediction& scores,
-               Notices& warnings)
-    : answer(answers_of(data)), reach(data.rows) {
-  const tables::RowFacts& facts = data.facts;
-  RowList unstated;  // verified, with nothing to say how they were chosen
-  RowList open;      // those, and the rows without an answer
-  for (std::int64_t row = 0; row < data.rows; ++row) {
-    const double from_sheet = fact_at(facts.verified_reach, row);
-    const bool is_unstated = !std::isnan(fact_at(facts.verified, row)) && std::isnan(from_sheet) &&
-                             std::isnan(fact_at(facts.verified_probability, row));
-    if (has_answer(row) && !std::isnan(from_sheet)) reach[row] = from_sheet;
-    if (has_answer(row) && is_unstated) unstated.push_back(row);
-    if (facts.label[row] == 0 && (is_unstated || !has_answer(row))) open.push_back(row);
-  }
-  add_reach_by_chance(facts, reach, warnings);
-  is_sample = open.size() == unstated.size() || std::ranges::max(reach) > 0;
-  // Beside rows that were drawn with known chances, the others were picked by hand.
-  if (is_sample || unstated.empty()) return;
-
-  const double errors = departure(unstated, open, scores, study);
-  is_sample = std::abs(errors) < 3.5;
-  if (is_sample) {
-    for (const auto row : unstated)
-      reach[row] = static_cast<double>(open.size()) / unstated.size() - 1;
-    return;
-  }
-  warnings.push_back(fmt::format(
-      "the verified rows score far {} than the other unlabeled rows, so they are no random sample; "
-      "they count only for themselves, as with --known. To measure the rest, draw rows with "
-      "'propense review'",
-      errors > 0 ? "higher" : "lower"));
+bool Checks::is_unknown(std::int64_t row) const {
+  return pooled_.rows[row].verdict == Verdict::unsure && is_open(row) && is_reached(row);
 }
 
 std::int64_t Checks::count(bool positive) const {
-  return std::ranges::count(answer, 1.0) + (positive ? 0 : std::ranges::count(answer, 0.0));
+  const auto with = [&](double y, Verdict verdict) {
+    return std::ranges::count(answer, y) +
+           std::ranges::count(pooled_.gone, verdict, &Pooled::Row::verdict);
+  };
+  return with(1, Verdict::yes) + (positive ? 0 : with(0, Verdict::no));
 }
 
-Column Checks::learn(const runtime::Matrix& x, const Prediction& scores, const Column& labels,
-                     const Study& study, std::uint64_t seed) {
-  // A case teaches through its first row that has an answer.
+std::vector<double> Checks::learn(const runtime::Matrix& x, const Prediction& scores,
+                                  const Study& study, std::uint64_t seed) {
+  // A case teaches through its first row. One that was passed over holds the level, since the rows
+  // that do get an answer may be all of one class.
   std::map<std::int64_t, std::size_t> example_of;
   std::vector<Example> examples;
-  RowList open;
+  std::vector<std::int64_t> open;
   for (std::int64_t row = 0; row < x.rows; ++row) {
-    if (labels[row] == 0 && !has_answer(row)) open.push_back(row);
-    if (!has_answer(row)) continue;
-    const auto teacher = study.cases_share_a_class() ? study.case_of(row) : row;
-    if (example_of.try_emplace(teacher, examples.size()).second)
-      examples.push_back({row, answer[row]});
+    if (is_open(row)) open.push_back(row);
+    if (!has_answer(row) && !is_unknown(row)) continue;
+    if (example_of.try_emplace(study.unit_of(row), examples.size()).second)
+      examples.push_back({row, has_answer(row) ? answer[row] : by_method_[row]});
   }
-  // Rows that were picked for their class would teach nothing but that class. They are set against
-  // the other unlabeled rows, each of which is as positive as the model says.
+
+  // Rows that were picked, or removed, for their class would teach nothing but one class. They are
+  // set against the other unlabeled rows, each of which is as positive as the model says.
   constexpr std::int64_t fewest_of_a_class = 5;
-  if (!is_sample && std::min(count(true), count() - count(true)) < fewest_of_a_class) {
+  const auto yes = std::ranges::count(answer, 1.0);
+  const auto no = std::ranges::count(answer, 0.0);
+  if ((!is_sample || !pooled_.gone.empty()) && std::min(yes, no) < fewest_of_a_class) {
     const auto chosen =
         statistics::random_rows(std::ssize(open), 3000, derive_seed(seed, "anchors"));
-    const double weight = static_cast<double>(open.size() * examples.size()) /
-                          static_cast<double>(chosen.size() * count());
-    for (const auto k : chosen) examples.push_back({open[k], scores.p_hidden[open[k]], weight});
+    const double weight = static_cast<double>(open.size() * (examples.size() + 1e-9)) /
+                          static_cast<double>(chosen.size() * (yes + no + 1e-9));
+    for (const auto k : chosen) examples.push_back({open[k], by_method_[open[k]], weight});
   }
 
   const Calibration form{.largest_value = largest_taught_value};
@@ -159,67 +87,173 @@ Column Checks::learn(const runtime::Matrix& x, const Prediction& scores, const C
   expected.resize(x.rows);
   for (std::int64_t row = 0; row < x.rows; ++row) {
     double z = form.log_odds(lesson.coefficients, x, scores, row);
-    if (has_answer(row)) {
-      z -= lesson.own_pull[example_of.at(study.cases_share_a_class() ? study.case_of(row) : row)];
-    }
+    if (has_answer(row)) z -= lesson.own_pull[example_of.at(study.unit_of(row))];
     expected[row] = statistics::sigmoid(z);
   }
+  if (is_sample) judge_unreached(scores, study);
   return lesson.coefficients;
 }
 
-Remainder Checks::remainder(Study::Rows rows, const Column& labels, const Study& study) const {
+// New rows may be labeled as the old ones were, or their labels may not have come yet. The estimate
+// takes them to be as positive as old rows with their scores, whatever their labels.
+void Checks::judge_unreached(const Prediction& scores, const Study& study) {
+  struct Part {
+    double size = 0, score = 0, known = 0, expected = 0, by_method = 0, variance = 0;
+  };
+  Part reached;
+  Part beyond;
+  for (std::int64_t row = 0; row < std::ssize(labels_); ++row) {
+    Part& part = is_reached(row) ? reached : beyond;
+    const double count = study.counts()[row];
+    const double p = expected[row];
+    part.size += count;
+    part.score += count * (scores.p_positive[row] + 1e-9);
+    if (!is_open(row)) {
+      part.known += count * std::fmax(labels_[row], answer[row]);
+      continue;
+    }
+    part.expected += count * p;
+    part.by_method += count * by_method_[row];
+    part.variance += count * count * p * (1 - p);
+  }
+  if (beyond.expected == 0 || reached.size == 0) return;
+  const Remainder rest = of_reached(runtime::all_rows(std::ssize(labels_)), study);
+  const double positives = reached.known + rest.estimate + 1e-9;
+  const double by_scores = positives * beyond.score / reached.score;
+  const auto [least, most] = std::minmax(
+      {by_scores, positives * beyond.size / reached.size, beyond.known + beyond.expected});
+  const double noise = statistics::normal_reach * std::sqrt(beyond.variance);
+  const auto multiple = [&](double all) {
+    return std::max(0.0, all - beyond.known) / beyond.expected;
+  };
+  unreached_ = multiple(by_scores);
+  unreached_ends_ = {multiple(least * (reached.known + rest.interval.low) / positives - noise),
+                     multiple(most * (reached.known + rest.interval.high) / positives + noise)};
+  method_over_expected_ = beyond.by_method / beyond.expected;
+}
+
+void Checks::allow_for_unreached(statistics::Interval multiples) {
+  unreached_ends_ = {std::min(unreached_ends_.low, multiples.low * method_over_expected_),
+                     std::max(unreached_ends_.high, multiples.high * method_over_expected_)};
+}
+
+Remainder Checks::of_reached(Study::Rows rows, const Study& study) const {
   Remainder rest;
-  double reached = 0;
-  double owed = 0;  // by rows that an earlier round's sample stood for, and that were checked later
+  std::vector<Term> terms;
+  double undrawn = 0;
   for (const auto row : rows) {
-    const double count = labels[row] == 0 ? study.counts()[row] : 0;
-    if (has_answer(row)) {
-      rest.found += count * answer[row];
-      (reach[row] > 0 ? reached : owed) += count * reach[row];
-    } else {
+    const double count = study.counts()[row];
+    const Pooled::Row& own = pooled_.rows[row];
+    if (!own.is_reached || count == 0) continue;
+    if (is_open(row)) {
       rest.size += count;
       rest.estimate += count * expected[row];
     }
+    if (is_open(row) && !is_unknown(row)) {
+      undrawn += count;
+    } else if (own.reach != 0 || is_open(row)) {
+      const double y = is_open(row) ? by_method_[row] : std::fmax(labels_[row], answer[row]);
+      terms.push_back({study.case_of(row), count, own.reach, own.spread, y, expected[row],
+                       is_open(row), is_open(row)});
+    }
   }
+  // Nothing tells which group a row that has left was in, so in a group its class is unknown.
+  const auto present = std::ssize(terms);
+  const double share = static_cast<double>(rows.size()) / static_cast<double>(labels_.size());
+  double usual_count = 0;
+  for (const Term& term : terms) usual_count += term.count / static_cast<double>(present);
+  for (const Pooled::Row& own : pooled_.gone) {
+    terms.push_back({-std::ssize(terms) - 1, share * (present > 0 ? usual_count : 1), own.reach,
+                     own.spread, own.verdict == Verdict::yes ? 1.0 : 0.0, 0,
+                     share < 1 || !is_class(own.verdict), false});
+  }
+
+  // The picks are made to stand for just as many rows as there are.
+  double reached = 0;
+  double owed = 0;  // by rows that a draw stood for, and that have come to be known since
+  for (const Term& term : terms) (term.reach > 0 ? reached : owed) += term.count * term.reach;
   rest.interval = {0, rest.size};
   if (reached == 0 || rest.size == 0) return rest;
+  const double scale = (undrawn - owed) / reached;
+  double unexplained = rest.estimate;
+  double of_gone = 0;
+  for (std::int64_t k = 0; Term & term : terms) {
+    if (term.reach > 0) term.reach *= scale;
+    term.spread *= scale * scale;
+    const double weight = term.count * (term.reach + (term.counts_itself ? 1 : 0));
+    unexplained -= weight * term.p;
+    if (k++ >= present) of_gone += weight;
+  }
+  // Rows that have left cannot be scored. They get the p at which the model drops out of the count.
+  for (Term& term : std::span(terms).subspan(present))
+    term.p = std::clamp(unexplained / of_gone, 0.0, 1.0);
 
   // The rows of a case err together.
-  struct Sums {
-    double weight = 0, reach = 0, residual = 0, deviation = 0;
+  std::ranges::stable_sort(terms, {}, &Term::of_case);
+  std::vector<double> weights;
+  const auto corrected = [&](std::optional<double> unknown_class) {
+    double correction = 0;
+    // The residuals are too small where a rare answer happened not to turn up; p covers that.
+    double seen = 0;
+    double foreseen = 0;
+    weights.clear();
+    for (auto term = terms.begin(); term != terms.end();) {
+      const Term& first = *term;
+      double residual = 0;
+      double deviation = 0;
+      double weight = 0;
+      for (; term != terms.end() && term->of_case == first.of_case; ++term) {
+        const double y = term->is_unknown ? unknown_class.value_or(term->y) : term->y;
+        correction += (term->reach + (term->counts_itself ? 1 : 0)) * term->count * (y - term->p);
+        residual += std::sqrt(term->spread) * term->count * (y - term->p);
+        deviation += std::sqrt(term->spread * term->p * (1 - term->p)) * term->count;
+        weight += std::max(0.0, term->reach) * term->count;
+      }
+      seen += residual * residual;
+      foreseen += deviation * deviation;
+      weights.push_back(weight);
+    }
+    return std::pair(correction, std::max(seen, foreseen));
   };
-  std::map<std::int64_t, Sums> cases;
-  double correction = 0;
-  for (const auto row : rows) {
-    if (!has_answer(row) || reach[row] == 0) continue;
-    const double own = reach[row] * (reach[row] > 0 ? (rest.size - owed) / reached : 1);
-    const double count = study.counts()[row];
-    const double p = expected[row];
-    correction += own * count * (answer[row] - p);
-    Sums& sums = cases[study.case_of(row)];
-    sums = {sums.weight + std::max(0.0, own) * count, own,
-            sums.residual + count * (answer[row] - p),
-            sums.deviation + count * std::sqrt(p * (1 - p))};
-  }
-  // The residuals are too small where a rare answer happened not to turn up; p_hidden covers that.
-  double seen = 0;
-  double foreseen = 0;
-  Column weights;
-  for (const auto& [first, sums] : cases) {
-    const double factor = std::abs(sums.reach * (sums.reach + 1));
-    seen += factor * sums.residual * sums.residual;
-    foreseen += factor * sums.deviation * sums.deviation;
-    weights.push_back(sums.weight);
-  }
-  rest.variance = std::max(seen, foreseen);
-  rest.effective_checks = statistics::effective_size(weights);
-  rest.interval = statistics::count_interval(rest.estimate + correction, rest.variance, rest.size,
-                                             statistics::mean(weights, weights));
+  const auto interval = [&](double unknown_class) {
+    const auto [correction, variance] = corrected(unknown_class);
+    const double typical = statistics::sum(weights) > 0 ? statistics::mean(weights, weights) : 0;
+    return statistics::count_interval(rest.estimate + correction, variance, rest.size, typical);
+  };
+  rest.interval = {interval(0).low, interval(1).high};
+  const auto [correction, variance] = corrected(std::nullopt);
+  rest.variance = variance;
+  rest.effective_checks = std::fmax(0, statistics::effective_size(weights));
+
   // A handful of random checks bounds the count, but says less of it than all the answers taught.
   const double trust = rest.effective_checks / (rest.effective_checks + 10);
-  rest.estimate =
-      std::clamp(rest.estimate + trust * correction, rest.interval.low, rest.interval.high);
+  rest.estimate = std::fmax(rest.interval.low,
+                            std::fmin(rest.estimate + trust * correction, rest.interval.high));
   return rest;
+}
+
+Remainder Checks::remainder(Study::Rows rows, const Study& study) const {
+  Remainder rest = of_reached(rows, study);
+  double size = 0;
+  double sum = 0;
+  for (const auto row : rows) {
+    const double count = labels_[row] == 0 ? study.counts()[row] : 0;
+    if (has_answer(row)) rest.found += count * answer[row];
+    if (has_answer(row) || is_reached(row)) continue;
+    size += count;
+    sum += count * expected[row];
+  }
+  // No chance lies behind these ends, so they add up as bounds do.
+  const auto positives = [&](double multiple) { return std::min(size, multiple * sum); };
+  rest.size += size;
+  rest.estimate += positives(unreached_);
+  rest.interval.low += positives(unreached_ends_.low);
+  rest.interval.high += positives(unreached_ends_.high);
+  return rest;
+}
+
+Remainder Checks::remainder(const Study& study) const {
+  return remainder(runtime::all_rows(std::ssize(labels_)), study);
 }
 
 }  // namespace propense::fitting

@@ -2,12 +2,11 @@
 #pragma once
 
 #include <cmath>
+#include <vector>
 
-#include "fitting/calibration.hpp"
-#include "fitting/study.hpp"
-#include "notices/notice.hpp"
+#include "fitting/pooling.hpp"
+#include "runtime/matrix.hpp"
 #include "statistics/intervals.hpp"
-#include "tables/dataset.hpp"
 
 namespace propense::fitting {
 
@@ -21,33 +20,48 @@ struct Remainder {
   double effective_checks = 0;
 };
 
-// Each has one value a row.
-struct Checks {
-  std::vector<double> answer;  // of an unlabeled row: 1, 0 or NaN
-  // How many unchecked rows it stands for, beside itself. 0 unless a random draw chose it.
-  std::vector<double> reach;
+class Checks {
+ public:
+  Checks(const tables::Dataset& data, const Study& study, const Draws& draws,
+         const Prediction& scores, Notices& notices);
+
+  // Each has one value a row.
+  std::vector<double> answer;  // 1, 0 or NaN. A picked row that was labeled later has 1.
+  std::vector<double> reach;   // how many other rows its answer stands for
   // p_hidden as the answers teach it. That of a row with an answer is by the others alone.
   std::vector<double> expected{};
-  bool is_sample = false;  // whether the answers speak for all the unlabeled rows
-
-  // Throws InputError for a labeled row answered with no, and for two answers that disagree.
-  // Verified rows that are plainly no random sample get no reach, and a warning.
-  Checks(const tables::Dataset& data, const Study& study, const Prediction& scores,
-         Notices& warnings);
+  bool is_sample = false;  // whether the answers speak for rows beside their own
 
   bool has_answer(std::int64_t row) const { return !std::isnan(answer[row]); }
+  // Whether some answered draw could reach the row.
+  bool is_reached(std::int64_t row) const { return pooled_.rows[row].is_reached; }
   // The rows with an answer; with `positive`, those whose answer is yes.
   std::int64_t count(bool positive = false) const;
 
   // Fills in `expected`, and returns the coefficients of Calibration::of_hidden behind it.
-  std::vector<double> learn(const runtime::Matrix& x, const Prediction& scores,
-                            const std::vector<double>& labels, const Study& study,
+  std::vector<double> learn(const runtime::Matrix& x, const Prediction& scores, const Study& study,
                             std::uint64_t seed);
+  // Rows that no draw reached may hold these multiples of the hidden positives that the method
+  // itself gave them.
+  void allow_for_unreached(statistics::Interval multiples);
 
-  Remainder remainder(Study::Rows rows, const std::vector<double>& labels,
-                      const Study& study) const;
+  Remainder remainder(Study::Rows rows, const Study& study) const;
+  Remainder remainder(const Study& study) const;  // of the whole table
+
+ private:
+  struct Term;
+  bool is_open(std::int64_t row) const { return labels_[row] == 0 && !has_answer(row); }
+  bool is_unknown(std::int64_t row) const;
+  Remainder of_reached(Study::Rows rows, const Study& study) const;
+  void judge_unreached(const Prediction& scores, const Study& study);
+
+  std::vector<double> labels_;
+  std::vector<double> by_method_;  // its own p_hidden
+  Pooled pooled_;
+  // The positives among unreached rows, as multiples of their `expected`.
+  double unreached_ = 1;
+  statistics::Interval unreached_ends_{1, 1};
+  double method_over_expected_ = 1;  // among those rows
 };
-
-std::string unanswered_warning(double blank, double drawn);
 
 }  // namespace propense::fitting

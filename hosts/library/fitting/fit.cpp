@@ -8,6 +8,7 @@
 #include "propense/errors.hpp"
 #include "propense/numerics/shift.hpp"
 #include "propense/random.hpp"
+#include "runtime/call.hpp"
 #include "runtime/text.hpp"
 #include "statistics/metrics.hpp"
 #include "statistics/regression.hpp"
@@ -28,7 +29,8 @@ void check_labels(const tables::DataSpec& spec, const tables::Dataset& data) {
 std::optional<double> given_prevalence(const PipelineSpec& spec, const Study& study) {
   if (!spec.gives_level()) return std::nullopt;
   if (spec.label_frequency && study.is_case_control()) {
-    throw InputError("a separate sample of positives has no label frequency; give --prevalence");
+    throw InputError("a separate sample of positives has no label frequency; give " +
+                     runtime::setting("data.prevalence"));
   }
   const double share = study.level().labeled_share();
   const double given = spec.prevalence ? spec.prevalence->high : *spec.label_frequency;
@@ -40,20 +42,62 @@ std::optional<double> given_prevalence(const PipelineSpec& spec, const Study& st
   return spec.prevalence ? (std::max(share, spec.prevalence->low) + given) / 2 : share / given;
 }
 
+// People label what the checks found. A method that learned those labels would score the found rows
+// above the hidden ones that they stand for, so it sees each drawn row as it was when it was drawn.
+void show_as_drawn(Evidence& evidence, const Draws& draws, const Study& study) {
+  std::vector<double> labels = evidence.labels;
+  std::vector<const Draw*> picked_by(labels.size());
+  for (const Draw& draw : draws) {
+    for (const auto& [row, chance, verdict] : draw.picks) {
+      if (row == Draw::gone || !draw.reaches(row)) continue;
+      picked_by[study.unit_of(row)] = &draw;
+      if (draw.chances == Draw::Chances::none || !is_class(verdict)) continue;
+      evidence.verified.resize(labels.size(), std::nan(""));
+      evidence.verified[row] = verdict == Verdict::yes || labels[row] == 1 ? 1 : 0;
+    }
+  }
+  for (std::int64_t row = 0; row < std::ssize(labels); ++row) {
+    const Draw* draw = picked_by[study.unit_of(row)];
+    if (draw != nullptr && draw->reaches(row)) labels[row] = 0;
+  }
+  if (std::ranges::count(labels, 1.0) > 0) evidence.labels = std::move(labels);
+}
+
+// Of the rows' features and labels, in any order. Of a table that was sampled, only of its counts.
+std::uint64_t digest_of(const runtime::Matrix& x, const tables::Dataset& data,
+                        const Evidence& evidence) {
+  if (const auto& sampling = data.sampling) {
+    const auto labeled_since = statistics::sum(data.facts.label) - statistics::sum(evidence.labels);
+    return derive_seed(sampling->table_rows, "sample",
+                       sampling->table_labeled - std::llround(labeled_since));
+  }
+  std::uint64_t digest = 0;
+  for (std::int64_t row = 0; row < x.rows; ++row)
+    digest += mix_bits(pattern_of(x, row) + (evidence.labels[row] == 1 ? 1 : 0));
+  return digest;
+}
+
+Evidence roles_of(const Model& model) {
+  return {.class_columns = model.encoder.columns_of(model.spec.data.class_features),
+          .propensity_columns = model.encoder.columns_of(model.spec.data.propensity_features)};
+}
+
 // All but the scores and the level.
-Fit prepared(Model model, tables::Dataset data, runtime::Matrix x, const Evidence& roles) {
+Fit prepared(Model model, tables::Dataset data, runtime::Matrix x, const Evidence& roles,
+             Draws draws) {
   if (data.facts.group.empty()) data.facts.copy_of = find_copies(x, data.facts);
   Study study(data.facts, model.spec.data.design);
   labeled_share({.labels = data.facts.label, .weights = data.facts.frequency});
   Evidence evidence = study.evidence(model.spec.method);
+  show_as_drawn(evidence, draws, study);
   evidence.class_columns = roles.class_columns;
   evidence.propensity_columns = roles.propensity_columns;
   if (const auto prevalence = given_prevalence(model.spec, study)) {
     evidence.prevalence = study.prevalence_in_fit(*prevalence, evidence);
   }
   auto warnings = data.warnings;
-  return {std::move(data),  std::move(x), std::move(study),   std::move(evidence),
-          std::move(model), {},           std::move(warnings)};
+  return {std::move(data),  std::move(x), std::move(study),    std::move(evidence),
+          std::move(model), {},           std::move(warnings), std::move(draws)};
 }
 
 // The shift of these log odds at which the rows that have no answer hold so many positives.
@@ -92,21 +136,17 @@ void keep_the_ranking(Fit& fit) {
   fit.model.hidden_shift = shift_to_hold(
       hidden, fit, [&](auto row) { return statistics::log_odds(free.p_hidden[row]); });
   fit.scores = fit.model.own_scores(fit.x);
-  fit.warnings.emplace_back(
-      "held to the given prevalence, the method no longer ranked the labeled rows first; so it was "
-      "fitted without, and only the level of its scores was moved");
+  fit.warnings.push_back({"level_moved", {}});
 }
 
 void set_level(Fit& fit) {
   fit.level = fit.study.level(fit.scores, fit.evidence);
   if (const auto given = given_prevalence(fit.model.spec, fit.study)) {
     if (std::abs(fit.level.prevalence() - *given) > std::min(0.02, 0.1 * *given)) {
-      fit.warnings.push_back(
-          fmt::format("the scores of {} average {:.1f}%, and not the given {:.1f}%; the counts "
-                      "follow the given "
-                      "figure, so use the scores to rank rows and not as chances",
-                      runtime::in_quotes(fit.model.spec.method.name), 100 * fit.level.prevalence(),
-                      100 * *given));
+      fit.warnings.push_back({"scores_off_level",
+                              {{"method", Notice::Name{fit.model.spec.method.name}},
+                               {"mean", 100 * fit.level.prevalence()},
+                               {"given", 100 * *given}}});
     }
     fit.level = fit.level.at(*given);
   }
@@ -130,22 +170,23 @@ std::vector<double> refitted_to_labels(const Fit& fit, const Calibration& form) 
 }
 
 // Any answer teaches the ranking. A random sample of them sets the level too.
-void take_in_answers(Fit& fit) {
-  const auto& labels = fit.data.facts.label;
+void take_in_answers(Fit& fit, const std::optional<Calibration>& earlier) {
   const std::vector<double> by_model = fit.hidden_by_row();
-  Checks& checks = fit.checks.emplace(fit.data, fit.study, fit.scores, fit.warnings);
+  Checks& checks = fit.checks.emplace(fit.data, fit.study, fit.draws, fit.scores, fit.warnings);
   if (checks.count() == 0) {
-    fit.warnings.emplace_back("no unlabeled row is verified as yes or no, so nothing is corrected");
     return fit.checks.reset();
   }
   Calibration calibration{.largest_value = largest_taught_value};
-  calibration.of_hidden = checks.learn(fit.x, fit.scores, labels, fit.study, fit.model.spec.seed);
-  calibration.of_label = refitted_to_labels(fit, calibration);
+  calibration.of_hidden = checks.learn(fit.x, fit.scores, fit.study, fit.model.spec.seed);
+  // Answers have no say in the labels' own model.
+  calibration.of_label = earlier && earlier->largest_value == calibration.largest_value
+                             ? earlier->of_label
+                             : refitted_to_labels(fit, calibration);
 
-  const Remainder rest = checks.remainder(runtime::all_rows(fit.data.rows), labels, fit.study);
+  const Remainder rest = checks.remainder(fit.study);
   double remaining = rest.estimate;
   if (checks.is_sample && fit.model.spec.gives_level()) {
-    fit.warnings.emplace_back("the verified rows overrule the given prevalence or label frequency");
+    fit.warnings.push_back({"checks_overrule", {}});
   } else if (fit.model.spec.gives_level()) {
     remaining = std::clamp(fit.level.hidden - rest.found, 0.0, rest.size);
   } else if (!checks.is_sample) {
@@ -164,8 +205,12 @@ void take_in_answers(Fit& fit) {
 
 // From the method's own scores to all that the fit says.
 void settle(Fit& fit) {
+  fit.scores = fit.own_scores;
+  fit.warnings = fit.own_warnings;
+  fit.checks.reset();
+  const auto earlier = std::exchange(fit.model.calibration, std::nullopt);
   set_level(fit);
-  if (!fit.data.facts.verified.empty() || !fit.data.facts.known.empty()) take_in_answers(fit);
+  if (!fit.draws.empty()) take_in_answers(fit, earlier);
   fit.model.finish(fit.x, fit.scores);
   fit.model.prevalence = fit.level.prevalence();
   for (std::int64_t row = 0; fit.checks && row < fit.data.rows; ++row) {
@@ -173,33 +218,13 @@ void settle(Fit& fit) {
   }
 }
 
-// Encodes the table, makes its labels if the pipeline hides them, and hands all to `finish`.
-template <class Finish>
-Fit on_table(runtime::Engine& engine, Model model, tables::Dataset data, const Stopwatch& encoding,
-             const AddAnswers& add_answers, const Finish& finish) {
-  const PipelineSpec& spec = model.spec;
-  runtime::Matrix x = model.encoder.encode(data.features, engine.pool(), data.warnings);
-  const double encode_seconds = encoding.seconds();
-  if (spec.labels) {
-    data.facts.label = hide_labels(engine, spec.labels, x, data.facts.truth, spec.seed,
-                                   data.warnings, data.facts.group)
-                           .labels;
-  }
-  if (add_answers) add_answers(data);
-  const Evidence roles{
-      .class_columns = model.encoder.columns_of(spec.data.class_features),
-      .propensity_columns = model.encoder.columns_of(spec.data.propensity_features)};
-  const Stopwatch fitting;
-  Fit fit = finish(std::move(model), std::move(data), std::move(x), roles);
-  fit.encode_seconds = encode_seconds;
-  fit.fit_seconds = fitting.seconds();
+// What a user's own fit has, beside the scores.
+void describe(Fit& fit) {
   fit.model.profile = profile_of(fit);
+  fit.model.profile->digest = digest_of(fit.x, fit.data, fit.evidence);
   std::ranges::move(notices(fit), std::back_inserter(fit.warnings));
-  if (std::ranges::all_of(fit.scores.p_positive, [](double y) { return y > 0.5; })) {
-    fit.warnings.emplace_back(
-        "the model calls every row positive, so it tells nothing apart; do not rely on it");
-  }
-  return fit;
+  if (std::ranges::all_of(fit.scores.p_positive, [](double y) { return y > 0.5; }))
+    fit.warnings.push_back({"all_positive", {}});
 }
 
 }  // namespace
@@ -225,7 +250,7 @@ HiddenLabels hide_labels(runtime::Engine& engine, std::shared_ptr<const runtime:
   runtime::Instance instance(engine, std::move(generator), derive_seed(seed, "labels"));
   const auto view = x.view();
   auto products = instance.generate(runtime::fit_input(view, truth));
-  std::ranges::move(instance.warnings(), std::back_inserter(warnings));
+  add_component_warnings(warnings, instance.warnings());
   HiddenLabels hidden{std::move(products.at(PROPENSE_PRODUCT_LABELS).values),
                       std::move(products.at(PROPENSE_PRODUCT_PROPENSITY).values)};
   std::unordered_map<double, std::size_t> first_positive;
@@ -240,39 +265,75 @@ HiddenLabels hide_labels(runtime::Engine& engine, std::shared_ptr<const runtime:
                                std::ranges::count(truth, 1.0)));
 }
 
-Fit fit_encoded(Model model, tables::Dataset data, runtime::Matrix x, const Evidence& roles) {
-  Fit fit = prepared(std::move(model), std::move(data), std::move(x), roles);
+void add_labels(runtime::Engine& engine, const PipelineSpec& spec, tables::Dataset& data) {
+  if (!spec.labels) return;
+  Notices of_encoding;  // the fit gives them
+  const auto x = tables::Encoder::fit(data.features, engine.pool(), {}, data.facts.frequency)
+                     .encode(data.features, engine.pool(), of_encoding);
+  data.facts.label = hide_labels(engine, spec.labels, x, data.facts.truth, spec.seed, data.warnings,
+                                 data.facts.group)
+                         .labels;
+}
+
+Fit fit_encoded(Model model, tables::Dataset data, runtime::Matrix x, const Evidence& roles,
+                Draws draws) {
+  Fit fit = prepared(std::move(model), std::move(data), std::move(x), roles, std::move(draws));
   fit.model.method.fit(fit.x.view(), fit.evidence);
   fit.scores = fit.model.own_scores(fit.x);
   keep_the_ranking(fit);
   std::ranges::move(fit.model.method.warnings(), std::back_inserter(fit.warnings));
+  fit.own_scores = std::move(fit.scores);
+  fit.own_warnings = std::move(fit.warnings);
   settle(fit);
   return fit;
 }
 
-Fit fit(runtime::Engine& engine, const PipelineSpec& spec, tables::Dataset data,
-        const AddAnswers& add_answers) {
+Fit fit(runtime::Engine& engine, const PipelineSpec& spec, tables::Dataset data, Draws draws) {
   check_labels(spec.data, data);
   const Stopwatch encoding;
   const auto& counts = data.sampling ? data.sampling->counts : data.facts.frequency;
   Model model{spec, tables::Encoder::fit(data.features, engine.pool(), {}, counts),
               Method(engine, spec.method, spec.seed)};
-  return on_table(engine, std::move(model), std::move(data), encoding, add_answers, fit_encoded);
+  runtime::Matrix x = model.encoder.encode(data.features, engine.pool(), data.warnings);
+  const double encode_seconds = encoding.seconds();
+  const Evidence roles = roles_of(model);
+  Fit fit = fit_encoded(std::move(model), std::move(data), std::move(x), roles, std::move(draws));
+  fit.encode_seconds = encode_seconds;
+  fit.fit_seconds = encoding.seconds() - encode_seconds;
+  describe(fit);
+  return fit;
 }
 
-Fit restore(runtime::Engine& engine, const PipelineSpec& spec, Model model, tables::Dataset data,
-            const AddAnswers& add_answers) {
+std::optional<Fit> restore(runtime::Engine& engine, const PipelineSpec& spec, Model model,
+                           tables::Dataset& data, const Draws& draws) {
+  const tables::Table& features = data.features;
+  const auto& sources = model.encoder.sources();
+  const auto is_same = [](const tables::Column& now, const tables::Encoder::Source& then) {
+    return now.name == then.name && now.kind == then.kind;
+  };
+  if (!std::ranges::equal(features.columns, sources, is_same)) return std::nullopt;
+  Notices of_encoding;
+  runtime::Matrix x = model.encoder.encode(features, engine.pool(), of_encoding);
+  Evidence as_drawn{.labels = data.facts.label};
+  show_as_drawn(as_drawn, draws, Study(data.facts, spec.data.design));
+  if (model.profile && model.profile->digest != digest_of(x, data, as_drawn)) return std::nullopt;
+
   model.spec = spec;
   model.spec.method = model.method.spec();
-  model.calibration.reset();
-  const auto score = [](Model fitted, tables::Dataset rows, runtime::Matrix x,
-                        const Evidence& roles) {
-    Fit fit = prepared(std::move(fitted), std::move(rows), std::move(x), roles);
-    fit.scores = fit.model.own_scores(fit.x);
-    settle(fit);
-    return fit;
-  };
-  return on_table(engine, std::move(model), std::move(data), Stopwatch(), add_answers, score);
+  std::ranges::move(of_encoding, std::back_inserter(data.warnings));
+  const Evidence roles = roles_of(model);
+  Fit fit = prepared(std::move(model), std::move(data), std::move(x), roles, {});
+  fit.own_scores = fit.model.own_scores(fit.x);
+  fit.own_warnings = std::move(fit.warnings);
+  fit.evidence.labels = std::move(as_drawn.labels);
+  take_in(fit, draws);
+  return fit;
+}
+
+void take_in(Fit& fit, Draws draws) {
+  fit.draws = std::move(draws);
+  settle(fit);
+  describe(fit);
 }
 
 }  // namespace propense::fitting

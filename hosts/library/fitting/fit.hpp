@@ -17,7 +17,7 @@ namespace propense::fitting {
 // rows.
 enum class Basis { assumption, given, checks };
 
-// A model together with the rows that it learned from.
+// A model together with the rows that it learned from, and the answers.
 struct Fit {
   tables::Dataset data;
   runtime::Matrix x;
@@ -26,6 +26,10 @@ struct Fit {
   Model model;
   Prediction scores;  // of the training rows
   Notices warnings;
+  Draws draws{};
+  // As they were before any answer was taken in.
+  Prediction own_scores{};
+  Notices own_warnings{};
   Level level{};
   Level model_level{};  // before any row's class was taken in
   double encode_seconds = 0;
@@ -47,20 +51,23 @@ struct Fit {
   std::vector<double> hidden_by_row() const;
 };
 
-// Gives rows their answers. It is called once they have labels.
-using AddAnswers = std::function<void(tables::Dataset&)>;
+// Runs the spec's label generator, if it has one.
+void add_labels(runtime::Engine& engine, const PipelineSpec& spec, tables::Dataset& data);
 
-// `data` has labels, or true classes if the spec has a label generator.
-Fit fit(runtime::Engine& engine, const PipelineSpec& spec, tables::Dataset data,
-        const AddAnswers& add_answers = {});
+// `data` has labels.
+Fit fit(runtime::Engine& engine, const PipelineSpec& spec, tables::Dataset data, Draws draws = {});
 
 // The same for rows that are encoded already. `roles` has the column roles.
-Fit fit_encoded(Model model, tables::Dataset data, runtime::Matrix x, const Evidence& roles);
+Fit fit_encoded(Model model, tables::Dataset data, runtime::Matrix x, const Evidence& roles,
+                Draws draws = {});
 
-// A fit as if it had just been made, from its model and the table that it was made on. Only what is
-// known of the rows' classes may have changed, and is taken in anew.
-Fit restore(runtime::Engine& engine, const PipelineSpec& spec, Model model, tables::Dataset data,
-            const AddAnswers& add_answers);
+// A fit as if it had just been made, if the model was made from these rows, in whatever order. It
+// then takes over `data`. Labels that drawn rows were given since make no difference.
+std::optional<Fit> restore(runtime::Engine& engine, const PipelineSpec& spec, Model model,
+                           tables::Dataset& data, const Draws& draws);
+
+// Puts these draws in the place of the fit's own, without fitting the method again.
+void take_in(Fit& fit, Draws draws);
 
 struct HiddenLabels {
   std::vector<double> labels;

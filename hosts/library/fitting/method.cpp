@@ -54,7 +54,7 @@ void check_known_share(const MethodSpec& method, std::optional<double> prevalenc
   if ((!prevalence && !label_frequency) || method.can(PROPENSE_CAN_KNOWN_PREVALENCE)) return;
   throw InputError(fmt::format(
       "the method '{}' cannot use a known {}; leave it out, or choose a method that has the "
-      "capability known_prevalence (see propense plugins list)",
+      "capability known_prevalence",
       method.name, prevalence ? "prevalence" : "label frequency"));
 }
 
@@ -65,7 +65,7 @@ double hidden_probability(double y, double e) {
 
 Method::Method(Engine& engine, MethodSpec spec, std::uint64_t seed) : spec_(std::move(spec)) {
   const auto create = [&](const std::shared_ptr<const Spec>& stage) {
-    return stage ? std::make_unique<Instance>(engine, stage, derive_seed(seed, stage->path))
+    return stage ? std::make_shared<Instance>(engine, stage, derive_seed(seed, stage->path))
                  : nullptr;
   };
   estimator_ = create(spec_.propensity);
@@ -103,10 +103,7 @@ void Method::fit_stages(const propense_matrix& x, const Evidence& evidence) {
   const double prevalence = known_prevalence(evidence, share);
   warnings_.clear();
   if (evidence.has_roles() && !spec_.can(PROPENSE_CAN_COLUMN_ROLES)) {
-    warnings_.push_back(fmt::format(
-        "the method '{}' has no separate class and propensity models, so it fits on all columns "
-        "whatever their roles",
-        spec_.name));
+    warnings_.push_back({"roles_unused", {{"method", Notice::Name{spec_.name}}}});
   }
 
   const auto input_for = [&](const Instance& stage) {
@@ -161,6 +158,7 @@ Prediction Method::predict(const propense_matrix& x) const {
 }
 
 State Method::save() const {
+  const std::lock_guard lock(*saving_);
   State state;
   for (const Instance* stage : stages()) {
     state.children.emplace_back(stage->save()).key = stage->spec().path;
@@ -199,9 +197,7 @@ bool Method::contains(const MethodSpec& other) const {
 
 Notices Method::warnings() const {
   Notices all = warnings_;
-  for (const Instance* stage : stages()) {
-    for (auto& warning : stage->warnings()) all.push_back(std::move(warning));
-  }
+  for (const Instance* stage : stages()) add_component_warnings(all, stage->warnings());
   return all;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
@@ -63,10 +64,17 @@ struct Prediction {
   std::vector<double> p_hidden;
 };
 
+// A component's own words.
+template <class Texts>
+void add_component_warnings(Notices& notices, const Texts& warnings) {
+  for (const std::string& text : warnings)
+    notices.push_back({"component", {{"text", Notice::Detail{text}}}});
+}
+
 // P(y=1 | s=0, x) = y (1 - e) / (1 - y e).
 double hidden_probability(double y, double e);
 
-// A method at work on encoded features.
+// A method at work on encoded features. Copies share their stages, so only a first one is fitted.
 class Method {
  public:
   Method(runtime::Engine& engine, MethodSpec spec, std::uint64_t seed);
@@ -93,9 +101,11 @@ class Method {
   std::vector<runtime::Instance*> stages() const;
 
   MethodSpec spec_;
-  std::unique_ptr<runtime::Instance> estimator_;
-  std::unique_ptr<runtime::Instance> learner_;
+  std::shared_ptr<runtime::Instance> estimator_;
+  std::shared_ptr<runtime::Instance> learner_;
   Notices warnings_;
+  // A component's `state` is not const.
+  std::shared_ptr<std::mutex> saving_ = std::make_shared<std::mutex>();
 };
 
 }  // namespace propense::fitting

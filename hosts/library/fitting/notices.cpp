@@ -10,21 +10,17 @@
 namespace propense::fitting {
 namespace {
 
-using Warnings = Notices;
-
-void notice_design_columns(const Fit& fit, Warnings& warnings) {
+void notice_design_columns(const Fit& fit, Notices& warnings) {
   struct Suspect {
-    const char* flag;
-    const char* what;
+    const char* code;
     std::vector<std::string_view> names;  // without marks between words; a final * is any ending
   };
   static const std::vector<Suspect> suspects{
-      {"weight",
-       "a survey weight",
+      {"named_like_weight",
        {"weight", "weights", "surveyw*", "samplew*", "samplingw*", "designw*", "finalw*", "pweight",
         "wgt", "wt", "fnlwgt", "perwt", "pwgtp", "wtmec*", "wtint*", "llcpwt"}},
-      {"cluster", "a survey's cluster", {"psu", "sdmvpsu"}},
-      {"strata", "a survey's stratum", {"stratum", "strata", "sdmvstra"}}};
+      {"named_like_cluster", {"psu", "sdmvpsu"}},
+      {"named_like_stratum", {"stratum", "strata", "sdmvstra"}}};
   const tables::DataSpec& spec = fit.model.spec.data;
   std::vector<std::string> names;
   for (const auto& column : fit.data.features.columns) {
@@ -43,18 +39,14 @@ void notice_design_columns(const Fit& fit, Warnings& warnings) {
       return form.ends_with('*') ? names[j].starts_with(form.substr(0, form.size() - 1))
                                  : names[j] == form;
     };
-    for (const auto& [flag, what, forms] : suspects) {
-      if (std::ranges::none_of(forms, fits)) continue;
-      warnings.push_back(fmt::format(
-          "column {} is used as a feature, and is named like {}; if it is one, give it in --{}, "
-          "and if not, name it in --numeric or --categorical to say so",
-          runtime::in_quotes(name), what, flag));
+    for (const auto& [code, forms] : suspects) {
+      if (std::ranges::any_of(forms, fits)) warnings.push_back({code, {}, name});
     }
   }
 }
 
 // A list of positives that was stacked on a table which holds them already.
-void notice_twins(const Fit& fit, Warnings& warnings) {
+void notice_twins(const Fit& fit, Notices& warnings) {
   if (fit.model.spec.data.design != tables::Design::unstated) return;
   // For each labeled pattern, how many unlabeled rows have it.
   std::unordered_map<std::uint64_t, int> twins;
@@ -72,61 +64,42 @@ void notice_twins(const Fit& fit, Warnings& warnings) {
   const auto more =
       std::ranges::count_if(twins, [](const auto& entry) { return entry.second > 1; });
   if (one < 10 || 5 * one < std::ssize(twins) || one < 4 * more) return;
-  warnings.push_back(fmt::format(
-      "{} labeled rows have an unlabeled twin with the same features, which counts as a hidden "
-      "positive; if a list of positives was stacked on a table of everyone, give --design "
-      "case-control, or give the list in --positives",
-      one));
+  warnings.push_back({"stacked_twins", {{"rows", one}}});
 }
 
-void notice_cases(const Fit& fit, Warnings& warnings) {
+void notice_cases(const Fit& fit, Notices& warnings) {
   std::int64_t repeats = 0;
   for (std::int64_t row = 0; row < fit.x.rows; ++row)
     repeats += fit.study.case_of(row) != row ? 1 : 0;
   const runtime::Spec* unweighted = fit.model.spec.method.refusing_weights();
   if (fit.evidence.groups_are_copies && 10 * repeats >= fit.x.rows) {
-    warnings.push_back(fmt::format(
-        "{} are exact copies of others, label and all, and are held out together; if they are the "
-        "same cases listed again, name the column that says so in --group",
-        tables::counted(repeats, "row")));
+    warnings.push_back({"exact_copies", {{"rows", tables::counted(repeats, "row")}}});
   } else if (repeats > 0 && !fit.evidence.groups_are_copies && unweighted != nullptr) {
-    warnings.push_back(unweighted->label() +
-                       " takes no weights, so a group's rows are held out together but each counts "
-                       "as a case of its own");
+    warnings.push_back({"groups_unweighted", {{"component", unweighted->label()}}});
   }
 }
 
-void notice_full_labeling(const Fit& fit, Warnings& warnings) {
+void notice_full_labeling(const Fit& fit, Notices& warnings) {
   const bool is_estimated = !fit.scores.propensity.empty() && !fit.model.spec.gives_level() &&
                             !fit.rests_on_checks() && !fit.study.is_case_control();
   if (!is_estimated || !fit.data.facts.group.empty() || fit.level.label_frequency() < 0.88) return;
-  warnings.push_back(fmt::format(
-      "the fit takes {:.0f}% of the positives to be labeled already; it would also say so if a "
-      "case "
-      "had several rows (name them with --group), or if a column gave the label away (--ignore)",
-      100 * fit.level.label_frequency()));
+  warnings.push_back({"nearly_all_labeled", {{"percent", 100 * fit.level.label_frequency()}}});
 }
 
 }  // namespace
 
 Notices notices(const Fit& fit) {
-  Warnings warnings;
+  Notices warnings;
   notice_design_columns(fit, warnings);
   notice_twins(fit, warnings);
   notice_cases(fit, warnings);
   notice_full_labeling(fit, warnings);
   if (const auto lone = fit.study.lone_clusters(); lone > 0) {
-    warnings.push_back(fmt::format(
-        "{} of the strata {} only one cluster, whose variance is taken about the mean of all "
-        "clusters; that errs on the wide side",
-        lone, lone == 1 ? "has" : "have"));
+    warnings.push_back({"lone_clusters", {{"strata", lone}, {"have", lone == 1 ? "has" : "have"}}});
   }
   if (fit.study.is_case_control() && !fit.model.spec.method.propensity &&
       !fit.model.spec.gives_level()) {
-    warnings.push_back(
-        fmt::format("the method {} has no propensity, so with --design case-control its scores "
-                    "only rank the rows",
-                    runtime::in_quotes(fit.model.spec.method.name)));
+    warnings.push_back({"only_ranks", {{"method", Notice::Name{fit.model.spec.method.name}}}});
   }
   return warnings;
 }

@@ -1,4 +1,4 @@
-// What a table shows of how it was drawn, and its user did not say. Each warning names a flag.
+// What a table shows of how it was drawn, and its user did not say.
 #pragma once
 
 #include "fitting/fit.hpp"

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "propense/errors.hpp"
+#include "runtime/call.hpp"
 #include "runtime/files.hpp"
 #include "runtime/text.hpp"
 
@@ -57,9 +58,8 @@ void require_weights(const MethodSpec& method) {
   const runtime::Spec* refusing = method.refusing_weights();
   if (refusing == nullptr) return;
   throw InputError(fmt::format(
-      "{} lacks the capability weights, so it cannot honour --weight; choose a component that has "
-      "it (see propense plugins list)",
-      refusing->label()));
+      "{} lacks the capability weights, so it cannot honour {}; choose a component that has it",
+      refusing->label(), runtime::setting("data.weight")));
 }
 
 std::uint64_t version_checked_seed(const Config& config) {
@@ -120,8 +120,9 @@ PipelineSpec PipelineSpec::resolve(const runtime::Registry& registry, const Conf
                     spec.prevalence ? std::optional(spec.prevalence->low) : std::nullopt,
                     spec.label_frequency);
   if (!spec.data.positives_sheet.empty() && spec.positives.empty())
-    throw InputError(
-        "--positives-sheet: names a sheet of the file in --positives, which is not given");
+    throw InputError(fmt::format("{}: names a sheet of the file in {}, which is not given",
+                                 runtime::setting("data.positives_sheet"),
+                                 runtime::setting("data.positives")));
   if (!spec.data.weight.empty()) require_weights(spec.method);
   if (spec.labels &&
       (spec.data.design == tables::Design::case_control || !spec.positives.empty())) {

@@ -25,10 +25,11 @@ struct PipelineSpec {
   std::shared_ptr<const runtime::Spec> labels{};  // hides labels of the truth column
   MethodSpec method{};
   bool report = true;
-  bool report_rows = true;         // whether the page may show single rows
-  std::int64_t top = default_top;  // the rows of hidden.csv
-  std::optional<double> memory{};  // in bytes
-  runtime::Config analysis{};      // as given: the layer above reads it
+  bool report_rows = true;                  // whether the page may show single rows
+  std::int64_t top = default_top;           // the rows of hidden.csv
+  std::optional<double> memory{};           // in bytes
+  std::optional<std::int64_t> most_rows{};  // of a sample; no key, as only frames in parts set it
+  runtime::Config analysis{};               // as given: the layer above reads it
 
   bool gives_level() const { return prevalence || label_frequency; }
 

@@ -12,8 +12,7 @@ namespace {
 
 double error_of_prevalence(const Fit& fit) {
   if (fit.rests_on_checks()) {
-    const auto rest =
-        fit.checks->remainder(runtime::all_rows(fit.data.rows), fit.data.facts.label, fit.study);
+    const auto rest = fit.checks->remainder(fit.study);
     return std::sqrt(rest.variance) / fit.level.population;
   }
   if (const auto& given = fit.model.spec.prevalence) return (given->high - given->low) / 4;
@@ -55,7 +54,6 @@ Profile profile_of(const Fit& fit) {
   std::vector<double> negative(fit.data.rows);
   for (std::int64_t row = 0; row < fit.data.rows; ++row) {
     const bool is_labeled = fit.data.facts.label[row] == 1;
-    profile.digest += mix_bits(pattern_of(fit.x, row) + (is_labeled ? 1 : 0));
     positive[row] = counts[row] * (is_labeled ? 1 : fit.scores.p_hidden[row]);
     negative[row] = counts[row] - positive[row];
   }

@@ -118,7 +118,6 @@ std::vector<std::int64_t> Study::random_rows(std::int64_t count, std::uint64_t s
 Evidence Study::evidence(const MethodSpec& method) const {
   const Values& labels = facts_.label;
   Evidence evidence{.labels = labels,
-                    .verified = facts_.verified,
                     .groups = cases_,
                     .groups_are_copies = facts_.group.empty() && !cases_.empty()};
   const bool can_weigh = method.refusing_weights() == nullptr;

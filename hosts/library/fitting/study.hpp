@@ -48,6 +48,11 @@ class Study {
   // Whether rows are grouped, and a group has one label and so, it is taken, one class.
   bool cases_share_a_class() const { return !facts_.group.empty() && likeness_ >= 0.95; }
 
+  // The first of the rows that one answer settles together with this one.
+  std::int64_t unit_of(std::int64_t row) const {
+    return cases_share_a_class() ? case_of(row) : row;
+  }
+
   // What the method is told of the rows. It never sees the true classes.
   Evidence evidence(const MethodSpec& method) const;
 

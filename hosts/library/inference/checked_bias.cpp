@@ -46,7 +46,7 @@ struct Samples {
   explicit Samples(const fitting::Fit& fit) {
     weights.fill(std::vector<double>(fit.data.rows));
     for (std::int64_t row = 0; row < fit.data.rows; ++row) {
-      const bool is_labeled = fit.data.facts.label[row] == 1;
+      const bool is_labeled = fit.evidence.labels[row] == 1;
       const double count = fit.study.counts()[row];
       weights[is_labeled ? labeled : unlabeled][row] =
           is_labeled && fit.study.is_case_control() ? 1 : count;
@@ -68,8 +68,7 @@ struct Samples {
 std::optional<BiasTest> test_on_checked_rows(const fitting::Fit& fit) {
   if (!fit.rests_on_checks()) return std::nullopt;
   const Samples samples(fit);
-  const auto rest =
-      fit.checks->remainder(runtime::all_rows(fit.data.rows), fit.data.facts.label, fit.study);
+  const auto rest = fit.checks->remainder(fit.study);
   const double labeled_size = effective_cases(fit.study, samples.weights[Samples::labeled]);
   const double found_size = effective_cases(fit.study, samples.weights[Samples::found]);
   if ((rest.size > 0 && rest.effective_checks < 30) || !(found_size >= 4)) return std::nullopt;

@@ -21,8 +21,7 @@ std::vector<Counts> Counter::of_parts(const std::vector<std::vector<std::int64_t
                                              fit_.study.figure(positive_, rows)});
     for (const auto row : rows) counts.size += fit_.study.counts()[row];
     if (!fit_.rests_on_checks()) continue;
-    remaining.push_back(
-        rests.emplace_back(fit_.checks->remainder(rows, labels, fit_.study)).estimate);
+    remaining.push_back(rests.emplace_back(fit_.checks->remainder(rows, fit_.study)).estimate);
     wanted = std::max(0.0, wanted - rests.back().found);
   }
   // A part's own checks overrule the model. What that leaves of the total is spread by the model.

@@ -17,7 +17,8 @@ void attempt(std::string_view part, Findings& findings, const Work& work) {
   } catch (const Cancelled&) {
     throw;
   } catch (const std::exception& error) {
-    findings.warnings.push_back(fmt::format("skipped {}: {}", part, error.what()));
+    findings.warnings.push_back(
+        {"skipped", {{"part", std::string(part)}, {"cause", Notice::Detail{error.what()}}}});
   }
 }
 
@@ -46,8 +47,8 @@ void read_under_assumptions(const fitting::Fit& fit, const Settings& settings, R
       }
       readings.push_back(reading_under(assumption, fit, refitter));
       for (const auto& warning : refitter.refit(method).warnings) {
-        findings.warnings.push_back(fmt::format("under the assumption {}: {}",
-                                                runtime::in_quotes(assumption.name), warning));
+        findings.warnings.push_back(
+            warning.within("under the assumption " + runtime::in_quotes(assumption.name)));
       }
     });
   }
@@ -58,10 +59,7 @@ void read_under_assumptions(const fitting::Fit& fit, const Settings& settings, R
     readings.push_back(
         reading_without_priors(fit, refitter.refit(refitter.resolve(settings.constant))));
     findings.warnings.push_back(
-        fmt::format("with only {} labeled rows, the estimate follows the method's priors more than "
-                    "the data; the "
-                    "range was widened to all that the ranking allows",
-                    std::ranges::count(fit.data.facts.label, 1.0)));
+        {"few_labels", {{"rows", std::ranges::count(fit.data.facts.label, 1.0)}}});
   });
 }
 
@@ -133,7 +131,8 @@ Findings investigate(runtime::Engine& engine, const fitting::Fit& fit) {
 }
 
 Findings update(runtime::Engine& engine, const fitting::Fit& fit, Findings earlier) {
-  Findings findings{.readings = std::move(earlier.readings)};
+  Findings findings{.readings = std::move(earlier.readings),
+                    .warnings = std::move(earlier.warnings)};
   std::erase_if(findings.readings,
                 [](const Reading& reading) { return reading.basis == "verified_rows"; });
   if (earlier.bias_test && !earlier.bias_test->is_direct()) findings.bias_test = earlier.bias_test;
@@ -150,6 +149,19 @@ Findings update(runtime::Engine& engine, const fitting::Fit& fit, Findings earli
   if (earlier.own && !findings.readings.empty()) findings.own = findings.readings[0];
   conclude(fit, {}, engine.pool(), findings);
   return findings;
+}
+
+void allow_for_unreached(fitting::Fit& fit, const Findings& findings) {
+  if (!fit.rests_on_checks()) return;
+  double by_method = 1e-9;
+  for (std::int64_t row = 0; row < fit.data.rows; ++row)
+    by_method +=
+        fit.study.counts()[row] * (1 - fit.data.facts.label[row]) * fit.own_scores.p_hidden[row];
+  for (const Reading& reading : findings.readings) {
+    if (reading.basis == "verified_rows") continue;
+    fit.checks->allow_for_unreached({fit.level.at(reading.interval.low).hidden / by_method,
+                                     fit.level.at(reading.interval.high).hidden / by_method});
+  }
 }
 
 }  // namespace propense::inference

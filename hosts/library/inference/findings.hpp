@@ -35,4 +35,7 @@ Findings investigate(runtime::Engine& engine, const fitting::Fit& fit);
 // The same without further fits: what the labels alone say is taken from `earlier`.
 Findings update(runtime::Engine& engine, const fitting::Fit& fit, Findings earlier);
 
+// Rows that no draw reached keep the range that the labels alone give.
+void allow_for_unreached(fitting::Fit& fit, const Findings& findings);
+
 }  // namespace propense::inference

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "propense/errors.hpp"
+#include "runtime/call.hpp"
 #include "runtime/text.hpp"
 #include "tables/cells/dates.hpp"
 #include "tables/cells/words.hpp"
@@ -137,10 +138,12 @@ Grouping group_by(const tables::Table& table, const std::string& name) {
     for (const auto& column : *part) names.push_back(cells.emplace_back(&column)->name);
   }
   for (std::int64_t j = 0; table.sparse && j < table.width(); ++j) names.push_back(table.name(j));
-  const auto place = tables::NameIndex(names, "the table").at(name, "for --by");
+  const auto place =
+      tables::NameIndex(names, "the table").at(name, "for " + runtime::setting("data.by"));
   if (table.sparse) return by_presence(table, {place})[0];
   if (cells[place]->numbers.empty() && cells[place]->codes.empty()) {
-    throw InputError("--by: column " + runtime::in_quotes(name) + " has too many different values");
+    throw InputError(runtime::setting("data.by") + ": column " + runtime::in_quotes(name) +
+                     " has too many different values");
   }
   Grouping grouping = by_cells(*cells[place], 100);
   grouping.column = place < table.width() ? place : -1;

@@ -18,7 +18,8 @@ void HiddenList::take(std::vector<Row> likeliest, const runtime::Matrix& x, cons
   } catch (const Cancelled&) {
     throw;
   } catch (const std::exception& error) {
-    warnings.push_back(std::string("skipped the reasons: ") + error.what());
+    warnings.push_back(
+        {"skipped", {{"part", "the reasons"}, {"cause", Notice::Detail{error.what()}}}});
   }
 }
 

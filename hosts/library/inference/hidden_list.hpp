@@ -43,4 +43,8 @@ HiddenList score_whole_table(const fitting::Fit& fit, const std::filesystem::pat
                              runtime::ThreadPool& pool,
                              const std::function<void(std::string_view)>& write, Notices& warnings);
 
+// Only the likeliest open rows of such a table, without their reasons.
+std::vector<HiddenList::Row> likeliest_in_whole_table(const fitting::Fit& fit, std::size_t count,
+                                                      runtime::ThreadPool& pool);
+
 }  // namespace propense::inference

@@ -16,8 +16,7 @@ Reading with_known_rows(Reading reading, const fitting::Fit& fit) {
   const fitting::Level& level = fit.level;
   Interval& ends = reading.interval;
   if (fit.checks && !fit.checks->is_sample && !fit.model.spec.gives_level()) {
-    const auto rest =
-        fit.checks->remainder(runtime::all_rows(fit.data.rows), fit.data.facts.label, fit.study);
+    const auto rest = fit.checks->remainder(fit.study);
     const double per_hidden = (level.hidden - rest.found) / std::max(fit.model_level.hidden, 1e-9);
     const auto prevalence = [&](double remaining) {
       return (level.labeled + rest.found + std::min(remaining, rest.size)) / level.population;

@@ -77,10 +77,11 @@ Resamples Refitter::resample(const fitting::MethodSpec& method, std::int64_t row
         fmt::format("subsets of {} rows cannot be fitted: {}", size, std::ranges::max(refusals)));
   }
   if (const auto failed = settings_.resamples - std::ssize(fits); failed > 0) {
-    warnings.push_back(fmt::format(
-        "{} of the {} subsets behind the interval of {} could not be fitted, so it may be too "
-        "narrow: {}",
-        failed, settings_.resamples, runtime::in_quotes(method.name), std::ranges::max(refusals)));
+    warnings.push_back({"subsets_failed",
+                        {{"failed", failed},
+                         {"subsets", settings_.resamples},
+                         {"method", Notice::Name{method.name}},
+                         {"cause", Notice::Detail{std::ranges::max(refusals)}}}});
   }
   // Subsets of m of the n rows vary by 1/m - 1/n, where a fit on `rows` rows varies by 1/rows.
   const auto inverse = [](std::int64_t count) { return 1 / static_cast<double>(count); };
@@ -106,7 +107,6 @@ Sample Refitter::draw(std::int64_t count, std::uint64_t seed) const {
 fitting::Evidence Refitter::evidence_for(const fitting::Study& study,
                                          const fitting::MethodSpec& method) const {
   fitting::Evidence evidence = study.evidence(method);
-  evidence.verified.clear();
   // An assumption that has no use for roles is no cause for a warning.
   if (&method == &fit_.model.spec.method || method.can(PROPENSE_CAN_COLUMN_ROLES)) {
     evidence.class_columns = fit_.evidence.class_columns;

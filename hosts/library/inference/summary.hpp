@@ -29,7 +29,8 @@ struct Progress {
 
   std::vector<Round> rounds{};
   std::int64_t checked = 0, found = 0;
-  std::int64_t open = 0;  // drawn rows without a yes or no
+  std::int64_t conflicts = 0;  // rows that a check called no, and that were labeled later
+  std::int64_t open = 0;       // drawn rows without a yes or no
   // Unlabeled rows that no answered draw could reach, such as rows appended later. Their part of
   // the count rests on labels alone until the next round draws from them.
   std::int64_t unreached = 0;

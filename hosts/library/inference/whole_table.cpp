@@ -29,21 +29,26 @@ class Leaders {
     answered_.emplace_back(-p_hidden, place);
   }
 
-  void fill(HiddenList& list, const fitting::Fit& fit, Notices& warnings) {
+  std::vector<HiddenList::Row> rows() {
     std::ranges::sort(answered_);
     std::vector<HiddenList::Row> rows;
-    runtime::Matrix x{std::ssize(kept_), fit.x.columns, {}, {0}, {}};
     for (const auto& [key, row] : kept_) {
       const auto answered_above = std::ranges::lower_bound(answered_, key) - answered_.begin();
       rows.push_back({key.second, row.first, 1 + std::ssize(rows) + answered_above, -key.first});
+    }
+    return rows;
+  }
+
+  void fill(HiddenList& list, const fitting::Fit& fit, Notices& warnings) {
+    runtime::Matrix x{std::ssize(kept_), fit.x.columns, {}, {0}, {}};
+    for (const auto& [key, row] : kept_) {
       for (const auto& [column, value] : row.second) {
         x.column_indices.push_back(column);
         x.values.push_back(value);
       }
       x.row_starts.push_back(std::ssize(x.values));
     }
-    list.take(std::move(rows), fit.x.is_sparse() ? x : runtime::dense_copy(x.view()), fit,
-              warnings);
+    list.take(rows(), fit.x.is_sparse() ? x : runtime::dense_copy(x.view()), fit, warnings);
   }
 
  private:
@@ -79,19 +84,14 @@ std::vector<std::string> lines_of(const tables::Dataset& data, const fitting::Pr
   return lines;
 }
 
-}  // namespace
-
-HiddenList score_whole_table(const fitting::Fit& fit, const std::filesystem::path& folder,
-                             runtime::ThreadPool& pool,
-                             const std::function<void(std::string_view)>& write,
-                             Notices& warnings) {
+// Hands `visit` each batch with its scores, in which a checked row has its answer.
+template <class Visit>
+void score_batches(const fitting::Fit& fit, runtime::ThreadPool& pool, Leaders& leaders,
+                   HiddenList& list, Notices& warnings, const Visit& visit) {
   tables::DataSpec spec = fit.model.spec.data;
   spec.weight = spec.strata = spec.cluster = spec.group = spec.known = spec.verified = "";
   tables::BatchReader reader(spec, fit.model.encoder, pool);
   const auto answers = answers_by_place(fit);
-  fitting::RankedLines ranked(folder, 1 << 19, pool);
-  Leaders leaders(HiddenList::depth_for(fit));
-  HiddenList list;
   std::set<std::string> of_plugins;
   std::int64_t rows = 0;
   while (const auto batch = reader.next()) {
@@ -107,23 +107,47 @@ HiddenList score_whole_table(const fitting::Fit& fit, const std::filesystem::pat
       list.expected += scores.p_hidden[row];
       leaders.offer(*batch, row, scores.p_hidden[row]);
     }
-    const auto lines = lines_of(data, scores, pool);
-    for (std::int64_t row = 0; row < data.rows; ++row)
-      ranked.add(lines[row], data.facts.label[row] == 1 ? std::nan("") : scores.p_hidden[row]);
+    visit(data, scores);
     rows += data.rows;
   }
   if (rows != fit.data.sampling->table_rows) {
     throw InputError(fmt::format("{}: changed during the fit, from {} rows to {}",
                                  spec.source_name(), fit.data.sampling->table_rows, rows));
   }
-  std::move(ranked).write(write);
-  std::ranges::copy(reader.warnings(), std::inserter(of_plugins, of_plugins.end()));
-  for (const std::string& warning : of_plugins) {
-    if (std::count(warnings.begin(), warnings.end(), warning) == 0)
-      warnings.push_back("beyond the sample: " + warning);
+  Notices beyond = reader.warnings();
+  fitting::add_component_warnings(beyond, of_plugins);
+  for (const Notice& notice : beyond) {
+    if (std::count(warnings.begin(), warnings.end(), notice) == 0)
+      warnings.push_back(notice.within("beyond the sample"));
   }
+}
+
+}  // namespace
+
+HiddenList score_whole_table(const fitting::Fit& fit, const std::filesystem::path& folder,
+                             runtime::ThreadPool& pool,
+                             const std::function<void(std::string_view)>& write,
+                             Notices& warnings) {
+  fitting::RankedLines ranked(folder, 1 << 19, pool);
+  Leaders leaders(HiddenList::depth_for(fit));
+  HiddenList list;
+  score_batches(fit, pool, leaders, list, warnings, [&](const auto& data, const auto& scores) {
+    const auto lines = lines_of(data, scores, pool);
+    for (std::int64_t row = 0; row < data.rows; ++row)
+      ranked.add(lines[row], data.facts.label[row] == 1 ? std::nan("") : scores.p_hidden[row]);
+  });
+  std::move(ranked).write(write);
   leaders.fill(list, fit, warnings);
   return list;
+}
+
+std::vector<HiddenList::Row> likeliest_in_whole_table(const fitting::Fit& fit, std::size_t count,
+                                                      runtime::ThreadPool& pool) {
+  Leaders leaders(count);
+  HiddenList totals;
+  Notices said_when_scoring;
+  score_batches(fit, pool, leaders, totals, said_when_scoring, [](const auto&, const auto&) {});
+  return leaders.rows();
 }
 
 }  // namespace propense::inference

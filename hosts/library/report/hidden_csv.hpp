@@ -10,8 +10,7 @@ namespace propense::report {
 std::string reason_header(std::size_t count);
 std::string reason_cells(const inference::Reasons& reasons, std::size_t count);
 
-// The content of hidden.csv. The table is read again for its cells as they were written; if it came
-// through a pipe, the features stand in for them.
+// The content of hidden.csv.
 std::string hidden_csv(const fitting::Fit& fit, const inference::HiddenList& list,
                        runtime::ThreadPool& pool);
 

@@ -61,6 +61,9 @@ Json described(const Progress& progress) {
       {"rounds", progress.answered_rounds()},
       {"checked", progress.checked},
       {"found", progress.found},
+      {"open", progress.open},
+      {"unreached", progress.unreached},
+      {"conflicts", progress.conflicts},
       {"remaining", {{"estimate", progress.remaining}, {"interval", pair_of(progress.interval)}}},
       {"next", nullptr},
       {"history", Json::array()},
@@ -77,7 +80,11 @@ Json described(const Progress& progress) {
   return review;
 }
 
-void add_prevalence(Json& prevalence, const Findings& findings) {
+}  // namespace
+
+void add_readings(Json& summary, const Findings& findings) {
+  if (findings.bias_test) summary["bias_test"] = described(*findings.bias_test);
+  Json& prevalence = summary["prevalence"];
   if (findings.own) {
     prevalence["interval"] = pair_of(findings.own->interval);
     prevalence["interval_basis"] = findings.own->basis;
@@ -96,15 +103,16 @@ void add_prevalence(Json& prevalence, const Findings& findings) {
   }
 }
 
+namespace {
+
 Json described(const Driver::Effect& effect) {
   return {{"effect", effect.size}, {"from", effect.from}, {"to", effect.to}};
 }
 
 void add_findings(Json& summary, const Findings& findings, bool is_survey) {
-  add_prevalence(summary["prevalence"], findings);
+  add_readings(summary, findings);
   summary["hidden_range"] = findings.range ? pair_of(findings.range->hidden) : Json();
   if (is_survey) summary["survey"] = described(findings.counts);
-  if (findings.bias_test) summary["bias_test"] = described(*findings.bias_test);
   summary["groups"] = Json::array();
   for (const GroupFigures& group : findings.groups) {
     summary["groups"].push_back(to_json(group));
@@ -165,33 +173,13 @@ Json to_json(const Summary& summary) {
         {"accuracy", truth->accuracy},         {"auc", truth->auc}};
   }
   document["overview"] = overview(summary);
-  document["warnings"] = summary.warnings;
+  add_notices(document, summary.warnings);
   if (summary.has_findings) add_findings(document, summary.findings, fit.study.is_survey());
   if (fit.x.columns <= static_cast<std::int64_t>(longest_list)) {
     document["encoded_columns"] = fit.model.encoder.names();
   }
   add_results(document["components"] = Json::object(), fit.model.method.save(), "");
   return document;
-}
-
-Findings findings_in(const Json& summary) {
-  Findings findings;
-  const Json& prevalence = summary.at("prevalence");
-  const std::string own_basis = prevalence.value("interval_basis", "");
-  for (const Json& item : prevalence.value("assumptions", Json::array())) {
-    findings.readings.push_back(
-        {item.at("name"),
-         item.at("meaning"),
-         item.at("estimate"),
-         {item.at("interval").at(0), item.at("interval").at(1)},
-         item.value("interval_basis", findings.readings.empty() ? own_basis : "")});
-  }
-  if (!own_basis.empty()) findings.own = findings.readings.at(0);
-  if (const Json& test = summary.at("bias_test"); test.contains("test")) {
-    findings.bias_test = {test.at("test"), test.at("statistic"), test.at("degrees_of_freedom"),
-                          test.at("p_value")};
-  }
-  return findings;
 }
 
 }  // namespace propense::report

@@ -11,8 +11,8 @@ namespace propense::report {
 nlohmann::ordered_json to_json(const inference::Summary& summary);
 nlohmann::ordered_json to_json(const inference::GroupFigures& group);
 
-// What a summary.json holds of the further fits. Throws if it is damaged.
-inference::Findings findings_in(const nlohmann::ordered_json& summary);
+// The parts of it that take further fits: the readings of the prevalence, and the bias test.
+void add_readings(nlohmann::ordered_json& summary, const inference::Findings& findings);
 
 // A few lines for a terminal.
 std::string overview(const inference::Summary& summary);

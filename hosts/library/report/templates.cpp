@@ -4,6 +4,7 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
+#include "runtime/files.hpp"
 #include "runtime/text.hpp"
 
 namespace propense::report {
@@ -96,8 +97,11 @@ std::string render_page(std::string_view source, View view, View data) {
   return render(source, view, escape_html) + "\n";
 }
 
-bool is_own_page(std::string_view html) {
-  return html.find(R"(<meta name="generator" content="Propense">)") != std::string_view::npos;
+void remove_own_page(const std::filesystem::path& file) {
+  std::error_code absent;
+  if (!std::filesystem::is_regular_file(file, absent)) return;
+  constexpr std::string_view mark = R"(<meta name="generator" content="Propense">)";
+  if (runtime::read_file(file, 1024).find(mark) != std::string::npos) std::filesystem::remove(file);
 }
 
 }  // namespace propense::report

@@ -5,6 +5,7 @@
 // and no other tag goes unescaped.
 #pragma once
 
+#include <filesystem>
 #include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <string_view>
@@ -30,8 +31,8 @@ std::string render(std::string_view source, const View& view, Escape escape);
 // every request to the network. Its scripts find `data` in page.data.
 std::string render_page(std::string_view source, View view, View data);
 
-// Whether the text, or its first kilobyte, is that of such a page.
-bool is_own_page(std::string_view html);
+// An earlier run's page would be taken for this one's. A page that is not ours is left alone.
+void remove_own_page(const std::filesystem::path& file);
 
 // A style sheet, a script or a template, by its file's name.
 std::string_view asset(std::string_view name);

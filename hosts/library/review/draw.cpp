@@ -4,8 +4,10 @@
 #include <cmath>
 #include <map>
 
+#include "propense/errors.hpp"
 #include "propense/random.hpp"
 #include "runtime/matrix.hpp"
+#include "runtime/text.hpp"
 #include "statistics/metrics.hpp"
 
 namespace propense::review {
@@ -23,7 +25,7 @@ constexpr std::int64_t checks_per_chance = 20;
 Column worth_of(std::span<const Candidate> candidates, Goal goal) {
   Column worth;
   Column counts;
-  for (const auto& [row, p, count, groups] : candidates) {
+  for (const auto& [row, p, count, is_new, groups] : candidates) {
     worth.push_back(goal == Goal::find ? p : std::sqrt(p * (1 - p)));
     counts.push_back(count);
   }
@@ -44,12 +46,44 @@ Column worth_of(std::span<const Candidate> candidates, Goal goal) {
   return favoured;
 }
 
+// New rows get twice the checks that would bring them level with the others, and at most this
+// share.
+void favour_new_rows(Column& worth, std::span<const Candidate> candidates, const Order& order) {
+  constexpr double largest_share = 0.8;
+  std::array<double, 2> sizes{};
+  std::array<double, 2> totals{};
+  for (std::size_t i = 0; i < worth.size(); ++i) {
+    sizes[candidates[i].is_new ? 1 : 0] += candidates[i].count;
+    totals[candidates[i].is_new ? 1 : 0] += worth[i];
+  }
+  if (sizes[0] == 0 || sizes[1] == 0) return;
+  const double own = sizes[1] / (sizes[0] + sizes[1]);
+  const double wanted = own + 2 * own * order.earlier_checks / static_cast<double>(order.count);
+  const double share = std::max(own, std::min(wanted, largest_share));
+  for (std::size_t i = 0; i < worth.size(); ++i)
+    worth[i] *= candidates[i].is_new ? share / totals[1] : (1 - share) / totals[0];
+}
+
+const std::vector<std::string> goal_names{"estimate", "find"};
+
 }  // namespace
 
-Column chances(std::span<const Candidate> candidates, Goal goal, std::int64_t count) {
+const char* name_of(Goal goal) { return goal_names[static_cast<int>(goal)].c_str(); }
+
+Goal goal_named(std::string_view name) {
+  const auto found = std::ranges::find(goal_names, runtime::lower_case(name));
+  if (found != goal_names.end()) return static_cast<Goal>(found - goal_names.begin());
+  throw InputError("there is no goal " + runtime::in_quotes(name) +
+                   runtime::suggestion(name, goal_names));
+}
+
+Column chances(std::span<const Candidate> candidates, const Order& order) {
+  const Goal goal = order.goal;
+  std::int64_t count = order.count;
   Column chance(candidates.size(), 1);
   if (count >= std::ssize(candidates)) return chance;
-  const Column worth = worth_of(candidates, goal);
+  Column worth = worth_of(candidates, goal);
+  favour_new_rows(worth, candidates, order);
   // The certain ones leave from the back of this.
   auto open = runtime::all_rows(std::ssize(candidates));
   if (goal == Goal::find) {
@@ -71,14 +105,14 @@ Column chances(std::span<const Candidate> candidates, Goal goal, std::int64_t co
 
 // Ordered pivotal sampling (Deville and Tille 1998): neighbours in the order of group and score
 // compete for their joint chance, which spreads the picks evenly along that order.
-std::vector<Pick> draw(std::span<const Candidate> candidates, Goal goal, std::int64_t count,
+std::vector<Pick> draw(std::span<const Candidate> candidates, const Order& wanted,
                        std::uint64_t seed) {
-  const Column chance = chances(candidates, goal, count);
+  const Column chance = chances(candidates, wanted);
   Random random(derive_seed(seed, "draw"));
   auto order = runtime::all_rows(std::ssize(candidates));
   random.shuffle(order);
   std::ranges::stable_sort(order, {}, [&](std::int64_t i) {
-    return std::tie(candidates[i].groups, candidates[i].p_hidden);
+    return std::tie(candidates[i].is_new, candidates[i].groups, candidates[i].p_hidden);
   });
 
   std::vector<Pick> picks;

@@ -3,17 +3,28 @@
 
 #include <cstdint>
 #include <span>
+#include <string_view>
 #include <vector>
 
 namespace propense::review {
 
 enum class Goal { estimate, find };
+const char* name_of(Goal goal);
+// Throws InputError for another name.
+Goal goal_named(std::string_view name);
+
+struct Order {
+  Goal goal = Goal::estimate;
+  std::int64_t count = 0;
+  double earlier_checks = 0;  // that chance has given to the rows which are not new
+};
 
 // A row, or the rows of one case, that could be checked.
 struct Candidate {
   std::int64_t row = 0;
   double p_hidden = 0;
   double count = 1;                   // of the population that it stands for
+  bool is_new = false;                // no answered draw could reach it, though there were some
   std::vector<std::size_t> groups{};  // its group in each column whose counts matter
 };
 
@@ -22,12 +33,12 @@ struct Pick {
   double chance = 0;  // that it had of being picked
 };
 
-// Each candidate's chance in a draw of `count`. None is 0, so the answers can stand for all.
-std::vector<double> chances(std::span<const Candidate> candidates, Goal goal, std::int64_t count);
+// Each candidate's chance in such a draw. None is 0, so the answers can stand for all.
+std::vector<double> chances(std::span<const Candidate> candidates, const Order& order);
 
 // Exactly `count` of the candidates, or all if there are no more. The order is random, so whoever
 // stops early still has a fair sample.
-std::vector<Pick> draw(std::span<const Candidate> candidates, Goal goal, std::int64_t count,
+std::vector<Pick> draw(std::span<const Candidate> candidates, const Order& order,
                        std::uint64_t seed);
 
 }  // namespace propense::review

@@ -1,17 +1,43 @@
 #include "review/progress.hpp"
 
-#include <fmt/format.h>
+#include <algorithm>
+#include <set>
 
-#include "propense/errors.hpp"
+#include "inference/grouping.hpp"
+#include "inference/hidden_list.hpp"
 #include "propense/random.hpp"
 
 namespace propense::review {
 namespace {
 
-// Rows are judged by all that the answers taught, before the few random ones set the level.
-std::vector<Candidate> candidates_of(const fitting::Fit& fit, std::span<const Round> rounds) {
-  auto all = Cases(fit.data, fit.model.spec.data.design)
-                 .candidates(fit.checks ? fit.checks->expected : fit.scores.p_hidden, rounds);
+using fitting::Draw;
+using fitting::is_class;
+using fitting::Verdict;
+
+// The unlabeled cases that no draw has picked. They are judged by all that the answers taught,
+// before the few random ones set the level.
+std::vector<Candidate> candidates_of(const fitting::Fit& fit) {
+  const auto& p_hidden = fit.checks ? fit.checks->expected : fit.scores.p_hidden;
+  constexpr std::int64_t none = -1;
+  constexpr std::int64_t picked = -2;
+  std::vector<std::int64_t> candidate_of(fit.data.rows, none);
+  for (const Draw& draw : fit.draws) {
+    for (const auto& pick : draw.picks) {
+      if (pick.row != Draw::gone) candidate_of[fit.study.unit_of(pick.row)] = picked;
+    }
+  }
+  std::vector<Candidate> all;
+  for (std::int64_t row = 0; row < fit.data.rows; ++row) {
+    std::int64_t& own = candidate_of[fit.study.unit_of(row)];
+    const double count = fit.study.counts()[row];
+    if (fit.data.facts.label[row] == 1 || count == 0 || own == picked) continue;
+    if (own == none) {
+      own = std::ssize(all);
+      all.push_back({row, 0, 0, fit.rests_on_checks() && !fit.checks->is_reached(row)});
+    }
+    all[own].count += count;
+    all[own].p_hidden += (p_hidden[row] - all[own].p_hidden) * count / all[own].count;
+  }
   for (const auto& name : fit.model.spec.data.by) {
     const auto grouping = inference::group_by(fit.data.features, name);
     for (Candidate& candidate : all) candidate.groups.push_back(grouping.group_of(candidate.row));
@@ -22,12 +48,13 @@ std::vector<Candidate> candidates_of(const fitting::Fit& fit, std::span<const Ro
 inference::Progress::Outlook outlook(const std::vector<Candidate>& open, std::int64_t rows,
                                      const fitting::Remainder& rest, double remaining) {
   inference::Progress::Outlook next{std::min(rows, std::ssize(open))};
-  const auto to_find = chances(open, Goal::find, rows);
-  const auto to_estimate = chances(open, Goal::estimate, rows);
+  const auto to_find = chances(open, {Goal::find, rows, rest.effective_checks});
+  const auto to_estimate = chances(open, {Goal::estimate, rows, rest.effective_checks});
   double variance = 0;
   double weight = 0;  // that one check would have, on average over the rows
   for (std::size_t i = 0; i < open.size(); ++i) {
-    const auto& [row, p, count, groups] = open[i];
+    const double p = open[i].p_hidden;
+    const double count = open[i].count;
     next.found += to_find[i] * p;
     variance += count * count * p * (1 - p) * (1 / to_estimate[i] - 1);
     weight += count * count * (1 / to_estimate[i] - 1) / rest.size;
@@ -41,45 +68,104 @@ inference::Progress::Outlook outlook(const std::vector<Candidate>& open, std::in
   return next;
 }
 
+fitting::Remainder remainder_of(const fitting::Fit& fit) {
+  return fit.checks ? fit.checks->remainder(fit.study)
+                    : fitting::Remainder{.size = fit.level.population - fit.level.labeled};
+}
+
+// A sample lacks most of a large table's likeliest rows, so those are sought in all of it. They
+// follow the sample's rows, as rows that stand only for themselves.
+std::vector<inference::HiddenList::Row> add_leaders(std::vector<Candidate>& open,
+                                                    const fitting::Fit& fit,
+                                                    const ledger::Ledger& ledger,
+                                                    ledger::Roll& roll, std::int64_t rows,
+                                                    runtime::ThreadPool& pool) {
+  const ledger::RowIndex& index = roll.current(ledger, fit.data).index;
+  std::set<ledger::RowKey> taken;
+  for (const auto place : roll.picked_places(ledger)) taken.insert(index.key_at(place));
+  auto leaders = inference::likeliest_in_whole_table(fit, rows + std::ssize(taken), pool);
+  std::erase_if(leaders,
+                [&](const auto& row) { return !taken.insert(index.key_at(row.place)).second; });
+  std::erase_if(open, [&](const Candidate& candidate) {
+    return taken.contains(index.key_at(ledger::place_of(fit.data, candidate.row)));
+  });
+  for (Candidate& candidate : open) candidate.p_hidden = fit.scores.p_hidden[candidate.row];
+  for (std::int64_t k = 0; k < std::ssize(leaders); ++k)
+    open.push_back({fit.data.rows + k, leaders[k].p_hidden});
+  return leaders;
+}
+
 }  // namespace
 
-inference::Progress progress_of(const inference::Summary& summary, std::span<const Round> rounds,
-                                std::int64_t rows) {
+inference::Progress progress_of(const inference::Summary& summary, const ledger::Ledger& ledger,
+                                std::span<const ledger::Placed> draws, std::int64_t rows) {
   const fitting::Fit& fit = summary.fit;
   inference::Progress progress;
-  for (const Round& round : rounds) {
-    const auto found = round.count(Answer::yes);
-    const auto checked = found + round.count(Answer::no);
-    progress.rounds.push_back({name_of(round.goal), std::ssize(round.entries), checked, found,
-                               round.count(Answer::unsure)});
-    progress.checked += checked;
-    progress.found += found;
+  for (const auto& [entry, draw, picks, places] : draws) {
+    if (!draw.is_in_order) continue;
+    auto& round = progress.rounds.emplace_back(
+        inference::Progress::Round{ledger.draws()[entry].goal, std::ssize(picks)});
+    for (std::size_t k = 0; k < picks.size(); ++k) {
+      const auto& [row, chance, verdict] = draw.picks[k];
+      const bool is_labeled = row != Draw::gone && fit.data.facts.label[row] == 1;
+      round.checked += is_class(verdict) ? 1 : 0;
+      round.found += verdict == Verdict::yes ? 1 : 0;
+      round.unsure += verdict == Verdict::unsure ? 1 : 0;
+      progress.conflicts += verdict == Verdict::no && is_labeled ? 1 : 0;
+      progress.open += !is_class(verdict) && !is_labeled && places[k] != Draw::gone ? 1 : 0;
+    }
+    progress.checked += round.checked;
+    progress.found += round.found;
   }
-  progress.fit_warnings = texts_of(fit.model.method.warnings());
-  std::ranges::copy(summary.findings.warnings, std::back_inserter(progress.fit_warnings));
-  fitting::Remainder rest{.size = fit.level.population - fit.level.labeled};
-  if (fit.checks)
-    rest = fit.checks->remainder(runtime::all_rows(fit.data.rows), fit.data.facts.label, fit.study);
+  double unreached = 0;
+  for (std::int64_t row = 0; row < fit.data.rows; ++row) {
+    if (fit.data.facts.label[row] == 1 ||
+        (fit.checks && (fit.checks->is_reached(row) || fit.checks->has_answer(row))))
+      continue;
+    unreached += fit.data.sampling ? fit.data.sampling->counts[row] : 1;
+  }
+  progress.unreached = std::llround(unreached);
+
+  const fitting::Remainder rest = remainder_of(fit);
   const auto less_found = [&](double hidden) { return std::max(0.0, hidden - rest.found); };
   progress.remaining = less_found(fit.level.hidden);
   progress.interval = {0, rest.size};
   if (const auto& range = summary.findings.range) {
     progress.interval = {less_found(range->hidden.low), less_found(range->hidden.high)};
   }
-  if (rows == 0) rows = rounds.empty() ? 100 : std::ssize(rounds.back().entries);
-  if (const auto open = candidates_of(fit, rounds); !open.empty() && rows > 0)
+  if (rows == 0) rows = progress.rounds.empty() ? 100 : progress.rounds.back().drawn;
+  if (const auto open = candidates_of(fit); !open.empty() && rows > 0)
     progress.outlook = outlook(open, rows, rest, progress.remaining);
   return progress;
 }
 
-Round next_round(const fitting::Fit& fit, std::span<const Round> rounds, Goal goal,
-                 std::int64_t rows, std::uint64_t seed, Notices& warnings) {
-  const auto open = candidates_of(fit, rounds);
-  if (open.empty()) throw InputError("every row is labeled, checked or on a sheet already");
-  if (std::ssize(open) < rows)
-    warnings.push_back(fmt::format("only {} rows are left to verify", open.size()));
-  const auto picks = draw(open, goal, rows, derive_seed(seed, "round", rounds.size()));
-  return Cases(fit.data, fit.model.spec.data.design).round_of(picks, goal);
+void draw_round(const fitting::Fit& fit, ledger::Ledger& ledger, ledger::Roll& roll, Goal goal,
+                std::int64_t rows, std::uint64_t seed, runtime::ThreadPool& pool,
+                Notices& notices) {
+  const tables::Dataset& data = fit.data;
+  auto open = candidates_of(fit);
+  if (open.empty()) return notices.push_back({"no_rows_left", {}});
+  if (std::ssize(open) < rows) notices.push_back({"few_rows_left", {{"rows", std::ssize(open)}}});
+  std::vector<inference::HiddenList::Row> leaders;
+  if (data.sampling && goal == Goal::find)
+    leaders = add_leaders(open, fit, ledger, roll, rows, pool);
+
+  ledger::Entry round{.round = 1, .goal = name_of(goal)};
+  for (const auto& earlier : ledger.draws()) round.round = std::max(round.round, earlier.round + 1);
+  std::vector<std::int64_t> places;
+  for (const auto& [row, chance] : draw(open, {goal, rows, remainder_of(fit).effective_checks},
+                                        derive_seed(seed, "round", round.round - 1))) {
+    if (row >= data.rows) {
+      round.picks.push_back({0, leaders[row - data.rows].id, chance});
+      places.push_back(leaders[row - data.rows].place);
+      continue;
+    }
+    // A row of a sample had to get into that first.
+    round.picks.push_back(
+        {0, data.id(row), chance / (data.sampling ? data.sampling->counts[row] : 1)});
+    places.push_back(ledger::place_of(data, row));
+  }
+  roll.add_draw(ledger, data, std::move(round), places);
 }
 
 }  // namespace propense::review

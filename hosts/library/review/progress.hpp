@@ -1,19 +1,19 @@
-// From the rounds so far to the next: how the review stands, and which rows to check now.
+// From the draws so far to the next: how the review stands, and which rows to check now.
 #pragma once
 
 #include "inference/summary.hpp"
-#include "notices/notice.hpp"
-#include "review/round.hpp"
+#include "ledger/roll.hpp"
+#include "review/draw.hpp"
 
 namespace propense::review {
 
-// The fit has taken in the rounds' answers. `rows` is the size of a further round, or 0 for that of
-// the last.
-inference::Progress progress_of(const inference::Summary& summary, std::span<const Round> rounds,
-                                std::int64_t rows);
+// The fit has taken in these draws. `rows` is the size of a further round, or 0 for that of the
+// last.
+inference::Progress progress_of(const inference::Summary& summary, const ledger::Ledger& ledger,
+                                std::span<const ledger::Placed> draws, std::int64_t rows);
 
-// Throws InputError if no row is left to check.
-Round next_round(const fitting::Fit& fit, std::span<const Round> rounds, Goal goal,
-                 std::int64_t rows, std::uint64_t seed, Notices& warnings);
+// Adds a round to the ledger, unless no row is left to check.
+void draw_round(const fitting::Fit& fit, ledger::Ledger& ledger, ledger::Roll& roll, Goal goal,
+                std::int64_t rows, std::uint64_t seed, runtime::ThreadPool& pool, Notices& notices);
 
 }  // namespace propense::review

@@ -26,10 +26,9 @@ struct Sampling {
 struct Budget {
   double bytes = HUGE_VAL;  // for the rows, and for all that a fit makes of them
   std::uint64_t seed = 0;
-  std::string refusal{};                          // why a sample will not do, if it will not
-  std::set<std::string, std::less<>> kept_ids{};  // bare; these rows are in any sample
-  std::vector<std::int64_t> kept_places{};        // ascending, from 0; these rows are in any sample
-  std::optional<std::int64_t> most_rows{};        // a table with more is sampled, however small
+  std::string refusal{};                    // why a sample will not do, if it will not
+  std::vector<std::int64_t> kept_places{};  // ascending, from 0; these rows are in any sample
+  std::optional<std::int64_t> most_rows{};  // a table with more is sampled, however small
 };
 
 // A table with its columns put to their roles.

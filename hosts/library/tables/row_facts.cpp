@@ -13,8 +13,7 @@ namespace {
 template <class Visit>
 void for_each_fact(const Visit& visit) {
   for (const Role& role : roles) visit(role.values);
-  for (auto fact : {&RowFacts::frequency, &RowFacts::copy_of, &RowFacts::verified_reach})
-    visit(fact);
+  for (auto fact : {&RowFacts::frequency, &RowFacts::copy_of}) visit(fact);
 }
 
 }  // namespace

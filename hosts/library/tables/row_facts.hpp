@@ -24,9 +24,8 @@ struct RowFacts {
   Values group{}, stratum{}, cluster{};  // see name_code; NaN if blank
 
   // No column holds these.
-  Values frequency{};       // how many alike rows it stands for
-  Values copy_of{};         // the first row with the same features and label
-  Values verified_reach{};  // how many unchecked rows an answer from a sheet stands for, or NaN
+  Values frequency{};  // how many alike rows it stands for
+  Values copy_of{};    // the first row with the same features and label
 
   RowFacts select(std::span<const std::int64_t> rows) const;
   // Where only one side has a fact, the other's rows get NaN, or a frequency of 1.

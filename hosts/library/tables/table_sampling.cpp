@@ -45,10 +45,6 @@ std::vector<RowSampler::Mark> TableReader::marks_of(RawRows& raw, std::int64_t f
                   std::isnan(name) ? first_row + row : static_cast<std::uint64_t>(name)};
     if (std::ranges::binary_search(budget.kept_places, first_row + row))
       marks[row].stratum = RowSampler::certain;
-    if (budget.kept_ids.empty()) continue;
-    const std::string id =
-        raw.ids.empty() ? std::to_string(first_row + row + 1) : std::string(raw.ids[row]);
-    if (budget.kept_ids.contains(bare_id(id))) marks[row].stratum = RowSampler::certain;
   }
   for (const Role& role : roles) {
     if (role.cells != Cells::answer) continue;

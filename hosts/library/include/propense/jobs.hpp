@@ -35,14 +35,6 @@ PROPENSE_EXPORT std::string evaluate_file(const Session& session,
                                           const Pipeline& settings,
                                           const std::filesystem::path& propensity_model_file = {});
 
-// Writes a sheet of `rows` unlabeled rows to verify, for `data.verified_sheets` once it is filled
-// in. `settings` may have a `seed` beside its `data`. Returns JSON: `rows`, `candidates`,
-// `expected_positives` and `warnings`.
-PROPENSE_EXPORT std::string audit_file(const Session& session,
-                                       const std::filesystem::path& model_file,
-                                       const Pipeline& settings, std::int64_t rows,
-                                       const std::filesystem::path& output);
-
 // One round of review on the folder of a fit: takes in every answer on its sheets, and rewrites its
 // results. `settings` may have `rows` for a further sheet, with its `goal` (estimate or find) and
 // `seed`; `data.by`; and `data.file` or `data.positives` for a file that has moved. Returns the

@@ -12,7 +12,7 @@
 namespace propense::tables {
 
 // What a reviewer wrote of a row. Nothing for an unknown word, such as "maybe".
-enum class Verdict { yes, no, unsure, blank };
+enum class Verdict : std::uint8_t { blank, no, yes, unsure };
 std::optional<Verdict> verdict_in(std::string_view text);
 
 // 1 or 0 for each cell, all of which are words. With `positive`, that value is 1 and any other 0.

@@ -1,0 +1,44 @@
+# Of a fit and its analysis. general.yaml explains the form.
+named_like_weight: >-
+  column {column} is used as a feature, and is named like a survey weight; if it is one, give it in
+  `data.weight`, and if not, name it in `data.numeric` or `data.categorical` to say so
+named_like_cluster: >-
+  column {column} is used as a feature, and is named like a survey's cluster; if it is one, give it in
+  `data.cluster`, and if not, name it in `data.numeric` or `data.categorical` to say so
+named_like_stratum: >-
+  column {column} is used as a feature, and is named like a survey's stratum; if it is one, give it in
+  `data.strata`, and if not, name it in `data.numeric` or `data.categorical` to say so
+stacked_twins: >-
+  {rows} labeled rows have an unlabeled twin with the same features, which counts as a hidden positive;
+  if a list of positives was stacked on a table of everyone, give `data.design=case-control`, or give
+  the list in `data.positives`
+exact_copies: >-
+  {rows} are exact copies of others, label and all, and are held out together; if they are the same
+  cases listed again, name the column that says so in `data.group`
+groups_unweighted: >-
+  {component} takes no weights, so a group's rows are held out together but each counts as a case of
+  its own
+nearly_all_labeled: >-
+  the fit takes {percent:.0f}% of the positives to be labeled already; it would also say so if a case
+  had several rows (name them with `data.group`), or if a column gave the label away (`data.ignore`)
+lone_clusters: >-
+  {strata} of the strata {have} only one cluster, whose variance is taken about the mean of all
+  clusters; that errs on the wide side
+only_ranks: >-
+  the method {method} has no propensity, so with `data.design=case-control` its scores only rank the rows
+roles_unused: >-
+  the method {method} has no separate class and propensity models, so it fits on all columns whatever
+  their roles
+level_moved: >-
+  held to the given prevalence, the method no longer ranked the labeled rows first; so it was fitted
+  without, and only the level of its scores was moved
+scores_off_level: >-
+  the scores of {method} average {mean:.1f}%, and not the given {given:.1f}%; the counts follow the given
+  figure, so use the scores to rank rows and not as chances
+all_positive: the model calls every row positive, so it tells nothing apart; do not rely on it
+few_labels: >-
+  with only {rows} labeled rows, the estimate follows the method's priors more than the data; the range
+  was widened to all that the ranking allows
+subsets_failed: >-
+  {failed} of the {subsets} subsets behind the interval of {method} could not be fitted, so it may be
+  too narrow: {cause}

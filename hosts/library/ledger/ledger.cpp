@@ -1,0 +1,231 @@
+#include "ledger/ledger.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include "propense/errors.hpp"
+#include "propense/random.hpp"
+#include "runtime/text.hpp"
+
+namespace propense::ledger {
+namespace {
+
+// docs/formats.md describes these tables.
+constexpr std::int64_t ledger_version = 1;
+constexpr const char* schema = R"(
+  PRAGMA user_version = 1;
+  CREATE TABLE snapshots(id INTEGER PRIMARY KEY, identity TEXT NOT NULL);
+  CREATE TABLE snapshot_keys(snapshot INTEGER, part INTEGER, keys BLOB NOT NULL,
+                             PRIMARY KEY (snapshot, part));
+  CREATE TABLE draws(number INTEGER PRIMARY KEY, id INTEGER UNIQUE, origin TEXT, chances TEXT,
+                     round INTEGER, goal TEXT, snapshot INTEGER,
+                     time TEXT DEFAULT (strftime('%Y-%m-%dT%H:%M:%fZ')));
+  CREATE TABLE picks(draw INTEGER, place INTEGER, key TEXT, row INTEGER, name TEXT, chance REAL,
+                     PRIMARY KEY (draw, place)) WITHOUT ROWID;
+  CREATE TABLE answers(number INTEGER PRIMARY KEY, key TEXT, verdict TEXT, note TEXT, reviewer TEXT,
+                       source TEXT, time TEXT DEFAULT (strftime('%Y-%m-%dT%H:%M:%fZ')));
+  CREATE TABLE fits(id INTEGER PRIMARY KEY, findings TEXT);
+)";
+
+constexpr const char* merging = R"(
+  INSERT OR IGNORE INTO snapshots SELECT * FROM other.snapshots;
+  INSERT OR IGNORE INTO snapshot_keys SELECT * FROM other.snapshot_keys;
+  INSERT OR IGNORE INTO draws(id, origin, chances, round, goal, snapshot, time)
+    SELECT id, origin, chances, round, goal, snapshot, time FROM other.draws ORDER BY number;
+  INSERT OR IGNORE INTO picks SELECT * FROM other.picks;
+  INSERT INTO answers(key, verdict, note, reviewer, source, time)
+    SELECT key, verdict, note, reviewer, source, time FROM other.answers
+    WHERE (key, verdict, note, reviewer, source, time) NOT IN
+      (SELECT key, verdict, note, reviewer, source, time FROM main.answers) ORDER BY number;
+  INSERT OR REPLACE INTO fits SELECT * FROM other.fits;
+)";
+
+// Each in the order of its enumeration.
+const std::vector<std::string> verdicts{"", "no", "yes", "unsure"};
+const std::vector<std::string> origins{"review", "sheet", "verified", "known"};
+const std::vector<std::string> kinds_of_chance{"stated", "equal", "none"};
+
+template <class Enum>
+Enum named(const std::vector<std::string>& names, std::string_view name) {
+  const auto found = std::ranges::find(names, name);
+  if (found != names.end()) return static_cast<Enum>(found - names.begin());
+  throw InputError("the record of a review has the unknown word " + runtime::in_quotes(name));
+}
+
+// Without vowels, a key spells no word, and no spreadsheet takes it for a month or corrects it.
+constexpr std::string_view key_letters = "bcdfghjklmnpqrstvwxz";
+constexpr std::size_t key_length = 11;
+
+std::string key_from(std::uint64_t bits) {
+  std::string key = "k";
+  for (; key.size() < key_length; bits /= key_letters.size())
+    key += key_letters[bits % key_letters.size()];
+  return key;
+}
+
+std::int64_t stored(std::uint64_t bits) { return std::bit_cast<std::int64_t>(bits); }
+
+}  // namespace
+
+const std::string& name_of(Verdict verdict) { return verdicts[static_cast<int>(verdict)]; }
+Verdict verdict_named(std::string_view name) { return named<Verdict>(verdicts, name); }
+
+bool is_key(std::string_view text) {
+  return text.size() == key_length && text[0] == 'k' &&
+         text.find_first_not_of(key_letters) == std::string_view::npos;
+}
+
+Ledger::Ledger(const std::filesystem::path& file) : database_(file) {
+  database_.run_script("ATTACH ':memory:' AS other; BEGIN IMMEDIATE");
+  if (!database_.query("SELECT 1 FROM sqlite_schema").next()) database_.run_script(schema);
+  require_version("PRAGMA main.user_version");
+  load();
+}
+
+void Ledger::require_version(const char* query) const {
+  auto version = database_.query(query);
+  if (version.next() && version.integer(0) == ledger_version) return;
+  throw InputError(database_.name() + (version.integer(0) > ledger_version
+                                           ? ": is from a newer Propense"
+                                           : ": is not the ledger of a review"));
+}
+
+void Ledger::commit() { database_.run_script("COMMIT; BEGIN IMMEDIATE"); }
+
+void Ledger::merge(std::string_view image) {
+  database_.run_script("COMMIT");
+  database_.load_image("other", image);
+  database_.run_script("BEGIN IMMEDIATE");
+  require_version("PRAGMA other.user_version");
+  database_.run_script(merging);
+  load();
+}
+
+void Ledger::load() {
+  draws_.clear();
+  place_of_.clear();
+  for (auto row = database_.query(
+           "SELECT id, origin, chances, round, goal, snapshot FROM main.draws ORDER BY number");
+       row.next();) {
+    Entry draw{named<Origin>(origins, row.text(1)),
+               named<fitting::Draw::Chances>(kinds_of_chance, row.text(2)),
+               row.integer(3),
+               row.text(4),
+               {},
+               row.integer(5)};
+    for (auto pick = database_.query(
+             "SELECT row, name, chance, key FROM main.picks WHERE draw = ? ORDER BY place",
+             {row.integer(0)});
+         pick.next();) {
+      if (!(pick.number(2) > 0 && pick.number(2) <= 1))
+        throw InputError(database_.name() + ": is damaged: a chance is not a probability");
+      draw.picks.push_back(
+          {std::bit_cast<RowKey>(pick.integer(0)), pick.text(1), pick.number(2), pick.text(3)});
+    }
+    list(std::move(draw));
+  }
+  for (auto row = database_.query(
+           "SELECT key, verdict, note, reviewer, source FROM main.answers ORDER BY number");
+       row.next();)
+    list(row.text(0), {verdict_named(row.text(1)), row.text(2), row.text(3), row.text(4)});
+}
+
+void Ledger::list(Entry draw) {
+  for (std::size_t k = 0; k < draw.picks.size(); ++k)
+    place_of_[draw.picks[k].key] = {draws_.size(), k};
+  draws_.push_back(std::move(draw));
+}
+
+void Ledger::list(const std::string& key, const Answer& answer) {
+  const auto found = place_of_.find(key);
+  if (found == place_of_.end()) return;
+  Pick& pick = draws_[found->second.first].picks[found->second.second];
+  pick.by_source[answer.source] = answer;
+  if (answer.verdict != Verdict::blank) pick.verdict = answer.verdict;
+}
+
+const Pick* Ledger::find(const std::string& key) const {
+  const auto found = place_of_.find(key);
+  return found == place_of_.end() ? nullptr
+                                  : &draws_[found->second.first].picks[found->second.second];
+}
+
+// A draw's id follows from its content, so that two copies of a ledger can be merged.
+void Ledger::add(Entry draw) {
+  const std::string& origin = origins[static_cast<int>(draw.origin)];
+  const std::string& chances = kinds_of_chance[static_cast<int>(draw.chances)];
+  std::uint64_t id = derive_seed(draw.snapshot, origin + chances, draws_.size());
+  for (const Pick& pick : draw.picks) id = mix_bits(id ^ pick.row);
+  database_.run(
+      "INSERT INTO main.draws(id, origin, chances, round, goal, snapshot) VALUES (?, ?, ?, ?, ?, "
+      "?)",
+      {stored(id), origin, chances, draw.round, draw.goal, draw.snapshot});
+  for (std::int64_t place = 0; Pick & pick : draw.picks) {
+    pick.key = key_from(derive_seed(id, "key", place));
+    database_.run("INSERT INTO main.picks VALUES (?, ?, ?, ?, ?, ?)",
+                  {stored(id), place++, pick.key, stored(pick.row), pick.name, pick.chance});
+  }
+  list(std::move(draw));
+}
+
+void Ledger::add(const std::string& key, const Answer& answer) {
+  database_.run(
+      "INSERT INTO main.answers(key, verdict, note, reviewer, source) VALUES (?, ?, ?, ?, ?)",
+      {key, name_of(answer.verdict), answer.note, answer.reviewer, answer.source});
+  list(key, answer);
+}
+
+std::int64_t Ledger::add_snapshot(const std::string& identity, const Keys& keys) {
+  std::uint64_t digest = derive_seed(0, identity);
+  keys([&](RowKey key) { digest += mix_bits(key); });
+  const std::int64_t id = stored(digest);
+  if (database_.query("SELECT 1 FROM main.snapshots WHERE id = ?", {id}).next()) return id;
+  database_.run("INSERT INTO main.snapshots VALUES (?, ?)", {id, identity});
+  constexpr std::size_t part_bytes = 1 << 20;
+  std::string bytes;
+  std::int64_t part = 0;
+  const auto write = [&] {
+    database_.run("INSERT INTO main.snapshot_keys VALUES (?, ?, ?)",
+                  {id, part++, Database::Blob{bytes}});
+    bytes.clear();
+  };
+  keys([&](RowKey key) {
+    if (bytes.size() == part_bytes) write();
+    bytes.append(reinterpret_cast<const char*>(&key), sizeof key);
+  });
+  write();
+  return id;
+}
+
+std::string Ledger::identity_of(std::int64_t snapshot) const {
+  auto row = database_.query("SELECT identity FROM main.snapshots WHERE id = ?", {snapshot});
+  if (!row.next()) throw InputError(database_.name() + ": is damaged: a draw has no snapshot");
+  return row.text(0);
+}
+
+void Ledger::visit_keys(std::int64_t snapshot, const std::function<void(RowKey)>& visit) const {
+  for (auto row = database_.query(
+           "SELECT keys FROM main.snapshot_keys WHERE snapshot = ? ORDER BY part", {snapshot});
+       row.next();) {
+    const std::string bytes = row.text(0);
+    for (std::size_t at = 0; at + sizeof(RowKey) <= bytes.size(); at += sizeof(RowKey)) {
+      RowKey key = 0;
+      std::memcpy(&key, &bytes[at], sizeof key);
+      visit(key);
+    }
+  }
+}
+
+void Ledger::add_findings(std::uint64_t fit, const std::string& findings) {
+  database_.run("INSERT OR REPLACE INTO main.fits VALUES (?, ?)", {stored(fit), findings});
+}
+
+std::optional<std::string> Ledger::findings_of(std::uint64_t fit) const {
+  auto row = database_.query("SELECT findings FROM main.fits WHERE id = ?", {stored(fit)});
+  return row.next() ? std::optional(row.text(0)) : std::nullopt;
+}
+
+}  // namespace propense::ledger

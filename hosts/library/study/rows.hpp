@@ -1,0 +1,24 @@
+// Finding and reading the rows that a pipeline names.
+#pragma once
+
+#include "fitting/pipeline_spec.hpp"
+#include "tables/dataset.hpp"
+
+namespace propense::study {
+
+// With every file found.
+fitting::PipelineSpec located_spec(const runtime::Registry& registry, const runtime::Config& config,
+                                   const std::filesystem::path& pipeline_file);
+
+// The pipeline of a fit's folder, with `changes` laid over it. A table that has moved is sought in
+// and beside the folder, and in the working directory.
+fitting::PipelineSpec spec_of_folder(const runtime::Registry& registry,
+                                     const std::filesystem::path& folder,
+                                     const runtime::Config& changes);
+
+// With their labels, which may come from a second table that settles the spec's design. A table
+// beyond the budget, less `bytes_in_use`, is sampled, and the sample has the rows at `kept_places`.
+tables::Dataset read_rows(runtime::Engine& engine, fitting::PipelineSpec& spec,
+                          std::vector<std::int64_t> kept_places, double bytes_in_use);
+
+}  // namespace propense::study

@@ -1,0 +1,334 @@
+#include "study/study.hpp"
+
+#include <fmt/format.h>
+
+#include "propense/errors.hpp"
+#include "report/report.hpp"
+#include "report/summary_text.hpp"
+#include "review/progress.hpp"
+#include "runtime/call.hpp"
+#include "runtime/text.hpp"
+#include "runtime/yaml.hpp"
+#include "study/answers.hpp"
+#include "study/label_findings.hpp"
+#include "study/result_folder.hpp"
+#include "study/upgrade.hpp"
+
+namespace propense::study {
+
+namespace fs = std::filesystem;
+using Json = nlohmann::ordered_json;
+
+struct Study::State {
+  State(runtime::Engine& own_engine, fitting::PipelineSpec spec, Home own_home,
+        std::unique_ptr<FolderLock> held = nullptr)
+      : engine(own_engine),
+        stated(std::move(spec)),
+        home(std::move(own_home)),
+        lock(held || home.folder.empty()
+                 ? std::move(held)
+                 : std::make_unique<FolderLock>(home.folder, engine.pool())),
+        answers(home.folder.empty() ? "" : home.folder / "review", std::move(home.ledger)) {}
+
+  State(const State& other)
+      : engine(other.engine),
+        stated(other.stated),
+        answers(other.answers),
+        fit(other.fit),
+        findings(other.findings),
+        notices(other.notices) {
+    answers.place(fit->data);
+  }
+
+  // Keeps the stored model if it is of these rows, and otherwise fits if it may.
+  bool load(const std::function<std::optional<fitting::Model>(const tables::Dataset&)>& stored,
+            bool may_fit) {
+    const fitting::Stopwatch reading;
+    fitting::PipelineSpec spec = stated;
+    tables::Dataset data = answers.read(engine, spec, notices);
+    stated.data.content = spec.data.content;
+    read_seconds = reading.seconds();
+    if (!answers.placed().empty()) require_the_same_file();
+    if (auto model = stored(data))
+      fit = fitting::restore(engine, spec, std::move(*model), data, answers.draws());
+    if (fit || !may_fit) return fit.has_value();
+    findings.reset();
+    fit = fitting::fit(engine, spec, std::move(data), answers.draws());
+    return false;
+  }
+
+  // Its rows are matched to their keys by two readings.
+  void require_the_same_file() const {
+    if (written == time_of_writing()) return;
+    throw InputError(stated.data.source_name() + ": changed while it was being read; try again");
+  }
+  fs::file_time_type time_of_writing() const {
+    std::error_code absent;
+    const bool is_file = !stated.data.frames && fs::is_regular_file(stated.data.file, absent);
+    return is_file ? fs::last_write_time(stated.data.file, absent) : fs::file_time_type();
+  }
+
+  bool has_rounds() const {
+    return std::ranges::any_of(answers.placed(),
+                               [](const auto& own) { return own.draw.is_in_order; });
+  }
+
+  // The further fits of the first summary serve all later ones.
+  inference::Summary summarise() {
+    const bool is_review = is_opened || has_rounds();
+    std::optional<inference::Summary> first;
+    if (!findings) {
+      findings = first.emplace(inference::summarise(engine, *fit)).findings;
+      // What reading the table gives is said anew each time, and what fitting gave is kept.
+      const auto of_method = std::span(fit->own_warnings).subspan(fit->data.warnings.size());
+      findings->warnings.insert(findings->warnings.begin(), of_method.begin(), of_method.end());
+    }
+    const bool is_as_fitted = first && !is_review && !fit->rests_on_checks();
+    const bool has_findings =
+        is_review || fit->model.spec.report || !fit->model.spec.data.by.empty();
+    if (has_findings) inference::allow_for_unreached(*fit, *findings);
+    inference::Summary summary =
+        is_as_fitted ? std::move(*first)
+                     : inference::summarise(engine, *fit, has_findings ? findings : std::nullopt);
+    if (is_review) {
+      summary.review = review::progress_of(summary, answers.ledger(), answers.placed(), rows_drawn);
+      summary.review->fit_warnings = texts_of(findings->warnings);
+    }
+    summary.warnings = fit->warnings;
+    std::set<std::string> said;
+    for (const Notice& notice : summary.warnings) said.insert(notice.text());
+    for (const Notices& more :
+         {findings->warnings, summary.findings.warnings, notices, of_unused_answers()}) {
+      for (const Notice& notice : more) {
+        if (said.insert(notice.text()).second) summary.warnings.push_back(notice);
+      }
+    }
+    return summary;
+  }
+
+  Notices of_unused_answers() const {
+    std::int64_t gone = 0;
+    for (const auto& [entry, draw, picks, places] : answers.placed()) {
+      for (std::size_t k = 0; k < picks.size(); ++k)
+        gone += places[k] == fitting::Draw::gone && fitting::is_class(picks[k]->verdict) ? 1 : 0;
+    }
+    if (gone > 0) return {Notice("rows_gone", {{"rows", gone}})};
+    const auto is_outside = [](const fs::path& sheet) {
+      return !is_review_folder(sheet.parent_path());
+    };
+    if (fit->checks || ((stated.data.verified + stated.data.known).empty() &&
+                        std::ranges::none_of(stated.verified_sheets, is_outside)))
+      return {};
+    return {Notice("nothing_verified", {})};
+  }
+
+  std::string pipeline_text() const {
+    fitting::PipelineSpec spec = stated;
+    spec.verified_sheets = answers.sheets(stated.verified_sheets);
+    return runtime::to_yaml(spec.to_config());
+  }
+
+  // A rerun of the folder's own pipeline.yaml has no need to write over its input.
+  bool is_rerun() const {
+    std::error_code absent;
+    return fs::equivalent(home.pipeline_file, home.folder / "pipeline.yaml", absent) &&
+           (runtime::read_file(home.pipeline_file) == pipeline_text() ||
+            (home.is_as_written && fs::exists(home.folder / "model.propense")));
+  }
+
+  ResultFolder result_folder() const {
+    std::vector<fs::path> inputs = stated.verified_sheets;
+    inputs.insert(inputs.end(), {stated.data.file, stated.positives});
+    if (!is_rerun()) inputs.push_back(home.pipeline_file);
+    return {home.folder, inputs, stated.report};
+  }
+
+  runtime::Engine& engine;
+  fitting::PipelineSpec stated;
+  Home home{};
+  std::unique_ptr<FolderLock> lock{};
+  fitting::Stopwatch total{};
+  fs::file_time_type written = time_of_writing();
+  Answers answers;
+  std::optional<fitting::Fit> fit{};
+  std::optional<inference::Findings> findings{};
+  Notices notices{};  // of the last change
+  bool is_opened = false;
+  bool is_exhausted = false;  // the last draw found no row
+  std::int64_t rows_drawn = 0;
+  double read_seconds = 0;
+};
+
+Study::Study(std::unique_ptr<State> state) : state_(std::move(state)) {}
+Study::Study(Study&&) noexcept = default;
+Study& Study::operator=(Study&&) noexcept = default;
+Study::~Study() = default;
+
+Study Study::fit(runtime::Engine& engine, fitting::PipelineSpec spec, const Home& home,
+                 Notices of_settings) {
+  auto state = std::make_unique<State>(engine, std::move(spec), home);
+  if (!home.folder.empty()) state->result_folder();  // a bad name fails before the work
+  state->notices = std::move(of_settings);
+  state->load([](const auto&) { return std::nullopt; }, true);
+  return Study(std::move(state));
+}
+
+Study Study::restore(runtime::Engine& engine, fitting::PipelineSpec spec, fitting::Model model,
+                     const Home& home) {
+  auto state = std::make_unique<State>(engine, std::move(spec), home);
+  if (!model.profile || !state->load([&](const auto&) { return model; }, false))
+    throw InputError("the model was not fitted on this table and these labels");
+  if (const auto stored = state->answers.ledger().findings_of(digest_of(model)))
+    state->findings = findings_in(nlohmann::json::parse(*stored));
+  return Study(std::move(state));
+}
+
+Study Study::open(runtime::Engine& engine, const fs::path& folder, const runtime::Config& changes) {
+  auto lock = std::make_unique<FolderLock>(folder, engine.pool());
+  auto state = std::make_unique<State>(engine, spec_of_folder(engine.registry(), folder, changes),
+                                       Home{folder}, std::move(lock));
+  state->is_opened = true;
+  const auto stored = [&](const tables::Dataset& data) -> std::optional<fitting::Model> {
+    auto model = fitting::Model::load(engine, folder);
+    const auto text = state->answers.ledger().findings_of(digest_of(model));
+    state->findings = text ? findings_in(nlohmann::json::parse(*text))
+                           : findings_before_ledgers(folder, model, data, engine.pool());
+    return state->findings ? std::optional(std::move(model)) : std::nullopt;
+  };
+  if (!state->load(stored, true)) state->notices.push_back({"refitted", {}});
+  return Study(std::move(state));
+}
+
+Study Study::copy() const { return Study(std::make_unique<State>(*state_)); }
+
+std::vector<Drawn> Study::draw(const Request& request) {
+  State& state = *state_;
+  if (request.rows < 1)
+    throw InputError(fmt::format("expected at least 1 row to check, not {}", request.rows));
+  ledger::Ledger& ledger = state.answers.ledger();
+  std::string goal = "estimate";
+  if (state.home.folder.empty()) state.notices.clear();
+  for (const ledger::Placed& round : state.answers.placed()) {
+    const ledger::Entry& entry = ledger.draws()[round.entry];
+    if (entry.origin != ledger::Origin::review) continue;
+    goal = entry.goal;
+    const auto blank =
+        std::ranges::count(entry.picks, ledger::Verdict::blank, &ledger::Pick::verdict);
+    if (blank > 0)
+      state.notices.push_back({"round_waits", {{"round", entry.round}, {"answers", blank}}});
+  }
+  const std::size_t draws_before = ledger.draws().size();
+  review::draw_round(*state.fit, ledger, state.answers.roll(),
+                     review::goal_named(request.goal.value_or(goal)), request.rows,
+                     request.seed.value_or(state.stated.seed), state.engine.pool(), state.notices);
+  state.require_the_same_file();
+  state.answers.place(state.fit->data);
+  state.fit->draws = state.answers.draws();  // without answers, the new one changes no figure
+  state.rows_drawn = request.rows;
+  state.is_exhausted = ledger.draws().size() == draws_before;
+  return last_drawn();
+}
+
+std::vector<Drawn> Study::last_drawn() const {
+  std::vector<Drawn> drawn;
+  for (const ledger::Placed& round : state_->answers.placed()) {
+    if (state_->is_exhausted ||
+        state_->answers.ledger().draws()[round.entry].origin != ledger::Origin::review)
+      continue;
+    drawn.clear();
+    for (std::size_t k = 0; k < round.picks.size(); ++k) {
+      if (round.places[k] != fitting::Draw::gone)
+        drawn.push_back({round.places[k], round.picks[k]->key});
+    }
+  }
+  return drawn;
+}
+
+void Study::answer(std::span<const Reply> replies) {
+  State& state = *state_;
+  ledger::Ledger& ledger = state.answers.ledger();
+  std::map<std::int64_t, const ledger::Pick*> pick_at;
+  for (const ledger::Placed& round : state.answers.placed()) {
+    for (std::size_t k = 0; k < round.picks.size(); ++k) pick_at[round.places[k]] = round.picks[k];
+  }
+  pick_at.erase(fitting::Draw::gone);
+  std::vector<std::pair<const ledger::Pick*, ledger::Answer>> given;
+  for (const auto& [key, place, verified, note, reviewer] : replies) {
+    const std::string row =
+        place ? fmt::format("row {}", *place) : "the key " + runtime::in_quotes(key);
+    const auto verdict = tables::verdict_in(verified);
+    if (!verdict) {
+      throw InputError(fmt::format("{}: expected yes, no, unsure or a blank, not {}", row,
+                                   runtime::in_quotes(verified)));
+    }
+    const auto found = place ? pick_at.find(*place) : pick_at.end();
+    const ledger::Pick* pick = !key.empty()             ? ledger.find(key)
+                               : found != pick_at.end() ? found->second
+                                                        : nullptr;
+    if (pick == nullptr && *verdict == ledger::Verdict::blank) continue;
+    if (pick == nullptr) {
+      throw InputError(fmt::format("{} was not drawn{}; give rows that you chose yourself in {}",
+                                   row, key.empty() ? "" : " by this review",
+                                   runtime::setting("data.known")));
+    }
+    given.emplace_back(pick, ledger::Answer{*verdict, note, reviewer});
+  }
+  state.notices.clear();
+  for (const auto& [pick, answer] : given) enter(ledger, *pick, answer, state.notices);
+  if (state.answers.place(state.fit->data)) return take_in(*state.fit, state.answers.draws());
+  // A sample must hold the checked rows as themselves, and not as standing for others.
+  fitting::Model model = state.fit->model;
+  state.fit.reset();
+  state.load([&](const auto&) { return model; }, true);
+}
+
+const fitting::Fit& Study::fitted() const { return *state_->fit; }
+
+Json Study::summary() { return report::to_json(state_->summarise()); }
+
+std::string Study::report() {
+  if (!state_->stated.report) throw InputError("the pipeline says 'report: false'");
+  auto summary = state_->summarise();
+  const auto list = inference::list_hidden(*state_->fit, summary.warnings);
+  return report::render_report(summary, list, report::Home::memory);
+}
+
+std::string Study::ledger_text() const {
+  State& state = *state_;
+  if (state.findings)
+    state.answers.ledger().add_findings(digest_of(state.fit->model), text_of(*state.findings));
+  return state.answers.text();
+}
+
+Json Study::save() {
+  State& state = *state_;
+  if (state.home.folder.empty()) throw InputError("this study is in memory, and has no folder");
+  runtime::ThreadPool& pool = state.engine.pool();
+  const fitting::Stopwatch analysing;
+  auto summary = state.summarise();
+  ResultFolder out = state.result_folder();
+  Json result = out.prepare(summary, state.is_rerun() ? "" : state.pipeline_text(),
+                            {{"read", state.read_seconds},
+                             {"encode", state.fit->encode_seconds},
+                             {"fit", state.fit->fit_seconds},
+                             {"analysis", analysing.seconds()}},
+                            state.total, pool);
+  const auto sheets = state.is_opened ? state.answers.missing_sheets(*state.fit, pool)
+                                      : std::vector<std::pair<fs::path, std::string>>();
+  if (!sheets.empty()) state.require_the_same_file();
+  if (!state.lock->is_held()) state.lock = std::make_unique<FolderLock>(state.home.folder, pool);
+  pool.throw_if_cancelled();
+  state.answers.ledger().add_findings(digest_of(state.fit->model), text_of(*state.findings));
+  state.answers.save();
+  out.commit();
+  if (state.is_opened) result["sheets"] = Json::array();
+  for (const auto& [sheet, text] : sheets) {
+    runtime::AtomicFile file(sheet);
+    file.write(text);
+    file.commit();
+    result["sheets"].push_back(sheet.string());
+  }
+  return result;
+}
+
+}  // namespace propense::study

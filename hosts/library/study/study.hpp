@@ -1,0 +1,85 @@
+// Rows, a method and a ledger. Every command and every language calls this one object, whether it
+// lives in a folder or in memory.
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "fitting/fit.hpp"
+#include "study/rows.hpp"
+
+namespace propense::study {
+
+// What a reviewer says of a drawn row. The key finds the row, or else the place does.
+struct Reply {
+  std::string key{};
+  std::optional<std::int64_t> place{};  // in the table, from 0
+  std::string verified{};               // a word for yes, no or unsure; a blank changes nothing
+  std::string note{}, reviewer{};
+};
+
+struct Drawn {
+  std::int64_t place = 0;
+  std::string key;
+};
+
+// The goal is by default that of the last round, and the seed that of the fit.
+struct Request {
+  std::int64_t rows = 0;
+  std::optional<std::string> goal{};
+  std::optional<std::uint64_t> seed{};
+};
+
+// Where a study keeps its ledger and its results.
+struct Home {
+  std::filesystem::path folder{};         // empty for a study in memory
+  std::filesystem::path pipeline_file{};  // that the settings came from, if any
+  bool is_as_written = false;             // nothing was set on top of that file
+  std::string ledger{};                   // an earlier study's ledger_text(), to go on from
+};
+
+// A study holds its folder while it lives, and another that wants the folder waits. It is not for
+// two threads at once, and the engine must outlive it.
+class Study {
+ public:
+  // A table beyond the spec's budget is sampled.
+  static Study fit(runtime::Engine& engine, fitting::PipelineSpec spec, const Home& home = {},
+                   Notices of_settings = {});
+  // With a stored model in place of a fit. Throws InputError if that is of another table.
+  static Study restore(runtime::Engine& engine, fitting::PipelineSpec spec, fitting::Model model,
+                       const Home& home = {});
+  // The folder of a fit, which is made again if its table has changed. `changes` may say where the
+  // files are now, and have `data.by`, `top` and `report_rows`.
+  static Study open(runtime::Engine& engine, const std::filesystem::path& folder,
+                    const runtime::Config& changes);
+  // In memory, with a ledger of its own.
+  Study copy() const;
+
+  Study(Study&& other) noexcept;
+  Study& operator=(Study&& other) noexcept;
+  ~Study();
+
+  // In the order in which to check them. Empty, with a notice, if no row is left.
+  std::vector<Drawn> draw(const Request& request);
+  std::vector<Drawn> last_drawn() const;
+  // All of them, or none.
+  void answer(std::span<const Reply> replies);
+
+  // Valid until the next draw or answer.
+  const fitting::Fit& fitted() const;
+  std::string model_bytes() const { return fitted().model.to_bytes(); }
+  nlohmann::ordered_json summary();
+  std::string report();
+  std::string ledger_text() const;
+
+  // Writes the ledger, the results and the sheets, in this order: a kill at any point leaves a
+  // folder that the next call makes whole. Returns the summary with its timing, and the `sheets`
+  // that an opened study wrote.
+  nlohmann::ordered_json save();
+
+ private:
+  struct State;
+  explicit Study(std::unique_ptr<State> state);
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace propense::study
