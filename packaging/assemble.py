@@ -20,7 +20,6 @@ def make_archive(environment: Path, scratch: Path, out: Path) -> None:
     name = f"propense-{json.loads(record.read_text())['version']}-linux-{platform.machine()}"
     prefix = scratch / name
     copy_own_files(environment, prefix)
-    (prefix / "lib/libpropense_python.so").unlink()
     add_libraries(environment, prefix, for_python=False)
 
     def unowned(entry: tarfile.TarInfo) -> tarfile.TarInfo:

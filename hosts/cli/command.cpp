@@ -24,6 +24,7 @@ std::string flag_of(std::string_view key, std::string_view value) {
   // Users paste it into a shell, and it may come from a table's cells.
   const bool is_bare = value.find_first_of(" \"$`\\!*?[]{}()<>|&;#~") == value.npos;
   const std::string given = is_bare ? std::string(value) : "'" + std::string(value) + "'";
+  if (key == "propensity_model") return "--propensity-model";  // a model, and no key
   for (const Command& command : commands()) {
     for (const Option& option : command.options) {
       if (option.key != key || !option.name.starts_with("--")) continue;

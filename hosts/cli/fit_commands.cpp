@@ -110,7 +110,6 @@ Command predict_command() {
           "propense predict propense-out/model.propense next_month.csv --out scores.csv",
           concatenated({own,
                         column_options(),
-                        study_options(),
                         {set_option()},
                         session_options(),
                         reading_options()}),

@@ -16,14 +16,13 @@ int run(int count, const char* const* words) {
   const auto named = arguments.texts("--plugin-dir");
   const std::vector<std::filesystem::path> folders(named.begin(), named.end());
   Session session(thread_count(arguments.text("--threads", "0")), folders);
+  session.spell(flag_of);
   std::istringstream problems(session.problems());
   for (std::string problem; std::getline(problems, problem);) print_warning("skipped " + problem);
 
   if (!arguments.has("--quiet")) show_progress(session);
   const CancelOnSignals signals(session);
-  int status = 0;
-  with_spelling(flag_of, [&] { status = arguments.command->run(arguments, session); });
-  return status;
+  return arguments.command->run(arguments, session);
 }
 
 }  // namespace

@@ -33,9 +33,10 @@ target_include_directories(propense_headers INTERFACE
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(propense PUBLIC propense_headers
   PRIVATE propense_experiments propense_study propense_conformance)
-target_link_options(propense PRIVATE LINKER:--exclude-libs,ALL)
+target_link_options(propense PRIVATE
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_compile_definitions(propense PRIVATE PROPENSE_VERSION="${PROJECT_VERSION}")
-set_target_properties(propense PROPERTIES SOVERSION 1)
+set_target_properties(propense PROPERTIES SOVERSION 2)
 propense_compile_together(propense)
 # Nothing in these is hot, and the templates of the JSON library take long to optimise.
 foreach(target propense propense_study propense_report propense_experiments propense_conformance)

@@ -25,7 +25,6 @@ cmake -B build -G Ninja $CMAKE_ARGS -DPROPENSE_MPI=OFF -DPROPENSE_ARROW="$PREFIX
   -DPROPENSE_CHART_JS="$PWD/chart.min.js" -DPROPENSE_MUSTACHE_INCLUDE="$PWD/mustache"
 cmake --build build --parallel "$CPU_COUNT" -- -k 0
 cmake --install build --strip
-cmake --install build --strip --component python
 
 ninja -C build -t deps | "$PYTHON" packaging/licences.py "$PREFIX" "$licences"
 # Armadillo's package lacks its notice, which opens the header too.

@@ -100,3 +100,21 @@ TEST_CASE_METHOD(Patients, "resamples that cannot be fitted are counted in a war
   CHECK_THAT(summary.at("warnings").dump(),
              Contains("of the 20 subsets behind the interval of 'bbe' could not be fitted"));
 }
+
+TEST_CASE_METHOD(Patients, "no output takes the place of a sheet that holds answers") {
+  run(fit + " --method naive --no-report");
+  const std::string sheet = "id,verified\np1,yes\np2,\n";
+  write("sheet.csv", sheet);
+  refuses("propense predict propense-out new.csv --out sheet.csv", "holds answers");
+  refuses("propense simulate t.csv --truth y --labels constant --out sheet.csv", "holds answers");
+  CHECK(read("sheet.csv") == sheet);
+  refuses("propense predict propense-out new.csv --weight age", "unexpected argument '--weight'");
+}
+
+TEST_CASE("the library exports the C API and nothing else") {
+  const std::string library = (build_dir() / "lib/libpropense.so.2").string();
+  const std::string names = succeed(Scratch(), "nm -D --defined-only -j '" + library + "' | sort");
+  const std::string header = (source_dir() / "hosts/library/include/propense/api.h").string();
+  CHECK(names == succeed(Scratch(), "grep '^PROPENSE_EXPORT' '" + header +
+                                        "' | grep -o 'propense_[a-z_]*(' | tr -d '(' | sort"));
+}

@@ -141,16 +141,58 @@ TEST_CASE("copies of a table do not share changes") {
              Contains("\"width\": 2"));
 }
 
+TEST_CASE("scores in memory have the reasons of the command line") {
+  const Scratch folder;
+  folder.write("t.csv", patients_csv(300));
+  const auto columns = columns_of(folder.read("t.csv"));
+  const Table table = table_of(columns, {"age", "dose", "region"});
+  const Fit fitted =
+      fit(Session(), logistic_pg(), table, Labels(numbers_of(columns.at("diagnosed"))));
+  fitted.model().save(folder / "m.propense");
+  const std::string written = succeed(folder, "propense predict m.propense t.csv --reasons 2");
+  const Scores scores = fitted.model().predict(table, 2);
+  const auto likeliest = std::ranges::max_element(scores.p_hidden()) - scores.p_hidden().begin();
+  REQUIRE(!scores.reasons(likeliest).empty());
+  CHECK(scores.reasons(likeliest) == fitted.scores(2).reasons(likeliest));
+  CHECK(columns_of(written).at("reason_1")[likeliest] == scores.reasons(likeliest)[0]);
+  CHECK(fitted.model().predict(table).reasons(likeliest).empty());
+}
+
+TEST_CASE("a review outlives its matrix, and follows its rows to a table in another order") {
+  const Sample sample;
+  const Session session;
+  const Pipeline joint = Pipeline::from_yaml("{method: joint, report: false}");
+  arma::mat x = sample.x + arma::linspace(0, 0.01, 300) * arma::ones(1, 3);
+  const arma::mat reversed = arma::flipud(x);
+  const Fit first = fit(session, joint, as_table(x), Labels(as_span(sample.s)));
+  x.zeros();
+  const Fit waiting = first.draw(30, "estimate");
+  Column classes;
+  for (const auto row : waiting.drawn()) classes.push_back(sample.x(row, 0) > 0 ? 1 : 0);
+  const std::string rounds = waiting.answer(waiting.drawn(), classes).rounds();
+  CHECK(first.drawn().empty());
+
+  const arma::vec s = arma::flipud(sample.s);
+  const Scores moved =
+      fit(session, joint, as_table(reversed), Labels(as_span(s))).with_rounds(rounds).scores();
+  Column found;
+  for (const auto row : waiting.drawn()) found.push_back(moved.p_hidden()[299 - row]);
+  CHECK(found == classes);
+}
+
 TEST_CASE("bad input in memory names its place") {
   const Sample sample;
   Session session;
   const Table table = as_table(sample.x);
   Labels labels(as_span(sample.s));
-  CHECK_THROWS_WITH(Labels(Column{0, 1, 2}), Contains("row 3"));
-  CHECK_THROWS_WITH(Labels(Column{0, 1}).set_weights(Column{1, -1}), Contains("weights: row 2"));
-  CHECK_THROWS_WITH(labels.set_verified(Column{1}), Contains("1 value for 300 labels"));
-  CHECK_THROWS_WITH(fit(session, logistic_pg(), table, Labels(Column{0, 1})),
-                    Contains("2 labels for a table of 300 rows"));
+  const auto fit_to = [&](const Labels& given) { fit(session, logistic_pg(), table, given); };
+  Column odd(300, 1);
+  odd[2] = -2;
+  CHECK_THROWS_WITH(fit_to(Labels(odd)), Contains("row 3") && Contains("'(label)'"));
+  CHECK_THROWS_WITH(fit_to(Labels(labels).set_weights(odd)), Contains("row 3: weights"));
+  CHECK_THROWS_WITH(fit_to(Labels(labels).set_verified(Column{1})),
+                    Contains("'(verified)' has 1 value, and the table 300 rows"));
+  CHECK_THROWS_WITH(fit_to(Labels(Column{0, 1})), Contains("2 values, and the table 300 rows"));
   CHECK_THROWS_WITH(fit(session, logistic_pg(), table, Labels(Column(300))),
                     Contains("none of the 300"));
   CHECK_THROWS_WITH(Table(2).add_numbers("a", Column{1}), Contains("'a' has 1 value"));

@@ -137,7 +137,7 @@ TEST_CASE_METHOD(Patients, "bad input gets one message and status 2, and harms n
                      "\nhead -c 900 propense-out/model.propense > cut.propense\n"
                      "sed '9s/,[01],\\([01]\\)$/,maybe,\\1/' data.csv > maybe.csv\n"
                      "sed 's/,1,1$/,0,1/' data.csv > none.csv; : > empty");
-  const std::string before = succeed(*this, "ls -A propense-out; cat data.csv propense-out/*");
+  const std::string before = succeed(*this, "find data.csv propense-out -type f | sort | xargs cksum");
   using Case = std::pair<std::string, const char*>;
   const std::vector<Case> cases{
       {"propense fit data.csv --label diagnosd", "did you mean 'diagnosed'"},
@@ -173,12 +173,12 @@ TEST_CASE_METHOD(Patients, "bad input gets one message and status 2, and harms n
     CHECK(std::ranges::count(outcome.err, '\n') == 1);
     CHECK(outcome.out.empty());
   }
-  CHECK(succeed(*this, "ls -A propense-out; cat data.csv propense-out/*") == before);
+  CHECK(succeed(*this, "find data.csv propense-out -type f | sort | xargs cksum") == before);
 }
 
 TEST_CASE_METHOD(Patients, "an interruption, a kill or a full disk leaves earlier results whole") {
   succeed(*this, quick_fit);
-  const std::string listing = "ls -A propense-out; cat propense-out/*";
+  const std::string listing = "find propense-out -type f | sort | xargs cksum";
   const std::string before = succeed(*this, listing);
   // The table comes through a pipe, so the program is known to be at work once that is written.
   write("large.csv", patients_csv(6000));

@@ -48,7 +48,7 @@ TEST_CASE_METHOD(Saved, "scoring refuses a column that is absent, and a change t
   for (const std::string role : {"--id", "--label", "--truth"}) {
     refuses(predict + role + " absent", "no column 'absent' for " + role);
   }
-  refuses("propense audit first data.csv --rows 5 --truth absent", "no column 'absent'");
+  refuses("propense estimate first data.csv --weight absent", "no column 'absent'");
   for (const std::string change : {"--ignore age", "--match-case", "--set data.class_features=age",
                                    "--set data.scale_indicators=true"}) {
     refuses(predict + change, "only a new fit can change that");

@@ -84,6 +84,13 @@ def test_a_program_finds_the_package(release, tmp_path):
     check_example_output(output)
 
 
+def test_a_program_in_c_needs_only_the_header_and_the_library(release, tmp_path):
+    prefix = release / "moved"
+    flags = f"-std=c99 -Wall -Werror -I{prefix}/include -L{prefix}/lib -Wl,-rpath,{prefix}/lib"
+    script = f"{as_script('c.md')}cc main.c {flags} -lpropense\n./a.out"
+    assert run(script, tmp_path, prefix / "bin") == "p_hidden 1.0\n"
+
+
 def test_a_program_fetches_the_project(repository, tmp_path):
     run(as_script("cpp.md", commands=False), tmp_path)
     fetch = next(text for _, text in code_blocks("cpp.md") if "FetchContent" in text)
@@ -122,7 +129,7 @@ def test_the_deb_depends_on_a_provider_of_each_library_that_it_links(release, tm
     packages += " " + " ".join(re.findall(r"(?:^|[,|] )([\w.+-]+)", further))
     native = " ".join(f"{name}:$(dpkg --print-architecture)" for name in packages.split())
     files = run(f"dpkg-query --listfiles {native} || true", tmp_path)
-    provided = {file.rpartition("/")[2] for file in files.split()} | {"libpropense.so.1"}
+    provided = {file.rpartition("/")[2] for file in files.split()} | {"libpropense.so.2"}
     headers = run("readelf -d root/usr/bin/* $(find root -name '*.so*' -type f)", tmp_path)
     needed = set(re.findall(r"Shared library: \[(.*)\]", headers))
     assert "libopenblas.so.0" in needed

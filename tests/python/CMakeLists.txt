@@ -1,5 +1,7 @@
 propense_add_pytest("python: estimator" test_estimator.py sklearn pandas polars)
 propense_add_pytest("python: scikit-learn" test_scikit_learn.py sklearn pandas polars)
+propense_add_pytest("python: frames" test_frames.py sklearn pandas polars pyarrow)
+propense_add_pytest("python: review" test_review.py sklearn pandas polars)
 propense_add_pytest("python: studies" test_studies.py sklearn pandas polars)
 propense_add_pytest("python: released pickles" test_release.py sklearn pandas)
 propense_add_pytest("python: classifiers as children" test_classifiers.py sklearn pandas lightgbm)

@@ -1,6 +1,7 @@
 """Fitting and scoring on a local cluster of two worker processes."""
 
 import os
+import pickle
 
 import dask
 import dask.dataframe as dd
@@ -38,6 +39,11 @@ def spread(frame):
     return dd.from_pandas(frame, npartitions=6)
 
 
+def is_within(rows, max_rows):
+    """The sampler thins to 85% whenever it is full."""
+    return 0.82 * max_rows < rows <= max_rows
+
+
 def width(model):
     return np.ptp(model.summary_["prevalence"]["interval"])
 
@@ -52,7 +58,7 @@ def test_a_sample_gives_the_fit_to_all_rows(table, method):
     whole = PUClassifier(method, **ROLES).fit(labeled, "s")
     model = PUClassifier(method, **ROLES).fit(spread(labeled), "s", max_rows=24_000)
 
-    assert model.summary_["rows"] == pytest.approx(24_000, rel=0.03)
+    assert is_within(model.summary_["rows"], 24_000)
     assert model.summary_["labeled"] == table["s"].sum()
     assert model.summary_["frame"] == {"rows": len(table), "labeled": table["s"].sum()}
     assert model.prevalence_ == pytest.approx(whole.prevalence_, abs=0.01)
@@ -94,12 +100,12 @@ def test_labeled_rows_are_sampled_if_they_alone_are_too_many(table):
     frame = spread(table)
     model = PUClassifier("naive").fit(frame[["a", "b"]], frame["y"], max_rows=8000)
     assert table["y"].sum() > 16_000
-    assert model.summary_["labeled"] == pytest.approx(4000, rel=0.05)
-    assert model.summary_["rows"] == pytest.approx(8000, rel=0.05)
+    assert model.summary_["labeled"] == pytest.approx(model.summary_["rows"] / 2, rel=0.05)
+    assert is_within(model.summary_["rows"], 8000)
     assert model.prevalence_ == pytest.approx(table["y"].mean(), abs=1e-3)
 
 
-def test_the_workers_read_and_score_the_frame_and_send_back_little(table, client):
+def test_the_workers_read_and_score_the_frame_and_send_a_few_parts_at_a_time(table, client):
     here = os.getpid()
 
     def on_a_worker(part):
@@ -116,7 +122,7 @@ def test_the_workers_read_and_score_the_frame_and_send_back_little(table, client
             return np.full(len(x), os.getpid() / 2**23)
 
     labeled = table.drop(columns="y")
-    frame = spread(labeled).map_partitions(on_a_worker, meta=labeled[:0])
+    frame = dd.from_pandas(labeled, npartitions=20).map_partitions(on_a_worker, meta=labeled[:0])
     gathered, gather = [], client.gather
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(
@@ -129,7 +135,8 @@ def test_the_workers_read_and_score_the_frame_and_send_back_little(table, client
             return sum(map(rows_in, value))
         return len(value) if isinstance(value, pd.DataFrame | pd.Series) else 0
 
-    assert rows_in(gathered) == model.summary_["rows"] < 2200
+    assert 0 < max(map(rows_in, gathered)) <= len(table) / 5
+    assert model.summary_["rows"] < 2200
     scorers = set(model.predict_proba(frame)[:, 1].compute() * 2**23)
     assert scorers <= set(client.run(os.getpid).values()) - {here}
 
@@ -186,7 +193,7 @@ def test_the_rows_of_a_case_are_drawn_together(table):
     visits = pd.concat([cases] * 5, ignore_index=True)
     model = PUClassifier("naive").fit(spread(visits), "s", group="case", max_rows=10_000)
     assert model.summary_["rows"] % 5 == 0
-    assert model.summary_["rows"] == pytest.approx(10_000, rel=0.1)
+    assert is_within(model.summary_["rows"], 10_000)
     assert model.prevalence_ == pytest.approx(cases["s"].mean(), abs=0.002)
 
 
@@ -197,7 +204,7 @@ def test_the_rows_of_a_case_are_drawn_together(table):
         ({"y": [0, 1]}, "expected a Dask series or the name of a column"),
         ({"y": "a"}, "continuous"),
         ({"y": "s", "weight": np.ones(3)}, "weight: with a Dask frame, expected the name"),
-        ({"y": "s", "weight": "a"}, "weight: expected finite numbers"),
+        ({"y": "s", "weight": "a"}, "column 'a': expected a weight above 0"),
         ({"y": "s", "sample_weight": "b"}, "sample_weight: is not for a Dask frame"),
         ({"y": "s", "max_rows": 0.5}, "max_rows: expected a whole number"),
     ],
@@ -207,11 +214,55 @@ def test_bad_arguments_are_named(table, arguments, message):
         PUClassifier("naive").fit(spread(table[::20]), **arguments)
 
 
-def test_nothing_collects_a_frame_unasked(table):
-    small = table[::100].drop(columns="y")
-    model = PUClassifier("naive").fit(small, "s")
-    for call in (model.estimate, lambda frame: propense.Review(model, frame, small["s"])):
-        with pytest.raises(InputError, match="would collect all of it"):
-            call(spread(small))
+def test_a_frame_is_estimated_and_judged_as_in_memory(table):
+    small = table[::100]
+    model = PUClassifier("joint").fit(small.drop(columns="y"), "s")
+    assert model.estimate(spread(small))["prevalence"] == model.estimate(small)["prevalence"]
+    judged = [propense.evaluate(model, rows, "s", truth="y") for rows in (small, spread(small))]
+    assert judged[1]["truth"] == pytest.approx(judged[0]["truth"])
+    assert judged[1]["weighted"] == pytest.approx(judged[0]["weighted"])
+    assert list(model.reasons(spread(small)).compute()) == model.reasons(small)
     with pytest.raises(InputError, match="max_rows: is for a Dask frame"):
         model.fit(small, "s", max_rows=500)
+
+
+@pytest.mark.parametrize("persisted", ["X", "both", "neither"])
+def test_a_series_of_labels_meets_its_own_rows(table, tmp_path, persisted):
+    rows = table.drop(columns="y").sample(12_000, random_state=0)
+    for number in range(8):  # each with the index 0, 1, 2 and so on
+        rows[number::8].to_parquet(tmp_path / f"{number}.parquet", index=False)
+    frame = dd.read_parquet(tmp_path)
+    X, y = frame.drop(columns="s"), frame["s"]
+    X, y = X if persisted == "neither" else X.persist(), y.persist() if persisted == "both" else y
+    by_name, by_series = PUClassifier("joint").fit(frame, "s"), PUClassifier("joint").fit(X, y)
+    assert_array_equal(scores_of(by_series, rows), scores_of(by_name, rows))
+    with pytest.raises(InputError, match="y: has other rows than X"):
+        PUClassifier("joint").fit(X, frame[frame["a"] > 0]["s"])
+
+
+def test_answers_of_true_false_and_none_are_read_as_in_pandas(table):
+    rows = table[::20].reset_index(drop=True)
+    checked = (rows.index % 7 == 0) & (rows["s"] == 0)
+    rows = rows.assign(v=rows.pop("y").astype(object).where(checked, None))
+    expected = PUClassifier("joint").fit(rows, "s", verified="v")
+    assert (
+        PUClassifier("joint").fit(spread(rows), "s", verified="v").summary_["verified"]
+        == (expected.summary_["verified"])
+    )
+
+
+def test_a_review_draws_from_the_whole_frame_and_follows_it(table):
+    labeled, y = table.drop(columns="y"), table["y"]
+    model = PUClassifier("joint", **ROLES)
+    review = propense.Review(model, spread(labeled[::2]), "s", max_rows=10_000)
+    sheet = review.draw(300)
+    assert_array_equal(sheet.index, 2 * sheet["row"])
+    pd.testing.assert_frame_equal(sheet[labeled.columns], labeled.loc[sheet.index])
+    review = pickle.loads(pickle.dumps(review))
+    progress = review.answer(sheet.assign(verified=y[sheet.index]))
+    low, high = progress["remaining"]["interval"]
+    assert low < (y - labeled["s"])[::2].sum() - progress["found"] < high
+    assert len(review.p_hidden.compute()) == len(labeled) // 2
+
+    followed = review.update(spread(labeled), "s").summary["review"]
+    assert (followed["checked"], followed["found"]) == (300, progress["found"])

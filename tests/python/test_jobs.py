@@ -89,7 +89,7 @@ def test_simulate_takes_matrices_and_refuses_nonsense(patients):
         s, e = simulate(table, 2 * y - 1, "constant", settings={"labels.c": 0.25})
         assert (e == 0.25).all() and (s <= y).all()
         assert s.sum() / y.sum() == pytest.approx(0.25, abs=0.08)
-    with pytest.raises(InputError, match="y: row 2: expected a class"):
+    with pytest.raises(InputError, match=r"row 2: column .\(truth\).: the true class is missing"):
         simulate(x[:3], [1, np.nan, 0], "constant")
     with pytest.raises(InputError, match=r"expected \(600,\)"):
         simulate(x, y[:5], "constant")

@@ -1,10 +1,7 @@
-import pickle
-
 import numpy as np
 import pandas as pd
-import polars as pl
 import pytest
-from propense import InputError, PropenseWarning, PUClassifier, Review
+from propense import InputError, PropenseWarning, PUClassifier
 
 
 def test_a_survey_gives_what_the_command_line_gives(patients, command):
@@ -16,7 +13,7 @@ def test_a_survey_gives_what_the_command_line_gives(patients, command):
     assert model.prevalence_ == pytest.approx(PUClassifier.load("out").prevalence_)
     by_values = PUClassifier().fit(table[["age", "region"]], s, weight=table.w, cluster=table.psu)
     assert by_values.prevalence_ == pytest.approx(model.prevalence_)
-    with pytest.raises(InputError, match="weight: row 1: expected a weight above 0"):
+    with pytest.raises(InputError, match=r"row 1: column .\(weight\).: expected a weight above 0"):
         PUClassifier().fit(X, s, weight=np.arange(len(X)))
     with pytest.raises(InputError, match="no column 'wt'"):
         PUClassifier().fit(X, s, weight="wt")
@@ -48,43 +45,6 @@ def test_known_classes_and_a_second_mark(patients):
     assert model.summary_["known"]["rows"] == cleared.sum()
     with pytest.warns(PropenseWarning, match="known="):
         PUClassifier().fit(X, np.where(cleared, -1, s))
-
-
-@pytest.mark.parametrize("kind", ["pandas", "polars", "array"])
-def test_a_review_finds_cases_and_outlives_a_pickle(patients, kind):
-    X, s, y = patients
-    X, s, y = X[["age", "dose"]].set_axis(X.index + 1000), np.asarray(s), np.asarray(y)
-    table = {"pandas": X, "polars": pl.DataFrame(X.to_dict("list")), "array": X.to_numpy()}[kind]
-    review, found = Review(PUClassifier(), table, s), 0
-    for goal in ("find", "estimate"):
-        sheet = review.draw(60, goal)
-        rows = np.asarray(sheet["row"])
-        assert not s[rows].any()
-        if kind != "array":
-            assert list(sheet["age"]) == list(X.age.iloc[rows])
-        review = pickle.loads(pickle.dumps(review))
-        progress = review.answer({"row": rows, "verified": np.where(y[rows], "yes", "no")})
-        found += y[rows].sum()
-    assert (progress["rounds"], progress["checked"], progress["found"]) == (2, 120, found)
-    low, high = progress["remaining"]["interval"]
-    assert low <= (y - s).sum() - found <= high
-    assert (review.p_hidden[rows] == y[rows]).all()
-    assert review.estimator_.prevalence_ == review.summary["prevalence"]["estimate"]
-
-
-def test_a_review_takes_blanks_and_doubts_and_refuses_the_rest(patients):
-    X, s, _ = patients
-    review = Review(PUClassifier(by=["region"]), X, s)
-    sheet = review.draw(4)
-    with pytest.warns(PropenseWarning, match="have no answer"):
-        progress = review.answer(sheet.assign(verified=[True, "no", "unsure", None]))
-    assert (progress["checked"], progress["history"][0]["unsure"]) == (2, 1)
-    assert review.summary["groups"][0]["column"] == "region"
-    with pytest.raises(InputError, match="'maybe'"):
-        review.answer(sheet.assign(verified="maybe"))
-    with pytest.raises(InputError, match="was not drawn"):
-        review.answer({"row": [np.flatnonzero(s)[0]], "verified": [1]})
-    assert review.summary["review"]["checked"] == 2
 
 
 def test_estimate_follows_a_new_share(patients):

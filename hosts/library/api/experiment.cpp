@@ -1,16 +1,26 @@
-#include "propense/experiment.hpp"
-
 #include <dlfcn.h>
 
-#include "api/files.hpp"
+#include "api/handles.hpp"
 #include "experiments/digest.hpp"
 #include "experiments/results.hpp"
 #include "report/templates.hpp"
+#include "runtime/files.hpp"
 
-namespace propense {
+using namespace propense;
+
+struct propense_experiment : api::Handle {
+  std::shared_ptr<api::Shared> shared;
+  std::unique_ptr<experiments::Runner> runner;
+  std::filesystem::path folder;
+  std::int64_t reused = 0;
+
+  experiments::Runner& resumed() const {
+    if (folder.empty()) throw std::logic_error("an experiment must first be resumed");
+    return *runner;
+  }
+};
+
 namespace {
-
-namespace fs = std::filesystem;
 
 // Reading, encoding, splitting and measuring are this library's work, so results depend on it.
 std::string own_digest() {
@@ -22,62 +32,55 @@ std::string own_digest() {
 
 }  // namespace
 
-struct Experiment::State {
-  State(Session shared, const detail::PipelineState& settings)
-      : session(std::move(shared)),
-        runner(engine(), experiments::Plan::resolve(engine(), settings.config, settings.file),
-               own_digest()) {}
-
-  runtime::Engine& engine() const { return detail::Access::engine(session); }
-
-  void require_folder() const {
-    if (folder.empty()) throw std::logic_error("Experiment::resume must be called first");
-  }
-
-  Session session;
-  experiments::Runner runner;
-  fs::path folder;
-  std::int64_t reused = 0;
-};
-
-Experiment::Experiment(const Session& session, const Pipeline& settings)
-    : state_(std::make_shared<State>(session, detail::Access::state(settings))) {}
-
-std::vector<std::int64_t> Experiment::resume(const fs::path& folder) {
-  experiments::Runner& runner = state_->runner;
-  runtime::OutputFolder(folder, runner.plan().inputs)
-      .expect(experiments::result_files(runner.plan()));
-  auto pending = runner.resume(folder / "cells");
-  state_->folder = folder;
-  state_->reused = std::ssize(runner.cells()) - std::ssize(pending);
-  return pending;
+propense_status propense_experiment_new(const propense_session* session,
+                                        const propense_settings* settings,
+                                        propense_experiment** experiment) {
+  return api::make(session, experiment, [&](runtime::Engine& engine, propense_experiment& made) {
+    const propense_settings& stated = api::stated(settings);
+    made.shared = session->shared;
+    made.runner = std::make_unique<experiments::Runner>(
+        engine, experiments::Plan::resolve(engine, stated.config, stated.file), own_digest());
+  });
 }
 
-std::string Experiment::compute(std::int64_t cell) { return state_->runner.compute(cell); }
-
-void Experiment::keep(std::int64_t cell, const std::string& record) {
-  state_->require_folder();
-  state_->runner.keep(cell, record);
+propense_status propense_experiment_resume(propense_experiment* experiment, const char* folder,
+                                           propense_result** result) {
+  return api::make(experiment, result, [&](runtime::Engine& /*engine*/, propense_result& made) {
+    experiments::Runner& runner = *experiment->runner;
+    const std::filesystem::path path = api::text_of(folder);
+    runtime::OutputFolder(path, runner.plan().inputs)
+        .expect(experiments::result_files(runner.plan()));
+    auto pending = runner.resume(path / "cells");
+    experiment->folder = path;
+    experiment->reused = std::ssize(runner.cells()) - std::ssize(pending);
+    made.add_integers("cell", std::move(pending));
+  });
 }
 
-std::string Experiment::finish() {
-  state_->require_folder();
-  experiments::Runner& runner = state_->runner;
-  runner.run_missing();
-  runtime::OutputFolder out(state_->folder, runner.plan().inputs);
-  std::string summary = experiments::write_results(runner, state_->reused, out);
-  state_->engine().pool().throw_if_cancelled();
-  out.commit();
-  if (!runner.plan().report) report::remove_own_page(state_->folder / "results.html");
-  experiments::remove_old_predictions(runner.plan(), state_->folder);
-  return summary;
+propense_status propense_experiment_compute(const propense_experiment* experiment, int64_t cell,
+                                            propense_result** result) {
+  return api::make(experiment, result, [&](runtime::Engine& /*engine*/, propense_result& made) {
+    made.text = experiment->runner->compute(cell);
+  });
 }
 
-std::string run_experiment(const Session& session, const Pipeline& settings,
-                           const fs::path& folder) {
-  Experiment whole(session, settings);
-  whole.resume(folder);
-  return whole.finish();
+propense_status propense_experiment_keep(const propense_experiment* experiment, int64_t cell,
+                                         const char* record, size_t size) {
+  return api::guard(experiment, [&](runtime::Engine& /*engine*/) {
+    experiment->resumed().keep(cell, std::string(&api::given(record), size));
+  });
 }
 
-}  // namespace propense
+propense_status propense_experiment_finish(propense_experiment* experiment,
+                                           propense_result** result) {
+  return api::make(experiment, result, [&](runtime::Engine& engine, propense_result& made) {
+    experiments::Runner& runner = experiment->resumed();
+    runner.run_missing();
+    runtime::OutputFolder out(experiment->folder, runner.plan().inputs);
+    made.text = experiments::write_results(runner, experiment->reused, out);
+    engine.pool().throw_if_cancelled();
+    out.commit();
+    if (!runner.plan().report) report::remove_own_page(experiment->folder / "results.html");
+    experiments::remove_old_predictions(runner.plan(), experiment->folder);
+  });
+}

@@ -1,20 +1,28 @@
 #include <fmt/format.h>
 
-#include <nlohmann/json.hpp>
-
-#include "api/access.hpp"
-#include "fitting/method.hpp"
-#include "runtime/call.hpp"
+#include "api/handles.hpp"
+#include "conformance/suite.hpp"
 #include "runtime/library.hpp"
 #include "runtime/text.hpp"
 #include "runtime/yaml.hpp"
 
-namespace propense {
+using namespace propense;
+
+struct propense_cancellation : api::Handle {
+  mutable std::atomic<bool> is_set = false;
+};
+
 namespace {
 
-using Json = nlohmann::ordered_json;
+using api::given;
+using api::Json;
 
-constexpr int most_threads = 4096;
+const runtime::Component& component_named(const runtime::Registry& registry,
+                                          const std::string& name) {
+  if (const auto* component = registry.find(runtime::lower_case(name))) return *component;
+  throw InputError("no installed plugin provides " + runtime::in_quotes(name) +
+                   runtime::suggestion(name, registry.names()));
+}
 
 Json described(const runtime::Component& component) {
   Json parameters = Json::array();
@@ -41,78 +49,127 @@ Json described(const runtime::Registry& registry, const std::string& preset) {
   }
 }
 
+Json verdicts_on(runtime::Engine& engine, const std::vector<runtime::Component>& components,
+                 const conformance::Announce& on_start) {
+  Json result = {{"passed", true}, {"components", Json::array()}};
+  for (const auto& [name, kind, verdicts] : conformance::examine(engine, components, on_start)) {
+    Json checks = Json::array();
+    for (const auto& [check, failure] : verdicts) {
+      checks.push_back({{"name", check}, {"passed", failure.empty()}});
+      if (failure.empty()) continue;
+      checks.back()["reason"] = failure;
+      result["passed"] = false;
+    }
+    result["components"].push_back({{"name", name}, {"kind", kind}, {"checks", checks}});
+  }
+  return result;
+}
+
 }  // namespace
 
-std::string detail::to_text(const Json& document) {
-  return document.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+int32_t propense_cores() { return runtime::available_cores(); }
+
+propense_status propense_session_new(int32_t threads, const char* const* plugin_folders,
+                                     propense_session** session) {
+  return api::make(session, [&](propense_session& made) {
+    constexpr int most_threads = 4096;
+    if (threads < 0 || threads > most_threads) {
+      throw InputError(fmt::format("expected 1 to {} threads, or 0 for every core, not {}",
+                                   most_threads, threads));
+    }
+    const auto folders = api::listed(plugin_folders);
+    made.shared = std::make_shared<api::Shared>();
+    made.shared->engine = std::make_shared<runtime::Engine>(
+        threads, std::vector<std::filesystem::path>(folders.begin(), folders.end()));
+  });
 }
 
-std::string_view version() { return PROPENSE_VERSION; }
-
-Session::Session(int threads, std::span<const std::filesystem::path> plugin_folders) {
-  if (threads < 0 || threads > most_threads) {
-    throw InputError(fmt::format("expected 1 to {} threads, or 0 for every core, not {}",
-                                 most_threads, threads));
-  }
-  engine_ = std::make_shared<runtime::Engine>(
-      threads, std::vector(plugin_folders.begin(), plugin_folders.end()));
+propense_status propense_session_with_plugin(const propense_session* base,
+                                             const propense_plugin* plugin, const char* code_file,
+                                             propense_session** session) {
+  return api::make(base, session, [&](runtime::Engine& engine, propense_session& made) {
+    made.shared = std::make_shared<api::Shared>(*base->shared);
+    made.shared->engine = std::make_shared<runtime::Engine>(
+        engine.registry().with(runtime::adopt_plugin(given(plugin), api::text_of(code_file))),
+        engine);
+  });
 }
 
-Session Session::with_plugin(const propense_plugin& plugin,
-                             const std::filesystem::path& code_file) const {
-  Session extended = *this;
-  extended.engine_ = std::make_shared<runtime::Engine>(
-      engine_->registry().with(runtime::adopt_plugin(plugin, code_file)), *engine_);
-  return extended;
+propense_status propense_session_on_progress(propense_session* session, propense_progress handler,
+                                             void* closure) {
+  return api::guard(session, [&](runtime::Engine& engine) {
+    if (handler == nullptr) return engine.on_progress({});
+    engine.on_progress([=](std::string_view task, double fraction) {
+      handler(closure, std::string(task).c_str(), fraction);
+    });
+  });
 }
 
-void Session::on_progress(std::function<void(std::string_view, double)> handler) {
-  engine_->on_progress(std::move(handler));
+propense_status propense_session_spell(propense_session* session, propense_spelling spelling,
+                                       void* closure) {
+  return api::guard([&] {
+    given(session).shared->spelling = [closure, spell = &given(spelling)](std::string_view key,
+                                                                          std::string_view value) {
+      std::string spelled(256 + 2 * (key.size() + value.size()), '\0');
+      spell(closure, std::string(key).c_str(), std::string(value).c_str(), spelled.data(),
+            spelled.size());
+      return spelled.substr(0, spelled.find('\0'));
+    };
+  });
 }
 
-void Session::cancel() noexcept { engine_->pool().set_cancelled(true); }
-void Session::resume() noexcept { engine_->pool().set_cancelled(false); }
-
-Cancellation::Cancellation() : state_(std::make_shared<std::atomic<bool>>()) {}
-void Cancellation::cancel() const noexcept { *state_ = true; }
-
-void Cancellation::watch(const std::function<void()>& calls) const {
-  const runtime::Call call(*state_);
-  calls();
+void propense_session_cancel(const propense_session* session, int32_t is_set) {
+  if (session != nullptr) session->shared->engine->pool().set_cancelled(is_set != 0);
 }
 
-void with_spelling(const runtime::Call::Spelling& spelling, const std::function<void()>& calls) {
-  const runtime::Call call(spelling);
-  calls();
+propense_status propense_cancellation_new(propense_cancellation** cancellation) {
+  return api::make(cancellation, [](propense_cancellation& /*made*/) {});
 }
 
-std::string Session::problems() const {
-  std::string lines;
-  for (const auto& problem : engine_->registry().problems()) lines += problem + "\n";
-  return lines;
+void propense_watch(const propense_cancellation* cancellation, void (*calls)(void*),
+                    void* closure) {
+  static const std::atomic<bool> never = false;
+  const runtime::Call call(cancellation != nullptr ? cancellation->is_set : never);
+  if (calls != nullptr) calls(closure);
 }
 
-const runtime::Component& detail::component_named(const Session& session, std::string_view name) {
-  const runtime::Registry& registry = Access::engine(session).registry();
-  if (const auto* component = registry.find(runtime::lower_case(name))) return *component;
-  throw InputError("no installed plugin provides " + runtime::in_quotes(name) +
-                   runtime::suggestion(name, registry.names()));
+void propense_cancel(const propense_cancellation* cancellation) {
+  if (cancellation != nullptr) cancellation->is_set = true;
 }
 
-std::string Session::describe(std::string_view name) const {
-  return detail::to_text(described(detail::component_named(*this, name)));
+propense_status propense_catalogue(const propense_session* session, const char* name,
+                                   propense_result** result) {
+  return api::make(session, result, [&](runtime::Engine& engine, propense_result& made) {
+    const runtime::Registry& registry = engine.registry();
+    if (name != nullptr) return made.set_json(described(component_named(registry, name)));
+    Json catalogue = {{"components", Json::array()}, {"methods", Json::array()}};
+    for (const auto& entry : registry.components())
+      catalogue["components"].push_back(described(entry.second));
+    for (const auto& entry : registry.presets())
+      catalogue["methods"].push_back(described(registry, entry.first));
+    made.set_json(catalogue);
+  });
 }
 
-std::string Session::catalogue() const {
-  const runtime::Registry& registry = engine_->registry();
-  Json catalogue = {{"components", Json::array()}, {"methods", Json::array()}};
-  for (const auto& entry : registry.components()) {
-    catalogue["components"].push_back(described(entry.second));
-  }
-  for (const auto& entry : registry.presets()) {
-    catalogue["methods"].push_back(described(registry, entry.first));
-  }
-  return detail::to_text(catalogue);
+propense_status propense_problems(const propense_session* session, propense_result** result) {
+  return api::make(session, result, [](runtime::Engine& engine, propense_result& made) {
+    for (const auto& problem : engine.registry().problems()) made.text += problem + "\n";
+  });
 }
 
-}  // namespace propense
+propense_status propense_check(const propense_session* session, const char* library,
+                               const char* component, propense_announce on_start, void* closure,
+                               propense_result** result) {
+  return api::make(session, result, [&](runtime::Engine& engine, propense_result& made) {
+    const auto announce = [&](std::string_view name, std::string_view check) {
+      if (on_start != nullptr)
+        on_start(closure, std::string(name).c_str(), std::string(check).c_str());
+    };
+    if (library != nullptr) announce(std::filesystem::path(library).filename().string(), "loading");
+    made.set_json(verdicts_on(engine,
+                              library != nullptr ? runtime::load_library(library)
+                                                 : std::vector{component_named(
+                                                       engine.registry(), api::text_of(component))},
+                              announce));
+  });
+}

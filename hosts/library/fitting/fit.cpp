@@ -49,8 +49,8 @@ void show_as_drawn(Evidence& evidence, const Draws& draws, const Study& study) {
   std::vector<const Draw*> picked_by(labels.size());
   for (const Draw& draw : draws) {
     for (const auto& [row, chance, verdict] : draw.picks) {
-      if (row == Draw::gone || !draw.reaches(row)) continue;
-      picked_by[study.unit_of(row)] = &draw;
+      if (row == Draw::gone) continue;
+      if (draw.reaches(row)) picked_by[study.unit_of(row)] = &draw;
       if (draw.chances == Draw::Chances::none || !is_class(verdict)) continue;
       evidence.verified.resize(labels.size(), std::nan(""));
       evidence.verified[row] = verdict == Verdict::yes || labels[row] == 1 ? 1 : 0;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "propense/random.hpp"
+#include "statistics/metrics.hpp"
 
 namespace propense::tables {
 
@@ -79,6 +80,14 @@ void RowSampler::describe(Dataset& data) const {
     if (stratum == certain && !data.facts.label.empty() && data.facts.label[row] == 1)
       ++sampling.table_labeled;
     if (!has_ids) data.ids.push_back(std::to_string(place + 1));
+  }
+  if (!budget_.most_rows || data.facts.label.empty()) return;
+  // A method takes weighted rows for as many as would be as precise.
+  const double worth = statistics::mean(data.facts.label, data.facts.weight) *
+                       statistics::effective_size(data.facts.weight);
+  if (worth < std::min(300.0, static_cast<double>(sampling.table_labeled) / 2)) {
+    data.warnings.push_back(
+        {"few_labels_in_sample", {{"labeled", sampling.table_labeled}, {"worth", worth}}});
   }
 }
 

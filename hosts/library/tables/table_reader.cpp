@@ -118,6 +118,7 @@ Dataset TableReader::read_all(const Budget& budget) {
   RawRows raw{.columns = std::vector<RawColumn>(assigned_.kept)};
   Dataset data = read_remaining_rows(raw, budget) ? finish(std::move(raw))
                                                   : read_sample(std::move(raw), budget);
+  warn(data.warnings);
   if (encoder_ == nullptr) warn(code_warnings(data.features, pool_));
   warn(leak_warnings(data.features, data.facts.label.empty() ? data.facts.truth : data.facts.label,
                      pool_));

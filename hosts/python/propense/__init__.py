@@ -1,7 +1,5 @@
 """Biased positive-unlabeled learning, with the library and the plugins of the command line."""
 
-from ._bridge import InputError, PropenseWarning, install_prefix
-from ._bridge import version as _version
 from ._components import (
     LabelGenerator,
     LabelPosterior,
@@ -16,6 +14,9 @@ from ._estimator import PUClassifier
 from ._evaluate import evaluate
 from ._experiment import ExperimentResults, run_experiment
 from ._fit_input import FitInput
+from ._library import InputError, PropenseWarning, install_prefix
+from ._library import version as _version
+from ._pipelines import predict_hidden, predict_propensity, reasons
 from ._report import Report
 from ._review import Review
 from ._scorer import PropensityWeightedScorer
@@ -47,6 +48,9 @@ __all__ = [
     "evaluate",
     "install_prefix",
     "parameter",
+    "predict_hidden",
+    "predict_propensity",
+    "reasons",
     "run_experiment",
     "simulate",
 ]

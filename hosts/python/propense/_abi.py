@@ -166,13 +166,14 @@ def array_at(
     shape: tuple[int, ...],
     dtype: DTypeLike = np.float64,
     strides: tuple[int, ...] | None = None,
+    owner: object = None,
 ) -> NDArray[Any]:
-    """The host's own memory, which is only lent: copy it before other code can keep it."""
+    """The host's own memory. Without its `owner` it is only lent: copy it before it is kept."""
     if 0 in shape:
         return np.empty(shape, dtype)
     layout = {"shape": shape, "strides": strides, "typestr": np.dtype(dtype).str}
     interface = {**layout, "data": (address, False), "version": 3}
-    return np.asarray(SimpleNamespace(__array_interface__=interface))
+    return np.asarray(SimpleNamespace(__array_interface__=interface, owner=owner))
 
 
 def copy_of_matrix(x: Matrix) -> Any:

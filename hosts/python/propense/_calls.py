@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from . import _abi
-from ._bridge import InputError
+from ._library import InputError
 
 
 class Cancelled(BaseException):

@@ -14,9 +14,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _abi
-from ._bridge import Floats
 from ._context import Context
 from ._fit_input import FitInput
+from ._library import Floats
 
 
 @dataclass(frozen=True)

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import io
-import json
 import pickle
 from collections.abc import Iterable
 from typing import Any
 
 from ._components import Component
+from ._library import Result
 from ._plugin import Plugins
 from ._session import FilePath, Session
 from ._settings import Settings
@@ -49,7 +49,7 @@ def check_component(
     name = component if isinstance(component, str) else settings.add(component)
     plugins = Plugins(settings.components, on_save=_through_a_pickle)
     session = installed.with_plugins(plugins)
-    verdicts = json.loads(session.run("check_component", session.handle, name).as_text())
+    verdicts = session.run(Result, "check", session.handle, None, name, None, None).as_json()
     result = {**verdicts["components"][0], "passed": verdicts["passed"]}
     for check in result["checks"]:
         if traceback := plugins.calls.traceback_of(check.get("reason", "")):

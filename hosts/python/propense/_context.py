@@ -14,9 +14,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _abi
-from ._bridge import Floats, InputError
 from ._calls import Calls, Cancelled, HostError
 from ._fit_input import FitInput, lend_features, lend_input
+from ._library import Floats, InputError
 
 # The collector may release a child on one thread while the host ends its parent on another.
 _releasing = threading.RLock()

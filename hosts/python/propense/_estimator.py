@@ -1,8 +1,8 @@
 from __future__ import annotations
 
-import json
+import operator
 import os
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -10,27 +10,40 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ._bridge import Floats, Handle, InputError, warn
-from ._dask import draw_sample, is_dask_frame, score_partitions
+from ._columns import Table
+from ._dask import distinct, require_names, score_partitions, table_of_parts
 from ._known_propensity import check_learner, known_stages, read_propensities
-from ._labels import Labels, labels_with, per_row, read_labels
+from ._labels import ZERO_AND_ONE, classes_of
+from ._library import Floats, Handle, InputError, Result, call, notice, warn
 from ._paths import RelativePaths
 from ._plugin import PythonComponents
 from ._report import Report
 from ._session import FilePath, Model, Scores, Session, folders_in
 from ._settings import Settings, Source, seed_of
+from ._study import Study
 from ._tables import (
+    as_frame,
     column_or_values,
-    frame_table,
+    is_dask_frame,
     is_frame,
-    matrix_table,
+    is_named,
     names_of,
     numbered_names,
-    take_column,
+    numbers_per_row,
+    table_of,
+    without,
 )
 
 _SECTIONS = ("propensity__", "learner__", "data__")
 _USUAL_SAMPLE = 1_000_000  # rows of a Dask frame
+_ROLES = {"id", "verified", "verified_probability", "known", "weight", "group", "strata", "cluster"}
+_AS_MATRIX = {"accept_sparse": "csr", "dtype": np.float64, "ensure_all_finite": "allow-nan"}
+
+
+def _require_both_classes(labeled: Floats, sample_weight: Any, X: Any) -> None:
+    given = column_or_values(X, sample_weight, "sample_weight")
+    if len(np.unique(labeled[numbers_per_row(given, len(labeled), "sample_weight") != 0])) == 1:
+        raise InputError("only one class has any weight; expected labeled and unlabeled rows")
 
 
 class PUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -66,7 +79,8 @@ class PUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     random_state : int, optional
         The seed. The default is the pipeline's, or else 0, so fits are always repeatable.
     n_jobs : int, optional
-        Threads; results do not depend on it. The default is OMP_NUM_THREADS, or every core.
+        Threads; results do not depend on it. The default is OMP_NUM_THREADS, or every core
+        within any quota.
     plugin_dirs : sequence of paths, default=()
         Folders to search for plugins first.
 
@@ -92,12 +106,13 @@ class PUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     n_features_in_: int
     feature_names_in_: NDArray[np.object_]
     _columns: list[str]  # the names that the model knows its columns by, if it has any
-    # For pickles from before these parameters.
     design: str | None = None
     by: Sequence[str | int] | None = None
     text: Sequence[str | int] | None = None
     _components: PythonComponents | None = None
     _propensity_column: str | None = None  # of X, if that gave the known propensities
+    _nested: Sequence[str] = ()  # the columns that vectors and records became
+    _is_sampled = False
     _paths = RelativePaths()
 
     def __init__(
@@ -150,6 +165,7 @@ class PUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         y: ArrayLike | str | None = None,
         sample_weight: ArrayLike | None = None,
         *,
+        id: ArrayLike | None = None,
         verified: ArrayLike | None = None,
         verified_probability: ArrayLike | None = None,
         known: ArrayLike | None = None,
@@ -167,47 +183,40 @@ class PUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         unlabeled row. `verified` holds the true class of a random sample of rows and NaN for the
         rest, and `verified_probability` their chances of being checked, if those were not equal.
 
-        `known`, `weight`, `group`, `strata` and `cluster` are as on the command line. Each is one
-        value a row, or the name of a column of `X`, which is then no feature. `sample_weight` is a
-        frequency. `positives` is a separate table of positives, and makes `y` needless.
+        `id`, `known`, `weight`, `group`, `strata` and `cluster` are as on the command line. Each is
+        one value a row, or the name of a column of `X`, which is then no feature. `sample_weight`
+        is a frequency. `positives` is a separate table of positives, and makes `y` needless.
 
         `propensity` is each row's known chance of being labeled if it is positive, and takes the
         place of an estimator. It and `y` may name a column too.
 
-        Of a Dask frame, the workers draw about `max_rows` rows (by default a million): the labeled
+        Of a Dask frame, up to `max_rows` rows are fitted (by default a million): the labeled
         ones, and a weighted sample of the rest.
         """
-        facts = {
-            "sample_weight": sample_weight,
-            "verified": verified,
-            "verified_probability": verified_probability,
-            "known": known,
-            "weight": weight,
-            "group": group,
-            "strata": strata,
-            "cluster": cluster,
-            "propensity": propensity,
-        }
-        if is_dask_frame(X):
-            self._fit_sample(
-                X, y, positives, _USUAL_SAMPLE if max_rows is None else max_rows, facts
-            )
-        elif max_rows is not None:
-            raise InputError("max_rows: is for a Dask frame; a table in memory is fitted whole")
-        else:
-            self._fit(X, y, positives, stored=None, **facts)
-        warn(self.summary_["warnings"], stacklevel=2)
+        self._fit(
+            X,
+            y,
+            sample_weight=sample_weight,
+            id=id,
+            verified=verified,
+            verified_probability=verified_probability,
+            known=known,
+            weight=weight,
+            group=group,
+            strata=strata,
+            cluster=cluster,
+            positives=positives,
+            propensity=propensity,
+            max_rows=max_rows,
+        )
+        warn(self.summary_["notices"])
         return self
 
     def estimate(self, X: Any, *, weight: ArrayLike | None = None) -> dict[str, Any]:
         """The `prevalence` of a new table and its `drift`, as ``propense estimate`` gives them."""
-        check_is_fitted(self)
-        table, rows = self._table(X, reset=False)
-        weights = per_row(column_or_values(X, weight, "weight"), rows, "weight")
-        session = self._session()
-        arguments = self._model.handle(session), table, weights, 0 if weights is None else rows
-        result: dict[str, Any] = json.loads(session.run("model_estimate", *arguments).as_text())
-        warn(result["warnings"], stacklevel=2)
+        table, session = self._table(as_frame(X), {"weight": weight}), self._session()
+        result = session.run(Result, "estimate", self._model.handle(session), None, table).as_json()
+        warn(result["notices"])
         return result
 
     def predict(self, X: Any) -> Any:
@@ -242,8 +251,20 @@ class PUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         `propensity` has known values to use in place of the model's, or names their column.
         """
         if is_dask_frame(X):
+            require_names({} if propensity is None else {"propensity": propensity})
             return self._on_workers(X, "predict_hidden", "p_hidden", propensity=propensity)
         return self._scores(X, propensity).p_hidden
+
+    def reasons(self, X: Any, count: int = 3) -> Any:
+        """For each row, a list of up to `count` cells that raise its `predict_hidden` the most."""
+        if operator.index(count) < 1:
+            raise InputError(f"count: expected at least 1, not {count}")
+        if is_dask_frame(X):
+            return self._on_workers(X, "reasons", "reasons", count=count)
+        table = self._table(as_frame(X))
+        scored = self._model.predict(self._session(), table, int(count))
+        columns = [scored.column(f"reason_{place + 1}") for place in range(count)]
+        return [list(filter(None, row)) for row in zip(*columns)]
 
     def save(self, file: FilePath) -> None:
         """Write a model file, which ``propense predict`` reads too."""
@@ -254,7 +275,7 @@ class PUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 f"the model has components in Python ({', '.join(used)}), and a .propense file "
                 "never carries code, so that opening one is safe; keep it with pickle or joblib"
             )
-        Handle("model_save", self._model.handle(self._session()), os.fspath(file))
+        call("model_save", self._model.handle(self._session()), os.fspath(file))
 
     @classmethod
     def load(
@@ -268,8 +289,9 @@ class PUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self = cls(n_jobs=n_jobs, plugin_dirs=plugin_dirs)
         self._find_paths()
         session = self._session()
-        model = Model(session, session.run("model_load", session.handle, os.fspath(file)))
-        self._adopt(model, np.array([0, 1]), positive=1)
+        model = Model(session, session.run(Handle, "model_load", session.handle, os.fspath(file)))
+        self.classes_, self._positive, _ = ZERO_AND_ONE
+        self._adopt(model)
         self.pipeline = self.pipeline_
         self.n_features_in_ = model.description["width"]
         self._columns = model.description["columns"] or []
@@ -282,6 +304,12 @@ class PUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         state.pop("report_", None)
         return state
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        summary = state.get("summary_", {})
+        if "warnings" in summary and "notices" not in summary:  # from an earlier release
+            summary["notices"] = [notice("message", text) for text in summary["warnings"]]
+
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_model")
 
@@ -291,77 +319,71 @@ class PUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         tags.input_tags.allow_nan = tags.input_tags.sparse = True
         return tags
 
-    def _fit_sample(
-        self, X: Any, y: object, positives: Any, rows: int, facts: dict[str, Any]
-    ) -> None:
-        self._forget_fit()
-        if y is None and positives is None:
-            raise InputError("PUClassifier requires y to be passed, but the target y is None")
-        columns = {role: column for role, column in facts.items() if column is not None}
-        seed = seed_of(self.random_state) or 0
-        sample = draw_sample(X, y, self.pos_label, columns, rows, seed)
-        self._fit(sample.X, sample.labels, positives, **sample.facts)
-        self.summary_["frame"] = sample.frame
-        self.summary_["warnings"] += sample.warnings
-
     def _fit(
         self,
         X: Any,
         y: Any,
+        *,
         positives: Any = None,
         propensity: Any = None,
-        *,
+        max_rows: int | None = None,
         stored: PUClassifier | None = None,
-        **facts: Any,
-    ) -> Handle:
+        ledger: str | None = None,
+        **roles: Any,
+    ) -> Study:
         """With `stored`, which an earlier call fitted to these inputs, nothing is fitted."""
-        self._forget_fit()
+        for name in ("_model", "_components", "report_"):
+            self.__dict__.pop(name, None)
+        if unknown := roles.keys() - {"sample_weight", *_ROLES}:
+            raise TypeError(f"fit() got an unexpected keyword argument {min(unknown)!r}")
         if y is None and positives is None:
             raise InputError("PUClassifier requires y to be passed, but the target y is None")
         self._find_paths()
-        self._propensity_column = propensity if isinstance(propensity, str) else None
-        X, y = take_column(X, y, "y")
-        X, propensity = take_column(X, propensity, "propensity")
-        table, rows = self._table(X, reset=True)
-        if y is None:
-            y = Labels(np.zeros(rows), np.array([0, 1]), positive=1)
-        read = y if isinstance(y, Labels) else read_labels(y, self.pos_label)
-        given = {name: values for name, values in facts.items() if values is not None}
+        X, roles = as_frame(X), {role: given for role, given in roles.items() if given is not None}
         keys: dict[str, object] = {"seed": seed_of(self.random_state)}
-        for name, column in given.items():
-            if isinstance(column, str) and name != "sample_weight":
-                keys[f"data.{name}"], given[name] = column, column_or_values(X, column, name)
-        labels = labels_with(read.labeled, rows, given)
-        if positives is not None:
-            labels.borrowed = (self._table(positives, reset=False)[0],)
-            Handle("labels_set_positives", labels, *labels.borrowed)
+        if is_dask_frame(X):
+            given = {"y": y, "propensity": propensity, **roles}
+            require_names({role: name for role, name in given.items() if name is not None})
+            keys["max_rows"] = _USUAL_SAMPLE if max_rows is None else max_rows
+        elif max_rows is not None:
+            raise InputError("max_rows: is for a Dask frame; a table in memory is fitted whole")
+        if "verified_probability" in roles and "verified" not in roles:
+            raise InputError("verified_probability needs verified")
+        for role in _ROLES & {role for role, given in roles.items() if isinstance(given, str)}:
+            column_or_values(X, roles[role], role)
+            keys[f"data.{role}"] = roles.pop(role)
+
+        labels = column_or_values(X, y, "y")
+        known = column_or_values(X, propensity, "propensity")
+        self._propensity_column = propensity if isinstance(propensity, str) else None
+        classes = ZERO_AND_ONE if y is None else classes_of(distinct(labels), self.pos_label)
+        if "sample_weight" in roles and y is not None:
+            _require_both_classes(classes.labeled(labels), roles["sample_weight"], X)
+        no_features = y, propensity, roles.get("sample_weight")
+        table = self._table(X, {"y": y, **roles}, {"y": classes.column}, no_features, stored)
+        self._nested = sorted({n for n in table.names if n.endswith("]")} - {*self._columns})
+        apart = None if positives is None else self._rows_like_the_fit(as_frame(positives), {})
 
         stages = {}
         if propensity is not None:
             if positives is not None:
                 raise InputError("propensity: a separate table of positives has none to be known")
-            stages = self._known_stages(propensity, table, read.labeled, given, keys)
+            stages = self._known_stages(known, table, keys, ledger)
         settings = self._settings(keys, stages)
         components = settings.components if settings.components.prototypes else None
         self._components = components if stored is None else stored._components
         session = self._session()
-        if stored is None:
-            fit = session.run("fit", session.handle, settings.handle, table, labels)
-        else:
-            model = stored._model.handle(session)
-            fit = session.run("restore", model, settings.handle, table, labels)
+        model = None if stored is None else stored._model
+        study = Study(session, settings.handle, table, apart, model, ledger)
         if stages:
-            check_learner(session, Model(session, Handle("fit_model", fit)))
-        self._adopt_fit(fit, read.classes, read.positive)
-        return fit
+            check_learner(session, study.model())
+        self._is_sampled = is_dask_frame(X)
+        self._adopt_study(study)
+        self.classes_, self._positive, _ = classes
+        return study
 
     def _known_stages(
-        self,
-        propensity: ArrayLike,
-        table: Handle,
-        labeled: Floats,
-        facts: dict[str, Any],
-        keys: dict[str, object],
+        self, propensity: Any, table: Handle, keys: dict[str, object], ledger: str | None
     ) -> dict[str, object]:
         settings = self._settings(keys, {})
         chosen = {"propensity", "propensity.use"} & (self.settings or {}).keys()
@@ -371,25 +393,25 @@ class PUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 "propensity: known values take the place of a method and its estimator, so leave "
                 "those out; the settings 'learner' and 'learner.model' choose what learns from them"
             )
-        return known_stages(propensity, self._session(), settings, table, labeled, facts)
+        return known_stages(propensity, self._session(), settings, table, ledger)
 
-    def _forget_fit(self) -> None:
-        for name in ("_model", "_components", "report_"):
-            self.__dict__.pop(name, None)
-
-    def _adopt_fit(self, fit: Handle, classes: NDArray[Any], positive: int) -> None:
-        session = self._session()
-        self.summary_ = json.loads(session.run("fit_summary", fit).as_text())
-        model = Model(session, Handle("fit_model", fit))
+    def _adopt_study(self, study: Study) -> None:
+        summary, model = study.text("summary").as_json(), study.model()
+        if self._is_sampled:
+            summary["frame"] = {name: summary[name] for name in ("rows", "labeled")}
+            labels = study.scores().column("label")
+            summary["rows"], summary["labeled"] = len(labels), int(labels.sum())
         if model.has_setting("report", "true"):
             try:
-                self.report_ = Report(session.run("fit_report", fit).as_text())
+                self.report_ = Report(study.text("report").as_text())
             except (InputError, RuntimeError) as error:  # the fit is worth more than its page
-                self.summary_["warnings"].append(f"skipped the report: {error}")
-        self._adopt(model, classes, positive)
+                summary["notices"].append(notice("skipped", f"skipped the report: {error}"))
+                summary["warnings"].append(summary["notices"][-1]["text"])
+        self.summary_ = summary
+        self._adopt(model)
 
-    def _adopt(self, model: Model, classes: NDArray[Any], positive: int) -> None:
-        self._model, self.classes_, self._positive = model, classes, positive
+    def _adopt(self, model: Model) -> None:
+        self._model = model
         self.prevalence_ = model.description["prevalence"]
         self.pipeline_ = model.description["pipeline"]
 
@@ -414,45 +436,77 @@ class PUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         return score_partitions(self, X, method, name, **options)
 
+    def _has_known_propensities(self, X: Any) -> bool:
+        return self._propensity_column is not None and self._propensity_column in getattr(
+            X, "columns", ()
+        )
+
     def _scores(self, X: Any, propensity: Any = None) -> Scores:
-        check_is_fitted(self)
-        table, rows = self._table(X, reset=False)
-        scores = self._model.predict(self._session(), table, rows)
-        column = self._propensity_column
-        if propensity is None and column is not None and is_frame(X) and column in X.columns:
-            propensity = column
+        X = as_frame(X)
+        table = self._table(X)
+        scores = Scores.of(self._model.predict(self._session(), table))
+        if propensity is None and self._has_known_propensities(X):
+            propensity = self._propensity_column
         if propensity is None:
             return scores
-        known = read_propensities(column_or_values(X, propensity, "propensity"), np.zeros(rows))
-        return scores.with_propensity(known)
+        known = column_or_values(X, propensity, "propensity")
+        return scores.with_propensity(read_propensities(known, np.zeros(len(scores.p_hidden))))
 
-    def _table(self, X: Any, *, reset: bool) -> tuple[Handle, int]:
+    def _table(
+        self,
+        X: Any,
+        roles: Mapping[str, Any] = {},
+        readers: Mapping[str, Callable[[Any], Any]] = {},
+        less: Sequence[object] | None = None,
+        stored: PUClassifier | None = None,
+    ) -> Table:
+        """With `less`, a table to be fitted without the columns that those name; else to be scored.
+
+        Each of `roles` has values or names their column, and one of `readers` may convert them.
+        """
+        given = {role: values for role, values in roles.items() if values is not None}
+        if less is None:
+            check_is_fitted(self)
+            if is_dask_frame(X):
+                require_names(given)
+
+        def of_part(part: Any, y: Any) -> Table:
+            own = given if y is None else {**given, "y": y}
+            values = {role: column_or_values(part, own[role], role) for role in own}
+            values |= {role: read(values[role]) for role, read in readers.items() if role in own}
+            if less is None:
+                return self._rows_like_the_fit(part, values)
+            rows = without(part, *less)
+            if not is_frame(rows):
+                rows = validate_data(self, rows, **_AS_MATRIX)
+            values.setdefault("y", np.zeros(rows.shape[0]))
+            fitted = None if stored is None else stored._model.columns()
+            return table_of(rows, names_of(rows) if is_frame(rows) else [], values, fitted)
+
+        if less is not None:
+            self._take_names(without(X, *less))
+        y = given.get("y")
+        return table_of_parts(X, y, of_part) if is_dask_frame(X) else of_part(X, y)
+
+    def _take_names(self, X: Any) -> None:
+        self.__dict__.pop("feature_names_in_", None)
+        self._columns = names_of(X) if is_frame(X) or is_dask_frame(X) else []
+        self.n_features_in_ = len(self._columns)
+        if self._columns and is_named(X):
+            self.feature_names_in_ = np.array(self._columns, dtype=object)
+
+    def _rows_like_the_fit(self, X: Any, roles: Mapping[str, Any]) -> Table:
         if is_dask_frame(X):
-            raise InputError(
-                "a Dask frame can be fitted and scored, and this would collect all of it; "
-                "give a part, such as X.sample(frac=0.01).compute()"
-            )
+            raise InputError("positives: expected a table in memory, not a Dask frame")
         if not is_frame(X):
-            x = validate_data(
-                self,
-                X,
-                reset=reset,
-                accept_sparse="csr",
-                dtype=np.float64,
-                ensure_all_finite="allow-nan",
-            )
-            if reset:
-                self._columns = []
-            return matrix_table(x, self._columns), x.shape[0]
-
-        is_named = all(isinstance(name, str) for name in X.columns)
-        if not reset and is_named and hasattr(self, "feature_names_in_"):
-            # As on the command line, the order of the columns and any further ones do not matter.
-            return frame_table(X, list(X.columns)), len(X)
-        validate_data(self, X, reset=reset, skip_check_array=True)
-        if reset:
-            self._columns = names_of(X)
-        return frame_table(X, self._columns or numbered_names(X.shape[1])), len(X)
+            return table_of(validate_data(self, X, reset=False, **_AS_MATRIX), self._columns, roles)
+        # As on the command line, the order of named columns and any further ones do not matter.
+        names = list(X.columns)
+        if not (is_named(X) and hasattr(self, "feature_names_in_")):
+            validate_data(self, X, reset=False, skip_check_array=True)
+            names = self._columns or numbered_names(X.shape[1])
+        fitted = self._model.columns() if self.__sklearn_is_fitted__() else None
+        return table_of(X, names, roles, fitted)
 
     def _column_names(self, chosen: Sequence[str | int] | None) -> list[str] | None:
         if chosen is None:
@@ -464,7 +518,9 @@ class PUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 type(item) is not bool and 0 <= item < len(names)
             ):
                 raise InputError(f"expected a column's name or position, not {item!r}")
-            picked.append(item if isinstance(item, str) else names[item])
+            name = item if isinstance(item, str) else names[item]
+            parts = [part for part in self._nested if part.startswith(f"{name}[")]
+            picked += parts or [name]
         return picked
 
     def _source(self) -> Source:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 import tempfile
 from collections.abc import Iterable, Mapping
@@ -10,14 +9,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ._bridge import InputError, warn
 from ._components import Component
 from ._fingerprint import fingerprint
+from ._library import Handle, InputError, Result, notice, warn
 from ._plugin import Plugins
 from ._report import Report
 from ._session import FilePath, Session
 from ._settings import Settings, Source
-from ._tables import is_frame, write_frame
+from ._tables import as_frame, is_frame, write_frame
 
 _TYPING_KEYS = ("numeric", "text", "ignore")
 
@@ -59,11 +58,12 @@ class _Frames:
             )
         if not isinstance(value, Mapping):
             return value
-        if not is_frame(value.get("file")):
+        table = as_frame(value.get("file"))
+        if not is_frame(table):
             return {key: self.as_files(item) for key, item in value.items()}
         self._count += 1
         file = self._folder / ("table.csv" if self._count == 1 else f"table_{self._count}.csv")
-        written = write_frame(value["file"], file)
+        written = write_frame(table, file)
         entry = {**written, **value, "file": file}
         # A column that another key of the entry names has its type from there.
         named = [
@@ -129,7 +129,9 @@ def run_experiment(
         plugins = Plugins(chosen.components, code_file=code_file)
         session = installed.with_plugins(plugins)
         folder = Path(scratch, "results") if out is None else Path(out)
-        finished = session.run("run_experiment", session.handle, chosen.handle, os.fspath(folder))
+        planned = session.run(Handle, "experiment_new", session.handle, chosen.handle)
+        session.run(Result, "experiment_resume", planned, os.fspath(folder))
+        summary = session.run(Result, "experiment_finish", planned).as_json()
         names = dict.fromkeys(["data", "labels", "method", "metric"], str)
         frame = pandas.read_csv(
             folder / "results.csv", converters=names, float_precision="round_trip"
@@ -137,10 +139,9 @@ def run_experiment(
         page = folder / "results.html"
         report = Report(page.read_text(encoding="utf-8")) if page.exists() else None
 
-    summary = json.loads(finished.as_text())
     causes = (plugins.calls.traceback_of(failure["reason"]) for failure in summary["failures"])
-    notes = [*summary["warnings"], *dict.fromkeys(filter(None, causes))]
+    tracebacks = dict.fromkeys(filter(None, causes))
     if len(summary["failures"]) == summary["cells"]:
-        raise RuntimeError("\n".join(["every cell failed", *notes]))
-    warn(notes, stacklevel=2)
+        raise RuntimeError("\n".join(["every cell failed", *summary["warnings"], *tracebacks]))
+    warn([*summary["notices"], *(notice("component", text) for text in tracebacks)])
     return ExperimentResults(frame, summary, report)

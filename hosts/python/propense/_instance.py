@@ -13,10 +13,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _abi
-from ._bridge import Floats, InputError
 from ._components import Component, Declared, parameters_of
 from ._context import Child, Context
 from ._fit_input import read_input
+from ._library import Floats, InputError
 
 _saving = threading.Lock()
 _METHODS = {

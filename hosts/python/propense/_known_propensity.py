@@ -6,21 +6,29 @@ value by a hash of its encoded features.
 
 from __future__ import annotations
 
-import json
 import re
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
-from ._bridge import Floats, Handle, InputError
 from ._components import LabelPosterior, Learner, PropensityEstimator, child
+from ._dask import is_dask_series, rows_at
 from ._fit_input import FitInput
-from ._hashing import as_share, mixed
-from ._labels import labels_with, per_row, read_weights
+from ._library import Floats, Handle, InputError, Result
 from ._session import Model, Session
 from ._settings import Settings
+from ._study import Study
+from ._tables import numbers_per_row
+
+
+def _mixed(bits: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    """The output function of SplitMix64, in which every bit affects every other."""
+    bits = bits + np.uint64(0x9E3779B97F4A7C15)
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return bits ^ (bits >> np.uint64(31))
 
 
 def _row_keys(x: Any, block: int = 8192) -> Floats:
@@ -29,9 +37,9 @@ def _row_keys(x: Any, block: int = 8192) -> Floats:
     for first in range(0, len(keys), block):
         part = sparse.coo_array(x[first : first + block])
         part.eliminate_zeros()
-        entries = mixed(mixed(part.col.astype(np.uint64)) ^ part.data.view(np.uint64))
+        entries = _mixed(_mixed(part.col.astype(np.uint64)) ^ part.data.view(np.uint64))
         np.add.at(keys, first + part.row.astype(np.int64), entries)
-    return as_share(mixed(keys))
+    return (_mixed(keys) >> np.uint64(11)).astype(np.float64) * 2.0**-53
 
 
 class RowKeys(Learner):
@@ -46,16 +54,16 @@ class RowKeys(Learner):
         return _row_keys(x)
 
 
-def read_propensities(values: ArrayLike, labeled: Floats) -> Floats:
+def read_propensities(values: ArrayLike, labeled: Floats, places: Any = None) -> Floats:
     """NaN is unknown, which only an unlabeled row may be."""
     given = np.full(len(labeled), values) if np.ndim(values) == 0 else values
-    e = per_row(given, len(labeled), "propensity")
-    assert e is not None
+    e = numbers_per_row(given, len(labeled), "propensity")
     odd = np.flatnonzero((e < 0) | (e > 1) | ((labeled == 1) & ~(e > 0)))
     if odd.size:
         wanted = "above 0 for a labeled row" if labeled[odd[0]] == 1 else "or NaN"
+        row = odd[0] if places is None else places[odd[0]]
         raise InputError(
-            f"propensity: row {odd[0] + 1}: expected a probability {wanted}, not {e[odd[0]]}"
+            f"propensity: row {row + 1}: expected a probability {wanted}, not {e[odd[0]]}"
         )
     return e
 
@@ -99,28 +107,18 @@ class KnownPropensity(PropensityEstimator):
 
 
 def known_stages(
-    propensity: ArrayLike,
-    installed: Session,
-    settings: Settings,
-    table: Handle,
-    labeled: Floats,
-    facts: dict[str, Any],
+    propensity: Any, installed: Session, settings: Settings, table: Handle, ledger: str | None
 ) -> dict[str, object]:
     """The stages of a method that is given these propensities. It uses up `settings`."""
-    rows, e = len(labeled), read_propensities(propensity, labeled)
     settings.update({"propensity": "none", "learner": RowKeys, "report": False})
-    # Answers would correct the scores, which here are keys.
-    blank = {name: np.full(rows, np.nan) for name in facts.keys() & {"verified", "known"}}
-    labels = labels_with(labeled, rows, facts | blank)
     session = installed.with_components(settings.components)
-    fit = session.run("fit", session.handle, settings.handle, table, labels)
-    model = Model(session, Handle("fit_model", fit))
-    if model.has_setting("design", "case-control"):
+    study = Study(session, settings.handle, table, ledger=ledger)
+    if study.model().has_setting("design", "case-control"):
         raise InputError("propensity: a case-control sample has none to be known")
-    counts = np.ones(rows)
-    for name in sorted(facts.keys() & {"sample_weight", "weight"}):
-        counts *= read_weights(facts[name], rows, name)
-    keys = model.predict(session, table, rows).p_positive
+    fitted = study.scores(corrected=False)
+    keys, rows, labeled, counts = map(fitted.column, ("p_positive", "row", "label", "count"))
+    given = rows_at(propensity, rows) if is_dask_series(propensity) else propensity
+    e = read_propensities(given, labeled, rows)
     return {
         "propensity": KnownPropensity(keys, e, labeled, counts),
         # A floor guards against the errors of an estimate, and these have none.
@@ -129,7 +127,7 @@ def known_stages(
 
 
 def check_learner(session: Session, model: Model) -> None:
-    listed = json.loads(Handle("session_catalogue", session.handle).as_text())["components"]
+    listed = Result("catalogue", session.handle, None).as_json()["components"]
     able = [entry["name"] for entry in listed if "needs_propensity" in entry["capabilities"]]
     learner = re.search(r"^learner:\s+use: (\w+)", model.description["pipeline"], re.MULTILINE)
     if learner is None or learner[1] not in able:

@@ -3,20 +3,27 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.pipeline import Pipeline
 from sklearn.utils.metadata_routing import MetadataRequest
 
-from ._bridge import Floats, InputError
-from ._labels import per_row, read_labels, read_weights
-from ._metrics import Metric, of_calls, of_scores
-from ._tables import column_or_values
+from ._labels import classes_of
+from ._library import Floats, InputError, Result
+from ._pipelines import predict_propensity
+from ._tables import column_or_values, numbers_per_row
 
-LEAST_PROPENSITY = 0.01
+Metric = Literal["accuracy", "precision", "recall", "f1", "roc_auc", "neg_brier_score"]
 _OF_SCORES = ("roc_auc", "neg_brier_score")
+
+
+class _Rows(NamedTuple):
+    label: object  # that marks a positive
+    labeled: Floats
+    propensity: Floats
+    counts: Floats | None
 
 
 def _pos_label_of(estimator: Any) -> object:
@@ -31,16 +38,15 @@ def _pos_label_of(estimator: Any) -> object:
 
 
 def propensities_from(source: Any, X: Any, rows: int) -> Floats:
-    while isinstance(source, Pipeline):
-        X, source = source[:-1].transform(X) if len(source) > 1 else X, source[-1]
-    if hasattr(source, "predict_propensity"):
+    if isinstance(source, Pipeline) or hasattr(source, "best_estimator_"):
+        values = predict_propensity(source, X)
+    elif hasattr(source, "predict_propensity"):
         values = source.predict_propensity(X)
     else:
         values = source(X) if callable(source) else column_or_values(X, source, "propensity")
-    e = per_row(np.full(rows, values) if np.ndim(values) == 0 else values, rows, "propensity")
-    if e is None or not np.all((e >= 0) & (e <= 1)):
-        raise InputError("propensity: expected a probability for each row")
-    return e
+    return numbers_per_row(
+        np.full(rows, values) if np.ndim(values) == 0 else values, rows, "propensity"
+    )
 
 
 @dataclass(frozen=True)
@@ -63,7 +69,7 @@ class PropensityWeightedScorer:
 
     propensity: Any | Callable[[Any], ArrayLike] | float
     metric: Metric = "accuracy"
-    floor: float = LEAST_PROPENSITY
+    floor: float = 0.01
     pos_label: object = None
 
     def __post_init__(self) -> None:
@@ -75,12 +81,12 @@ class PropensityWeightedScorer:
     def __call__(
         self, estimator: Any, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None
     ) -> float:
-        label, positive, negative = self._shares(estimator, X, y, sample_weight)
+        rows = self._rows(estimator, X, y, sample_weight)
         if self.metric in _OF_SCORES:
-            p = estimator.predict_proba(X)[:, list(estimator.classes_).index(label)]
-            return of_scores(self.metric, p, positive, negative)
+            place = list(estimator.classes_).index(rows.label)
+            return self._judge(estimator.predict_proba(X)[:, place], rows)
         # The estimator may have a threshold of its own.
-        return of_calls(self.metric, np.asarray(estimator.predict(X)) == label, positive, negative)
+        return self._judge(np.asarray(estimator.predict(X)) == rows.label, rows)
 
     def get_metadata_routing(self) -> Any:
         """With scikit-learn's metadata routing, the scorer asks for any `sample_weight`."""
@@ -88,17 +94,22 @@ class PropensityWeightedScorer:
         request.score.add_request(param="sample_weight", alias=True)
         return request
 
-    def _shares(
-        self, estimator: Any, X: Any, y: ArrayLike, sample_weight: ArrayLike | None
-    ) -> tuple[object, Floats, Floats]:
-        """The positive label, and how many positives and negatives each row counts as."""
+    def _rows(self, estimator: Any, X: Any, y: ArrayLike, weight: ArrayLike | None) -> _Rows:
         named = (self.pos_label, _pos_label_of(estimator), _pos_label_of(self.propensity))
-        labels = read_labels(y, next((label for label in named if label is not None), None))
-        rows = len(labels.labeled)
-        counts = read_weights(sample_weight, rows, "sample_weight")
-        e = propensities_from(self.propensity, X, rows)
-        positive = counts * labels.labeled / np.maximum(e, self.floor)
-        return labels.classes[labels.positive], positive, counts - positive
+        found = classes_of(y, next((label for label in named if label is not None), None))
+        labeled = found.labeled(y)
+        counts = None if weight is None else numbers_per_row(weight, len(labeled), "sample_weight")
+        e = propensities_from(self.propensity, X, len(labeled))
+        return _Rows(found.classes[found.positive], labeled, e, counts)
+
+    def _judge(self, scores: ArrayLike, rows: _Rows) -> float:
+        p = numbers_per_row(scores, len(rows.labeled), "the scores")
+        figures = Result("judge", len(p), p, *rows[1:], float(self.floor)).as_json()
+        if self.metric == "neg_brier_score":
+            return -float(figures["brier_score"])
+        value = figures[self.metric.removeprefix("roc_")]
+        undefined = np.nan if self.metric == "roc_auc" else 0.0  # as scikit-learn has them
+        return undefined if value is None else float(value)
 
     # scikit-learn takes the rest from any scorer, though only its own are documented to have it.
 
@@ -124,7 +135,7 @@ class _AtThreshold:
 
     def __init__(self, scorer: PropensityWeightedScorer) -> None:
         self._scorer = scorer
-        self._latest: tuple[object, tuple[object, Floats, Floats]] | None = None
+        self._latest: tuple[object, _Rows] | None = None
 
     def __getstate__(self) -> dict[str, object]:
         return {**vars(self), "_latest": None}
@@ -138,14 +149,17 @@ class _AtThreshold:
     ) -> float:
         latest = self._latest
         if latest is None or latest[0] is not y_true:
-            shares = self._scorer._shares(*_being_scored(y_true), y_true, sample_weight)
-            latest = self._latest = y_true, shares
-        label, positive, negative = latest[1]
-        return of_calls(self._scorer.metric, np.asarray(y_pred) == label, positive, negative)
+            rows = self._scorer._rows(*_being_scored(y_true), y_true, sample_weight)
+            latest = self._latest = y_true, rows
+        return self._scorer._judge(np.asarray(y_pred) == latest[1].label, latest[1])
 
 
 def _being_scored(y_true: object) -> tuple[Any, Any]:
-    """The estimator and the rows. e depends on them, and only the caller's variables have them."""
+    """The estimator and the rows, on which e depends.
+
+    TunedThresholdClassifierCV takes only `_score_func` from a scorer, and calls it with the labels
+    and the predictions. So nothing but its own variables has the rows.
+    """
     frame = inspect.currentframe()
     while frame := frame and frame.f_back:
         held = frame.f_locals

@@ -9,22 +9,32 @@ import json
 import os
 import re
 import threading
-from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor, wait
+from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import Future, wait
 from contextlib import nullcontext
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, TypeVar
 from weakref import WeakValueDictionary
 
 import numpy as np
 
-from ._bridge import Floats, Handle, InputError, texts, warn
+from ._columns import Fitted
+from ._library import Floats, Handle, InputError, Result, call, invoke, notice, warn
 from ._plugin import Plugins, PythonComponents
+from ._spelling import spell
 
 FilePath = str | os.PathLike[str]
+_Made = TypeVar("_Made")
+_Calls = ctypes.CFUNCTYPE(None, ctypes.c_void_p)
+
+
+@functools.cache
+def _cores(_allowed: frozenset[int]) -> int:
+    """Within any quota, which takes files to find out."""
+    return int(invoke("cores"))
 
 
 def _thread_count(n_jobs: int | None) -> int:
-    cores = len(os.sched_getaffinity(0))
+    cores = _cores(frozenset(os.sched_getaffinity(0)))
     if n_jobs is None:
         # joblib sets this in its workers, to share the cores out among them.
         limit = os.environ.get("OMP_NUM_THREADS", "")
@@ -38,17 +48,22 @@ def folders_in(plugin_dirs: FilePath | Iterable[FilePath]) -> list[FilePath]:
     return [plugin_dirs] if isinstance(plugin_dirs, str | os.PathLike) else list(plugin_dirs)
 
 
+def settings_of(keys: Mapping[str, object]) -> Handle:
+    return Handle("settings_new", None, json.dumps(keys))
+
+
 class Session:
     """Shared by all models with the same options, so that many models do not mean many threads."""
 
     _alive: ClassVar[WeakValueDictionary[object, Session]] = WeakValueDictionary()
 
     def __init__(self, threads: int, folders: Iterable[str]) -> None:
-        self.handle = Handle("session", ctypes.c_int(threads), texts(folders))
+        self.handle = Handle("session_new", threads, list(folders))
+        call("session_spell", self.handle, spell, None)
         self._plugins: Plugins | None = None
         self._lender: Session | None = None  # kept, so that later sessions share its threads
-        problems = Handle("session_problems", self.handle).as_text().splitlines()
-        warn((f"skipped {problem}" for problem in problems), stacklevel=5)
+        problems = Result("problems", self.handle).as_text().splitlines()
+        warn(notice("skipped", f"skipped {problem}") for problem in problems)
 
     @classmethod
     def shared(cls, n_jobs: int | None, plugin_dirs: FilePath | Iterable[FilePath]) -> Session:
@@ -58,8 +73,7 @@ class Session:
 
     @functools.cached_property
     def catalogue(self) -> dict[str, Any]:
-        listing: dict[str, Any] = json.loads(Handle("session_catalogue", self.handle).as_text())
-        return listing
+        return Result("catalogue", self.handle, None).as_json()
 
     @property
     def installed_names(self) -> set[str]:
@@ -82,31 +96,49 @@ class Session:
             extended.handle.plugins.add(plugins)
         return extended
 
-    def run(self, function: str, *arguments: object) -> Handle:
+    def run(self, how: Callable[..., _Made], *arguments: object, **options: object) -> _Made:
         """A call that may take long, and that Ctrl-C stops."""
+        work = functools.partial(how, *arguments, **options)
         with self._plugins.calls.job() if self._plugins else nullcontext():
             if threading.current_thread() is not threading.main_thread():
-                return Handle(function, *arguments)
+                return work()
 
             # Python handles signals only in the main thread, and only while that runs Python.
-            with ThreadPoolExecutor(1) as worker:
-                cancellation = worker.submit(Handle, "cancellation").result()
+            outcome: Future[_Made] = Future()
+
+            def finish(_closure: int) -> None:
                 try:
-                    call = worker.submit(Handle, function, *arguments)
-                    # A signal that comes just before a wait begins does not end that wait.
-                    while not call.done():
-                        wait([call], timeout=0.1)
-                    return call.result()
-                finally:
-                    Handle("cancel", cancellation)
-                    if self._plugins:
-                        self._plugins.calls.interrupt()
+                    outcome.set_result(work())
+                except BaseException as error:
+                    outcome.set_exception(error)
+
+            cancellation = Handle("cancellation_new")
+            watched = "watch", cancellation, _Calls(finish), None
+            worker = threading.Thread(target=invoke, args=watched)
+            try:
+                worker.start()
+                # A signal that comes just before a wait begins does not end that wait.
+                while not outcome.done():
+                    wait([outcome], timeout=0.1)
+            finally:
+                invoke("cancel", cancellation)
+                if self._plugins:
+                    self._plugins.calls.interrupt()
+                if worker.is_alive():
+                    worker.join()
+            return outcome.result()
 
 
 class Scores(NamedTuple):
     p_positive: Floats
     propensity: Floats  # NaN if the method has none
     p_hidden: Floats
+
+    @classmethod
+    def of(cls, result: Result) -> Scores:
+        p, has_propensity = result.column("p_positive"), result.has("propensity")
+        e = result.column("propensity") if has_propensity else np.full(len(p), np.nan)
+        return cls(p, e, result.column("p_hidden"))
 
     def with_propensity(self, known: Floats) -> Scores:
         """Rows where it is NaN keep the scores that they have."""
@@ -121,9 +153,9 @@ class Model:
     """The bytes of a model file, loaded into whichever session is to use them."""
 
     def __init__(self, session: Session, handle: Handle) -> None:
-        self._bytes = Handle("model_bytes", handle).as_bytes()
+        self._bytes = Result("model_bytes", handle).as_bytes()
         self._loaded: tuple[Session, Handle] | None = session, handle
-        self.description: dict[str, Any] = json.loads(Handle("model_describe", handle).as_text())
+        self.description: dict[str, Any] = Result("model_describe", handle).as_json()
 
     def __getstate__(self) -> dict[str, object]:
         return {**self.__dict__, "_loaded": None}
@@ -132,18 +164,23 @@ class Model:
         """At any depth of its resolved pipeline."""
         return bool(re.search(rf"\b{key}: {value}\b", self.description["pipeline"]))
 
+    def columns(self) -> Fitted:
+        names = self.description["columns"] or ()
+        # An earlier release did not tell its categories, and it read no time of day as a number.
+        return Fitted(names, self.description.get("categories", names))
+
     def handle(self, session: Session) -> Handle:
         loaded = self._loaded
         if loaded is None or loaded[0] is not session:
-            handle = session.run("model_from_bytes", session.handle, self._bytes, len(self._bytes))
-            loaded = self._loaded = session, handle
+            arguments = session.handle, self._bytes, len(self._bytes)
+            loaded = self._loaded = session, session.run(Handle, "model_from_bytes", *arguments)
         return loaded[1]
 
-    def predict(self, session: Session, table: Handle, rows: int) -> Scores:
-        scores = Scores(*(np.full(rows, np.nan) for _ in Scores._fields))
-        warnings = session.run("model_predict", self.handle(session), table, *scores)
-        warn(warnings.as_text().splitlines(), stacklevel=4)
-        return scores
+    def predict(self, session: Session, table: Handle, reasons: int = 0) -> Result:
+        settings = settings_of({"reasons": reasons}) if reasons else None
+        result = session.run(Result, "predict", self.handle(session), settings, table, None)
+        warn(result.as_json()["notices"])
+        return result
 
 
 def catalogue(plugin_dirs: FilePath | Iterable[FilePath] = ()) -> dict[str, Any]:

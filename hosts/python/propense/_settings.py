@@ -13,13 +13,14 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from ._bridge import Handle, InputError
 from ._components import Component, parameters_of
+from ._library import Handle, InputError, Result
 from ._plugin import PythonComponents
 from ._session import FilePath, Session
 from ._sklearn import SklearnPosterior
 
 Source = FilePath | Mapping[str, object] | None
+_AS_YAML = 0
 
 
 def _is_estimator(value: object) -> bool:
@@ -70,20 +71,21 @@ class Settings:
         for component in named:
             self.add(component, keep_name=True)
         if source is None or isinstance(source, Mapping):
-            self.handle = Handle("pipeline_from_yaml", self._as_yaml(source or {}, "pipeline"))
+            self.handle = Handle("settings_new", None, self._as_yaml(source or {}, "pipeline"))
         elif isinstance(source, str) and "\n" in source:
-            self.handle = Handle("pipeline_from_yaml", source)
+            self.handle = Handle("settings_new", None, source)
         else:
-            self.handle = Handle("pipeline_from_file", os.fspath(source))
+            self.handle = Handle("settings_new", os.fspath(source), None)
 
     def has(self, key: str) -> bool:
         """At the top level."""
-        return bool(Handle("pipeline_has", self.handle, key).as_bytes())
+        return bool(Result("settings_yaml", self.handle, key).as_bytes())
 
     def update(self, keys: Mapping[str, object]) -> None:
         # A child is chosen before its own keys are set, in whatever order they were written.
         for key, value in sorted(_with_parameters_of_classifiers(keys).items()):
-            Handle("pipeline_set", self.handle, key, self._as_yaml(value, key))
+            yaml = [self._as_yaml(value, key)]
+            self.handle = Handle("settings_with", self.handle, key, _AS_YAML, yaml, None)
 
     def add(self, given: Any, *, keep_name: bool = False) -> str:
         """Returns the component's name, which is numbered if another has it already."""

@@ -1,6 +1,5 @@
 from __future__ import annotations
 
-import json
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
@@ -8,11 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.utils import check_array
 
-from ._bridge import Floats, warn
-from ._labels import read_classes
+from ._labels import reading_of
+from ._library import Floats, Result, warn
 from ._session import FilePath, Session
 from ._settings import Settings
-from ._tables import frame_table, is_frame, matrix_table, names_of, take_column
+from ._tables import as_frame, column_or_values, is_frame, names_of, table_of, without
 
 
 class Simulation(NamedTuple):
@@ -39,18 +38,16 @@ def simulate(
     mapping such as ``{"use": "constant", "c": 0.3}``, or a `LabelGenerator`. The other parameters
     are those of `PUClassifier`.
     """
-    X, classes = take_column(X, y, "y")
-    if is_frame(X):
-        table, rows = frame_table(X, names_of(X)), len(X)
-    else:
-        x = check_array(X, accept_sparse="csr", dtype=np.float64, ensure_all_finite="allow-nan")
-        table, rows = matrix_table(x, []), x.shape[0]
-    truth = read_classes(classes, rows, pos_label, "y")
+    X = as_frame(X)
+    classes, X = column_or_values(X, y, "y"), without(X, y)
+    if not is_frame(X):
+        X = check_array(X, accept_sparse="csr", dtype=np.float64, ensure_all_finite="allow-nan")
+    truth = reading_of(classes, pos_label, "truth").column(classes, "truth")
+    table = table_of(X, names_of(X) if is_frame(X) else [], {"truth": truth})
     installed = Session.shared(n_jobs, plugin_dirs)
     chosen = Settings(installed)
     chosen.update({"labels": labels, "seed": random_state, **(settings or {})})
     session = installed.with_components(chosen.components)
-    s, e = np.empty(rows), np.empty(rows)
-    result = session.run("simulate", session.handle, chosen.handle, table, truth, s, e, rows)
-    warn(json.loads(result.as_text())["warnings"], stacklevel=2)
-    return Simulation(s.astype(np.int64), e)
+    result = session.run(Result, "simulate", session.handle, chosen.handle, table, None)
+    warn(result.as_json()["notices"])
+    return Simulation(result.column("s").astype(np.int64), result.column("true_propensity"))

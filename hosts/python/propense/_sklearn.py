@@ -16,9 +16,9 @@ from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
 from threadpoolctl import ThreadpoolController
 
-from ._bridge import Floats, InputError
 from ._components import LabelPosterior
 from ._fit_input import FitInput
+from ._library import Floats, InputError
 
 # Models and steps with too few parameters to learn a row's label by heart.
 _RIGID_MODULES = (

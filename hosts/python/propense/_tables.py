@@ -3,53 +3,107 @@
 from __future__ import annotations
 
 import ctypes
+import importlib.util
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from ._abi import view_of_matrix
-from ._bridge import Handle, InputError, texts
-
-
-def _is_frame_of(library: str, x: object) -> bool:
-    return library in sys.modules and isinstance(x, sys.modules[library].DataFrame)
+from ._columns import Fitted, Table, is_blank, is_of
+from ._library import Floats, InputError
 
 
 def is_frame(x: object) -> bool:
-    return _is_frame_of("pandas", x) or _is_frame_of("polars", x)
+    return is_of("pandas", "DataFrame", x) or is_of("polars", "DataFrame", x)
+
+
+def is_dask_frame(x: object) -> bool:
+    return is_of("dask.dataframe", "DataFrame", x)
+
+
+def as_frame(x: Any) -> Any:
+    """A lazy polars frame, an Arrow table or a dict of columns as a frame; all else as it is."""
+    if is_of("polars", "LazyFrame", x):
+        return x.collect()
+    is_arrow = is_of("pyarrow", "Table", x) or is_of("pyarrow", "RecordBatch", x)
+    if not is_arrow and (not isinstance(x, Mapping) or sparse.issparse(x)):
+        return x
+    found = [name for name in ("pandas", "polars") if importlib.util.find_spec(name)]
+    if not found:
+        raise InputError("X: a dict of columns or an Arrow table needs pandas or polars")
+    library = importlib.import_module(found[0])
+    if found[0] == "polars":
+        return library.DataFrame(x)
+    if is_arrow:
+        whole = {
+            kind: library.ArrowDtype(kind) for kind in x.schema.types if "int" in str(kind)[:4]
+        }
+        return x.to_pandas(types_mapper=whole.get)  # or blanks would turn these into floats
+    try:
+        return library.DataFrame({name: _by_position(cells) for name, cells in x.items()})
+    except ValueError as error:
+        raise InputError(f"X: {error}") from error
+
+
+def _by_position(cells: Any) -> Any:
+    if is_of("pandas", "Series", cells):
+        return cells.array
+    return list(cells) if getattr(cells, "ndim", 1) == 2 else cells
 
 
 def numbered_names(count: int) -> list[str]:
     return [f"column{j + 1}" for j in range(count)]
 
 
+def is_named(frame: Any) -> bool:
+    return all(isinstance(name, str) for name in frame.columns)
+
+
 def names_of(frame: Any) -> list[str]:
-    is_named = all(isinstance(name, str) for name in frame.columns)
-    return list(frame.columns) if is_named else numbered_names(frame.shape[1])
+    return list(frame.columns) if is_named(frame) else numbered_names(len(frame.columns))
 
 
 def column_or_values(x: Any, given: Any, role: str) -> Any:
     if not isinstance(given, str):
         return given
-    if not is_frame(x) or given not in x.columns:
+    if not (is_frame(x) or is_dask_frame(x)) or given not in x.columns:
         raise InputError(f"{role}: X has no column {given!r}")
     return x[given]
 
 
-def take_column(x: Any, given: Any, role: str) -> tuple[Any, Any]:
-    """The features, less the column if `given` names one; and the values."""
-    values = column_or_values(x, given, role)
-    if not isinstance(given, str):
-        return x, values
-    return x.drop(columns=given) if _is_frame_of("pandas", x) else x.drop(given), values
+def without(x: Any, *given: object) -> Any:
+    """Less the columns that any of these name."""
+    names = list({name for name in given if isinstance(name, str)})
+    if not names:
+        return x
+    return x.drop(names) if is_of("polars", "DataFrame", x) else x.drop(columns=names)
+
+
+def per_row(values: Any, rows: int, name: str) -> Any:
+    if not (is_of("pandas", "Series", values) or is_of("polars", "Series", values)):
+        values = np.asarray(values)
+    if values.shape != (rows,):
+        raise InputError(f"{name} has the shape {values.shape}; expected ({rows},)")
+    return values
+
+
+def numbers_per_row(values: Any, rows: int, name: str) -> Floats:
+    cells = np.asarray(per_row(values, rows, name))
+    if cells.dtype.kind == "O":
+        cells = np.array([np.nan if is_blank(cell) else cell for cell in cells])
+    try:
+        return np.ascontiguousarray(cells, np.float64)
+    except ValueError as error:
+        raise InputError(f"{name}: {error}") from error
 
 
 def write_frame(frame: Any, file: Path) -> dict[str, Any]:
     """Writes a CSV file, and returns the `data` keys under which it is read as the frame is."""
-    if _is_frame_of("pandas", frame):
+    if is_of("pandas", "DataFrame", frame):
         types = frame.dtypes.items()
         spans = {name: frame[name].dt.total_seconds() for name, kind in types if kind.kind == "m"}
         categories = [str(name) for name, kind in frame.dtypes.items() if kind.name == "category"]
@@ -68,68 +122,27 @@ def write_frame(frame: Any, file: Path) -> dict[str, Any]:
     return {**dialect, "skip": 0, "header": True, "totals": "keep", "categorical": categories}
 
 
-def matrix_table(x: Any, names: Sequence[str]) -> Handle:
-    """Borrows `x`, a two-dimensional array or a CSR matrix of doubles."""
-    view = view_of_matrix(x)
-    table = Handle("matrix", ctypes.byref(view), texts(names))
-    table.borrowed = (view,)
+def table_of(
+    x: Any, names: Sequence[str], roles: Mapping[str, Any], fitted: Fitted | None = None
+) -> Table:
+    """Of a frame; or borrowing `x`, a two-dimensional array or a CSR matrix of doubles.
+
+    `roles` has further columns, by the names of the arguments that gave them.
+    """
+    rows = x.shape[0]
+    if is_frame(x):
+        table = Table("table_new", rows, fitted=fitted)
+        is_pandas = is_of("pandas", "DataFrame", x)
+        for name, column in zip(
+            names, (c for _, c in x.items()) if is_pandas else x.iter_columns()
+        ):
+            table.add(name, column)
+    else:
+        view = view_of_matrix(x)
+        table = Table("table_of_matrix", ctypes.byref(view), list(names), borrows=[view])
+    for role, values in roles.items():
+        if role == "sample_weight":
+            table.add("(frequency)", numbers_per_row(values, rows, role))
+        else:
+            table.add("(label)" if role == "y" else f"({role})", per_row(values, rows, role))
     return table
-
-
-def frame_table(frame: Any, names: Sequence[str]) -> Handle:
-    table = Handle("table", len(frame))
-    if _is_frame_of("pandas", frame):
-        for name, (_, column) in zip(names, frame.items()):
-            _add_pandas_column(table, name, column)
-    else:
-        for name, column in zip(names, frame.iter_columns()):
-            _add_polars_column(table, name, column)
-    return table
-
-
-def sheet_of(x: Any, rows: Any) -> Any:
-    """These rows of a frame, after their positions and an empty column for the answers."""
-    sheet = {"row": rows, "verified": np.full(len(rows), None)}
-    if not is_frame(x):
-        return sheet
-    kept = [name for name in x.columns if name not in sheet]
-    if _is_frame_of("pandas", x):
-        return x.iloc[rows].assign(**sheet)[[*sheet, *kept]]
-    polars = sys.modules["polars"]
-    blank = polars.lit(None, dtype=polars.String).alias("verified")
-    return x[rows].with_columns(polars.Series("row", rows), blank).select(*sheet, *kept)
-
-
-def _add_pandas_column(table: Handle, name: str, column: Any) -> None:
-    kind = column.dtype.kind
-    if kind == "c":
-        raise InputError(f"column {name!r}: Complex data not supported")
-    if kind == "m":
-        _add_numbers(table, name, column.dt.total_seconds())
-    elif kind in "iuf":
-        _add_numbers(table, name, column.to_numpy(dtype=np.float64, na_value=np.nan))
-    else:
-        _add_coded(table, name, *column.factorize(), declared=column.dtype.name == "category")
-
-
-def _add_polars_column(table: Handle, name: str, column: Any) -> None:
-    polars = sys.modules["polars"]
-    if column.dtype == polars.Duration:
-        _add_numbers(table, name, column.dt.total_microseconds().to_numpy() / 1e6)
-    elif column.dtype.is_numeric():
-        _add_numbers(table, name, column.cast(polars.Float64).to_numpy())
-    else:
-        words = column.cast(polars.String)
-        codes = (words.rank("dense").cast(polars.Int32) - 1).fill_null(-1).to_numpy()
-        declared = column.dtype in (polars.Categorical, polars.Enum)
-        _add_coded(table, name, codes, words.drop_nulls().unique().sort(), declared=declared)
-
-
-def _add_numbers(table: Handle, name: str, values: Any) -> None:
-    Handle("table_add_numbers", table, name, np.ascontiguousarray(values, np.float64), len(values))
-
-
-def _add_coded(table: Handle, name: str, codes: Any, levels: Any, *, declared: bool) -> None:
-    function = "table_add_categories" if declared else "table_add_texts"
-    codes = np.ascontiguousarray(codes, np.int32)
-    Handle(function, table, name, codes, len(codes), texts(map(str, levels)))

@@ -1,49 +1,51 @@
-// Experiments: data sets x labels x methods x repeats, from a YAML file with an `experiment` key.
-// One method on one repeat is a cell. Finished cells are kept in the output folder, and are reused
-// for as long as the settings, data and libraries behind them stay the same.
+// Experiments, from a YAML file with an `experiment` key, and simulated labels. See api.h.
 #pragma once
-
-#include <cstdint>
-#include <filesystem>
-#include <memory>
-#include <string>
-#include <vector>
 
 #include "propense/client.hpp"
 
 namespace propense {
 
-// Runs the cells that `folder` lacks, on the session's threads, and writes results.csv, .md, .tex,
-// .html and .json there. Returns the last of these. A cell that fails does not stop the others.
-PROPENSE_EXPORT std::string run_experiment(const Session& session, const Pipeline& settings,
-                                           const std::filesystem::path& folder);
-
-// The same in steps, for a program that spreads cells over processes. Each makes an Experiment
-// from the same settings and calls compute(); one of them also calls the rest. compute() and keep()
-// may be called from several threads at once.
-class PROPENSE_EXPORT Experiment {
+// In steps, for a program that spreads cells over processes. compute() and keep() may be called
+// from several threads at once.
+class Experiment {
  public:
-  // Checks the settings and reads the data.
-  Experiment(const Session& session, const Pipeline& settings);
+  Experiment(const Session& session, const Pipeline& settings)
+      : session_(session),
+        handle_(detail::make<propense_experiment>(propense_experiment_new, session.handle(),
+                                                  settings.handle())) {}
 
   // Chooses the output folder, and returns the cells that it lacks.
-  std::vector<std::int64_t> resume(const std::filesystem::path& folder);
-  // Returns the cell's record, for keep() to take. Touches no file.
-  std::string compute(std::int64_t cell);
+  std::vector<std::int64_t> resume(const std::filesystem::path& folder) {
+    return detail::Result(propense_experiment_resume, handle_.get(), folder.c_str())
+        .integers("cell");
+  }
+  std::string compute(std::int64_t cell) {
+    return detail::Result(propense_experiment_compute, handle_.get(), cell).text();
+  }
   // Throws InputError for a record that came from other settings, data or libraries.
-  void keep(std::int64_t cell, const std::string& record);
-  // Computes the cells that are still missing, and ends as run_experiment does.
-  std::string finish();
+  void keep(std::int64_t cell, const std::string& record) {
+    detail::check(propense_experiment_keep(handle_.get(), cell, record.data(), record.size()));
+  }
+  std::string finish() { return detail::Result(propense_experiment_finish, handle_.get()).text(); }
 
  private:
-  struct State;
-  std::shared_ptr<State> state_;
+  Session session_;  // which owns its handlers
+  std::shared_ptr<propense_experiment> handle_;
 };
 
-// Copies the table in `data.file` to `output` ("-" is standard output), with the columns `s` and
-// `true_propensity` that the generator in `labels` makes from the column `data.truth`.
-// Returns JSON: `rows`, `positives`, `labeled` and `warnings`.
-PROPENSE_EXPORT std::string simulate_file(const Session& session, const Pipeline& settings,
-                                          const std::filesystem::path& output);
+// Runs the cells that `folder` lacks, and writes the results there. Returns results.json.
+inline std::string run_experiment(const Session& session, const Pipeline& settings,
+                                  const std::filesystem::path& folder) {
+  Experiment whole(session, settings);
+  whole.resume(folder);
+  return whole.finish();
+}
+
+inline std::string simulate_file(const Session& session, const Pipeline& settings,
+                                 const std::filesystem::path& output) {
+  return detail::Result(propense_simulate, session.handle(), settings.handle(), nullptr,
+                        output.c_str())
+      .text();
+}
 
 }  // namespace propense

@@ -52,12 +52,16 @@ std::string complaint(std::string_view text, Cells role) {
 
 }  // namespace
 
+std::optional<double> meaning_of(std::string_view text, Cells role) {
+  return answer(text, role, std::nullopt, {});
+}
+
 std::optional<Verdict> verdict_in(std::string_view text) {
   static const std::vector<std::string> unsure{"unsure",          "not sure", "unclear",
                                                "uncertain",       "unknown",  "don't know",
                                                "don\u2019t know", "?"};
   if (lists(unsure, text)) return Verdict::unsure;
-  const auto value = answer(text, Cells::truth, std::nullopt, {});
+  const auto value = meaning_of(text, Cells::truth);
   if (!value) return std::nullopt;
   return std::isnan(*value) ? Verdict::blank : *value == 1 ? Verdict::yes : Verdict::no;
 }

@@ -15,6 +15,9 @@ namespace propense::tables {
 enum class Verdict : std::uint8_t { blank, no, yes, unsure };
 std::optional<Verdict> verdict_in(std::string_view text);
 
+// 1, 0, or NaN for a missing value. Nothing for a word that is unknown in this role.
+std::optional<double> meaning_of(std::string_view text, Cells role);
+
 // 1 or 0 for each cell, all of which are words. With `positive`, that value is 1 and any other 0.
 // A missing cell is 0 in a label, NaN if verified, and an error in the truth.
 std::vector<double> answers(const RawColumn& raw, const std::string& name, Cells role,

@@ -1,0 +1,52 @@
+#include "api/scoring.hpp"
+#include "inference/new_table.hpp"
+#include "statistics/metrics.hpp"
+
+using namespace propense;
+
+propense_status propense_estimate(const propense_model* model, const propense_settings* settings,
+                                  const propense_table* table, propense_result** result) {
+  return api::make(model, result, [&](runtime::Engine& engine, propense_result& made) {
+    const fitting::Model& own = model->model;
+    auto spec = api::scoring_spec(own, api::stated(settings), table);
+    spec.truth.clear();
+    fitting::Moments seen;
+    fitting::Prediction all;
+    std::vector<double> counts;
+    Notices notices =
+        api::score_batches(own, spec, engine.pool(), [&](const auto& batch, const auto& scores) {
+          const auto of_batch = api::counts_of(batch.data, spec);
+          if (own.profile) seen.add(batch.x, of_batch, own.profile->columns);
+          counts.insert(counts.end(), of_batch.begin(), of_batch.end());
+          api::append(all, scores);
+        });
+    const double population = statistics::sum(counts);
+    if (population == 0)
+      throw InputError("expected rows that are a sample of everyone, and there are none");
+
+    const auto [estimate, interval, mean_score] =
+        inference::shifted_prevalence(own, all.p_positive, counts);
+    api::Json drift = api::Json::array();
+    if (own.profile) {
+      for (const auto& [column, shift, spread, drifted] :
+           inference::drift_of(own, seen, statistics::effective_size(counts), estimate)) {
+        drift.push_back(
+            {{"column", column}, {"shift", shift}, {"spread", spread}, {"drifted", drifted}});
+      }
+    } else {
+      notices.push_back({"drift_cannot_be_seen", {}});
+    }
+    if (!drift.empty() && drift[0]["drifted"] == true) notices.push_back({"columns_drifted", {}});
+    if (!own.calibration && !own.spec.gives_level())
+      notices.push_back({"estimate_rests_on_assumption", {}});
+    api::Json document = {
+        {"rows", counts.size()},
+        {"prevalence", {{"estimate", estimate}, {"interval", {interval.low, interval.high}}}},
+        {"positives", estimate * population},
+        {"mean_score", mean_score},
+        {"training_prevalence", own.prevalence},
+        {"drift", drift}};
+    add_notices(document, notices);
+    made.set_json(document);
+  });
+}

@@ -1,0 +1,45 @@
+// What the jobs share that score a table with a model.
+#pragma once
+
+#include "api/handles.hpp"
+#include "inference/reasons.hpp"
+#include "tables/batch_reader.hpp"
+
+namespace propense::api {
+
+// How to read a new table for `model`: with its columns' roles, and the `data` in `settings`, which
+// may also have `other_keys`.
+tables::DataSpec scoring_spec(const fitting::Model& model, const propense_settings& settings,
+                              const propense_table* table,
+                              std::vector<std::string> other_keys = {});
+
+// Scores a batch at a time, and returns the notices of all.
+using Visit = std::function<void(const tables::BatchReader::Batch&, const fitting::Prediction&)>;
+Notices score_batches(const fitting::Model& model, const tables::DataSpec& spec,
+                      runtime::ThreadPool& pool, const Visit& visit);
+
+void append(fitting::Prediction& all, const fitting::Prediction& more);
+
+// How many of the population each row stands for.
+std::vector<double> counts_of(const tables::Dataset& data, const tables::DataSpec& spec);
+
+// Up to so many reasons a row as the setting `reasons` asks for.
+class Reasoner {
+ public:
+  Reasoner(const fitting::Model& model, const runtime::Config& settings);
+
+  std::size_t count() const { return count_; }
+  // Empty if none were asked for.
+  std::vector<inference::Reasons> of(const runtime::Matrix& x);
+
+ private:
+  std::size_t count_ = 0;
+  std::optional<inference::Explainer> explainer_;
+};
+
+// The result of propense_predict.
+void give_scores(propense_result& result, std::int64_t rows, fitting::Prediction scores,
+                 const std::vector<inference::Reasons>& reasons, std::size_t reason_count,
+                 const Notices& notices);
+
+}  // namespace propense::api

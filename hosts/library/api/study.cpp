@@ -1,0 +1,238 @@
+#include "study/study.hpp"
+
+#include <fmt/format.h>
+
+#include "api/scoring.hpp"
+#include "api/table.hpp"
+#include "runtime/text.hpp"
+#include "tables/cells/words.hpp"
+#include "tables/record_reader.hpp"
+
+using namespace propense;
+
+struct propense_study : api::Handle {
+  std::shared_ptr<api::Shared> shared;  // first, to outlive the study
+  std::optional<study::Study> study;
+  std::optional<tables::DataSpec> as_stated;  // before a program's table gave its own roles
+};
+
+namespace {
+
+// A list that is set from outside replaces the file's. Losing an entry of these two, unnoticed,
+// would let the truth in or throw answers away.
+Notices dropped_entries(const propense_settings& settings, const fitting::PipelineSpec& spec) {
+  const auto in_document = [&](const char* key) {
+    const runtime::Config* data = settings.document.find("data");
+    const runtime::Config* list = data != nullptr ? data->find(key) : nullptr;
+    return list != nullptr ? list->as_texts(runtime::child_path("data", key))
+                           : std::vector<std::string>();
+  };
+  Notices notices;
+  const auto warn = [&](const char* key, const std::string& entry) {
+    notices.push_back(
+        {"entry_dropped", {{"entry", Notice::Name{entry}}, {"key", std::string(key)}}});
+  };
+  for (const auto& column : in_document("ignore")) {
+    if (!tables::lists(spec.data.ignore, column)) warn("ignore", column);
+  }
+  for (const std::filesystem::path sheet : in_document("verified_sheets")) {
+    if (std::ranges::count(spec.verified_sheets, sheet.filename(),
+                           &std::filesystem::path::filename) == 0)
+      warn("verified_sheets", sheet);
+  }
+  return notices;
+}
+
+std::optional<std::int64_t> take_most_rows(runtime::Config& config, const propense_table* table) {
+  const runtime::Config* given = config.find("max_rows");
+  if (given == nullptr || table == nullptr || !table->parts) return std::nullopt;
+  const std::int64_t most = given->as_integer("max_rows");
+  if (most < 100)
+    given->fail("max_rows", "expected a whole number of at least 100, not " + given->described());
+  config.erase("max_rows");
+  return most;
+}
+
+void read_tables(fitting::PipelineSpec& spec, const propense_study_options& options,
+                 Notices& notices) {
+  const propense_table& table = *options.table;
+  if (!spec.verified_sheets.empty())
+    throw InputError("data.verified_sheets: are for a file; give the answers with the labels");
+  if (!spec.positives.empty())
+    throw InputError("data.positives: names a file; give a table of them with the labels");
+  if (spec.memory && !table.parts)
+    throw InputError("memory: is for a file; this table is in memory already");
+  api::read_from(spec.data, table, notices);
+  if (spec.labels && !spec.data.label.empty())
+    throw InputError("labels: makes labels from the true classes; this table comes with its own");
+  if (options.positives != nullptr)
+    spec.data.frames_of_positives = api::frames_of(*options.positives);
+  if (!spec.data.weight.empty()) fitting::require_weights(spec.method);
+}
+
+const std::vector<std::string> keys_of_a_round{"rows", "goal", "seed",
+                                               "data", "top",  "report_rows"};
+
+study::Request request_in(const runtime::Config& config) {
+  config.expect_keys("", keys_of_a_round);
+  study::Request request;
+  if (const runtime::Config* rows = config.find("rows")) {
+    request.rows = rows->as_integer("rows");
+    if (request.rows < 1)
+      rows->fail("rows", "expected a whole number at least 1, not " + rows->described());
+  }
+  if (const runtime::Config* goal = config.find("goal")) request.goal = goal->as_text("goal");
+  if (config.find("seed") != nullptr) request.seed = fitting::version_checked_seed(config);
+  return request;
+}
+
+std::vector<study::Reply> replies_in(const propense_table& sheet, runtime::ThreadPool& pool) {
+  std::vector<study::Reply> replies;
+  if (!sheet.parts && sheet.frame.rows == 0) return replies;
+  tables::RecordReader reader({.file = "the sheet", .frames = api::frames_of(sheet)}, pool);
+  const tables::NameIndex index(reader.header(), "the sheet");
+  if (!index.find("verified") || (!index.find("key") && !index.find("row")))
+    throw InputError("expected a sheet with the column 'verified', and 'key' or 'row'");
+  for (std::vector<std::string> cells; reader.next(cells);) {
+    const auto cell = [&](const char* name) {
+      const auto place = index.find(name);
+      return place ? cells[*place] : "";
+    };
+    study::Reply reply{cell("key"), runtime::parse_integer(cell("row")), cell("verified"),
+                       cell("note"), cell("reviewer")};
+    if (!reply.key.empty() || reply.place) {
+      replies.push_back(std::move(reply));
+    } else if (!reply.verified.empty()) {
+      throw InputError("the sheet: expected the key or the row that was drawn, for each answer");
+    }
+  }
+  return replies;
+}
+
+}  // namespace
+
+propense_status propense_study_fit(const propense_session* session,
+                                   const propense_settings* settings,
+                                   const propense_study_options* options, propense_study** study) {
+  return api::make(session, study, [&](runtime::Engine& engine, propense_study& made) {
+    const propense_settings& stated = api::stated(settings);
+    const auto chosen = options != nullptr ? runtime::widened(*options) : propense_study_options{};
+    if (chosen.positives != nullptr && chosen.table == nullptr)
+      throw InputError("a table of positives goes with a table; a file's are in data.positives");
+    runtime::Config config = stated.config;
+    const auto most_rows = take_most_rows(config, chosen.table);
+    auto spec = chosen.table != nullptr
+                    ? fitting::PipelineSpec::resolve(engine.registry(), config)
+                    : study::located_spec(engine.registry(), config, stated.file);
+    spec.most_rows = most_rows;
+    Notices notices = dropped_entries(stated, spec);
+    if (chosen.table != nullptr) {
+      made.as_stated = spec.data;
+      read_tables(spec, chosen, notices);
+    }
+    const study::Home home{chosen.folder != nullptr ? chosen.folder : "", stated.file,
+                           stated.changes.empty(), chosen.ledger != nullptr ? chosen.ledger : ""};
+    made.shared = session->shared;
+    made.study.emplace(chosen.model == nullptr
+                           ? study::Study::fit(engine, std::move(spec), home, std::move(notices))
+                           : study::Study::restore(
+                                 engine, std::move(spec),
+                                 fitting::Model::from_bytes(engine, chosen.model->bytes(), "model"),
+                                 home));
+  });
+}
+
+propense_status propense_study_open(const propense_session* session, const char* folder,
+                                    const propense_settings* settings, propense_study** study) {
+  return api::make(session, study, [&](runtime::Engine& engine, propense_study& made) {
+    runtime::Config changes = api::stated(settings).config;
+    request_in(changes);  // a typo fails before the table is read
+    for (const char* key : {"rows", "goal", "seed"}) changes.erase(key);
+    made.shared = session->shared;
+    made.study.emplace(study::Study::open(engine, api::text_of(folder), changes));
+  });
+}
+
+propense_status propense_study_copy(propense_study* base, propense_study** study) {
+  return api::make(base, study, [&](runtime::Engine& /*engine*/, propense_study& made) {
+    made.shared = base->shared;
+    made.study.emplace(base->study->copy());
+    made.as_stated = base->as_stated;
+  });
+}
+
+propense_status propense_study_draw(propense_study* study, const propense_settings* settings) {
+  return api::guard(study, [&](runtime::Engine& /*engine*/) {
+    const study::Request request = request_in(api::stated(settings).config);
+    if (request.rows == 0) throw InputError("rows: expected how many to draw");
+    study->study->draw(request);
+  });
+}
+
+propense_status propense_study_drawn(propense_study* study, propense_result** result) {
+  return api::make(study, result, [&](runtime::Engine& /*engine*/, propense_result& made) {
+    std::vector<std::int64_t> rows;
+    std::vector<std::string> keys;
+    for (auto& [place, key] : study->study->last_drawn()) {
+      rows.push_back(place);
+      keys.push_back(std::move(key));
+    }
+    made.add_integers("row", std::move(rows));
+    made.add_texts("key", std::move(keys));
+  });
+}
+
+propense_status propense_study_answer(propense_study* study, const propense_table* sheet) {
+  return api::guard(study, [&](runtime::Engine& engine) {
+    study->study->answer(replies_in(api::given(sheet), engine.pool()));
+  });
+}
+
+propense_status propense_study_text(propense_study* study, const char* what,
+                                    propense_result** result) {
+  return api::make(study, result, [&](runtime::Engine& /*engine*/, propense_result& made) {
+    const std::string name = api::text_of(what);
+    if (name == "summary") return made.set_json(study->study->summary());
+    if (name != "report" && name != "ledger")
+      throw InputError("expected summary, report or ledger, not " + runtime::in_quotes(name));
+    made.text = name == "report" ? study->study->report() : study->study->ledger_text();
+  });
+}
+
+propense_status propense_study_scores(propense_study* study, const propense_settings* settings,
+                                      propense_result** result) {
+  return api::make(study, result, [&](runtime::Engine& /*engine*/, propense_result& made) {
+    const runtime::Config& config = api::stated(settings).config;
+    config.expect_keys("", {"reasons", "corrected"});
+    const runtime::Config* corrected = config.find("corrected");
+    const fitting::Fit& fit = study->study->fitted();
+    api::Reasoner reasoner(fit.model, config);
+    const bool is_own = corrected != nullptr && !corrected->as_boolean("corrected");
+    api::give_scores(made, fit.data.rows, is_own ? fit.model.own_scores(fit.x) : fit.scores,
+                     reasoner.of(fit.x), reasoner.count(), fit.warnings);
+    const auto& sampling = fit.data.sampling;
+    made.add_integers("row", sampling ? sampling->places : runtime::all_rows(fit.data.rows));
+    made.add_numbers("label", fit.data.facts.label);
+    made.add_numbers("count", fit.study.counts());
+  });
+}
+
+propense_status propense_study_model(propense_study* study, propense_model** model) {
+  return api::guard(study, [&](runtime::Engine& engine) {
+    propense_model*& made = api::given(model);
+    auto copy = fitting::Model::from_bytes(engine, study->study->model_bytes(), "model");
+    if (const auto& stated = study->as_stated) {
+      tables::DataSpec& data = copy.spec.data;
+      for (const tables::Role& role : tables::roles) data.*role.column = *stated.*role.column;
+      std::tie(data.id, data.ignore, data.positive) =
+          std::tie(stated->id, stated->ignore, stated->positive);
+    }
+    made = new propense_model(study->shared, std::move(copy));
+  });
+}
+
+propense_status propense_study_save(propense_study* study, propense_result** result) {
+  return api::make(study, result, [&](runtime::Engine& /*engine*/, propense_result& made) {
+    made.set_json(study->study->save());
+  });
+}
