@@ -25,3 +25,4 @@ reach_unknown: >-
   of today's {rows:.0f} those are; its answers count only for themselves, as with `data.known`
 nothing_verified: no unlabeled row is verified as yes or no, so nothing is corrected
 checks_overrule: the verified rows overrule the given prevalence or label frequency
+twin_sheet: "{twin}: holds answers too, and is read only if it is named in place of {sheet}"

@@ -38,7 +38,9 @@ fitting::Fit fitted(const std::string& yaml, const std::string& csv = {}) {
   } else {
     spec.data.content = std::make_shared<std::string>(csv);
   }
-  return fitting::fit(engine(), spec, tables::read_dataset(spec.data, engine().pool()));
+  auto data = tables::read_dataset(spec.data, engine().pool());
+  fitting::add_labels(engine(), spec, data);
+  return fitting::fit(engine(), spec, std::move(data));
 }
 
 double covers(const statistics::Interval& interval, double truth) {

@@ -4,14 +4,13 @@
 #include <set>
 
 #include "propense/random.hpp"
-#include "review/round.hpp"
+#include "review/draw.hpp"
 #include "support/catch.hpp"
 #include "support/samples.hpp"
 #include "truth.hpp"
 
 using namespace propense;
 using namespace propense::testing;
-using Catch::Contains;
 
 namespace {
 
@@ -43,15 +42,19 @@ struct WrongModel {
     return rows;
   }
 
+  // Without draws, those of the table's columns.
+  fitting::Draws draws{};
+
   fitting::Checks checks() {
-    fitting::Checks taken(data, study, scores, warnings);
-    taken.learn(truth.x, scores, truth.s, study, 0);
+    fitting::Checks taken(data, study, draws.empty() ? fitting::draws_in(data) : draws, scores,
+                          warnings);
+    taken.learn(truth.x, scores, study, 0);
     return taken;
   }
 
   // The estimate, and the ends of its interval.
   std::array<double, 3> prevalence() {
-    const auto rest = checks().remainder(unlabeled, truth.s, study);
+    const auto rest = checks().remainder(study);
     const auto with = [&](double remaining) {
       return mean(truth.s) + (rest.found + remaining) / 2000;
     };
@@ -71,7 +74,7 @@ TEST_CASE("a draw picks each row as often as it says, and doubtful rows more tha
   Column seen(p_hidden.size());
   for (int seed = 0; seed < draws; ++seed) {
     std::set<std::int64_t> distinct;
-    for (const auto& [index, probability] : review::draw(candidates, goal, count, seed)) {
+    for (const auto& [index, probability] : review::draw(candidates, {goal, count}, seed)) {
       distinct.insert(index);
       stated[index] = probability;
       seen[index] += 1.0 / draws;
@@ -82,23 +85,23 @@ TEST_CASE("a draw picks each row as often as it says, and doubtful rows more tha
   CHECK(mean(stated) == Approx(count / 10.0));
   CHECK(stated[5] + stated[6] > 6 * stated[0]);
   CHECK(stated[0] > 0);
-  CHECK(review::draw(candidates, goal, 99, 0).size() == p_hidden.size());
+  CHECK(review::draw(candidates, {goal, 99}, 0).size() == p_hidden.size());
 }
 
 TEST_CASE_METHOD(WrongModel, "drawn rows give an unbiased prevalence under a wrong model") {
-  constexpr int draws = 200;
+  constexpr int repeats = 200;
   Column errors;
   double covered = 0;
-  for (int seed = 0; seed < draws; ++seed) {
+  for (int seed = 0; seed < repeats; ++seed) {
     data.facts.verified = data.facts.verified_probability = Column(data.rows, blank);
     for (const auto& [row, chance] : review::draw(candidates_of(scores.p_hidden, unlabeled),
-                                                  review::Goal::estimate, 150, seed)) {
+                                                  {review::Goal::estimate, 150}, seed)) {
       data.facts.verified[row] = truth.y[row];
       data.facts.verified_probability[row] = chance;
     }
     const auto [estimate, low, high] = prevalence();
     errors.push_back(estimate - mean(truth.y));
-    covered += low <= mean(truth.y) && mean(truth.y) <= high ? 1.0 / draws : 0;
+    covered += low <= mean(truth.y) && mean(truth.y) <= high ? 1.0 / repeats : 0;
   }
   CHECK(mean(truth.y) - mean(scores.p_positive) > 0.2);
   CHECK(std::abs(mean(errors)) < 0.004);
@@ -107,27 +110,29 @@ TEST_CASE_METHOD(WrongModel, "drawn rows give an unbiased prevalence under a wro
 }
 
 TEST_CASE_METHOD(WrongModel, "the count holds however earlier rounds steered the draw") {
-  constexpr int draws = 100;
+  constexpr int repeats = 100;
   Column errors;
   double covered = 0;
-  for (int seed = 0; seed < draws; ++seed) {
-    std::vector<review::Round> rounds;
+  for (int seed = 0; seed < repeats; ++seed) {
+    const auto standing = fitting::draws_in(data)[0].standing;
+    draws.clear();
+    auto open = unlabeled;
     Column expected = scores.p_hidden;
     for (const auto goal :
          {review::Goal::find, review::Goal::estimate, review::Goal::find, review::Goal::estimate}) {
-      data.facts = {.label = truth.s};
-      const review::Cases cases(data, {});
-      const auto picks = review::draw(cases.candidates(expected, rounds), goal, 80,
-                                      derive_seed(seed, "round", rounds.size()));
-      auto& entries = rounds.emplace_back(cases.round_of(picks, goal)).entries;
-      for (std::size_t k = 0; k < picks.size(); ++k)
-        entries[k].set(truth.y[picks[k].row] == 1 ? review::Answer::yes : review::Answer::no);
-      review::add_rounds(data, {}, rounds);
+      const auto picks = review::draw(candidates_of(expected, open), {goal, 80},
+                                      derive_seed(seed, "round", draws.size()));
+      auto& draw = draws.emplace_back(fitting::Draw{.is_in_order = true, .standing = standing});
+      for (const auto& [row, chance] : picks) {
+        draw.picks.push_back(
+            {row, chance, truth.y[row] == 1 ? fitting::Verdict::yes : fitting::Verdict::no});
+        std::erase(open, row);
+      }
       expected = checks().expected;
     }
     const auto [estimate, low, high] = prevalence();
     errors.push_back(estimate - mean(truth.y));
-    covered += low <= mean(truth.y) && mean(truth.y) <= high ? 1.0 / draws : 0;
+    covered += low <= mean(truth.y) && mean(truth.y) <= high ? 1.0 / repeats : 0;
   }
   CHECK(std::abs(mean(errors)) < 0.004);
   CHECK(covered > 0.9);
@@ -162,6 +167,6 @@ TEST_CASE_METHOD(WrongModel, "verified rows at the extremes") {
     }
     CHECK_FALSE(checks().is_sample);
     REQUIRE(warnings.size() == 1);
-    CHECK_THAT(warnings[0], Contains("no random sample"));
+    CHECK(warnings[0].code == "no_random_sample");
   }
 }

@@ -1,4 +1,4 @@
-// The summary, verified rows, audit, evaluate and the report, through the program.
+// The summary, verified rows, evaluate and the report, through the program.
 #include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
@@ -17,12 +17,20 @@ namespace {
 
 const std::string fit = "propense fit data.csv --label diagnosed --id id ";
 const std::string roles = "--class-features age,dose --propensity-features region ";
-const std::string audit = "propense audit propense-out data.csv ";
 
 struct Patients : Workplace {
   Patients() { write("data.csv", patients_csv(2000)); }
 
   double true_prevalence() const { return mean(numbers_of(columns_of(read("data.csv")).at("y"))); }
+
+  // A sheet as another program may draw it: every `step`th unlabeled row, from the `first`.
+  void draw_sheet(const std::string& sheet, int first, int step) const {
+    succeed(
+        *this,
+        fmt::format("awk -F, 'NR == 1 {{print \"id,verified,verified_probability\"}} "
+                    "NR > 1 && !$5 && n++ % {1} == {0} {{print $1 \",,\" 1 / {1}}}' data.csv > {2}",
+                    first, step, sheet));
+  }
 
   // Answers the first `rows` of a sheet from the true classes.
   void fill_in(const std::string& sheet, int rows = 1000) const {
@@ -152,21 +160,12 @@ TEST_CASE_METHOD(Patients, "a warning from the fit behind an assumption is passe
              Contains("under the assumption 'hasty'") && Contains("did not converge"));
 }
 
-TEST_CASE_METHOD(Patients, "answers are neither overwritten nor dropped unnoticed") {
-  run(fit + "--ignore y --no-report --method naive");
-  succeed(*this, audit + "--rows 20 --out one.csv");
-  succeed(*this, audit + "--rows 30 --out one.csv");
-  fill_in("one.csv", 25);
-  const std::string answered = read("one.csv");
-  refuses(audit + "--rows 30 --out one.csv", "one.csv: this sheet holds answers");
-  CHECK(read("one.csv") == answered);
-
-  run("propense run propense-out/pipeline.yaml --verified-sheets one.csv --out checked");
-  CHECK_THAT(
-      succeed(*this,
-              "propense audit checked data.csv --rows 30 --verified-sheets one.csv --out two.csv"),
-      Contains("--verified-sheets one.csv,two.csv"));
+TEST_CASE_METHOD(Patients, "a sheet is not dropped from a pipeline unnoticed") {
+  draw_sheet("one.csv", 0, 50);
+  draw_sheet("two.csv", 1, 50);
+  fill_in("one.csv");
   fill_in("two.csv");
+  run(fit + "--ignore y --no-report --method naive --verified-sheets one.csv --out checked");
   const std::string again = "propense run checked/pipeline.yaml --out twice --verified-sheets ";
   CHECK_THAT(run(again + "two.csv")["warnings"].dump(), Contains("one.csv' is no longer in"));
   CHECK_THAT(run(again + "one.csv,two.csv")["warnings"].dump(), !Contains("no longer"));
@@ -191,14 +190,11 @@ TEST_CASE_METHOD(Patients, "evaluate warns of a weighted figure that is out of r
              Contains("outside 0 to 1"));
 }
 
-TEST_CASE_METHOD(Patients, "an audit's sheet, filled in and fed back, overrules any method") {
+TEST_CASE_METHOD(Patients, "a sheet from elsewhere overrules any method") {
   const std::string method =
       GENERATE("--method naive", "--method lc --set propensity.posterior=logistic");
   const json before = run(fit + "--truth y --no-report " + method);
-  succeed(*this, audit + "--rows 300 --out sheet.csv");
-  CHECK(read("sheet.csv")
-            .starts_with("id,verified,verified_probability,p_hidden,age,dose,region,diagnosed\n"));
-  CHECK(columns_of(read("sheet.csv")).at("diagnosed") == std::vector<std::string>(300, "0"));
+  draw_sheet("sheet.csv", 0, 5);
   fill_in("sheet.csv");
   const auto sheet = columns_of(read("sheet.csv"));
 
@@ -208,12 +204,12 @@ TEST_CASE_METHOD(Patients, "an audit's sheet, filled in and fed back, overrules 
   CHECK_FALSE(holds(after["prevalence"]["interval"], before["prevalence"]["estimate"]));
   CHECK(holds(after["prevalence"]["interval"], true_prevalence()));
   CHECK(after["prevalence"]["range"] == after["prevalence"]["interval"]);
-  CHECK(after["verified"]["rows"] == 300);
+  CHECK(after["verified"]["rows"] == sheet.at("id").size());
 
   // The saved model gives the same scores, but for the answers themselves.
   const auto scores = columns_of(read("checked/scores.csv"));
   auto predicted = columns_of(succeed(*this, "propense predict checked data.csv"));
-  for (std::size_t k = 0; k < 300; ++k) {
+  for (std::size_t k = 0; k < sheet.at("id").size(); ++k) {
     predicted["p_hidden"][std::stoi(sheet.at("id")[k]) - 1] =
         sheet.at("verified")[k] == "no" ? "0" : "1";
   }
@@ -229,25 +225,26 @@ TEST_CASE_METHOD(Patients, "an audit's sheet, filled in and fed back, overrules 
   for (const char* input :
        {"data.csv --verified-sheets saved.csv", "joined.csv --verified verified"}) {
     const json same = run(fmt::format(
-        "propense fit {} --label diagnosed --id id --ignore y --no-report {}", input, method));
+        "propense fit {} --label diagnosed --id id --ignore y --no-report {} --out by{}", input,
+        method, input[0]));
     CHECK(same["prevalence"]["estimate"] == Approx(after["prevalence"]["estimate"].get<double>()));
   }
 }
 
-TEST_CASE_METHOD(Patients, "a second audit picks other rows, and half a sheet still counts") {
-  const std::string quick = fit + "--ignore y --method naive --set analysis.assumptions=[] ";
-  run(quick);
-  succeed(*this, audit + "--rows 200 > first.csv");
+TEST_CASE_METHOD(Patients, "a review goes on from a sheet, and half a round still counts") {
+  draw_sheet("first.csv", 0, 8);
   fill_in("first.csv");
-  const json one = run(quick + "--verified-sheets first.csv")["prevalence"]["interval"];
-  CHECK_THAT(shell(*this, audit + "--rows 5").err, Contains("may be picked again"));
-  succeed(*this, audit + "--rows 600 --verified-sheets first.csv --out second.csv");
-  fill_in("second.csv", 300);
-  const json both = run(quick + "--verified-sheets first.csv,second.csv");
+  const json start = run(
+      fit + "--ignore y --method naive --set analysis.assumptions=[] --verified-sheets first.csv");
+  const json& one = start["prevalence"]["interval"];
+  run("propense review propense-out --rows 600");
+  fill_in("propense-out/review/round-1.csv", 300);
+  succeed(*this, "rm first.csv");
+  const json both = run("propense review propense-out");
   const json& two = both["prevalence"]["interval"];
-  CHECK(both["verified"]["rows"] == 500);
-  CHECK_THAT(both["warnings"].dump(), Contains("300 of the 800 rows"));
-  CHECK(holds(two, true_prevalence()));
+  CHECK(both["verified"]["rows"] == start["verified"]["rows"].get<int>() + 300);
+  CHECK(both["review"]["open"] == 300);
+  CHECK(both["prevalence"]["estimate"] == Approx(true_prevalence()).margin(0.03));
   CHECK(two[1].get<double>() - two[0].get<double>() < one[1].get<double>() - one[0].get<double>());
 }
 
@@ -258,18 +255,18 @@ TEST_CASE_METHOD(Patients, "answers that cannot be right are refused") {
     write("sheet.csv", "id,verified\n" + rows);
     refuses(quick + "--verified-sheets sheet.csv", message);
   };
-  refuses_sheet("a,no\n", "'a' is labeled, yet verified as negative");
   refuses_sheet("b,maybe\n", "sheet.csv:2");
   refuses_sheet("z,yes\n", "'z' is not in the table");
   refuses_sheet("b,yes\nb,no\n", "'b' is verified twice");
   write("sheet.csv", "id,verified\nb,\n");
   CHECK_THAT(run(quick + "--verified-sheets sheet.csv")["warnings"].dump(),
              Contains("nothing is corrected"));
+  write("sheet.csv", "id,verified\na,no\n");
+  CHECK_THAT(run(quick + "--verified-sheets sheet.csv")["warnings"].dump(),
+             Contains("the label wins"));
   // The two rows of c are one case, which one answer settles.
   write("sheet.csv", "id,verified\nb,no\nc,yes\n");
   CHECK(run(quick + "--verified-sheets sheet.csv")["hidden_positives"] == 2);
-  refuses(audit + "--rows 0", "--rows");
-  refuses(audit + "--rows 1 --out data.csv", "data.csv");
 }
 
 TEST_CASE_METHOD(Patients, "evaluate comes close to the truth without it") {

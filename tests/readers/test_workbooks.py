@@ -137,10 +137,9 @@ def test_the_answers_are_found_on_whichever_tab_holds_them(sheet):
     assert "'Original' and 'Filled' both hold answers" in refusal("propense review out")
 
 
-def test_an_audit_says_when_its_sheet_is_not_what_its_name_suggests(sheet):
-    assert "written as text" in attempt("propense audit out t.csv --rows 9 --out a.xlsx").stderr
-    attempt("propense audit out t.csv --rows 9 --out a.csv")
+def test_a_sheet_from_elsewhere_is_read_in_the_form_that_is_named(sheet):
+    sheet[["id"]][:9].assign(verified=None).to_csv("a.csv", index=False)
     pd.read_csv("a.csv").assign(verified="no").to_excel("a.xlsx", index=False)
     fit = "propense fit t.csv --label s --id id --method joint --verified-sheets"
     assert "a.xlsx: holds answers too" in " ".join(run(f"{fit} a.csv")["warnings"])
-    assert run(f"{fit} a.xlsx")["verified"]["rows"] == 9
+    assert run(f"{fit} a.xlsx")["review"]["checked"] == 9

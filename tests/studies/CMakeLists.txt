@@ -1,2 +1,2 @@
-propense_add_tests(studies)
+propense_add_tests(studies propense_study)
 add_dependencies(studies_tests propense_cli propense_plugins)

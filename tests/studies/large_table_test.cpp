@@ -94,7 +94,7 @@ TEST_CASE("a table beyond the budget is sampled for the fit, and every row is sc
   succeed(here, "cmp again/scores.csv propense-out/scores.csv");
 }
 
-TEST_CASE("a sample keeps every checked row, from a column or from a sheet") {
+TEST_CASE("a sample keeps every checked row, from a column or from a review") {
   const LargeTable here;
   const auto holds_the_truth = [&](const nlohmann::json& summary) {
     REQUIRE(summary.contains("sample"));
@@ -107,22 +107,28 @@ TEST_CASE("a sample keeps every checked row, from a column or from a sheet") {
         std::stoi(succeed(here, "tail -n +2 t.csv | grep -vc ,$")));
   holds_the_truth(by_column);
 
-  succeed(here, fit_in_budget + " --ignore checked --no-report");
-  here.refuses("propense review propense-out --rows 10", "propense audit");
-  succeed(here, "propense audit propense-out t.csv --rows 600 --out sheet.csv");
-  const auto sheet = columns_of(here.read("sheet.csv"));
-  std::string answers = "row,verified,verified_probability\n";
-  for (std::size_t k = 0; k < 600; ++k) {
-    const std::string& row = sheet.at("row")[k];
-    answers += fmt::format("{},{},{}\n", row, here.data.y[std::stoul(row) - 1],
-                           sheet.at("verified_probability")[k]);
+  succeed(here, fit_in_budget + " --ignore checked --out reviewed");
+  for (const auto& [round, request] : {std::pair(1, "--rows 600"), {2, "--rows 100 --goal find"}}) {
+    succeed(here, std::string("propense review reviewed ") + request);
+    const std::string sheet = fmt::format("reviewed/review/round-{}.csv", round);
+    const auto drawn = columns_of(here.read(sheet));
+    const auto scores = columns_of(here.read("reviewed/scores.csv"));
+    std::string answers = "key,verified\n";
+    int at_the_top = 0;
+    for (std::size_t k = 0; k < drawn.at("row").size(); ++k) {
+      const auto row = std::stoul(drawn.at("row")[k]) - 1;
+      answers += fmt::format("{},{}\n", drawn.at("key")[k], here.data.y[row]);
+      at_the_top += std::stoi(scores.at("rank")[row]) <= 700 ? 1 : 0;
+    }
+    // The likeliest rows of the whole table, and not of the sample.
+    if (round == 2) CHECK(at_the_top >= 95);
+    here.write(sheet, answers);
   }
-  here.write("sheet.csv", answers);
-  const auto by_sheet = here.run(
-      "propense run propense-out/pipeline.yaml --set report=true --verified-sheets sheet.csv --out "
-      "checked");
-  CHECK(by_sheet["verified"]["rows"] == 600);
-  holds_the_truth(by_sheet);
+  const auto reviewed = here.run("propense review reviewed");
+  CHECK(reviewed["verified"]["rows"] == 700);
+  CHECK(reviewed["review"]["unreached"] == 0);
+  CHECK(reviewed["warnings"].dump().find("fitted again") == std::string::npos);
+  holds_the_truth(reviewed);
 }
 
 TEST_CASE("a budget changes nothing for a table that fits, and says what it cannot do") {

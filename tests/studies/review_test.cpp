@@ -1,7 +1,7 @@
 // The review loop on a folder, with all that people do to its sheets.
 #include <set>
 
-#include "people.hpp"
+#include "reviewer.hpp"
 #include "support/catch.hpp"
 
 using namespace propense;
@@ -9,48 +9,6 @@ using namespace propense::testing;
 using Catch::Contains;
 using nlohmann::json;
 namespace fs = std::filesystem;
-
-namespace {
-
-struct Reviewer : Workplace {
-  People all = people(1500);
-
-  void fit(const std::string& flags = "--id id") const {
-    write("t.csv",
-          table_of(all, ",side", [](const Person& one) { return one.c > 0 ? ",east" : ",west"; }));
-    run("propense fit t.csv --label s --out out " + flags);
-  }
-
-  json review(const std::string& flags = "") const { return run("propense review out " + flags); }
-
-  static std::string sheet(int round) { return fmt::format("out/review/round-{}.csv", round); }
-
-  std::vector<std::string> ids(int round) const { return columns_of(read(sheet(round))).at("id"); }
-
-  bool is_positive(const std::string& id) const { return all.at(std::stoi(id.substr(1)) - 1).y; }
-
-  // Answers the first rows truly, and returns how many are positive.
-  int fill(int round, std::size_t rows = 1000, const std::string& header = "id,verified",
-           char mark = ',') const {
-    std::string text = header + "\n";
-    int found = 0;
-    std::size_t line = 0;
-    for (const auto& id : ids(round)) {
-      const bool is_answered = line++ < rows;
-      text += id + mark + (!is_answered ? "" : is_positive(id) ? "yes" : "no") + "\n";
-      found += is_answered && is_positive(id) ? 1 : 0;
-    }
-    write(sheet(round), text);
-    return found;
-  }
-
-  double hidden() const {
-    return static_cast<double>(
-        std::ranges::count_if(all, [](const Person& one) { return one.y && !one.s; }));
-  }
-};
-
-}  // namespace
 
 TEST_CASE_METHOD(Reviewer, "checks overturn the model for a group that is never labeled") {
   for (Person& one : all) one.s = one.s && one.c <= 0;
@@ -61,7 +19,7 @@ TEST_CASE_METHOD(Reviewer, "checks overturn the model for a group that is never 
   CHECK_FALSE(holds(before["prevalence"]["interval"], share_of(all)));
 
   CHECK(review("--rows 300 --by side")["sheets"] == json::array({sheet(1)}));
-  CHECK(read(sheet(1)).starts_with("id,verified,a,b,c,s,side\n"));
+  CHECK(read(sheet(1)).starts_with("id,verified,note,reviewer,key,a,b,c,s,side\n"));
   const int found = fill(1);
   const json after = review();
   CHECK(after["review"]["rounds"] == 1);
@@ -129,8 +87,9 @@ TEST_CASE_METHOD(Reviewer, "no answer is lost, whatever happens to the sheet or 
     CHECK_THAT(warnings_of(review()), Contains("changed from unsure to no"));
     write(sheet(1), "id,verified\n" + id + ",yse\n");
     refuses("propense review out", "'yse'");
+    refuses("propense review out", "unsure");
     write(sheet(1), "id,verified\nP0,yes\n");
-    refuses("propense review out", "is not one that this round drew");
+    refuses("propense review out", "is not one that was drawn");
   }
   SECTION("the sheet is deleted once read") {
     fill(1);
@@ -146,9 +105,18 @@ TEST_CASE_METHOD(Reviewer, "no answer is lost, whatever happens to the sheet or 
     CHECK(review()["sheets"].size() == 1);
     CHECK(read(sheet(1)) == drawn);
   }
-  SECTION("the record is gone") {
-    fs::remove_all(*this / "out/review/records");
-    refuses("propense review out", "the record of its draw");
+  SECTION("the ledger is gone, or damaged") {
+    answer_all(1);
+    write("out/review/ledger.sqlite", "Not what it should be, and long enough to be looked at.\n");
+    refuses("propense review out", "restore it from a copy");
+    fs::remove(*this / "out/review/ledger.sqlite");
+    refuses("propense review out", "restore review/ledger.sqlite");
+  }
+  SECTION("the summary is only an output") {
+    fill(1);
+    const json before = review();
+    write("out/summary.json", "{");
+    CHECK(review()["prevalence"] == before["prevalence"]);
   }
   SECTION("the table moves") {
     fill(1);
@@ -157,17 +125,6 @@ TEST_CASE_METHOD(Reviewer, "no answer is lost, whatever happens to the sheet or 
     CHECK(checked("--data renamed.csv") == 40);
     succeed(*this, "mkdir moved && mv out renamed.csv moved");
     CHECK(run("propense review moved/out")["review"]["checked"] == 40);
-  }
-  SECTION("the table changes") {
-    fill(1);
-    succeed(*this, "echo P9999,0,0,0,0,east >> t.csv");
-    refuses("propense review out", "is not the table that was fitted");
-    CHECK_THAT(warnings_of(run("propense run out/pipeline.yaml --out out")),
-               Contains("count only for themselves"));
-    CHECK(checked() == 40);
-  }
-  SECTION("another review holds the folder") {
-    refuses("flock out propense review out", "another review");
   }
   SECTION("bad requests") {
     refuses("propense review out --rows 0", "at least 1");
@@ -198,7 +155,7 @@ TEST_CASE_METHOD(Reviewer, "one answer settles all the rows of a case") {
   const json summary = review();
   CHECK(prevalence_of(summary) == Approx(share_of(once)));
   CHECK(summary["review"]["remaining"]["interval"][1] == 0);
-  refuses("propense review out --rows 1", "every row is labeled, checked or on a sheet");
+  CHECK(has_notice(review("--rows 1"), "no_rows_left"));
 }
 
 TEST_CASE_METHOD(Reviewer, "the folder and the sheet of the first release go on working") {
@@ -216,5 +173,46 @@ TEST_CASE_METHOD(Reviewer, "the folder and the sheet of the first release go on 
       run("propense run kept/untouched/pipeline.yaml --verified-sheets kept/sheet.csv");
   CHECK(audited["verified"]["rows"] == answers.size());
   succeed(*this, "sed -i '$d' kept/train.csv");
-  refuses("propense review kept/untouched", "is not the table that was fitted");
+  CHECK(has_notice(run("propense review kept/untouched"), "refitted"));
+}
+
+TEST_CASE_METHOD(Reviewer, "a review of the second release follows a table that changed since") {
+  const fs::path release = source_dir() / "tests/release/2";
+  fs::copy(release / "reviewed", *this / "out", fs::copy_options::recursive);
+  const json kept = json::parse(read("out/summary.json"));
+  // In another order, with the found rows labeled and one row more.
+  succeed(*this,
+          fmt::format("awk -F, -v OFS=, 'NR == FNR {{v[$1] = $2; next}} v[$1] == 1 {{$6 = 1}} 1' "
+                      "out/review/round-1.csv '{}' > t.csv",
+                      (release / "train.csv").string()));
+  succeed(*this,
+          "(head -n 1 t.csv; sed 1d t.csv | tac; tail -n 1 t.csv | sed 's/^0/9/; s/,1,1,/,0,1,/') "
+          "> train.csv");
+  const json now = review();
+  CHECK(now["review"]["history"] == kept["review"]["history"]);
+  CHECK(now["review"]["unreached"] == 1);
+  CHECK(now["labeled"] == kept["labeled"].get<int>() + 4);
+  CHECK(prevalence_of(now) == Approx(prevalence_of(kept)).margin(0.02));
+}
+
+TEST_CASE_METHOD(Reviewer, "the interval holds however a sheet is left unanswered") {
+  fit();
+  review("--rows 300");
+  const auto truly = [](const Person& one) { return one.y ? "yes" : "no"; };
+  const auto way =
+      GENERATE(as<std::string>(), "only yes", "unsure", "sorted", "hard", "from the top");
+  CAPTURE(way);
+  write_in(1, [&](const Person& one, std::size_t line) -> std::string {
+    if (way == "only yes") return one.y ? "yes" : "";
+    if (way == "unsure") return one.y && line % 2 == 0 ? "unsure" : truly(one);
+    if (way == "sorted") return one.a < 0.2 ? truly(one) : "";
+    if (way == "hard") return one.y && one.a < 0.7 ? "" : truly(one);
+    return line < 150 ? truly(one) : "";
+  });
+  const json summary = review();
+  CHECK(holds(summary["prevalence"]["interval"], share_of(all)));
+  CHECK(prevalence_of(summary) == Approx(share_of(all)).margin(0.1));
+  CHECK(has_notice(summary, "unanswered") == (way != "from the top"));
+  CHECK(summary["review"]["open"] == 300 - summary["review"]["checked"].get<int>());
+  if (way == "from the top") CHECK(width_of(summary) < 0.08);
 }

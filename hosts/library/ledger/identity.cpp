@@ -149,18 +149,28 @@ RowIndex::RowIndex(std::vector<RowKey> keys, const std::function<Recalled()>& re
   if (keys_.size() > std::numeric_limits<std::uint32_t>::max())
     throw InputError("a review can follow at most 4,294,967,295 rows");
   sort();
-  std::optional<Recalled> recalled;
+  std::vector<std::span<const std::uint32_t>> sets;
   for (auto start = order_.begin(); start != order_.end();) {
     const RowKey key = key_at(*start);
     const auto end =
         std::find_if(start, order_.end(), [&](auto row) { return key_at(row) != key; });
-    if (end - start > 1 && (key & 2) == 0) {
-      if (!recalled) recalled = recall();
-      number_twins({start, end}, *recalled);
-    }
+    if (end - start > 1 && (key & 2) == 0) sets.emplace_back(start, end);
     start = end;
   }
-  if (recalled) sort();
+  if (sets.empty()) return;
+  // Twins are numbered in the table's order, unless their labels show that this has changed.
+  const Recalled recalled = recall();
+  bool is_in_order = true;
+  for (const auto& twins : sets) {
+    const RowKey first = key_at(twins[0]);
+    for (std::uint64_t number = 0; const auto place : twins) {
+      keys_[place] = key_of_twin(first, number++) | (keys_[place] & 1);
+      is_in_order = is_in_order &&
+                    !(is_labeled(place) ? recalled.no : recalled.labeled).contains(key_at(place));
+    }
+  }
+  for (std::size_t k = 0; k < sets.size() && !is_in_order; ++k) number_by_labels(sets[k], recalled);
+  sort();
 }
 
 void RowIndex::sort() {
@@ -169,21 +179,11 @@ void RowIndex::sort() {
                     [&](std::uint32_t place) { return std::pair(key_at(place), place); });
 }
 
-// Twins are numbered in the table's order, unless their labels show that it has changed. Then the
-// labeled ones take the numbers that were labeled, and next those that were found to be positive.
-void RowIndex::number_twins(std::span<const std::uint32_t> twins, const Recalled& recalled) {
-  std::vector<RowKey> numbered(twins.size());
-  bool is_in_order = true;
-  for (std::size_t k = 0; k < twins.size(); ++k) {
-    numbered[k] = key_of_twin(key_at(twins[0]), k);
-    is_in_order = is_in_order &&
-                  !(is_labeled(twins[k]) ? recalled.no : recalled.labeled).contains(numbered[k]);
-  }
-  if (is_in_order) {
-    for (std::size_t k = 0; k < twins.size(); ++k)
-      keys_[twins[k]] = numbered[k] | (keys_[twins[k]] & 1);
-    return;
-  }
+// The labeled twins take the numbers that were labeled, and next those that were found to be
+// positive.
+void RowIndex::number_by_labels(std::span<const std::uint32_t> twins, const Recalled& recalled) {
+  std::vector<RowKey> numbered;
+  for (const auto place : twins) numbered.push_back(key_at(place));
   std::vector<std::size_t> by_claim(twins.size());
   std::iota(by_claim.begin(), by_claim.end(), 0);
   std::ranges::stable_sort(by_claim, {}, [&](std::size_t k) {

@@ -53,7 +53,7 @@ class RowIndex {
 
  private:
   void sort();
-  void number_twins(std::span<const std::uint32_t> twins, const Recalled& recalled);
+  void number_by_labels(std::span<const std::uint32_t> twins, const Recalled& recalled);
 
   std::vector<RowKey> keys_;
   std::vector<std::uint32_t> order_;

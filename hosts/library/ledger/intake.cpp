@@ -213,6 +213,11 @@ std::vector<std::int64_t> Intake::places_of(const Sheet& sheet) {
 void Intake::take_sheet(const fs::path& file) {
   const auto sheet = Sheet::read(file, {data_.id_name}, pool_, notices_);
   if (!sheet) throw InputError(runtime::printable(file.string()) + ": no column 'verified'");
+  for (const char* extension : {".csv", ".xlsx", ".xlsm"}) {
+    const fs::path twin = fs::path(file).replace_extension(extension);
+    if (twin == file || !holds_answers(twin, pool_)) continue;
+    notices_.push_back({"twin_sheet", {{"twin", twin.string()}, {"sheet", file.string()}}});
+  }
   const auto all_places = places_of(*sheet);
   const bool has_chances =
       std::ranges::any_of(sheet->lines, [](const auto& line) { return line.chance > 0; });
