@@ -81,8 +81,8 @@ void range(const Run& run) {
     const auto fit = survey_fit(name);
     const auto findings = inference::investigate(engine(), fit);
     const auto ends = findings.range.value().ends;
-    fmt::print("{}: truth {:.3f}, range {:.3f} to {:.3f}, bias p {:.3g}\n", name,
-               mean(fit.data.facts.truth), ends.low, ends.high, findings.bias_test.value().p_value);
+    fmt::print("{}: truth {:.3f}, range {:.3f} to {:.3f}\n", name, mean(fit.data.facts.truth),
+               ends.low, ends.high);
     for (const auto& reading : findings.readings) {
       fmt::print("  {:<22} {:.3f} ({:.3f} to {:.3f})\n", reading.name, reading.estimate,
                  reading.interval.low, reading.interval.high);
@@ -173,7 +173,7 @@ std::map<std::string, double> simulated_draw(const Scenario& scenario, int repea
           {"bias", fit.model.prevalence - prevalence},
           {"width", interval.high - interval.low},
           {"group_coverage", mean(groups_covered)},
-          {"alarms", findings.bias_test.value().p_value < 0.05 ? 1 : 0}};
+          {"alarms", findings.bias_test && findings.bias_test->p_value < 0.05 ? 1 : 0}};
 }
 
 void simulate(const Run& run, const std::vector<Scenario>& scenarios) {
@@ -192,29 +192,12 @@ void coverage(const Run& run) {
 
 void bias(const Run& run) {
   for (const bool roles : {false, true}) {
-    // The method has no part in the test. These cost least.
-    const std::string method = roles ? "joint" : "plateau";
     for (const char* name : {"steep", "gentle", "ring"}) {
-      simulate(run, {{method, name, "constant", roles}});
-    }
-    for (const char* name : {"weak", "strong", "shared", "gap"}) {
-      simulate(run, {{method, "steep", name, roles}});
+      simulate(run, {{roles ? "joint" : "plateau", name, "constant", roles}});
     }
   }
-}
-
-void real_bias(const Run& run) {
-  for (const char* name : {"banknote", "wdbc", "diabetes", "yeast", "credit_a"}) {
-    for (const char* labels : {"{use: constant, c: 0.5}", "{use: logistic_bias, g: 1}"}) {
-      run.average(fmt::format("{}, {}", name, labels), [&](int repeat) {
-        const auto fit = fitted(
-            fmt::format("{{seed: {}, method: plateau, analysis: {{assumptions: []}}, labels: {}, "
-                        "data: {{file: {}.csv, truth: y}}}}",
-                        repeat, labels, name));
-        const double p = inference::investigate(engine(), fit).bias_test.value().p_value;
-        return std::map<std::string, double>{{"alarms", p < 0.05 ? 1 : 0}};
-      });
-    }
+  for (const char* name : {"weak", "strong", "shared", "gap"}) {
+    simulate(run, {{"joint", "steep", name, true}});
   }
 }
 
@@ -222,9 +205,9 @@ void real_bias(const Run& run) {
 
 int main(int count, char** words) {
   const std::map<std::string, void (*)(const Run&)> benchmarks{
-      {"range", range}, {"coverage", coverage}, {"bias", bias}, {"real_bias", real_bias}};
+      {"range", range}, {"coverage", coverage}, {"bias", bias}};
   if (count < 2 || !benchmarks.contains(words[1])) {
-    fmt::print(stderr, "usage: honesty_bench range|coverage|bias|real_bias [REPEATS [WORD]]\n");
+    fmt::print(stderr, "usage: honesty_bench range|coverage|bias [REPEATS [WORD]]\n");
     return 2;
   }
   try {

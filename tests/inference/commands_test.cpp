@@ -115,9 +115,9 @@ TEST_CASE_METHOD(Patients, "a known share leaves nothing to assumptions") {
 }
 
 TEST_CASE_METHOD(Patients, "a part that cannot be done is a warning") {
-  const json summary =
-      run(fit + "--ignore y --method naive --set analysis.bias_test.constant.propensity=absent " +
-          "--set analysis.assumptions='[{name: lost, propensity: absent}]'");
+  const json summary = run(fit + roles + "--ignore y --method naive " +
+                           "--set analysis.bias_test.free_with_roles.propensity=absent " +
+                           "--set analysis.assumptions='[{name: lost, propensity: absent}]'");
   CHECK_THAT(summary["warnings"].dump(),
              Contains("skipped the assumption 'lost'") && Contains("skipped the bias test"));
   CHECK(summary["prevalence"]["range"].is_null());

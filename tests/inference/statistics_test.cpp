@@ -42,25 +42,6 @@ TEST_CASE("an information matrix solves its system, and drops a term that others
   CHECK(information.inverse_forms(std::vector<Column>{{0, 0, 1, 0}})[0] == Approx(4.0 / 3));
 }
 
-TEST_CASE("the score test keeps its level, even if the class model is off, and finds bias") {
-  const auto p_value = [](const RowFunction& propensity, int seed, int rows = 1000) {
-    const auto data = simulate(rows, 2, class_posterior, propensity, seed);
-    Column y(rows);
-    for (int i = 0; i < rows; ++i) {
-      y[i] = sigmoid(2.8 * data.x.values[2 * i] + 0.3 * data.x.values[2 * i + 1] - 0.4);
-    }
-    const inference::Sample sample{{}, data.x, {data.s}};
-    return inference::score_test(sample, prediction(y, Column(rows, 0.5))).p_value;
-  };
-  Column null;
-  for (int seed = 0; seed < 200; ++seed) null.push_back(p_value([](auto) { return 0.5; }, seed));
-  CHECK(mean(null) == Approx(0.5).margin(0.07));
-  CHECK(std::ranges::count_if(null, [](double p) { return p < 0.05; }) <= 16);
-  int found = 0;
-  for (int seed = 0; seed < 20; ++seed) found += p_value(biased, seed, 4000) < 0.05 ? 1 : 0;
-  CHECK(found >= 16);
-}
-
 TEST_CASE("the likelihood-ratio test counts only slopes that can be told apart") {
   // Two indicators that sum to 1, and 3 of 4 labeled under the first against 1 of 4.
   inference::Sample sample{{}, runtime::Matrix::dense(8, 2), {{1, 1, 1, 0, 1, 0, 0, 0}}};

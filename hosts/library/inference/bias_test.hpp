@@ -9,7 +9,7 @@
 namespace propense::inference {
 
 struct BiasTest {
-  std::string name;  // likelihood_ratio, score or checked_rows
+  std::string name;  // likelihood_ratio or checked_rows
   double statistic = 0;
   int degrees_of_freedom = 0;
   double p_value = 1;
@@ -32,8 +32,5 @@ std::optional<BiasTest> test_on_checked_rows(const fitting::Fit& fit);
 // Compares two fits with column roles, of which only `free` lets the propensity vary.
 BiasTest likelihood_ratio_test(const Sample& sample, const fitting::Prediction& constant,
                                const fitting::Prediction& free);
-
-// Needs no roles, only a fit with a constant propensity and out-of-sample scores.
-BiasTest score_test(const Sample& sample, const fitting::Prediction& constant);
 
 }  // namespace propense::inference

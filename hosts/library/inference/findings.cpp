@@ -63,20 +63,25 @@ void read_under_assumptions(const fitting::Fit& fit, const Settings& settings, R
   });
 }
 
+// Without column roles, labels cannot tell a bias from a class that the model fits badly.
 void test_bias(const Settings& settings, Refitter& refitter, Findings& findings) {
+  if (!refitter.sample().evidence.has_roles()) return;
   const auto scores = [&](const runtime::Config& method) -> const fitting::Prediction& {
     return refitter.refit(refitter.resolve(method)).scores;
   };
-  if (refitter.sample().evidence.has_roles()) {
-    attempt("the bias test by column roles", findings, [&] {
-      const auto& constant = scores(settings.constant_with_roles);
-      findings.bias_test =
-          likelihood_ratio_test(refitter.sample(), constant, scores(settings.free_with_roles));
-    });
-  }
-  if (findings.bias_test) return;
-  attempt("the bias test", findings,
-          [&] { findings.bias_test = score_test(refitter.sample(), scores(settings.constant)); });
+  attempt("the bias test", findings, [&] {
+    const auto& constant = scores(settings.constant_with_roles);
+    findings.bias_test =
+        likelihood_ratio_test(refitter.sample(), constant, scores(settings.free_with_roles));
+  });
+}
+
+// Where priors decide the labels' count, only checks can give one, and only if they pin it down.
+bool has_own_count(const fitting::Fit& fit) {
+  if (fit.basis() == fitting::Basis::given || !has_few_labels(fit)) return true;
+  if (!fit.rests_on_checks()) return false;
+  const fitting::Remainder rest = fit.checks->remainder(fit.study);
+  return rest.interval.high <= 3 * (rest.estimate + 1);
 }
 
 // From the readings of the labels alone to all that needs no further fit.
@@ -94,6 +99,7 @@ void conclude(const fitting::Fit& fit, const Resamples& resamples, runtime::Thre
     ends = {std::min(ends.low, own), std::max(ends.high, own)};
     hidden = {std::min(hidden.low, fit.level.hidden), std::max(hidden.high, fit.level.hidden)};
   }
+  findings.has_own_count = has_own_count(fit);
   findings.counts = Counter(fit).of_all();
   if (auto direct = test_on_checked_rows(fit)) findings.bias_test = std::move(direct);
   attempt("groups and drivers", findings, [&] {

@@ -22,6 +22,8 @@ struct Findings {
   std::optional<Reading> own{};
   std::vector<Reading> readings{};  // the fit's own first, if it has one
   std::optional<Range> range{};
+  // Whether the labels or the checks support one likeliest count. If not, only ranges are shown.
+  bool has_own_count = true;
   std::optional<BiasTest> bias_test{};
   Counts counts{};
   std::vector<GroupFigures> groups{};

@@ -113,7 +113,8 @@ class ReportPage {
 
   // Unless checks or a given figure have settled it, the range is the answer.
   void add_headline(bool only_ranks) {
-    const bool is_range = summary_.findings.range && fit_.basis() == fitting::Basis::assumption;
+    const bool is_range = summary_.findings.range && (fit_.basis() == fitting::Basis::assumption ||
+                                                      !summary_.findings.has_own_count);
     View headline{{"is_range", is_range},
                   {"number", is_range ? view_["range"]["counts"] : view_["hidden"]},
                   {"share", is_range ? view_["range"]["shares"] : view_["prevalence"]}};

@@ -111,6 +111,7 @@ Json described(const Driver::Effect& effect) {
 
 void add_findings(Json& summary, const Findings& findings, bool is_survey) {
   add_readings(summary, findings);
+  summary["prevalence"]["has_own_count"] = findings.has_own_count;
   summary["hidden_range"] = findings.range ? pair_of(findings.range->hidden) : Json();
   if (is_survey) summary["survey"] = described(findings.counts);
   summary["groups"] = Json::array();

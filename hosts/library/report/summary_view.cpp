@@ -31,7 +31,6 @@ View part(const inference::BiasTest& test) {
   return {{"p", p_value(test.p_value)},
           {"is_shown", test.p_value < 0.05},
           {"is_direct", test.is_direct()},
-          {"is_score_test", test.name == "score"},
           {"missed", missed}};
 }
 
@@ -111,6 +110,7 @@ View view_of(const inference::Summary& summary) {
             {"given_prevalence", nullptr},
             {"sample", nullptr},
             {"checks", nullptr},
+            {"has_own_count", summary.findings.has_own_count},
             {"own", part(summary.findings.own)},
             {"range", part(summary.findings.range)},
             {"bias", part(summary.findings.bias_test)},
