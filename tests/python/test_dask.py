@@ -240,6 +240,19 @@ def test_a_series_of_labels_meets_its_own_rows(table, tmp_path, persisted):
         PUClassifier("joint").fit(X, frame[frame["a"] > 0]["s"])
 
 
+def test_what_a_worker_raises_reaches_the_caller(table):
+    def fails_late(part):
+        if part.index[0] > 0:
+            raise KeyError("lost")
+        return part
+
+    frame = spread(table[::20]).assign(
+        z=lambda rows: rows["a"].map_partitions(fails_late, meta=table["a"][:0])
+    )
+    with pytest.raises(KeyError, match="lost"):
+        PUClassifier("naive").fit(frame, "s")
+
+
 def test_answers_of_true_false_and_none_are_read_as_in_pandas(table):
     rows = table[::20].reset_index(drop=True)
     checked = (rows.index % 7 == 0) & (rows["s"] == 0)

@@ -148,6 +148,20 @@ def test_times_are_read_as_numbers():
         assert roc_auc_score(S, scores(pd.DataFrame({"at": cells}))) > 0.78
 
 
+def test_a_frame_without_rows_has_no_scores():
+    table = pd.DataFrame(WORDS)
+    model = PUClassifier("joint").fit(table, S)
+    assert model.predict_proba(table[:0]).shape == (0, 2)
+    assert model.reasons(table[:0]) == []
+
+
+def test_columns_that_a_job_does_not_use_may_hold_anything():
+    table = pd.DataFrame(WORDS).assign(s="odd", y="odd")
+    model = PUClassifier("naive", settings={"data.label": "s", "data.truth": "y"}).fit(table, S)
+    assert model.estimate(table) == model.estimate(table[list(WORDS)])
+    assert_array_equal(model.predict_proba(table)[:, 1], scores(pd.DataFrame(WORDS)))
+
+
 def test_polars_columns_are_matched_by_name(monkeypatch):
     monkeypatch.delattr(pl.DataFrame, "__dataframe__", raising=False)
     table = pl.DataFrame(WORDS)

@@ -1,6 +1,7 @@
 #include "api/scoring.hpp"
 #include "inference/new_table.hpp"
 #include "statistics/metrics.hpp"
+#include "tables/cells/words.hpp"
 
 using namespace propense;
 
@@ -10,6 +11,8 @@ propense_status propense_estimate(const propense_model* model, const propense_se
     const fitting::Model& own = model->model;
     auto spec = api::scoring_spec(own, api::stated(settings), table);
     spec.truth.clear();
+    if (spec.design != tables::Design::case_control && !tables::lists(spec.required_roles, "label"))
+      spec.label.clear();
     fitting::Moments seen;
     fitting::Prediction all;
     std::vector<double> counts;

@@ -71,7 +71,7 @@ propense_status propense_predict(const propense_model* model, const propense_set
       out.emplace(output, std::vector{model->file, model->file / "model.propense", spec.file},
                   engine.pool());
     } else {
-      spec.id = spec.label = spec.truth = spec.verified = spec.verified_probability = "";
+      spec.id = spec.label = spec.truth = "";
     }
 
     std::int64_t rows = 0;
@@ -89,13 +89,18 @@ propense_status propense_predict(const propense_model* model, const propense_set
           data, scores, fitting::Ranks::omit, engine.pool(),
           [&](std::string_view lines) { out->write(lines); }, why);
     };
-    const Notices notices = api::score_batches(
-        model->model, spec, engine.pool(), [&](const auto& batch, const auto& scores) {
-          std::ranges::move(reasoner.of(batch.x), std::back_inserter(reasons));
-          out ? write(batch.data, scores) : api::append(all, scores);
-          rows += batch.data.rows;
-        });
-    if (out) out->commit();
-    api::give_scores(made, rows, std::move(all), reasons, reasoner.count(), notices);
+    const bool is_empty = !out && table != nullptr && !table->parts && table->frame.rows == 0;
+    const Notices notices =
+        is_empty
+            ? Notices()
+            : api::score_batches(
+                  model->model, spec, engine.pool(), [&](const auto& batch, const auto& scores) {
+                    std::ranges::move(reasoner.of(batch.x), std::back_inserter(reasons));
+                    out ? write(batch.data, scores) : api::append(all, scores);
+                    rows += batch.data.rows;
+                  });
+    api::give_notices(made, rows, notices);
+    if (out) return out->commit();
+    api::give_scores(made, std::move(all), reasons, reasoner.count());
   });
 }

@@ -37,6 +37,11 @@ tables::DataSpec scoring_spec(const fitting::Model& model, const propense_settin
   if (const runtime::Config* changes = settings.config.find("data"))
     refuse_changes_to_the_fit(*changes, model, spec);
   spec.by.clear();
+  // A table need not have, or spell alike, the columns of a fit that no job on it uses.
+  for (const tables::Role& role : tables::roles) {
+    const bool is_used = role.cells <= tables::Cells::truth || role.cells == tables::Cells::weight;
+    if (!is_used && !tables::lists(spec.required_roles, role.key)) (spec.*role.column).clear();
+  }
   return spec;
 }
 
@@ -88,14 +93,15 @@ std::vector<inference::Reasons> Reasoner::of(const runtime::Matrix& x) {
   return explainer_->explain(x, runtime::all_rows(x.rows));
 }
 
-void give_scores(propense_result& result, std::int64_t rows, fitting::Prediction scores,
-                 const std::vector<inference::Reasons>& reasons, std::size_t reason_count,
-                 const Notices& notices) {
+void give_notices(propense_result& result, std::int64_t rows, const Notices& notices) {
   Json document = {{"rows", rows}};
   add_notices(document, notices);
   result.set_json(document);
   result.add_texts("warnings", document["warnings"]);
-  if (scores.p_positive.empty()) return;
+}
+
+void give_scores(propense_result& result, fitting::Prediction scores,
+                 const std::vector<inference::Reasons>& reasons, std::size_t reason_count) {
   result.add_numbers("p_positive", std::move(scores.p_positive));
   if (!scores.propensity.empty()) result.add_numbers("propensity", std::move(scores.propensity));
   result.add_numbers("p_hidden", std::move(scores.p_hidden));

@@ -37,9 +37,9 @@ class Reasoner {
   std::optional<inference::Explainer> explainer_;
 };
 
-// The result of propense_predict.
-void give_scores(propense_result& result, std::int64_t rows, fitting::Prediction scores,
-                 const std::vector<inference::Reasons>& reasons, std::size_t reason_count,
-                 const Notices& notices);
+// The JSON and the columns of propense_predict.
+void give_notices(propense_result& result, std::int64_t rows, const Notices& notices);
+void give_scores(propense_result& result, fitting::Prediction scores,
+                 const std::vector<inference::Reasons>& reasons, std::size_t reason_count);
 
 }  // namespace propense::api

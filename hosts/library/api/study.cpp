@@ -208,8 +208,9 @@ propense_status propense_study_scores(propense_study* study, const propense_sett
     const fitting::Fit& fit = study->study->fitted();
     api::Reasoner reasoner(fit.model, config);
     const bool is_own = corrected != nullptr && !corrected->as_boolean("corrected");
-    api::give_scores(made, fit.data.rows, is_own ? fit.model.own_scores(fit.x) : fit.scores,
-                     reasoner.of(fit.x), reasoner.count(), fit.warnings);
+    api::give_notices(made, fit.data.rows, fit.warnings);
+    api::give_scores(made, is_own ? fit.model.own_scores(fit.x) : fit.scores, reasoner.of(fit.x),
+                     reasoner.count());
     const auto& sampling = fit.data.sampling;
     made.add_integers("row", sampling ? sampling->places : runtime::all_rows(fit.data.rows));
     made.add_numbers("label", fit.data.facts.label);

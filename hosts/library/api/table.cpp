@@ -85,8 +85,11 @@ std::vector<std::string> api::read_from(tables::DataSpec& spec, const propense_t
   if (!spec.id.empty() && !tables::lists(names, spec.id) &&
       !tables::lists(spec.required_roles, "id"))
     spec.id.clear();
-  if (spec.label == "(label)" && !spec.truth.empty() && !tables::lists(names, spec.truth)) {
-    notices.push_back({"truth_is_absent", {}, std::exchange(spec.truth, {})});
+  if (spec.label == "(label)" && spec.truth != "(truth)" &&
+      !tables::lists(spec.required_roles, "truth")) {
+    if (!spec.truth.empty() && !tables::lists(names, spec.truth))
+      notices.push_back({"truth_is_absent", {}, spec.truth});
+    give_up(spec.truth);
   }
   if (spec.positive && (spec.label == "(label)" || spec.truth == "(truth)")) {
     notices.push_back({"positive_is_for_files", {}});

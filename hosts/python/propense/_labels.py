@@ -63,6 +63,8 @@ def classes_of(y: ArrayLike, pos_label: object, role: str = "label") -> Classes:
     found = _Values(y, role)
     is_present = ~np.isnan(found.meanings)
     classes, meanings = found.levels[is_present], found.meanings[is_present]
+    if len(found.codes) == 0:
+        raise InputError("y has no rows")
     if len(classes) == 0:
         raise InputError("Input y contains NaN only; expected labeled and unlabeled rows")
     is_own_word = not found.are_understood(pos_label)

@@ -176,7 +176,7 @@ class Joint final : public PropensityEstimator {
   void report_other_reading(const FitInput& data, const Reading& taken,
                             const Reading& other) const {
     const std::string advice = fmt::format(
-        "Settle it with --class-features and --propensity-features, or set swap to {} for the "
+        "Settle it by naming class_features and propensity_features, or set swap to {} for the "
         "other reading",
         !swap_);
     if (data.prevalence) {
