@@ -7,8 +7,6 @@ positive_is_for_files: >-
 few_labels_in_sample: >-
   beside so small a sample of the others, the {labeled} labeled rows weigh as {worth:.0f} would, so the method's
   priors count for much; raise `max_rows`
-weights_are_absent: >-
-  the model was fitted with the weights in {column}, which this table lacks, so every row counts once
 drift_cannot_be_seen: this model holds no profile of its training table, so drift cannot be seen; fit it again
 columns_drifted: >-
   columns have moved by more than a new share of positives explains, so the estimate may be off by more than its

@@ -64,6 +64,12 @@ Option by_option() {
   return {"--by", "A,B", "Columns whose groups are always counted", "data.by", Takes::list};
 }
 
+Options money_options() {
+  return {{"--value", "COL", "What a row is worth if it is positive, such as an amount claimed",
+           "data.value"},
+          {"--cost", "COL", "What checking a row costs", "data.cost"}};
+}
+
 Options verified_options() {
   return {
       {"--verified", "COL", "The checked class of a random sample of rows: yes, no or blank",

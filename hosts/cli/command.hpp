@@ -72,6 +72,7 @@ std::string flag_of(std::string_view key, std::string_view value);
 Options column_options();  // which column is what
 Options study_options();   // how the table was drawn
 Option by_option();
+Options money_options();
 Options list_options();  // --top, --no-rows
 Options verified_options();
 Options reading_options();  // overrides for the reader's guesses

@@ -61,6 +61,7 @@ Options fitting_options(const Option& input) {
         by_option()},
        study_options(),
        verified_options(),
+       money_options(),
        method_options(),
        list_options(),
        {{"--memory", "SIZE",
@@ -106,18 +107,15 @@ Command predict_command() {
                     {"DATA", "", "The table to score, or - for standard input", "data.file"},
                     {"--out", "FILE", "The CSV file to write (default: standard output)"},
                     {"--reasons", "K", "Add up to K reasons for each row's score", "reasons"}};
-  return {"predict", "Score a new table with a saved model",
-          "propense predict propense-out/model.propense next_month.csv --out scores.csv",
-          concatenated({own,
-                        column_options(),
-                        {set_option()},
-                        session_options(),
-                        reading_options()}),
-          [](const Arguments& arguments, const Session& session) {
-            print_warnings(json::parse(predict_file(
-                session, arguments.text("MODEL"), arguments.settings(), arguments.text_output())));
-            return 0;
-          }};
+  return {
+      "predict", "Score a new table with a saved model",
+      "propense predict propense-out/model.propense next_month.csv --out scores.csv",
+      concatenated({own, column_options(), {set_option()}, session_options(), reading_options()}),
+      [](const Arguments& arguments, const Session& session) {
+        print_warnings(json::parse(predict_file(session, arguments.text("MODEL"),
+                                                arguments.settings(), arguments.text_output())));
+        return 0;
+      }};
 }
 
 }  // namespace propense::cli

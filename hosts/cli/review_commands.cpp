@@ -38,6 +38,9 @@ Command review_command() {
   const Options own{
       {"DIR", "", "The folder of a fit; its results are brought up to date"},
       {"--rows", "N", "Also write a sheet with so many more rows to check", "rows"},
+      {"--second-look", "N",
+       "Or a sheet of so many answered rows, for a second reviewer whose answers are final",
+       "second_look"},
       {"--goal", "NAME",
        "estimate the counts, or find cases (default: as before, at first estimate)", "goal"},
       by_option(),
@@ -50,7 +53,7 @@ Command review_command() {
           "propense review propense-out --rows 100\n"
           "  (write yes or no in the column 'verified' of propense-out/review/round-1.csv)\n"
           "  propense review propense-out",
-          concatenated({own, list_options(), session_options()}), review};
+          concatenated({own, money_options(), list_options(), session_options()}), review};
 }
 
 }  // namespace propense::cli

@@ -228,7 +228,8 @@ TEST_CASE_METHOD(Workplace, "evaluate weights the rows as the fit did") {
   write("t.csv", table_of(all, ",y,w", cells));
   People listed;
   for (const Person& one : all) listed.insert(listed.end(), one.c > 0 ? 3 : 1, one);
-  write("listed.csv", table_of(listed, ",y,other", cells));
+  write("listed.csv",
+        table_of(listed, ",y,w", [](const Person& one) { return fmt::format(",{:d},1", one.y); }));
   run("propense fit t.csv --label s --id id --truth y --weight w --no-report");
   const json weighted = run("propense evaluate propense-out t.csv --truth y");
   const json plain = run("propense evaluate propense-out listed.csv --truth y");
@@ -237,7 +238,6 @@ TEST_CASE_METHOD(Workplace, "evaluate weights the rows as the fit did") {
       CHECK(weighted[basis][key] == Approx(plain[basis][key].get<double>()));
   }
   CHECK(weighted["truth"]["auc"] == Approx(plain["truth"]["auc"].get<double>()));
-  CHECK_THAT(warnings_of(plain), Contains("every row counts once"));
 }
 
 TEST_CASE_METHOD(Workplace, "a few labels among many rows widen the range, and say why") {

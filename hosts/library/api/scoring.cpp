@@ -1,5 +1,7 @@
 #include "api/scoring.hpp"
 
+#include <fmt/format.h>
+
 #include "api/table.hpp"
 #include "tables/cells/words.hpp"
 
@@ -49,15 +51,18 @@ Notices score_batches(const fitting::Model& model, const tables::DataSpec& spec,
                       runtime::ThreadPool& pool, const Visit& visit) {
   tables::BatchReader reader(spec, model.encoder, pool);
   std::set<std::string> of_plugins;
-  bool has_weights = spec.weight.empty();
   while (const auto batch = reader.next()) {
-    has_weights = has_weights || !batch->data.facts.weight.empty();
+    if (!spec.weight.empty() && batch->data.facts.weight.empty()) {
+      throw InputError(fmt::format(
+          "{}: the model was fitted with the weights in {}, which this table lacks; name this "
+          "table's own in {}, or a column of ones if every row counts once",
+          spec.source_name(), runtime::in_quotes(spec.weight), runtime::setting("data.weight")));
+    }
     visit(*batch, model.predict(batch->x, of_plugins));
   }
   Notices notices = reader.warnings();
   for (const auto& said : of_plugins)
     notices.push_back({"component", {{"text", Notice::Detail{said}}}});
-  if (!has_weights) notices.push_back({"weights_are_absent", {}, spec.weight});
   return notices;
 }
 

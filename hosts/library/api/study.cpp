@@ -70,16 +70,21 @@ void read_tables(fitting::PipelineSpec& spec, const propense_study_options& opti
   if (!spec.data.weight.empty()) fitting::require_weights(spec.method);
 }
 
-const std::vector<std::string> keys_of_a_round{"rows", "goal", "seed",
-                                               "data", "top",  "report_rows"};
+const std::vector<std::string> keys_of_a_draw{"rows", "second_look", "goal", "seed"};
 
 study::Request request_in(const runtime::Config& config) {
-  config.expect_keys("", keys_of_a_round);
-  study::Request request;
-  if (const runtime::Config* rows = config.find("rows")) {
-    request.rows = rows->as_integer("rows");
+  auto keys = keys_of_a_draw;
+  keys.insert(keys.end(), {"data", "top", "report_rows"});
+  config.expect_keys("", keys);
+  study::Request request{.is_second_look = config.find("second_look") != nullptr};
+  for (const char* key : {"rows", "second_look"}) {
+    const runtime::Config* rows = config.find(key);
+    if (rows == nullptr) continue;
+    if (request.rows > 0)
+      rows->fail(key, "is a round of its own, so leave out " + runtime::setting("rows"));
+    request.rows = rows->as_integer(key);
     if (request.rows < 1)
-      rows->fail("rows", "expected a whole number at least 1, not " + rows->described());
+      rows->fail(key, "expected a whole number at least 1, not " + rows->described());
   }
   if (const runtime::Config* goal = config.find("goal")) request.goal = goal->as_text("goal");
   if (config.find("seed") != nullptr) request.seed = fitting::version_checked_seed(config);
@@ -147,7 +152,7 @@ propense_status propense_study_open(const propense_session* session, const char*
   return api::make(session, study, [&](runtime::Engine& engine, propense_study& made) {
     runtime::Config changes = api::stated(settings).config;
     request_in(changes);  // a typo fails before the table is read
-    for (const char* key : {"rows", "goal", "seed"}) changes.erase(key);
+    for (const std::string& key : keys_of_a_draw) changes.erase(key);
     made.shared = session->shared;
     made.study.emplace(study::Study::open(engine, api::text_of(folder), changes));
   });

@@ -25,7 +25,10 @@ Checks::Checks(const tables::Dataset& data, const Study& study, const Draws& dra
                const Prediction& scores, Notices& notices)
     : answer(data.rows, std::nan("")),
       reach(data.rows),
+      second_look(second_look_at(draws)),
       labels_(data.facts.label),
+      class_(data.rows),
+      doubt_(data.rows),
       by_method_(scores.p_hidden),
       pooled_(pool_draws(data, study, draws, scores, notices)) {
   std::int64_t unknown = 0;
@@ -35,11 +38,22 @@ Checks::Checks(const tables::Dataset& data, const Study& study, const Draws& dra
     if (is_class(own.verdict) || (own.verdict == Verdict::unsure && labels_[row] == 1))
       answer[row] = own.verdict == Verdict::yes ? 1 : labels_[row];
     if (has_answer(row)) reach[row] = own.reach;
+    class_[row] = std::fmax(labels_[row], answer[row]);
     is_sample = is_sample || own.is_reached;
     is_all_known = is_all_known && !is_open(row);
     unknown += is_unknown(row) && study.unit_of(row) == row ? 1 : 0;
   }
   is_sample = is_sample || is_all_known;
+  for (std::size_t k = 0; second_look && k < second_look->rows.size(); ++k) {
+    const auto& [row, y, variance] = second_look->rows[k];
+    if (labels_[row] == 0)
+      std::tie(class_[study.unit_of(row)], doubt_[study.unit_of(row)]) = std::pair(y, variance);
+  }
+  for (std::int64_t row = 0; second_look && row < data.rows; ++row) {
+    if (labels_[row] == 0)
+      std::tie(class_[row], doubt_[row]) =
+          std::pair(class_[study.unit_of(row)], doubt_[study.unit_of(row)]);
+  }
   if (unknown > 0) notices.push_back({"unanswered", {{"rows", unknown}}});
 }
 
@@ -109,7 +123,7 @@ void Checks::judge_unreached(const Prediction& scores, const Study& study) {
     part.size += count;
     part.score += count * (scores.p_positive[row] + 1e-9);
     if (!is_open(row)) {
-      part.known += count * std::fmax(labels_[row], answer[row]);
+      part.known += count * class_[row];
       continue;
     }
     part.expected += count * p;
@@ -117,7 +131,7 @@ void Checks::judge_unreached(const Prediction& scores, const Study& study) {
     part.variance += count * count * p * (1 - p);
   }
   if (beyond.expected == 0 || reached.size == 0) return;
-  const Remainder rest = of_reached(runtime::all_rows(std::ssize(labels_)), study);
+  const Remainder rest = of_reached(runtime::all_rows(std::ssize(labels_)), study, study.counts());
   const double positives = reached.known + rest.estimate + 1e-9;
   const double by_scores = positives * beyond.score / reached.score;
   const auto [least, most] = std::minmax(
@@ -137,12 +151,13 @@ void Checks::allow_for_unreached(statistics::Interval multiples) {
                      std::max(unreached_ends_.high, multiples.high * method_over_expected_)};
 }
 
-Remainder Checks::of_reached(Study::Rows rows, const Study& study) const {
+Remainder Checks::of_reached(Study::Rows rows, const Study& study,
+                             std::span<const double> counts) const {
   Remainder rest;
   std::vector<Term> terms;
   double undrawn = 0;
   for (const auto row : rows) {
-    const double count = study.counts()[row];
+    const double count = counts[row];
     const Pooled::Row& own = pooled_.rows[row];
     if (!own.is_reached || count == 0) continue;
     if (is_open(row)) {
@@ -152,7 +167,7 @@ Remainder Checks::of_reached(Study::Rows rows, const Study& study) const {
     if (is_open(row) && !is_unknown(row)) {
       undrawn += count;
     } else if (own.reach != 0 || is_open(row)) {
-      const double y = is_open(row) ? by_method_[row] : std::fmax(labels_[row], answer[row]);
+      const double y = is_open(row) ? by_method_[row] : class_[row];
       terms.push_back({study.case_of(row), count, own.reach, own.spread, y, expected[row],
                        is_open(row), is_open(row)});
     }
@@ -205,7 +220,7 @@ Remainder Checks::of_reached(Study::Rows rows, const Study& study) const {
       for (; term != terms.end() && term->of_case == first.of_case; ++term) {
         const double y = term->is_unknown ? unknown_class.value_or(term->y) : term->y;
         correction += (term->reach + (term->counts_itself ? 1 : 0)) * term->count * (y - term->p);
-        residual += std::sqrt(term->spread) * term->count * (y - term->p);
+        residual += std::sqrt(term->spread) * term->count * (std::clamp(y, 0.0, 1.0) - term->p);
         deviation += std::sqrt(term->spread * term->p * (1 - term->p)) * term->count;
         weight += std::max(0.0, term->reach) * term->count;
       }
@@ -232,16 +247,30 @@ Remainder Checks::of_reached(Study::Rows rows, const Study& study) const {
   return rest;
 }
 
-Remainder Checks::remainder(Study::Rows rows, const Study& study) const {
-  Remainder rest = of_reached(rows, study);
+Remainder Checks::remainder(Study::Rows rows, const Study& study,
+                            std::span<const double> counts) const {
+  if (counts.empty()) counts = study.counts();
+  Remainder rest = of_reached(rows, study, counts);
   double size = 0;
   double sum = 0;
+  std::map<std::int64_t, double> errors;  // of first answers, by case
   for (const auto row : rows) {
-    const double count = labels_[row] == 0 ? study.counts()[row] : 0;
-    if (has_answer(row)) rest.found += count * answer[row];
+    const double count = labels_[row] == 0 ? counts[row] : 0;
+    if (has_answer(row)) rest.found += count * class_[row];
+    if (doubt_[row] > 0)
+      errors[study.unit_of(row)] += count * (1 + reach[row]) * std::sqrt(doubt_[row]);
     if (has_answer(row) || is_reached(row)) continue;
     size += count;
     sum += count * expected[row];
+  }
+  if (!errors.empty()) {
+    // What was found is then unsure too, so the ends may lie beyond what remains.
+    double variance = 0;
+    for (const auto& [unit, error] : errors) variance += error * error;
+    const double margin = statistics::normal_reach * std::sqrt(variance);
+    rest.variance += variance;
+    rest.interval = {rest.estimate - std::hypot(rest.estimate - rest.interval.low, margin),
+                     rest.estimate + std::hypot(rest.interval.high - rest.estimate, margin)};
   }
   // No chance lies behind these ends, so they add up as bounds do.
   const auto positives = [&](double multiple) { return std::min(size, multiple * sum); };
@@ -250,6 +279,20 @@ Remainder Checks::remainder(Study::Rows rows, const Study& study) const {
   rest.interval.low += positives(unreached_ends_.low);
   rest.interval.high += positives(unreached_ends_.high);
   return rest;
+}
+
+std::vector<double> Checks::corrected() const {
+  std::vector<double> z(labels_.size());
+  for (std::int64_t row = 0; row < std::ssize(z); ++row) {
+    const double p = expected[row];
+    if (is_open(row) && !is_unknown(row)) {
+      z[row] = is_reached(row) ? p : p * unreached_;
+      continue;
+    }
+    const double y = is_open(row) ? by_method_[row] : class_[row];
+    z[row] = y + pooled_.rows[row].reach * (y - p);
+  }
+  return z;
 }
 
 Remainder Checks::remainder(const Study& study) const {

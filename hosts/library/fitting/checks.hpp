@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "fitting/pooling.hpp"
+#include "fitting/second_look.hpp"
 #include "runtime/matrix.hpp"
 #include "statistics/intervals.hpp"
 
@@ -30,6 +31,7 @@ class Checks {
   std::vector<double> reach;   // how many other rows its answer stands for
   // p_hidden as the answers teach it. That of a row with an answer is by the others alone.
   std::vector<double> expected{};
+  std::optional<SecondLook> second_look;
   bool is_sample = false;  // whether the answers speak for rows beside their own
 
   bool has_answer(std::int64_t row) const { return !std::isnan(answer[row]); }
@@ -45,17 +47,24 @@ class Checks {
   // itself gave them.
   void allow_for_unreached(statistics::Interval multiples);
 
-  Remainder remainder(Study::Rows rows, const Study& study) const;
+  // With `counts`, each row stands for so much, such as its value, in place of the study's count.
+  Remainder remainder(Study::Rows rows, const Study& study,
+                      std::span<const double> counts = {}) const;
   Remainder remainder(const Study& study) const;  // of the whole table
+  // One number a row, whose weighted mean over any rows is unbiased for that of their classes.
+  std::vector<double> corrected() const;
 
  private:
   struct Term;
   bool is_open(std::int64_t row) const { return labels_[row] == 0 && !has_answer(row); }
   bool is_unknown(std::int64_t row) const;
-  Remainder of_reached(Study::Rows rows, const Study& study) const;
+  Remainder of_reached(Study::Rows rows, const Study& study, std::span<const double> counts) const;
   void judge_unreached(const Prediction& scores, const Study& study);
 
   std::vector<double> labels_;
+  // The class of a row that is labeled or answered, allowing for a first reviewer's errors; and the
+  // variance of that.
+  std::vector<double> class_, doubt_;
   std::vector<double> by_method_;  // its own p_hidden
   Pooled pooled_;
   // The positives among unreached rows, as multiples of their `expected`.

@@ -30,6 +30,7 @@ struct Draw {
     std::int64_t row = gone;
     double chance = 1;
     Verdict verdict = Verdict::blank;
+    Verdict first = Verdict::blank;  // if that is a second look's, the answer that it replaced
   };
 
   Chances chances = Chances::stated;

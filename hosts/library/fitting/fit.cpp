@@ -48,7 +48,7 @@ void show_as_drawn(Evidence& evidence, const Draws& draws, const Study& study) {
   std::vector<double> labels = evidence.labels;
   std::vector<const Draw*> picked_by(labels.size());
   for (const Draw& draw : draws) {
-    for (const auto& [row, chance, verdict] : draw.picks) {
+    for (const auto& [row, chance, verdict, first] : draw.picks) {
       if (row == Draw::gone) continue;
       if (draw.reaches(row)) picked_by[study.unit_of(row)] = &draw;
       if (draw.chances == Draw::Chances::none || !is_class(verdict)) continue;

@@ -44,6 +44,7 @@ std::string Model::to_bytes() const {
   PipelineSpec kept = spec;
   kept.data.file.clear();
   kept.data.dialect = {};
+  kept.data.value = kept.data.cost = "";
   kept.labels = nullptr;
   kept.verified_sheets.clear();
   kept.positives.clear();

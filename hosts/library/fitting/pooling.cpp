@@ -158,7 +158,7 @@ class Pooling {
     }
     const double open = statistics::sum(own.open);
     const bool is_equal = draw.chances == Draw::Chances::equal;
-    for (auto& [row, chance, verdict] : draw.picks) {
+    for (auto& [row, chance, verdict, first] : draw.picks) {
       chance *= worked_share_;
       if (!is_equal) continue;
       chance = row == Draw::gone ? by_chance / (open + draw.rows_gone)
@@ -196,7 +196,7 @@ class Pooling {
       auto& [open, part, kept] = weighed_[r];
       for (std::size_t c = 0; c < part.size(); ++c) part[c] = part[c] > 0 ? part[c] / whole[c] : 0;
       const double of_gone = kept > 0 ? kept * statistics::mean(part, open) : 0;
-      for (const auto& [row, chance, verdict] : draws_[r].picks) {
+      for (const auto& [row, chance, verdict, first] : draws_[r].picks) {
         const double own = row == Draw::gone ? of_gone : part[cohort_[row]];
         const double others = chance > 0 && own > 0 ? 1 / chance - 1 : -1;
         if (row == Draw::gone && !(own > 0 && chance > 0)) continue;

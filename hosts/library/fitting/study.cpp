@@ -73,10 +73,7 @@ Study::Study(tables::RowFacts facts, tables::Design design)
       counts_(facts_.weight),
       cases_(first_with_code(facts_.group.empty() ? facts_.copy_of : facts_.group)) {
   counts_.resize(facts_.label.size(), 1);
-  if (!facts_.frequency.empty()) {
-    const double usual = statistics::mean(facts_.frequency);
-    for (std::size_t i = 0; i < counts_.size(); ++i) counts_[i] *= facts_.frequency[i] / usual;
-  }
+  if (!facts_.frequency.empty()) counts_ = statistics::product(counts_, facts_.frequency);
   if (is_case_control()) scale_by_label(counts_, facts_.label, {1, 0});
   if (!facts_.group.empty()) likeness_ = likeness_of_labels(cases_, facts_.label);
   if (!facts_.weight.empty() || !facts_.stratum.empty() || !facts_.cluster.empty()) find_units();
@@ -212,6 +209,14 @@ Figure Study::figure(std::span<const double> values, Rows rows) const {
   }
   found.share = found.total / size;
   if (!is_survey()) return found;
+  // A group's degrees of freedom are its own clusters less its own strata.
+  Values in_stratum(units_in_stratum_.size());
+  for (std::size_t u = 0; u < sizes.size(); ++u) in_stratum[stratum_of_[u]] += sizes[u] > 0 ? 1 : 0;
+  double degrees = 0;
+  for (std::size_t s = 0; s < in_stratum.size(); ++s) {
+    if (in_stratum[s] > 0) degrees += units_in_stratum_[s] == 1 ? 1 : in_stratum[s] - 1;
+  }
+  found.reach = statistics::student_reach(std::max(1.0, degrees));
   found.total_error = std::sqrt(variance_of_total(totals));
   for (std::size_t u = 0; u < totals.size(); ++u) totals[u] -= found.share * sizes[u];
   found.share_error = std::sqrt(variance_of_total(totals)) / size;

@@ -25,6 +25,7 @@ struct Level {
 struct Figure {
   double total = 0, total_error = 0;
   double share = 0, share_error = 0;  // of the part of the population that was asked about
+  double reach = 0;                   // half the width of a 95% interval, in these errors
 };
 
 class Study {

@@ -2,11 +2,17 @@
 
 #include <numeric>
 
+#include "statistics/metrics.hpp"
+
 namespace propense::inference {
 
 Counter::Counter(const fitting::Fit& fit)
     : fit_(fit), hidden_(fit.hidden_by_row()), positive_(fit.data.facts.label) {
   std::ranges::transform(positive_, hidden_, positive_.begin(), std::plus());
+  corrected_ = hidden_corrected_ = fit.rests_on_checks() ? fit.checks->corrected() : positive_;
+  std::ranges::transform(corrected_, fit.data.facts.label, hidden_corrected_.begin(), std::minus());
+  if (!fit.data.facts.value.empty())
+    values_ = statistics::product(fit.data.facts.value, fit.study.counts());
 }
 
 std::vector<Counts> Counter::of_parts(const std::vector<std::vector<std::int64_t>>& parts) const {
@@ -20,6 +26,7 @@ std::vector<Counts> Counter::of_parts(const std::vector<std::vector<std::int64_t
                                              fit_.study.figure(hidden_, rows),
                                              fit_.study.figure(positive_, rows)});
     for (const auto row : rows) counts.size += fit_.study.counts()[row];
+    if (!values_.empty()) counts.value = value_of(rows);
     if (!fit_.rests_on_checks()) continue;
     remaining.push_back(rests.emplace_back(fit_.checks->remainder(rows, fit_.study)).estimate);
     wanted = std::max(0.0, wanted - rests.back().found);
@@ -45,16 +52,32 @@ std::vector<Counts> Counter::of_parts(const std::vector<std::vector<std::int64_t
   return all;
 }
 
-// The checks are a sample of the table, and a survey's table a sample of the population. The two
-// errors are independent.
+// The checks are a sample of the table, and a survey's table a sample of the population. The
+// clusters' totals of the corrected classes vary by both. They do not show the skew of a small
+// count, or rows of unknown class, by which the checks' own interval reaches further than its
+// variance.
 void Counter::add_intervals(Counts& counts, const fitting::Remainder& rest,
                             fitting::Study::Rows rows) const {
   const double below = std::max(0.0, rest.estimate - rest.interval.low);
   const double above = std::max(0.0, rest.interval.high - rest.estimate);
-  const double reach = fit_.study.reach();
+  const double by_variance = statistics::normal_reach * std::sqrt(rest.variance);
+  double reach = 0;
+  if (fit_.study.is_survey()) {
+    for (auto [figure, values] :
+         {std::pair(&counts.missed, &hidden_corrected_), {&counts.positives, &corrected_}}) {
+      const fitting::Figure own = fit_.study.figure(*values, rows);
+      std::tie(figure->total_error, figure->share_error, reach) =
+          std::tie(own.total_error, own.share_error, own.reach);
+    }
+  }
+  // `down` and `up` are the checks' own distances, on the scale of `centre`.
   const auto joined = [&](double centre, double down, double up, double error, double most) {
-    return statistics::Interval{std::max(0.0, centre - std::hypot(down, reach * error)),
-                                std::min(most, centre + std::hypot(up, reach * error))};
+    const auto widened = [&](double own, double of_count) {
+      const double beyond = of_count > by_variance ? 1 - std::pow(by_variance / of_count, 2) : 0;
+      return std::max(own, std::hypot(reach * error, own * std::sqrt(beyond)));
+    };
+    return statistics::Interval{std::max(0.0, centre - widened(down, below)),
+                                std::min(most, centre + widened(up, above))};
   };
   const double missed = counts.missed.total;
   counts.missed_interval = joined(missed, below, above, counts.missed.total_error, HUGE_VAL);
@@ -66,13 +89,34 @@ void Counter::add_intervals(Counts& counts, const fitting::Remainder& rest,
   const double labeled = counts.labeled.total;
   double error = 0;
   if (fit_.study.is_survey()) {
-    std::vector<double> residuals(positive_.size());
+    std::vector<double> residuals(corrected_.size());
     for (const auto row : rows)
-      residuals[row] = fit_.data.facts.label[row] - share * positive_[row];
+      residuals[row] = fit_.data.facts.label[row] - share * corrected_[row];
     error = fit_.study.figure(residuals, rows).total_error / counts.positives.total;
   }
-  counts.labeled_share_interval = joined(share, share - labeled / (labeled + missed + above),
-                                         labeled / (labeled + missed - below) - share, error, 1);
+  counts.labeled_share_interval =
+      joined(share, share - labeled / (labeled + missed + above),
+             labeled / (labeled + std::max(0.0, missed - below)) - share, error, 1);
+}
+
+Counts::Value Counter::value_of(fitting::Study::Rows rows) const {
+  Counts::Value value;
+  for (const auto row : rows) {
+    value.missed += values_[row] * hidden_[row];
+    if (fit_.checks && fit_.checks->answer[row] == 1) value.found += values_[row] * hidden_[row];
+  }
+  if (!fit_.rests_on_checks()) return value;
+  const fitting::Remainder rest = fit_.checks->remainder(rows, fit_.study, values_);
+  value.missed = rest.found + rest.estimate;
+  double margin = 0;
+  if (fit_.study.is_survey()) {
+    const auto own =
+        fit_.study.figure(statistics::product(hidden_corrected_, fit_.data.facts.value), rows);
+    margin = own.reach * own.total_error;
+  }
+  value.interval = {std::max(0.0, std::min(rest.found + rest.interval.low, value.missed - margin)),
+                    std::max(rest.found + rest.interval.high, value.missed + margin)};
+  return value;
 }
 
 }  // namespace propense::inference

@@ -12,6 +12,21 @@ struct Counts {
   std::optional<statistics::Interval> missed_interval{}, prevalence_interval{},
       labeled_share_interval{};
 
+  // Of all the positives without a label, if rows have a value.
+  struct Value {
+    double found = 0, missed = 0;
+    std::optional<statistics::Interval> interval{};
+  };
+  std::optional<Value> value{};
+
+  // Without checks, the value is as unsure as the number of missed positives.
+  void bound_value_by(statistics::Interval hidden) {
+    if (!value || value->interval || !(missed.total > 0)) return;
+    const double each = value->missed / missed.total;
+    value->interval = {std::max(value->found, each * hidden.low),
+                       std::max(value->found, each * hidden.high)};
+  }
+
   // Of the positives.
   double labeled_share() const { return labeled.total / positives.total; }
 };
@@ -28,8 +43,13 @@ class Counter {
   void add_intervals(Counts& counts, const fitting::Remainder& rest,
                      fitting::Study::Rows rows) const;
 
+  Counts::Value value_of(fitting::Study::Rows rows) const;
+
   const fitting::Fit& fit_;
-  std::vector<double> hidden_, positive_;  // by row
+  // By row. The errors of a survey are taken from the second pair, which holds those of the checks.
+  std::vector<double> hidden_, positive_;
+  std::vector<double> hidden_corrected_, corrected_;
+  std::vector<double> values_;  // of all that a row stands for
 };
 
 }  // namespace propense::inference

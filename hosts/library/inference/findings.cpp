@@ -101,6 +101,7 @@ void conclude(const fitting::Fit& fit, const Resamples& resamples, runtime::Thre
   }
   findings.has_own_count = has_own_count(fit);
   findings.counts = Counter(fit).of_all();
+  if (findings.range) findings.counts.bound_value_by(findings.range->hidden);
   if (auto direct = test_on_checked_rows(fit)) findings.bias_test = std::move(direct);
   attempt("groups and drivers", findings, [&] {
     const auto columns = telling_columns(fit, pool);

@@ -197,6 +197,7 @@ std::vector<GroupFigures> group_figures(const fitting::Fit& fit,
         group.interval = {0, std::min(1.0, 3 * weight / group.positives())};
       }
       group.counts.missed_interval = missed_by_labels(group, fit.level.hidden, trust);
+      group.counts.bound_value_by(*group.counts.missed_interval);
     }
   });
   std::vector<GroupFigures> all;

@@ -31,7 +31,7 @@ Summary summarise(runtime::Engine& engine, const fitting::Fit& fit,
     summary.labeled = sampling->table_labeled;
   }
   if (!fit.data.facts.truth.empty()) summary.truth = against_truth(fit);
-  summary.has_findings = earlier || fit.model.spec.report || !fit.model.spec.data.by.empty();
+  summary.has_findings = earlier || wants_findings(fit.model.spec);
   if (earlier || !fit.model.spec.report) {
     if (summary.has_findings)
       summary.findings = update(engine, fit, std::move(earlier).value_or(Findings()));

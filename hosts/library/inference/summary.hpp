@@ -56,6 +56,11 @@ struct Summary {
   Notices warnings{};
 };
 
+// Whether a summary has more than the estimate, even before any review.
+inline bool wants_findings(const fitting::PipelineSpec& spec) {
+  return spec.report || !spec.data.by.empty() || !spec.data.value.empty();
+}
+
 // Unless the pipeline turns `report` off, this takes further fits; with `earlier`, it never does.
 Summary summarise(runtime::Engine& engine, const fitting::Fit& fit,
                   std::optional<Findings> earlier = {});

@@ -164,7 +164,7 @@ void Intake::take_columns() {
     const std::string& name = origin == Origin::known ? table_.known : table_.verified;
     std::vector<Sheet::Line> lines;
     std::vector<std::int64_t> places;
-    for (const auto& [row, chance, verdict] : column.picks) {
+    for (const auto& [row, chance, verdict, first] : column.picks) {
       lines.push_back({"", data_.id(row), chance, {verdict, "", "", "column " + name}});
       places.push_back(place_of(data_, row));
     }
@@ -256,7 +256,7 @@ void Intake::take(Entry draw, std::span<const Sheet::Line> lines,
   if (lines.empty()) return;
   std::map<std::int64_t, const Pick*> picked;
   for (const Placed& placed : roll_.place(ledger_, data_)) {
-    for (std::size_t k = 0; k < placed.picks.size(); ++k)
+    for (std::size_t k = 0; k < placed.picks.size() && !placed.is_second_look; ++k)
       picked[placed.places[k]] = placed.picks[k];
   }
   std::vector<std::int64_t> new_places;

@@ -147,6 +147,10 @@ void Ledger::list(const std::string& key, const Answer& answer) {
   if (answer.verdict != Verdict::blank) pick.verdict = answer.verdict;
 }
 
+std::int64_t Ledger::next_round() const {
+  return 1 + (draws_.empty() ? 0 : std::ranges::max_element(draws_, {}, &Entry::round)->round);
+}
+
 const Pick* Ledger::find(const std::string& key) const {
   const auto found = place_of_.find(key);
   return found == place_of_.end() ? nullptr

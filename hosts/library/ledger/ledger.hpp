@@ -41,6 +41,9 @@ struct Pick {
 // Who made a draw: a review here, or someone else, whose answers came on a sheet or in a column.
 enum class Origin : std::uint8_t { review, sheet, verified, known };
 
+// The goal of a round whose rows were answered before.
+inline constexpr const char* second_look = "second_look";
+
 struct Entry {
   Origin origin = Origin::review;
   fitting::Draw::Chances chances = fitting::Draw::Chances::stated;
@@ -64,6 +67,7 @@ class Ledger {
   void merge(std::string_view image);
 
   const std::vector<Entry>& draws() const { return draws_; }
+  std::int64_t next_round() const;
   const Pick* find(const std::string& key) const;  // null if there is none
   void add(Entry draw);
   void add(const std::string& key, const Answer& answer);

@@ -13,6 +13,25 @@ namespace propense::ledger {
 using fitting::Draw;
 using fitting::Standing;
 
+fitting::Draws draws_of(std::span<const Placed> placed) {
+  std::map<std::int64_t, Verdict> final_answers;
+  fitting::Draws draws;
+  for (const Placed& own : placed) {
+    if (!own.is_second_look) draws.push_back(own.draw);
+    for (const auto& pick : own.draw.picks) {
+      if (own.is_second_look && pick.row != Draw::gone && is_class(pick.verdict))
+        final_answers[pick.row] = pick.verdict;
+    }
+  }
+  for (Draw& draw : draws) {
+    for (auto& pick : draw.picks) {
+      if (const auto found = final_answers.find(pick.row); found != final_answers.end())
+        pick.first = std::exchange(pick.verdict, found->second);
+    }
+  }
+  return draws;
+}
+
 std::int64_t place_of(const tables::Dataset& data, std::int64_t row) {
   return data.sampling ? data.sampling->places[row] : row;
 }
@@ -162,6 +181,7 @@ std::vector<Placed> Roll::place(const Ledger& ledger, const tables::Dataset& dat
 
     Placed& placed = all.emplace_back(
         Placed{k, {entry.chances, !is_column, {}, snapshot.standing, snapshot.rows_gone}});
+    placed.is_second_look = entry.goal == second_look;
     const auto is_marked = [&](std::int64_t row, double chance) {
       const auto found = std::ranges::equal_range(column->picks, row, {}, &Draw::Pick::row);
       return !found.empty() && found[0].chance == chance;

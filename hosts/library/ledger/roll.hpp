@@ -13,7 +13,11 @@ struct Placed {
   // For each of the draw's picks.
   std::vector<const Pick*> picks{};
   std::vector<std::int64_t> places{};  // or Draw::gone
+  bool is_second_look = false;
 };
+
+// The draws as a fit takes them: the answers of second looks stand in the place of the first ones.
+fitting::Draws draws_of(std::span<const Placed> placed);
 
 std::int64_t place_of(const tables::Dataset& data, std::int64_t row);
 std::optional<std::int64_t> row_at(const tables::Dataset& data, std::int64_t place);

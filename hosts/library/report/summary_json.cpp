@@ -44,6 +44,11 @@ Json described(const Counts& counts) {
           {"missed", of(counts.missed)}};
 }
 
+Json described(const Counts::Value& value) {
+  return {{"found", value.found},
+          {"missed", {{"estimate", value.missed}, {"interval", pair_of(value.interval)}}}};
+}
+
 Json described(const BiasTest& test) {
   Json all = {{"p_value", test.p_value},
               {"test", test.name},
@@ -114,9 +119,11 @@ void add_findings(Json& summary, const Findings& findings, bool is_survey) {
   summary["prevalence"]["has_own_count"] = findings.has_own_count;
   summary["hidden_range"] = findings.range ? pair_of(findings.range->hidden) : Json();
   if (is_survey) summary["survey"] = described(findings.counts);
+  if (findings.counts.value) summary["value"] = described(*findings.counts.value);
   summary["groups"] = Json::array();
   for (const GroupFigures& group : findings.groups) {
     summary["groups"].push_back(to_json(group));
+    if (group.counts.value) summary["groups"].back()["value"] = described(*group.counts.value);
     if (is_survey) summary["groups"].back()["survey"] = described(group.counts);
   }
   summary["drivers"] = Json::array();
@@ -167,6 +174,10 @@ Json to_json(const Summary& summary) {
         {"model_prevalence", fit.model_level.prevalence()}};
   }
   if (summary.review) document["review"] = described(*summary.review);
+  if (summary.review && fit.checks && fit.checks->second_look) {
+    document["review"]["agreement"] = {{"rows", fit.checks->second_look->answered_twice},
+                                       {"kappa", fit.checks->second_look->kappa}};
+  }
   if (const auto& truth = summary.truth) {
     document["truth"] = {
         {"prevalence", truth->prevalence},     {"hidden_positives", truth->hidden_positives},

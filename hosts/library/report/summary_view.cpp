@@ -46,6 +46,7 @@ View part(const inference::Progress& review) {
   View rounds = View::array();
   for (const auto& round : review.rounds) {
     rounds.push_back({{"padded_number", fmt::format("{:<3}", rounds.size() + 1)},
+                      {"is_second_look", round.goal == "second_look"},
                       {"drawn", count(round.drawn)},
                       {"checked", count(round.checked)},
                       {"found", count(round.found)},
@@ -68,6 +69,17 @@ View part(const inference::Progress& review) {
           {"outlook", outlook}};
 }
 
+View part(const inference::Counts::Value& value) {
+  return {{"found", value.found > 0 ? count(value.found) : ""},
+          {"missed", count(value.missed)},
+          {"amounts", value.interval ? between(*value.interval, count) : ""}};
+}
+
+View part(const fitting::SecondLook& look) {
+  return {{"rows", count(look.answered_twice)},
+          {"kappa", std::isnan(look.kappa) ? "" : fmt::format("{:.2f}", look.kappa)}};
+}
+
 template <class Part>
 View part(const std::optional<Part>& present) {
   return present ? part(*present) : View();
@@ -82,6 +94,7 @@ View asked_groups(const inference::Summary& summary) {
                       {"name", group.group},
                       {"labeled", count(group.counts.labeled.total)},
                       {"missed", count(group.missed())},
+                      {"value", part(group.counts.value)},
                       {"counts", ends ? between(*ends, count) : ""}});
   }
   return groups;
@@ -115,6 +128,9 @@ View view_of(const inference::Summary& summary) {
             {"range", part(summary.findings.range)},
             {"bias", part(summary.findings.bias_test)},
             {"review", part(summary.review)},
+            {"value", part(summary.findings.counts.value)},
+            {"value_column", spec.data.value},
+            {"agreement", fit.checks ? part(fit.checks->second_look) : View()},
             {"truth", part(summary.truth)},
             {"asked_groups", asked_groups(summary)}};
   if (const auto& own = summary.findings.own)

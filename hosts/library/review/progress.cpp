@@ -101,21 +101,27 @@ inference::Progress progress_of(const inference::Summary& summary, const ledger:
                                 std::span<const ledger::Placed> draws, std::int64_t rows) {
   const fitting::Fit& fit = summary.fit;
   inference::Progress progress;
-  for (const auto& [entry, draw, picks, places] : draws) {
+  for (const auto& [entry, draw, picks, places, is_second_look] : draws) {
     if (!draw.is_in_order) continue;
     auto& round = progress.rounds.emplace_back(
         inference::Progress::Round{ledger.draws()[entry].goal, std::ssize(picks)});
     for (std::size_t k = 0; k < picks.size(); ++k) {
-      const auto& [row, chance, verdict] = draw.picks[k];
+      const auto& [row, chance, verdict, first] = draw.picks[k];
       const bool is_labeled = row != Draw::gone && fit.data.facts.label[row] == 1;
       round.checked += is_class(verdict) ? 1 : 0;
       round.found += verdict == Verdict::yes ? 1 : 0;
       round.unsure += verdict == Verdict::unsure ? 1 : 0;
-      progress.conflicts += verdict == Verdict::no && is_labeled ? 1 : 0;
       progress.open += !is_class(verdict) && !is_labeled && places[k] != Draw::gone ? 1 : 0;
     }
-    progress.checked += round.checked;
-    progress.found += round.found;
+  }
+  for (const Draw& draw : fit.draws) {
+    for (std::size_t k = 0; draw.is_in_order && k < draw.picks.size(); ++k) {
+      const auto& [row, chance, verdict, first] = draw.picks[k];
+      progress.checked += is_class(verdict) ? 1 : 0;
+      progress.found += verdict == Verdict::yes ? 1 : 0;
+      progress.conflicts +=
+          verdict == Verdict::no && row != Draw::gone && fit.data.facts.label[row] == 1 ? 1 : 0;
+    }
   }
   double unreached = 0;
   for (std::int64_t row = 0; row < fit.data.rows; ++row) {
@@ -150,8 +156,7 @@ void draw_round(const fitting::Fit& fit, ledger::Ledger& ledger, ledger::Roll& r
   if (data.sampling && goal == Goal::find)
     leaders = add_leaders(open, fit, ledger, roll, rows, pool);
 
-  ledger::Entry round{.round = 1, .goal = name_of(goal)};
-  for (const auto& earlier : ledger.draws()) round.round = std::max(round.round, earlier.round + 1);
+  ledger::Entry round{.round = ledger.next_round(), .goal = name_of(goal)};
   std::vector<std::int64_t> places;
   for (const auto& [row, chance] : draw(open, {goal, rows, remainder_of(fit).effective_checks},
                                         derive_seed(seed, "round", round.round - 1))) {

@@ -107,7 +107,7 @@ tables::Dataset Answers::read(runtime::Engine& engine, fitting::PipelineSpec& sp
 
 bool Answers::place(const tables::Dataset& data) {
   placed_ = roll_->place(*ledger_, data);
-  for (const auto& [entry, draw, picks, places] : placed_) {
+  for (const auto& [entry, draw, picks, places, is_second_look] : placed_) {
     for (std::size_t k = 0; data.sampling && k < draw.worked(); ++k) {
       const auto row = draw.picks[k].row;
       if (places[k] != fitting::Draw::gone &&
@@ -116,12 +116,6 @@ bool Answers::place(const tables::Dataset& data) {
     }
   }
   return true;
-}
-
-fitting::Draws Answers::draws() const {
-  fitting::Draws all;
-  for (const ledger::Placed& own : placed_) all.push_back(own.draw);
-  return all;
 }
 
 std::vector<fs::path> Answers::sheets(const std::vector<fs::path>& given) const {

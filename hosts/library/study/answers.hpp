@@ -21,7 +21,7 @@ class Answers {
   ledger::Ledger& ledger() { return *ledger_; }
   ledger::Roll& roll() { return *roll_; }
   const std::vector<ledger::Placed>& placed() const { return placed_; }
-  fitting::Draws draws() const;
+  fitting::Draws draws() const { return draws_of(placed_); }
 
   std::string text() const;
   // As pipeline.yaml lists them: those of this folder's own rounds, and the others in `given`.

@@ -92,7 +92,7 @@ fitting::PipelineSpec spec_of_folder(const runtime::Registry& registry, const fs
     if (change.key != "data") config.set(change.key, change);
   }
   if (const Config* data = changes.find("data")) {
-    data->expect_keys("data", {"file", "by", "positives"});
+    data->expect_keys("data", {"file", "by", "positives", "value", "cost"});
     for (const Config& change : data->items) config.set_path("data." + change.key, change);
   }
   for (const std::string key : {"file", "positives"}) {

@@ -6,6 +6,7 @@
 #include "report/report.hpp"
 #include "report/summary_text.hpp"
 #include "review/progress.hpp"
+#include "review/second_draw.hpp"
 #include "runtime/call.hpp"
 #include "runtime/text.hpp"
 #include "runtime/yaml.hpp"
@@ -84,8 +85,7 @@ struct Study::State {
       findings->warnings.insert(findings->warnings.begin(), of_method.begin(), of_method.end());
     }
     const bool is_as_fitted = first && !is_review && !fit->rests_on_checks();
-    const bool has_findings =
-        is_review || fit->model.spec.report || !fit->model.spec.data.by.empty();
+    const bool has_findings = is_review || inference::wants_findings(fit->model.spec);
     if (has_findings) inference::allow_for_unreached(*fit, *findings);
     inference::Summary summary =
         is_as_fitted ? std::move(*first)
@@ -108,7 +108,7 @@ struct Study::State {
 
   Notices of_unused_answers() const {
     std::int64_t gone = 0;
-    for (const auto& [entry, draw, picks, places] : answers.placed()) {
+    for (const auto& [entry, draw, picks, places, is_second_look] : answers.placed()) {
       for (std::size_t k = 0; k < picks.size(); ++k)
         gone += places[k] == fitting::Draw::gone && fitting::is_class(picks[k]->verdict) ? 1 : 0;
     }
@@ -211,16 +211,22 @@ std::vector<Drawn> Study::draw(const Request& request) {
   for (const ledger::Placed& round : state.answers.placed()) {
     const ledger::Entry& entry = ledger.draws()[round.entry];
     if (entry.origin != ledger::Origin::review) continue;
-    goal = entry.goal;
+    if (!round.is_second_look) goal = entry.goal;
     const auto blank =
         std::ranges::count(entry.picks, ledger::Verdict::blank, &ledger::Pick::verdict);
     if (blank > 0)
       state.notices.push_back({"round_waits", {{"round", entry.round}, {"answers", blank}}});
   }
   const std::size_t draws_before = ledger.draws().size();
-  review::draw_round(*state.fit, ledger, state.answers.roll(),
-                     review::goal_named(request.goal.value_or(goal)), request.rows,
-                     request.seed.value_or(state.stated.seed), state.engine.pool(), state.notices);
+  const std::uint64_t seed = request.seed.value_or(state.stated.seed);
+  if (request.is_second_look) {
+    review::draw_second_look(*state.fit, ledger, state.answers.roll(), state.answers.placed(),
+                             request.rows, seed, state.notices);
+  } else {
+    review::draw_round(*state.fit, ledger, state.answers.roll(),
+                       review::goal_named(request.goal.value_or(goal)), request.rows, seed,
+                       state.engine.pool(), state.notices);
+  }
   state.require_the_same_file();
   state.answers.place(state.fit->data);
   state.fit->draws = state.answers.draws();  // without answers, the new one changes no figure

@@ -27,6 +27,7 @@ struct Request {
   std::int64_t rows = 0;
   std::optional<std::string> goal{};
   std::optional<std::uint64_t> seed{};
+  bool is_second_look = false;  // at rows that were answered before
 };
 
 // Where a study keeps its ledger and its results.

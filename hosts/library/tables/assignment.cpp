@@ -55,7 +55,9 @@ Assignment libsvm_roles(const Layout& layout, const DataSpec& spec, const Encode
 }
 
 bool may_share_a_column(Cells one, Cells other) {
-  return (is_yes_or_no(one) && is_yes_or_no(other)) || (one == Cells::name && other == Cells::name);
+  return (is_yes_or_no(one) && is_yes_or_no(other)) ||
+         (one == Cells::name && other == Cells::name) ||
+         (one == Cells::amount && other == Cells::amount);
 }
 
 std::vector<std::string> looking_missing(std::vector<std::string> levels) {
@@ -86,7 +88,8 @@ class RoleFinder {
         ignored[*j] = true;
     }
     for (std::int64_t j = 0; j < std::ssize(assigned_.names); ++j) {
-      const bool has_role = assigned_.fields[j].is_id || assigned_.fields[j].column >= 0;
+      const bool has_role =
+          assigned_.fields[j].is_id || (assigned_.fields[j].column >= 0 && !amounts_.contains(j));
       if (ignored[j] || has_role || j >= layout_.feature_fields.value_or(j + 1)) {
         if (lists(spec_.by, assigned_.names[j])) add_for_groups(j, has_role);
         continue;
@@ -110,7 +113,7 @@ class RoleFinder {
     for (std::size_t k = 0; k < names.size(); ++k) {
       const auto j = in_order ? static_cast<std::int64_t>(k)
                               : require(names[k], "that the model was fitted on");
-      if (assigned_.fields[j].column >= 0) {
+      if (assigned_.fields[j].column >= 0 && !amounts_.contains(j)) {
         fail(fmt::format("column {} is a feature of the model, and cannot have a second role",
                          in_quotes(names[k])));
       }
@@ -231,6 +234,7 @@ class RoleFinder {
       }
       if (!field) continue;
       take(*field, role.cells);
+      if (role.cells == Cells::amount) amounts_.insert(*field);
       keep(assigned_.by_role[role.key] = *field,
            role.cells <= Cells::name ? Field::Keep::words : Field::Keep::numbers_and_words);
     }
@@ -244,6 +248,7 @@ class RoleFinder {
   const DataSpec& spec_;
   NameIndex index_;
   Assignment assigned_;
+  std::set<std::int64_t> amounts_;  // fields with a role that may be features too
 };
 
 }  // namespace

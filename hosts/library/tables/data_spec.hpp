@@ -44,7 +44,7 @@ struct Dialect {
 struct DataSpec {
   std::filesystem::path file{};  // "-" is standard input
   std::string label{}, id{}, truth{}, verified{}, verified_probability{};
-  std::string known{}, weight{}, group{}, strata{}, cluster{};
+  std::string known{}, weight{}, group{}, strata{}, cluster{}, value{}, cost{};
   Design design = Design::unstated;
   std::optional<std::string> positive{};
   std::vector<std::string> ignore{}, class_features{}, propensity_features{};

@@ -52,6 +52,10 @@ const char* objection(const Role& role, double value) {
                                                    : "a probability above 0 and at most 1";
     case Cells::weight:
       return value > 0 && std::isfinite(value) ? nullptr : "a weight above 0 on every row";
+    case Cells::amount:
+      if (role.values == &RowFacts::cost)
+        return value > 0 ? nullptr : "a cost above 0 on every row";
+      return value >= 0 ? nullptr : "a value of at least 0 on every row";
     case Cells::name:
       return !is_blank || role.values == &RowFacts::group ? nullptr : "a value on every row";
     default:

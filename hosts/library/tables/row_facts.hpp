@@ -22,6 +22,7 @@ struct RowFacts {
   Values known{};                        // as `verified`, but of rows that no random draw chose
   Values weight{};                       // how many of the population it stands for
   Values group{}, stratum{}, cluster{};  // see name_code; NaN if blank
+  Values value{}, cost{};                // what it is worth if positive, and what checking it costs
 
   // No column holds these.
   Values frequency{};  // how many alike rows it stands for
@@ -33,7 +34,15 @@ struct RowFacts {
 };
 
 // What the cells of a role's column may hold.
-enum class Cells { label, truth, answer, name, probability, weight };
+enum class Cells {
+  label,
+  truth,
+  answer,
+  name,
+  probability,
+  weight,
+  amount
+};  // an amount may be a feature too
 
 constexpr bool is_yes_or_no(Cells cells) { return cells <= Cells::answer; }
 
@@ -59,6 +68,8 @@ inline constexpr auto roles = std::to_array<Role>({
     {"group", Cells::name, &RowFacts::group, &DataSpec::group},
     {"strata", Cells::name, &RowFacts::stratum, &DataSpec::strata},
     {"cluster", Cells::name, &RowFacts::cluster, &DataSpec::cluster},
+    {"value", Cells::amount, &RowFacts::value, &DataSpec::value},
+    {"cost", Cells::amount, &RowFacts::cost, &DataSpec::cost},
 });
 
 // A whole number that stands for a name, the same in every file and batch. NaN for a missing one.

@@ -37,6 +37,7 @@ from ._tables import (
 _SECTIONS = ("propensity__", "learner__", "data__")
 _USUAL_SAMPLE = 1_000_000  # rows of a Dask frame
 _ROLES = {"id", "verified", "verified_probability", "known", "weight", "group", "strata", "cluster"}
+_ROLES |= {"value", "cost"}
 _AS_MATRIX = {"accept_sparse": "csr", "dtype": np.float64, "ensure_all_finite": "allow-nan"}
 
 
@@ -173,6 +174,8 @@ class PUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         group: ArrayLike | None = None,
         strata: ArrayLike | None = None,
         cluster: ArrayLike | None = None,
+        value: ArrayLike | None = None,
+        cost: ArrayLike | None = None,
         positives: Any = None,
         propensity: ArrayLike | str | None = None,
         max_rows: int | None = None,
@@ -186,6 +189,7 @@ class PUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         `id`, `known`, `weight`, `group`, `strata` and `cluster` are as on the command line. Each is
         one value a row, or the name of a column of `X`, which is then no feature. `sample_weight`
         is a frequency. `positives` is a separate table of positives, and makes `y` needless.
+        `value` and `cost` are given likewise, but a column that they name stays a feature.
 
         `propensity` is each row's known chance of being labeled if it is positive, and takes the
         place of an estimator. It and `y` may name a column too.
@@ -205,6 +209,8 @@ class PUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             group=group,
             strata=strata,
             cluster=cluster,
+            value=value,
+            cost=cost,
             positives=positives,
             propensity=propensity,
             max_rows=max_rows,

@@ -116,13 +116,25 @@ class Review:
             return predict_hidden(self.estimator_, X)
         return self._study.scores().column("p_hidden")
 
-    def draw(self, rows: int, goal: str = "estimate", *, seed: int = 0) -> Any:
+    def draw(
+        self,
+        rows: int | None = None,
+        goal: str = "estimate",
+        *,
+        seed: int = 0,
+        second_look: int | None = None,
+    ) -> Any:
         """A sheet of rows to check, to "estimate" the counts or to "find" cases.
 
         It has the columns `row` (the position in `X`), an empty `verified`, `note` and `reviewer`,
         a `key`, and the row's cells. It is a frame if `X` is one, and else a dict of those five.
+
+        In place of `rows`, `second_look` asks for so many answered rows again, for a reviewer whose
+        answers are final. The counts then allow for the errors of the first answers.
         """
-        drawn = self._study.draw(rows=operator.index(rows), goal=goal, seed=operator.index(seed))
+        counts = {"rows": rows, "second_look": second_look, "seed": seed}
+        given = {key: operator.index(count) for key, count in counts.items() if count is not None}
+        drawn = self._study.draw(goal=goal, **given)
         self._catch_up()
         return _sheet_of(self._inputs[1], drawn.column("row"), drawn.column("key"))
 

@@ -6,11 +6,23 @@ import ctypes
 
 _OF_DATA = (
     "prevalence label_frequency design by text class_features propensity_features id truth "
-    "verified verified_probability known weight group strata cluster positives"
+    "verified verified_probability known weight group strata cluster positives value cost"
 )
 _ARGUMENTS = {
     **{f"data.{name}": name for name in _OF_DATA.split()},
-    **{name: name for name in ("method", "labels", "report", "max_rows", "rows", "goal")},
+    **{
+        name: name
+        for name in (
+            "method",
+            "labels",
+            "report",
+            "max_rows",
+            "rows",
+            "goal",
+            "budget",
+            "second_look",
+        )
+    },
     "data.label": "y",
     "data.positive": "pos_label",
     "propensity_model": "propensity",

@@ -1,0 +1,141 @@
+// What checked rows say of money, of a survey's clusters, and of a first reviewer who errs.
+#include <set>
+
+#include "reviewer.hpp"
+#include "support/catch.hpp"
+
+using namespace propense;
+using namespace propense::testing;
+using Catch::Contains;
+using nlohmann::json;
+
+namespace {
+
+double amount_of(const Person& one) { return std::round(1000 * std::exp(one.c)); }
+
+struct Auditor : Reviewer {
+  json fit_claims(const std::string& flags) const {
+    write("t.csv", table_of(all, ",amount,effort,side", [](const Person& one) {
+            return fmt::format(",{},{},{}", amount_of(one), 10 + one.number % 30,
+                               one.b > 0 ? "east" : "west");
+          }));
+    return run("propense fit t.csv --label s --id id --ignore effort --out out " + flags);
+  }
+  template <class Counts>
+  double missed_value(const Counts& counts) const {
+    double sum = 0;
+    for (const Person& one : all) sum += one.y && !one.s && counts(one) ? amount_of(one) : 0;
+    return sum;
+  }
+};
+
+}  // namespace
+
+TEST_CASE_METHOD(Auditor, "the missed value is counted overall and by group") {
+  const json plain = fit_claims("");
+  const json before = fit_claims("--value amount --by side");
+  CHECK(before["prevalence"] == plain["prevalence"]);  // the column is still a feature
+  const double truth = missed_value([](const Person&) { return true; });
+  CHECK(holds(before["value"]["missed"]["interval"], truth));
+
+  review("--rows 300");
+  answer_all(1);
+  const json after = review();
+  const auto checked = ids(1);
+  CHECK(after["value"]["found"] == missed_value([&](const Person& one) {
+          return std::ranges::count(checked, fmt::format("P{}", one.number)) > 0;
+        }));
+  CHECK(holds(after["value"]["missed"]["interval"], truth));
+  CHECK(after["groups"][0]["group"] == "east");
+  CHECK(holds(after["groups"][0]["value"]["missed"]["interval"],
+              missed_value([](const Person& one) { return one.b > 0; })));
+  CHECK_THAT(after["overview"], Contains("are worth about") && Contains(", worth about"));
+  CHECK_THAT(read("out/report.html"), Contains("are worth about"));
+
+  review("--rows 5000");
+  answer_all(2);
+  CHECK(review()["value"]["missed"]["interval"] == json::array({truth, truth}));
+
+  succeed(*this, "sed -i '5s/,[0-9]*,\\([0-9]*,[a-z]*\\)$/,,\\1/' t.csv");
+  refuses("propense review out", "t.csv:5");
+  succeed(*this, "propense predict out t.csv");
+}
+
+TEST_CASE_METHOD(Reviewer, "a second look corrects the count for a first reviewer's errors") {
+  all = people(3000, 1, -5);
+  fit();
+  refuses("propense review out --rows 5 --second-look 5", "a round of its own");
+  CHECK(has_notice(review("--second-look 10"), "no_answers_left"));
+  review("--rows 1000");
+  const auto hastily = [](const Person& one) {
+    return one.y ? one.number % 7 != 0 : one.number % 12 == 0;
+  };
+  write_in(1, [&](const Person& one, auto) { return hastily(one) ? "yes" : "no"; });
+  CHECK_FALSE(holds(review()["prevalence"]["interval"], share_of(all)));
+
+  review("--second-look 300");
+  const auto first = ids(1);
+  const auto again = ids(2);
+  CHECK(std::set(again.begin(), again.end()).size() == 300);
+  CHECK(std::ranges::all_of(again, [&](auto id) { return std::ranges::count(first, id) == 1; }));
+  CHECK(columns_of(read(sheet(2))).at("verified") == std::vector<std::string>(300));
+  answer_all(2);
+  const json corrected = review();
+  CHECK(holds(corrected["prevalence"]["interval"], share_of(all)));
+  CHECK(corrected["review"]["checked"] == 1000);
+  CHECK(corrected["review"]["agreement"]["rows"] == 300);
+
+  // Once every row has been looked at again, the first answers no longer matter.
+  review("--second-look 1000");
+  answer_all(3);
+  const json twice = review();
+  std::array<std::array<double, 2>, 2> pairs{};
+  for (const auto& id : first) pairs[hastily(person(id)) ? 1 : 0][is_positive(id) ? 1 : 0] += 0.001;
+  const double by_chance = (pairs[1][0] + pairs[1][1]) * (pairs[0][1] + pairs[1][1]) +
+                           (pairs[0][0] + pairs[0][1]) * (pairs[0][0] + pairs[1][0]);
+  CHECK(twice["review"]["agreement"]["kappa"].get<double>() ==
+        Approx((pairs[0][0] + pairs[1][1] - by_chance) / (1 - by_chance)));
+  answer_all(1);
+  CHECK(review()["prevalence"]["interval"] == twice["prevalence"]["interval"]);
+}
+
+TEST_CASE_METHOD(Reviewer, "a survey's errors hold what its checks show of the clusters") {
+  // Positives hide in whole clusters, and no feature tells which.
+  const auto cluster_of = [](const Person& one) { return one.number % 20; };
+  for (Person& one : all) one.y = one.s || cluster_of(one) % 4 == 1;
+  const auto summary_with = [&](int checked_of_four) {
+    write("t.csv", table_of(all, ",w,stratum,psu,v", [&](const Person& one) {
+            return fmt::format(",50,{},{},{}", cluster_of(one) / 2, cluster_of(one),
+                               one.number / 20 % 4 >= checked_of_four ? ""
+                               : one.y                                ? "yes"
+                                                                      : "no");
+          }));
+    return run(
+        fmt::format("propense fit t.csv --label s --id id --weight w --strata stratum --cluster "
+                    "psu --verified v "
+                    "--by stratum --categorical stratum --out out{}",
+                    checked_of_four));
+  };
+  const json whole = summary_with(4);
+  const json part = summary_with(1);
+  for (const char* figure : {"missed", "positives"}) {
+    CHECK(part["survey"][figure]["share_se"].get<double>() ==
+          Approx(whole["survey"][figure]["share_se"].get<double>()).epsilon(0.15));
+  }
+  CHECK(width_of(part) == Approx(width_of(whole)).epsilon(0.15));
+
+  // One stratum of two clusters has one degree of freedom, and Student's t is then 12.7.
+  const json& group = whole["groups"][0];
+  CHECK(group["missed_interval"][1].get<double>() - group["missed"].get<double>() ==
+        Approx(12.706 * group["survey"]["missed"]["total_se"].get<double>()).epsilon(1e-3));
+}
+
+TEST_CASE_METHOD(Reviewer, "a weighted model's figures need a new table's weights") {
+  write("t.csv", table_of(all, ",w", [](const Person& one) { return one.a > 0 ? ",1" : ",9"; }));
+  run("propense fit t.csv --label s --id id --weight w --no-report --out out");
+  write("new.csv", table_of(all, ",one", [](const Person&) { return ",1"; }));
+  refuses("propense estimate out new.csv", "which this table lacks");
+  CHECK(prevalence_of(run("propense estimate out new.csv --weight one")) >
+        2 * prevalence_of(run("propense estimate out t.csv")));
+  succeed(*this, "propense predict out new.csv");
+}
