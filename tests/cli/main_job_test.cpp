@@ -137,7 +137,8 @@ TEST_CASE_METHOD(Patients, "bad input gets one message and status 2, and harms n
                      "\nhead -c 900 propense-out/model.propense > cut.propense\n"
                      "sed '9s/,[01],\\([01]\\)$/,maybe,\\1/' data.csv > maybe.csv\n"
                      "sed 's/,1,1$/,0,1/' data.csv > none.csv; : > empty");
-  const std::string before = succeed(*this, "find data.csv propense-out -type f | sort | xargs cksum");
+  const std::string before =
+      succeed(*this, "find data.csv propense-out -type f | sort | xargs cksum");
   using Case = std::pair<std::string, const char*>;
   const std::vector<Case> cases{
       {"propense fit data.csv --label diagnosd", "did you mean 'diagnosed'"},

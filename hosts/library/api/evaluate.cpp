@@ -150,7 +150,8 @@ propense_status propense_judge(int64_t rows, const double* scores, const double*
                                propense_result** result) {
   return api::make(result, [&](propense_result& made) {
     if (rows < 1) throw InputError("expected at least 1 row");
-    if (!(floor > 0 && floor <= 1)) throw InputError("floor: expected above 0 and at most 1");
+    if (std::isnan(floor) || floor <= 0 || floor > 1)
+      throw InputError("floor: expected above 0 and at most 1");
     const std::span p(&api::given(scores), rows);
     const auto whole =
         counts != nullptr ? std::vector(counts, counts + rows) : std::vector(rows, 1.0);
