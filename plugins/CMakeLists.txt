@@ -1,7 +1,7 @@
 # Each folder is a project of its own, as a third party's is, and builds against an installed
 # Propense too. Here they find this build.
 set(propense_DIR ${PROJECT_SOURCE_DIR}/cmake)
-foreach(kind labelers learners posteriors propensity samplers)
+foreach(kind choosers correctors labelers learners posteriors propensity samplers)
   propense_add_folders(${kind}/*)
 endforeach()
 

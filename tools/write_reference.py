@@ -19,6 +19,8 @@ KINDS = {
     "learner": "Learners",
     "labeler": "Label generators",
     "sampler": "Samplers",
+    "corrector": "Correctors",
+    "chooser": "Choosers",
 }
 
 INTRODUCTION = """\

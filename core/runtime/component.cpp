@@ -44,8 +44,20 @@ ParameterInfo parameter_of(const propense_parameter& declared) {
   require(parameter.name != "use", place + " has a reserved name");
   require(parameter.type >= 0 && parameter.type <= PROPENSE_TYPE_CHILD_LIST,
           place + " has a type that needs a newer Propense");
+  require(parameter.child_kind != PROPENSE_KIND_CORRECTOR &&
+              parameter.child_kind != PROPENSE_KIND_CHOOSER,
+          place + " is a corrector or a chooser, which only the host can call");
   require(!parameter.default_value.empty(), place + " has no default");
   return parameter;
+}
+
+bool has_functions_of(std::string_view kind, const propense_component& own) {
+  if (kind == PROPENSE_KIND_LABELER || kind == PROPENSE_KIND_SAMPLER)
+    return own.generate != nullptr;
+  if (kind == PROPENSE_KIND_CHOOSER) return own.choose != nullptr;
+  if (kind == PROPENSE_KIND_CORRECTOR)
+    return own.fit_corrector != nullptr && own.correct != nullptr && own.state != nullptr;
+  return own.fit != nullptr && own.predict != nullptr && own.state != nullptr;
 }
 
 }  // namespace
@@ -88,11 +100,8 @@ Component::Component(const propense_component& descriptor, std::filesystem::path
   }
   require(!kind_phrase(kind).empty(),
           "the kind " + in_quotes(kind) + " is unknown to this version");
-  const bool generates = kind == PROPENSE_KIND_LABELER || kind == PROPENSE_KIND_SAMPLER;
-  const bool trains =
-      functions.fit != nullptr && functions.predict != nullptr && functions.state != nullptr;
   require(functions.create != nullptr && functions.destroy != nullptr &&
-              (generates ? functions.generate != nullptr : trains) &&
+              has_functions_of(kind, functions) &&
               (functions.out_of_sample != nullptr || !can(PROPENSE_CAN_OUT_OF_SAMPLE)),
           in_quotes(name) + " lacks a function that its kind and capabilities need");
 }
@@ -111,6 +120,8 @@ std::string kind_phrase(std::string_view kind) {
   if (kind == PROPENSE_KIND_LEARNER) return "a learner";
   if (kind == PROPENSE_KIND_LABELER) return "a label generator";
   if (kind == PROPENSE_KIND_SAMPLER) return "a sampler";
+  if (kind == PROPENSE_KIND_CORRECTOR) return "a corrector";
+  if (kind == PROPENSE_KIND_CHOOSER) return "a chooser";
   return "";
 }
 

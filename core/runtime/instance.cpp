@@ -157,6 +157,20 @@ void Instance::check_probabilities(const double* values, std::int64_t count,
       "gave {} as its {} output for row {}; expected a probability", values[row], what, row + 1));
 }
 
+template <class Learn>
+void Instance::fit_to(const propense_matrix& x, const std::int64_t* group,
+                      const Learn& into_plugin) {
+  columns_ = -1;
+  results_.clear();
+  groups_.assign(group, group + (group != nullptr ? x.rows : 0));
+  warnings_.clear();
+  with_usable_layout(widened(x), [&](const propense_matrix& usable) {
+    call([&] { return into_plugin(spec_->component->functions, &usable); });
+  });
+  task_.finish();
+  columns_ = x.columns;
+}
+
 void Instance::fit(const propense_fit_input& input) {
   engine_.pool().throw_if_cancelled();
   propense_fit_input checked = admitted(input);
@@ -166,16 +180,21 @@ void Instance::fit(const propense_fit_input& input) {
       (weight != nullptr && first_outside(weight, rows, 0) == rows)) {
     fail<InputError>("has no rows to learn from");
   }
-  columns_ = -1;
-  results_.clear();
-  groups_.assign(checked.group, checked.group + (checked.group != nullptr ? rows : 0));
-  warnings_.clear();
-  with_usable_layout(widened(*input.x), [&](const propense_matrix& x) {
-    checked.x = &x;
-    call([&] { return spec_->component->functions.fit(object_, &checked); });
+  fit_to(*input.x, checked.group, [&](auto& plugin, auto* x) {
+    checked.x = x;
+    return plugin.fit(object_, &checked);
   });
-  task_.finish();
-  columns_ = input.x->columns;
+}
+
+void Instance::fit(const propense_corrector_input& input) {
+  engine_.pool().throw_if_cancelled();
+  fit_to(*input.rows->x, input.group, [&](auto& plugin, auto* x) {
+    propense_scored_rows rows = *input.rows;
+    propense_corrector_input usable = input;
+    rows.x = x;
+    usable.rows = &rows;
+    return plugin.fit_corrector(object_, &usable);
+  });
 }
 
 template <class Score>
@@ -216,6 +235,28 @@ std::vector<double> Instance::predict(const char* output, const propense_matrix&
   std::vector<double> scores(x.rows);
   predict(output, x, scores.data());
   return scores;
+}
+
+std::vector<double> Instance::correct(const propense_scored_rows& rows) const {
+  std::vector<double> p_hidden(rows.x->rows, unwritten);
+  score(*rows.x, [&](auto& plugin, auto* x) {
+    propense_scored_rows usable = rows;
+    usable.x = x;
+    return plugin.correct(object_, &usable, p_hidden.data());
+  });
+  check_probabilities(p_hidden.data(), rows.x->rows, "p_hidden");
+  return p_hidden;
+}
+
+std::vector<double> Instance::choose(const propense_chooser_input& input) {
+  std::vector<double> weights(input.x->rows, unwritten);
+  with_usable_layout(*input.x, [&](const propense_matrix& x) {
+    propense_chooser_input usable = input;
+    usable.x = &x;
+    call([&] { return spec_->component->functions.choose(object_, &usable, weights.data()); });
+  });
+  task_.finish();
+  return weights;
 }
 
 void Instance::out_of_sample(const propense_fit_input& input, double* scores) const {

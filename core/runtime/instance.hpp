@@ -44,6 +44,10 @@ class Instance : public propense_node {
   // See propense_host::out_of_sample.
   void out_of_sample(const propense_fit_input& input, double* scores) const;
   Products generate(const propense_fit_input& input);
+  void fit(const propense_corrector_input& input);
+  std::vector<double> correct(const propense_scored_rows& rows) const;
+  // As the chooser gave them, which may be any numbers or none.
+  std::vector<double> choose(const propense_chooser_input& input);
 
   State save() const;
   void load(const State& state);
@@ -71,6 +75,8 @@ class Instance : public propense_node {
 
   template <class Body>
   void call(const Body& into_plugin) const;
+  template <class Learn>
+  void fit_to(const propense_matrix& x, const std::int64_t* group, const Learn& into_plugin);
   template <class Score>
   void score(const propense_matrix& x, const Score& into_plugin) const;
   template <class Error>

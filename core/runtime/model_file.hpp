@@ -18,7 +18,7 @@
 
 namespace propense::runtime {
 
-inline constexpr std::uint32_t model_format_version = 1;
+inline constexpr std::uint32_t model_format_version = 2;
 
 // `content` is all that is not a component's state: settings, encoders.
 std::string pack_model(const nlohmann::json& content, const State& state);

@@ -35,12 +35,14 @@ std::string wrapped(const std::string& lead, const std::string& text) {
 }
 
 std::string listing(const json& catalogue) {
-  constexpr std::array<std::pair<const char*, const char*>, 5> kinds{
+  constexpr std::array<std::pair<const char*, const char*>, 7> kinds{
       {{PROPENSE_KIND_POSTERIOR, "Label posteriors"},
        {PROPENSE_KIND_ESTIMATOR, "Propensity estimators"},
        {PROPENSE_KIND_LEARNER, "Learners"},
        {PROPENSE_KIND_LABELER, "Label generators"},
-       {PROPENSE_KIND_SAMPLER, "Samplers"}}};
+       {PROPENSE_KIND_SAMPLER, "Samplers"},
+       {PROPENSE_KIND_CORRECTOR, "Correctors"},
+       {PROPENSE_KIND_CHOOSER, "Choosers"}}};
   std::string text;
   for (const auto& [kind, title] : kinds) {
     std::string lines;

@@ -47,6 +47,7 @@ Command review_command() {
       {"--seed", "N", "For the draw (default: the fit's)", "seed"},
       {"--data", "FILE", "The table, if it has moved", "data.file"},
       {"--positives", "FILE", "The file of positives, if it has moved", "data.positives"},
+      set_option("review.chooser=neyman"),
       json_option()};
   return {"review",
           "Check a few rows at a time, to learn the true number or to find the most cases",

@@ -134,6 +134,31 @@ propense_status generate(void* instance, const propense_fit_input* input, propen
   return PROPENSE_OK;
 }
 
+propense_status fit_corrector(void* instance, const propense_corrector_input* input) {
+  Toy& self = toy(instance);
+  self.rows.clear();
+  for (std::int64_t i = 0; i < input->rows->x->rows; ++i) {
+    if (input->answer_weight[i] == 0) continue;
+    std::ranges::copy(self.row_of(*input->rows->x, i), std::back_inserter(self.rows));
+    self.rows.insert(self.rows.end(), {input->answer[i], input->answer_weight[i]});
+  }
+  return PROPENSE_OK;
+}
+
+propense_status correct(void* instance, const propense_scored_rows* rows, double* p_hidden) {
+  if (!toy(instance).is("ignores_answers")) return predict(instance, "", rows->x, p_hidden);
+  std::copy_n(rows->p_hidden, rows->x->rows, p_hidden);
+  return PROPENSE_OK;
+}
+
+propense_status choose(void* instance, const propense_chooser_input* input, double* weights) {
+  const Toy& self = toy(instance);
+  const bool gives_up = self.is("only_estimates") && std::string_view(input->goal) == "find";
+  for (std::int64_t i = 0; i < input->x->rows; ++i)
+    weights[i] = gives_up ? 0 : input->p_hidden[i] - (self.is("weighs_below_zero") ? 0.5 : 0);
+  return PROPENSE_OK;
+}
+
 struct Catalogue {
   std::deque<std::vector<const char*>> capabilities;
   std::deque<propense_component> components;
@@ -151,7 +176,8 @@ struct Catalogue {
     for (const char* name : names) {
       components.push_back({sizeof(propense_component), kind, name, "A toy.", "None.", "",
                             capabilities.back().data(), nullptr, create, destroy, fit, predict,
-                            out_of_sample, state, generate, nullptr});
+                            out_of_sample, state, generate, nullptr, fit_corrector, correct,
+                            choose});
       list.insert(list.end() - 1, &components.back());
     }
   }
@@ -179,6 +205,8 @@ struct Catalogue {
     add("learner", {"ignores_propensity"}, {"needs_propensity"});
     add("labeler", {"sound_labeler", "overlabels"});
     add("sampler", {"sound_sampler", "unseeded_sampler"});
+    add("corrector", {"sound_corrector", "ignores_answers"});
+    add("chooser", {"sound_chooser", "only_estimates", "weighs_below_zero"});
   }
 };
 

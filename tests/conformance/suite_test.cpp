@@ -39,6 +39,9 @@ TEST_CASE("each check catches its fault, and none objects to a sound component")
                                                      {"ignores_prevalence", "known_prevalence"},
                                                      {"ignores_propensity", "needs_propensity"},
                                                      {"echoes_labels", "out_of_sample"},
+                                                     {"ignores_answers", "follows_answers"},
+                                                     {"only_estimates", "both_goals"},
+                                                     {"weighs_below_zero", "output_range"},
                                                      {"memorises", "overfits"}};
   const Outcome outcome = shell(Scratch(), "propense plugins check --json " + faulty());
   REQUIRE(outcome.status == 1);
@@ -65,7 +68,7 @@ TEST_CASE("each check catches its fault, and none objects to a sound component")
     }
   }
   CHECK(shown_to_fail == ever_run);
-  CHECK(sound_kinds.size() == 5);
+  CHECK(sound_kinds.size() == 7);
 }
 
 TEST_CASE("a crash is blamed on its component and check") {
@@ -98,4 +101,6 @@ TEST_CASE("plugins new names the component after its folder, and overwrites noth
     CHECK_FALSE(exists(folder / name));
   }
   succeed(folder, "propense plugins new logistic --name mine && test -f logistic/mine.cpp");
+  CHECK_THAT(shell(folder, "propense plugins new other --kind choser").err, Contains("chooser"));
+  CHECK_FALSE(exists(folder / "other"));
 }

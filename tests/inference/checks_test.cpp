@@ -4,8 +4,9 @@
 #include <set>
 
 #include "propense/random.hpp"
-#include "review/draw.hpp"
+#include "review/chooser.hpp"
 #include "support/catch.hpp"
+#include "support/components.hpp"
 #include "support/samples.hpp"
 #include "truth.hpp"
 
@@ -45,10 +46,15 @@ struct WrongModel {
   // Without draws, those of the table's columns.
   fitting::Draws draws{};
 
+  fitting::Fit fit{{}, truth.x, study, {.labels = truth.s}, {{}, {}, method("method: naive")},
+                   {}, {}};
+  review::Chooser chooser = review::chooser_of(fit);
+
   fitting::Checks checks() {
     fitting::Checks taken(data, study, draws.empty() ? fitting::draws_in(data) : draws, scores,
                           warnings);
-    taken.learn(truth.x, scores, study, 0);
+    fit.own_scores = scores;
+    taken.learn(fit, warnings);
     return taken;
   }
 
@@ -64,20 +70,25 @@ struct WrongModel {
 
 }  // namespace
 
-TEST_CASE("a draw picks each row as often as it says, and doubtful rows more than hopeless ones") {
+TEST_CASE_METHOD(
+    WrongModel,
+    "a draw picks each row as often as it says, and doubtful rows more than hopeless ones") {
   const Column p_hidden{0, 0, 0.001, 0.01, 0.02, 0.5, 0.5, 0.99, 1, 0.1};
   const int count = GENERATE(3, 6);  // at 6, some rows are certain
   const auto goal = GENERATE(review::Goal::estimate, review::Goal::find);
   const auto candidates = candidates_of(p_hidden, runtime::all_rows(10));
-  constexpr int draws = 4000;
+  const Column weights = chooser(candidates, {goal, count});
+  chooser = [&](auto, auto) -> const Column& { return weights; };
+  constexpr int repeats = 4000;
   Column stated(p_hidden.size());
   Column seen(p_hidden.size());
-  for (int seed = 0; seed < draws; ++seed) {
+  for (int seed = 0; seed < repeats; ++seed) {
     std::set<std::int64_t> distinct;
-    for (const auto& [index, probability] : review::draw(candidates, {goal, count}, seed)) {
+    for (const auto& [index, probability] :
+         review::draw(candidates, {goal, count}, chooser, seed)) {
       distinct.insert(index);
       stated[index] = probability;
-      seen[index] += 1.0 / draws;
+      seen[index] += 1.0 / repeats;
     }
     REQUIRE(std::ssize(distinct) == count);
   }
@@ -85,7 +96,7 @@ TEST_CASE("a draw picks each row as often as it says, and doubtful rows more tha
   CHECK(mean(stated) == Approx(count / 10.0));
   CHECK(stated[5] + stated[6] > 6 * stated[0]);
   CHECK(stated[0] > 0);
-  CHECK(review::draw(candidates, {goal, 99}, 0).size() == p_hidden.size());
+  CHECK(review::draw(candidates, {goal, 99}, chooser, 0).size() == p_hidden.size());
 }
 
 TEST_CASE_METHOD(WrongModel, "drawn rows give an unbiased prevalence under a wrong model") {
@@ -95,7 +106,7 @@ TEST_CASE_METHOD(WrongModel, "drawn rows give an unbiased prevalence under a wro
   for (int seed = 0; seed < repeats; ++seed) {
     data.facts.verified = data.facts.verified_probability = Column(data.rows, blank);
     for (const auto& [row, chance] : review::draw(candidates_of(scores.p_hidden, unlabeled),
-                                                  {review::Goal::estimate, 150}, seed)) {
+                                                  {review::Goal::estimate, 150}, chooser, seed)) {
       data.facts.verified[row] = truth.y[row];
       data.facts.verified_probability[row] = chance;
     }
@@ -120,7 +131,7 @@ TEST_CASE_METHOD(WrongModel, "the count holds however earlier rounds steered the
     Column expected = scores.p_hidden;
     for (const auto goal :
          {review::Goal::find, review::Goal::estimate, review::Goal::find, review::Goal::estimate}) {
-      const auto picks = review::draw(candidates_of(expected, open), {goal, 80},
+      const auto picks = review::draw(candidates_of(expected, open), {goal, 80}, chooser,
                                       derive_seed(seed, "round", draws.size()));
       auto& draw = draws.emplace_back(fitting::Draw{.is_in_order = true, .standing = standing});
       for (const auto& [row, chance] : picks) {
@@ -128,7 +139,7 @@ TEST_CASE_METHOD(WrongModel, "the count holds however earlier rounds steered the
             {row, chance, truth.y[row] == 1 ? fitting::Verdict::yes : fitting::Verdict::no});
         std::erase(open, row);
       }
-      expected = checks().expected;
+      expected = checks().taught;
     }
     const auto [estimate, low, high] = prevalence();
     errors.push_back(estimate - mean(truth.y));

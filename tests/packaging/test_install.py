@@ -48,6 +48,8 @@ def test_the_plugin_tutorial_runs_against_a_moved_prefix(release, tmp_path):
         assert summary["truth"]["accuracy"] > 0.93
     assert "use: centroids" in (project / "with-centroids/pipeline.yaml").read_text()
     assert {row["propensity"] for row in rows_of(project / "with-c/scores.csv")} == {"0.4"}
+    assert len(rows_of(project / "reviewed/review/round-1.csv")) == 40
+    assert "chooser: my_chooser" in (project / "reviewed/pipeline.yaml").read_text()
     compared = {row["method"] for row in rows_of(project / "comparison/results.csv")}
     assert compared >= {"naive", "sar_em", "mine", "sar_em_centroids", "folded"}
 

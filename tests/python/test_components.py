@@ -112,6 +112,9 @@ def test_the_examples_in_the_docs_run():
     names = run_examples("python-components.md")
     assert names["ours"].pipeline_.count("use: logistic_regression") == 2
     assert set(names["results"].frame["method"]) == {"naive", "mean_score", "bayes"}
+    left = (names["y"] & ~names["s"]).sum() - names["progress"]["found"]
+    assert names["progress"]["found"] > 80 and names["low"] <= left <= names["high"]
+    assert failures(names["HalfAndHalf"]) == {}
 
 
 @pytest.mark.parametrize("component", [Centroids, Gap, Bags, Step, "elkan_noto"])

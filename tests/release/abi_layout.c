@@ -93,6 +93,37 @@ AT(propense_component, out_of_sample, 96);
 AT(propense_component, state, 104);
 AT(propense_component, generate, 112);
 AT(propense_component, predict_both, 120);
+AT(propense_component, fit_corrector, 128);
+AT(propense_component, correct, 136);
+AT(propense_component, choose, 144);
+
+AT(propense_scored_rows, size, 0);
+AT(propense_scored_rows, x, 8);
+AT(propense_scored_rows, p_hidden, 16);
+AT(propense_scored_rows, p_label, 24);
+AT(propense_scored_rows, p_positive, 32);
+
+AT(propense_corrector_input, size, 0);
+AT(propense_corrector_input, rows, 8);
+AT(propense_corrector_input, goal, 16);
+AT(propense_corrector_input, label, 24);
+AT(propense_corrector_input, weight, 32);
+AT(propense_corrector_input, answer, 40);
+AT(propense_corrector_input, answer_weight, 48);
+AT(propense_corrector_input, group, 56);
+AT(propense_corrector_input, is_sample, 64);
+
+AT(propense_chooser_input, size, 0);
+AT(propense_chooser_input, x, 8);
+AT(propense_chooser_input, goal, 16);
+AT(propense_chooser_input, p_hidden, 24);
+AT(propense_chooser_input, count, 32);
+AT(propense_chooser_input, value, 40);
+AT(propense_chooser_input, cost, 48);
+AT(propense_chooser_input, price, 56);
+AT(propense_chooser_input, budget, 64);
+AT(propense_chooser_input, groups, 72);
+AT(propense_chooser_input, grouping_count, 80);
 
 AT(propense_plugin, size, 0);
 AT(propense_plugin, abi_version, 8);

@@ -37,6 +37,12 @@ enum {
 #define PROPENSE_KIND_LEARNER "learner"
 #define PROPENSE_KIND_LABELER "labeler"
 #define PROPENSE_KIND_SAMPLER "sampler"
+#define PROPENSE_KIND_CORRECTOR "corrector"
+#define PROPENSE_KIND_CHOOSER "chooser"
+
+/* What a review is for. */
+#define PROPENSE_GOAL_ESTIMATE "estimate"
+#define PROPENSE_GOAL_FIND "find"
 
 /* What `predict` is asked for. */
 #define PROPENSE_OUTPUT_TARGET "target"         /* posteriors: P(target | x) */
@@ -76,6 +82,7 @@ enum {
 /* It draws rows, or columns, by their position, so their order acts as a seed does. */
 #define PROPENSE_CAN_SAMPLES_ROWS "samples_rows"
 #define PROPENSE_CAN_SAMPLES_COLUMNS "samples_columns"
+#define PROPENSE_CAN_NEEDS_FEATURES "needs_features" /* a chooser that reads x */
 
 /* ---- Data ---- */
 
@@ -97,7 +104,7 @@ typedef struct propense_matrix {
   const int64_t* column_indices;
 } propense_matrix;
 
-/* What every kind of component learns from. Arrays have one entry a row; NULL means not given. */
+/* What the components of a method learn from. Arrays have one entry a row; NULL means not given. */
 typedef struct propense_fit_input {
   uint64_t size;
   const propense_matrix* x;
@@ -119,6 +126,48 @@ typedef struct propense_fit_input {
    * none, and as many rows as its parent has, gets its parent's. */
   const int64_t* group;
 } propense_fit_input;
+
+/* Rows, and what the method says of each before any answer. */
+typedef struct propense_scored_rows {
+  uint64_t size;
+  const propense_matrix* x;
+  const double* p_hidden;   /* P(y=1 | s=0, x) */
+  const double* p_label;    /* h(x) */
+  const double* p_positive; /* y(x) */
+} propense_scored_rows;
+
+/* What a corrector learns from: the whole table, in which at least one row has an answer. */
+typedef struct propense_corrector_input {
+  uint64_t size;
+  const propense_scored_rows* rows;
+  const char* goal;
+  const double* label;  /* s; a checked row has the label that it had when it was drawn */
+  const double* weight; /* of the row in the method's fit */
+  /* 1 or 0; NaN for none; or between, where the method's guess stands in for a missing answer. */
+  const double* answer;
+  const double* answer_weight; /* 0 where there is no answer */
+  const int64_t* group;        /* as in propense_fit_input; may be NULL */
+  int64_t is_sample;           /* nonzero if rows were drawn by chance, and not picked by hand */
+} propense_corrector_input;
+
+/* What a chooser chooses from. Arrays have one entry for each candidate: an open row, or case. */
+typedef struct propense_chooser_input {
+  uint64_t size;
+  const propense_matrix* x; /* has no columns unless the chooser declares needs_features */
+  const char* goal;
+  const double* p_hidden;
+  const double* count; /* of the population that it stands for */
+  const double* value; /* if it is positive */
+  const double* cost;  /* of checking it; above 0 */
+  /* The round may spend `budget`, and a candidate takes `price` of it: its cost, or 1 if the round
+   * is a number of rows. */
+  const double* price;
+  double budget;
+  /* Candidate i is in group groups[i * grouping_count + j] of the j-th column that the user wants
+   * counts by. Groups are numbered from 0. */
+  const int64_t* groups;
+  int64_t grouping_count;
+} propense_chooser_input;
 
 /* ---- Parameters ---- */
 
@@ -268,6 +317,13 @@ typedef struct propense_component {
   propense_status (*generate)(void* instance, const propense_fit_input* input, propense_sink* sink);
   /* Optional, for an estimator with a y(x) of its own: both outputs of `predict` in one pass. */
   propense_status (*predict_both)(void* instance, const propense_matrix* x, double* y, double* e);
+
+  /* A corrector has these two and `state`. It writes each row's p_hidden, as `predict` would. */
+  propense_status (*fit_corrector)(void* instance, const propense_corrector_input* input);
+  propense_status (*correct)(void* instance, const propense_scored_rows* rows, double* p_hidden);
+  /* A chooser has only this. It writes a weight for each candidate, in proportion to which the host
+   * draws, or infinity to take the candidate for certain. */
+  propense_status (*choose)(void* instance, const propense_chooser_input* input, double* weights);
 } propense_component;
 
 typedef struct propense_plugin {

@@ -40,7 +40,7 @@ propense_status propense_estimate(const propense_model* model, const propense_se
       notices.push_back({"drift_cannot_be_seen", {}});
     }
     if (!drift.empty() && drift[0]["drifted"] == true) notices.push_back({"columns_drifted", {}});
-    if (!own.calibration && !own.spec.gives_level())
+    if (!own.correction && !own.spec.gives_level())
       notices.push_back({"estimate_rests_on_assumption", {}});
     api::Json document = {
         {"rows", counts.size()},

@@ -74,7 +74,7 @@ const std::vector<std::string> keys_of_a_draw{"rows", "second_look", "goal", "se
 
 study::Request request_in(const runtime::Config& config) {
   auto keys = keys_of_a_draw;
-  keys.insert(keys.end(), {"data", "top", "report_rows"});
+  keys.insert(keys.end(), {"data", "top", "report_rows", "review"});
   config.expect_keys("", keys);
   study::Request request{.is_second_look = config.find("second_look") != nullptr};
   for (const char* key : {"rows", "second_look"}) {

@@ -35,6 +35,10 @@ void declaration(const Subject& subject) {
   if (subject.is(PROPENSE_KIND_POSTERIOR)) fitting.emplace_back(PROPENSE_CAN_TARGETS_ABOVE_ONE);
   if (subject.is(PROPENSE_KIND_ESTIMATOR)) fitting.emplace_back(PROPENSE_CAN_CLASS_POSTERIOR);
   if (subject.is(PROPENSE_KIND_LEARNER)) fitting.emplace_back(PROPENSE_CAN_NEEDS_PROPENSITY);
+  if (subject.is(PROPENSE_KIND_CORRECTOR))
+    fitting = {PROPENSE_CAN_SPARSE_INPUT, PROPENSE_CAN_SAMPLES_ROWS, PROPENSE_CAN_SAMPLES_COLUMNS};
+  if (subject.is(PROPENSE_KIND_CHOOSER))
+    fitting = {PROPENSE_CAN_SPARSE_INPUT, PROPENSE_CAN_NEEDS_FEATURES};
   for (const auto& capability : component.capabilities) {
     expect(std::ranges::count(fitting, capability) > 0,
            fmt::format("'{}' is not a capability of {}{}", capability,
@@ -56,12 +60,34 @@ void output_range(const Subject& subject) {
 }
 
 void learns(const Subject& subject) {
-  const char* output = subject.outputs().back();
-  if (std::string_view(output) == PROPENSE_OUTPUT_PROPENSITY) return;  // which may be constant
-  const Problem& unseen = subject.unseen();
-  const double area = statistics::auc(
-      subject.fitted(subject.problem())->predict(output, unseen.x.view()), unseen.truth);
+  const auto outputs = subject.outputs();
+  // A propensity may be constant.
+  if (!outputs.empty() && std::string_view(outputs.back()) == PROPENSE_OUTPUT_PROPENSITY) return;
+  const Values& truth = subject.unseen().truth;
+  Values scores = subject.outcome(subject.problem());
+  scores.erase(scores.begin(), scores.end() - std::ssize(truth));  // the last output is left
+  const double area = statistics::auc(scores, truth);
   expect(area > 0.7, fmt::format("its AUC is {:.2f} on a problem where 0.95 is possible", area));
+}
+
+// Some of the answers are guesses between 0 and 1.
+void follows_answers(const Subject& subject) {
+  Problem opposite = subject.problem();
+  for (std::size_t i = 0; i < opposite.target.size(); ++i) {
+    if (i % 4 < 2) opposite.target[i] = i % 20 == 0 ? 0.3 : 1 - opposite.target[i];
+  }
+  expect(distance(subject.outcome(opposite), subject.outcome(subject.problem())) > 1e-3,
+         "the opposite answers made no difference");
+}
+
+void both_goals(const Subject& subject) {
+  Problem problem = subject.problem();
+  for (const char* goal : {PROPENSE_GOAL_ESTIMATE, PROPENSE_GOAL_FIND}) {
+    problem.goal = goal;
+    const Values outcome = subject.outcome(problem);
+    expect(std::ranges::count(outcome, 0.0) < std::ssize(outcome),
+           fmt::format("for the goal {}, it gave every row 0", goal));
+  }
 }
 
 void same_seed(const Subject& subject) {
@@ -187,6 +213,9 @@ std::span<const Check> invariant_checks() {
       {"row_independence", trainable, nullptr, row_independence},
       {"save_and_reload", trainable, nullptr, save_and_reload},
       {"labels_follow_propensity", PROPENSE_KIND_LABELER, nullptr, labels_follow_propensity},
+      {"follows_answers", PROPENSE_KIND_CORRECTOR, nullptr, follows_answers},
+      {"both_goals", PROPENSE_KIND_CORRECTOR, nullptr, both_goals},
+      {"both_goals", PROPENSE_KIND_CHOOSER, nullptr, both_goals},
       {"degenerate_input", any_kind, nullptr, degenerate_input},
   });
   return checks;

@@ -49,6 +49,40 @@ class Arranged {
 
 const double* if_given(const Values& values) { return values.empty() ? nullptr : values.data(); }
 
+// What a method might say of the rows: it sees only their first column, and expects too few.
+struct MethodScores {
+  explicit MethodScores(const propense_matrix& x) {
+    for (std::int64_t i = 0; i < x.rows; ++i) {
+      double first = 0;
+      runtime::for_each_entry(x, i, [&](auto j, double value) { first += j == 0 ? value : 0; });
+      const double y = p_positive.emplace_back(statistics::sigmoid(first - 1));
+      p_label.push_back(y / 2);
+      p_hidden.push_back(y / (2 - y));
+    }
+    view = {sizeof view, &x, p_hidden.data(), p_label.data(), p_positive.data()};
+  }
+
+  Values p_hidden, p_label, p_positive;
+  propense_scored_rows view{};
+};
+
+// Of every four rows, two have their target as an answer, and one is labeled if that is 1.
+void teach(runtime::Instance& corrector, const propense_fit_input& input, const char* goal) {
+  const std::int64_t rows = input.x->rows;
+  const Values weight(rows, 1);
+  Values label(rows);
+  Values answer(rows, std::nan(""));
+  Values answer_weight(rows);
+  for (std::int64_t i = 0; i < rows; ++i) {
+    if (i % 4 == 3) label[i] = std::floor(input.target[i]);
+    if (i % 4 < 2) std::tie(answer[i], answer_weight[i]) = std::pair(input.target[i], 1.0);
+  }
+  const MethodScores scores(*input.x);
+  corrector.fit(propense_corrector_input{sizeof(propense_corrector_input), &scores.view, goal,
+                                         label.data(), weight.data(), answer.data(),
+                                         answer_weight.data(), input.group, 1});
+}
+
 }  // namespace
 
 Problem Problem::with_rows(const std::vector<std::int64_t>& rows) const {
@@ -99,7 +133,7 @@ Problem Subject::simulated(std::int64_t rows, std::int64_t columns, std::uint64_
     problem.propensity.push_back(0.3 + 0.5 * statistics::sigmoid(x(2)));
     problem.target.push_back(random.bernoulli(problem.propensity[i]) && y ? 1 : 0);
   }
-  if (is(PROPENSE_KIND_LABELER)) problem.target = problem.truth;
+  if (is(PROPENSE_KIND_LABELER) || is(PROPENSE_KIND_CORRECTOR)) problem.target = problem.truth;
   return problem;
 }
 
@@ -145,7 +179,9 @@ void Subject::lend(const Problem& problem, const Use& use) const {
 }
 
 void Subject::fit(runtime::Instance& instance, const Problem& problem) const {
-  lend(problem, [&](const auto& input) { instance.fit(input); });
+  lend(problem, [&](const auto& input) {
+    is(PROPENSE_KIND_CORRECTOR) ? teach(instance, input, problem.goal) : instance.fit(input);
+  });
 }
 
 Values Subject::out_of_sample(const runtime::Instance& instance, const Problem& problem) const {
@@ -154,13 +190,40 @@ Values Subject::out_of_sample(const runtime::Instance& instance, const Problem& 
   return scores;
 }
 
+// A certain candidate gets -1, which unlike infinity can be compared.
+Values Subject::weights_of(runtime::Instance& chooser, const Problem& problem) const {
+  const std::int64_t rows = problem.x.rows;
+  const Values ones(rows, 1);
+  const Values& amounts = problem.propensity;
+  const std::vector<std::int64_t> groups(problem.truth.begin(), problem.truth.end());
+  const runtime::Matrix none = runtime::Matrix::dense(rows, 0);
+  const propense_matrix no_features = none.view();
+  Values weights;
+  lend(problem, [&](const auto& input) {
+    weights =
+        chooser.choose({sizeof(propense_chooser_input),
+                        chooser.can(PROPENSE_CAN_NEEDS_FEATURES) ? input.x : &no_features,
+                        problem.goal, MethodScores(*input.x).p_hidden.data(), ones.data(),
+                        amounts.data(), Values(amounts.rbegin(), amounts.rend()).data(),
+                        ones.data(), std::ceil(static_cast<double>(rows) / 10), groups.data(), 1});
+  });
+  for (double& weight : weights) {
+    expect(weight >= 0, fmt::format("it gave the weight {}; expected 0 or more", weight));
+    if (std::isinf(weight)) weight = -1;
+  }
+  return weights;
+}
+
 runtime::Products Subject::generate(runtime::Instance& instance, const Problem& problem) const {
   runtime::Products products;
+  if (is(PROPENSE_KIND_CHOOSER))
+    return {{"weights", {problem.x.rows, 1, weights_of(instance, problem), {}, {}}}};
   lend(problem, [&](const auto& input) { products = instance.generate(input); });
   return products;
 }
 
 std::vector<const char*> Subject::outputs() const {
+  if (is(PROPENSE_KIND_CORRECTOR)) return {};
   if (is(PROPENSE_KIND_POSTERIOR)) return {PROPENSE_OUTPUT_TARGET};
   if (is(PROPENSE_KIND_LEARNER)) return {PROPENSE_OUTPUT_CLASS};
   if (!component_.can(PROPENSE_CAN_CLASS_POSTERIOR)) return {PROPENSE_OUTPUT_PROPENSITY};
@@ -171,6 +234,7 @@ Values Subject::scores(const runtime::Instance& instance, const runtime::Matrix&
                        Layout layout) const {
   const Arranged lent(x, layout);
   Values all;
+  if (is(PROPENSE_KIND_CORRECTOR)) all = instance.correct(MethodScores(lent.view()).view);
   for (const char* output : outputs()) {
     std::ranges::copy(instance.predict(output, lent.view()), std::back_inserter(all));
   }

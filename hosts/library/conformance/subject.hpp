@@ -24,6 +24,7 @@ struct Problem {
   double prevalence = 0;
   bool warm_start = false;
   std::int64_t step_limit = 0;
+  const char* goal = PROPENSE_GOAL_ESTIMATE;
   Layout layout = Layout::rows;  // in which the component sees `x`, and the rows that it scores
 
   Problem with_rows(const std::vector<std::int64_t>& rows) const;
@@ -42,7 +43,9 @@ class Subject {
 
   const runtime::Component& component() const { return component_; }
   bool is(const char* kind) const { return component_.kind == kind; }
-  bool generates() const { return is(PROPENSE_KIND_LABELER) || is(PROPENSE_KIND_SAMPLER); }
+  bool generates() const {
+    return is(PROPENSE_KIND_LABELER) || is(PROPENSE_KIND_SAMPLER) || is(PROPENSE_KIND_CHOOSER);
+  }
 
   // An ordinary problem for its kind, and further rows of the same population.
   const Problem& problem() const { return problem_; }
@@ -77,6 +80,8 @@ class Subject {
  private:
   template <class Use>
   void lend(const Problem& problem, const Use& use) const;
+
+  Values weights_of(runtime::Instance& chooser, const Problem& problem) const;
 
   runtime::Engine& serial_;
   runtime::Engine& parallel_;

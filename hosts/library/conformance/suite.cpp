@@ -10,7 +10,8 @@ bool applies(const Check& check, const runtime::Component& component) {
   if (check.capability != nullptr && !component.can(check.capability)) return false;
   const std::string_view kind = component.kind;
   if (check.kind == trainable)
-    return kind != PROPENSE_KIND_LABELER && kind != PROPENSE_KIND_SAMPLER;
+    return kind != PROPENSE_KIND_LABELER && kind != PROPENSE_KIND_SAMPLER &&
+           kind != PROPENSE_KIND_CHOOSER;
   return check.kind == any_kind || check.kind == kind;
 }
 

@@ -6,10 +6,7 @@
 #include <algorithm>
 #include <map>
 
-#include "fitting/calibration.hpp"
-#include "propense/random.hpp"
 #include "statistics/metrics.hpp"
-#include "statistics/regression.hpp"
 
 namespace propense::fitting {
 
@@ -67,45 +64,6 @@ std::int64_t Checks::count(bool positive) const {
            std::ranges::count(pooled_.gone, verdict, &Pooled::Row::verdict);
   };
   return with(1, Verdict::yes) + (positive ? 0 : with(0, Verdict::no));
-}
-
-std::vector<double> Checks::learn(const runtime::Matrix& x, const Prediction& scores,
-                                  const Study& study, std::uint64_t seed) {
-  // A case teaches through its first row. One that was passed over holds the level, since the rows
-  // that do get an answer may be all of one class.
-  std::map<std::int64_t, std::size_t> example_of;
-  std::vector<Example> examples;
-  std::vector<std::int64_t> open;
-  for (std::int64_t row = 0; row < x.rows; ++row) {
-    if (is_open(row)) open.push_back(row);
-    if (!has_answer(row) && !is_unknown(row)) continue;
-    if (example_of.try_emplace(study.unit_of(row), examples.size()).second)
-      examples.push_back({row, has_answer(row) ? answer[row] : by_method_[row]});
-  }
-
-  // Rows that were picked, or removed, for their class would teach nothing but one class. They are
-  // set against the other unlabeled rows, each of which is as positive as the model says.
-  constexpr std::int64_t fewest_of_a_class = 5;
-  const auto yes = std::ranges::count(answer, 1.0);
-  const auto no = std::ranges::count(answer, 0.0);
-  if ((!is_sample || !pooled_.gone.empty()) && std::min(yes, no) < fewest_of_a_class) {
-    const auto chosen =
-        statistics::random_rows(std::ssize(open), 3000, derive_seed(seed, "anchors"));
-    const double weight = static_cast<double>(open.size() * (examples.size() + 1e-9)) /
-                          static_cast<double>(chosen.size() * (yes + no + 1e-9));
-    for (const auto k : chosen) examples.push_back({open[k], by_method_[open[k]], weight});
-  }
-
-  const Calibration form{.largest_value = largest_taught_value};
-  const Lesson lesson = learn_correction(x, scores, examples, form.of_hidden, is_sample ? 2 : 10);
-  expected.resize(x.rows);
-  for (std::int64_t row = 0; row < x.rows; ++row) {
-    double z = form.log_odds(lesson.coefficients, x, scores, row);
-    if (has_answer(row)) z -= lesson.own_pull[example_of.at(study.unit_of(row))];
-    expected[row] = statistics::sigmoid(z);
-  }
-  if (is_sample) judge_unreached(scores, study);
-  return lesson.coefficients;
 }
 
 // New rows may be labeled as the old ones were, or their labels may not have come yet. The estimate

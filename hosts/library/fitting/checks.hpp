@@ -4,12 +4,15 @@
 #include <cmath>
 #include <vector>
 
+#include "fitting/correction.hpp"
 #include "fitting/pooling.hpp"
 #include "fitting/second_look.hpp"
 #include "runtime/matrix.hpp"
 #include "statistics/intervals.hpp"
 
 namespace propense::fitting {
+
+struct Fit;
 
 // Of some unlabeled rows. All counts are the population's.
 struct Remainder {
@@ -29,8 +32,11 @@ class Checks {
   // Each has one value a row.
   std::vector<double> answer;  // 1, 0 or NaN. A picked row that was labeled later has 1.
   std::vector<double> reach;   // how many other rows its answer stands for
-  // p_hidden as the answers teach it. That of a row with an answer is by the others alone.
+  // p_hidden for the count, by a corrector that saw no answer in the row's fold.
   std::vector<double> expected{};
+  // p_hidden for the next draw, by one that saw all answers and had this goal.
+  std::vector<double> taught{};
+  std::string goal{};
   std::optional<SecondLook> second_look;
   bool is_sample = false;  // whether the answers speak for rows beside their own
 
@@ -40,9 +46,10 @@ class Checks {
   // The rows with an answer; with `positive`, those whose answer is yes.
   std::int64_t count(bool positive = false) const;
 
-  // Fills in `expected`, and returns the coefficients of Calibration::of_hidden behind it.
-  std::vector<double> learn(const runtime::Matrix& x, const Prediction& scores, const Study& study,
-                            std::uint64_t seed);
+  // Fills in `expected` and `taught`, and returns the corrector behind the latter.
+  Corrector learn(const Fit& fit, Notices& warnings);
+  // `taught`, for a draw that may have another goal.
+  std::vector<double> taught_for(const Fit& fit, std::string_view wanted) const;
   // Rows that no draw reached may hold these multiples of the hidden positives that the method
   // itself gave them.
   void allow_for_unreached(statistics::Interval multiples);
@@ -58,6 +65,8 @@ class Checks {
   struct Term;
   bool is_open(std::int64_t row) const { return labels_[row] == 0 && !has_answer(row); }
   bool is_unknown(std::int64_t row) const;
+  Lesson lesson(const Fit& fit, std::string_view for_goal) const;
+  void hold_out(const Fit& fit, const ScoredRows& rows);
   Remainder of_reached(Study::Rows rows, const Study& study, std::span<const double> counts) const;
   void judge_unreached(const Prediction& scores, const Study& study);
 

@@ -39,6 +39,7 @@ struct Draw {
   // By row. It could reach the unlabeled ones that no earlier draw had picked.
   std::shared_ptr<const std::vector<Standing>> standing{};
   double rows_gone = 0;  // that were unlabeled then, and have left the table
+  std::string goal{};    // of a review's round
 
   // The first picks, up to the last that has a verdict. Only the rest were dropped by chance.
   std::size_t worked() const;

@@ -100,19 +100,19 @@ Fit prepared(Model model, tables::Dataset data, runtime::Matrix x, const Evidenc
           std::move(model), {},           std::move(warnings), std::move(draws)};
 }
 
-// The shift of these log odds at which the rows that have no answer hold so many positives.
-double shift_to_hold(double positives, const Fit& fit,
-                     const std::function<double(std::int64_t)>& log_odds) {
-  std::vector<double> z;
-  std::vector<double> counts;
+// How many of the population each row stands for, if its class is not known.
+std::vector<double> open_counts(const Fit& fit) {
+  std::vector<double> counts = fit.study.counts();
   for (std::int64_t row = 0; row < fit.data.rows; ++row) {
-    if (fit.data.facts.label[row] == 1 || (fit.checks && fit.checks->has_answer(row))) continue;
-    z.push_back(log_odds(row));
-    counts.push_back(fit.study.counts()[row]);
+    if (fit.data.facts.label[row] == 1 || (fit.checks && fit.checks->has_answer(row)))
+      counts[row] = 0;
   }
-  if (z.empty()) return 0;
-  return numerics::shift_to_mean(z, counts,
-                                 std::clamp(positives / statistics::sum(counts), 1e-4, 1 - 1e-4));
+  return counts;
+}
+
+// Log odds can be shifted to any mean but 0 and 1.
+double share_to_hold(double positives, double size) {
+  return std::clamp(positives / size, 1e-4, 1 - 1e-4);
 }
 
 // A method with two free factors can meet a prevalence by letting e do the work of y, and its
@@ -133,8 +133,11 @@ void keep_the_ranking(Fit& fit) {
   const Prediction free = method.predict(fit.x.view());
   if (ranking(free.p_hidden) < held + clear_loss) return method.fit(fit.x.view(), fit.evidence);
   const double hidden = fit.study.level().at(*given_prevalence(fit.model.spec, fit.study)).hidden;
-  fit.model.hidden_shift = shift_to_hold(
-      hidden, fit, [&](auto row) { return statistics::log_odds(free.p_hidden[row]); });
+  std::vector<double> z;
+  for (const double p : free.p_hidden) z.push_back(statistics::log_odds(p));
+  const auto counts = open_counts(fit);
+  fit.model.hidden_shift =
+      numerics::shift_to_mean(z, counts, share_to_hold(hidden, statistics::sum(counts)));
   fit.scores = fit.model.own_scores(fit.x);
   fit.warnings.push_back({"level_moved", {}});
 }
@@ -153,35 +156,40 @@ void set_level(Fit& fit) {
   fit.model_level = fit.level;
 }
 
-// Calibration::of_label. Not every method's y e is a good h, and some have no e at all.
-std::vector<double> refitted_to_labels(const Fit& fit, const Calibration& form) {
-  const auto& [labels, weights] = std::tie(fit.evidence.labels, fit.evidence.weights);
-  std::vector<Example> examples;
-  for (const auto row :
-       fit.study.random_rows(4000, derive_seed(fit.model.spec.seed, "calibration"))) {
-    examples.push_back({row, labels[row], weights.empty() ? 1 : weights[row]});
-  }
-  auto coefficients = learn_correction(fit.x, fit.scores, examples, form.of_label, 10).coefficients;
-  std::vector<double> z(fit.x.rows);
-  for (std::int64_t row = 0; row < fit.x.rows; ++row)
-    z[row] = form.log_odds(coefficients, fit.x, fit.scores, row);
-  coefficients[0] += numerics::shift_to_mean(z, weights, labeled_share(fit.evidence));
-  return coefficients;
+// Not every method's y e is a good h, and some have no e at all. Answers have no say in it.
+Corrector corrector_of_labels(Fit& fit, const std::optional<Correction>& earlier) {
+  const std::uint64_t seed = derive_seed(fit.model.spec.seed, "calibration");
+  Corrector corrector(fit.model.method.engine(),
+                      fit.model.review(PROPENSE_GOAL_ESTIMATE).label_corrector, seed);
+  if (earlier && earlier->of_label.settings() == corrector.settings()) return earlier->of_label;
+  Lesson lesson(fit.evidence);
+  for (const auto row : fit.study.random_rows(4000, seed))
+    lesson.set(row, lesson.label[row], lesson.weight[row]);
+  const ScoredRows rows(fit.x, fit.own_scores);
+  corrector.fit(rows, lesson, fit.warnings);
+  corrector.shift_to_mean(corrector.predict(rows), lesson.weight, labeled_share(fit.evidence));
+  return corrector;
+}
+
+// An earlier release did not say which answers its correction came from. If they are the same, its
+// scores of the open rows still add up to its count.
+bool still_adds_up(const Correction& earlier, const Fit& fit, double found) {
+  const auto counts = open_counts(fit);
+  const double sum =
+      statistics::dot(counts, earlier.of_hidden.predict(ScoredRows(fit.x, fit.own_scores)));
+  const double remaining = fit.level.at(fit.model.prevalence).hidden - found;
+  const double size = statistics::sum(counts);
+  return size == 0 || std::abs(sum / size - share_to_hold(remaining, size)) < 1e-9;
 }
 
 // Any answer teaches the ranking. A random sample of them sets the level too.
-void take_in_answers(Fit& fit, const std::optional<Calibration>& earlier) {
+void take_in_answers(Fit& fit, const std::optional<Correction>& earlier) {
   const std::vector<double> by_model = fit.hidden_by_row();
   Checks& checks = fit.checks.emplace(fit.data, fit.study, fit.draws, fit.scores, fit.warnings);
   if (checks.count() == 0) {
     return fit.checks.reset();
   }
-  Calibration calibration{.largest_value = largest_taught_value};
-  calibration.of_hidden = checks.learn(fit.x, fit.scores, fit.study, fit.model.spec.seed);
-  // Answers have no say in the labels' own model.
-  calibration.of_label = earlier && earlier->largest_value == calibration.largest_value
-                             ? earlier->of_label
-                             : refitted_to_labels(fit, calibration);
+  Correction correction{checks.learn(fit, fit.warnings), corrector_of_labels(fit, earlier)};
 
   const Remainder rest = checks.remainder(fit.study);
   double remaining = rest.estimate;
@@ -197,10 +205,20 @@ void take_in_answers(Fit& fit, const std::optional<Calibration>& earlier) {
     remaining = std::min(remaining, rest.size);
   }
   fit.level.hidden = rest.found + remaining;
-  calibration.of_hidden[0] += shift_to_hold(remaining, fit, [&](std::int64_t row) {
-    return calibration.log_odds(calibration.of_hidden, fit.x, fit.scores, row);
-  });
-  fit.model.calibration = std::move(calibration);
+  const auto counts = open_counts(fit);
+  if (const double size = statistics::sum(counts); size > 0)
+    correction.of_hidden.shift_to_mean(checks.taught, counts, share_to_hold(remaining, size));
+
+  // Without a new answer or other settings, the scores stay as they were.
+  const auto made_from =
+      fmt::format("{} {} {} {} {:.9g} {:.9g}", correction.of_hidden.settings(), checks.goal,
+                  checks.count(), checks.count(true), rest.found, remaining);
+  correction.digest = derive_seed(0, made_from);
+  if (earlier && (earlier->digest == 0 ? fit.model.spec.review.find("corrector") == nullptr &&
+                                             still_adds_up(*earlier, fit, rest.found)
+                                       : earlier->digest == correction.digest))
+    correction.of_hidden = earlier->of_hidden;
+  fit.model.correction = std::move(correction);
 }
 
 // From the method's own scores to all that the fit says.
@@ -208,7 +226,7 @@ void settle(Fit& fit) {
   fit.scores = fit.own_scores;
   fit.warnings = fit.own_warnings;
   fit.checks.reset();
-  const auto earlier = std::exchange(fit.model.calibration, std::nullopt);
+  const auto earlier = std::exchange(fit.model.correction, std::nullopt);
   set_level(fit);
   if (!fit.draws.empty()) take_in_answers(fit, earlier);
   fit.model.finish(fit.x, fit.scores);

@@ -80,6 +80,7 @@ class Method {
   Method(runtime::Engine& engine, MethodSpec spec, std::uint64_t seed);
 
   const MethodSpec& spec() const { return spec_; }
+  runtime::Engine& engine() const { return stages().back()->engine(); }
 
   void fit(const propense_matrix& x, const Evidence& evidence);
   Prediction predict(const propense_matrix& x) const;

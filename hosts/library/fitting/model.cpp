@@ -12,22 +12,37 @@
 namespace propense::fitting {
 namespace {
 
-std::vector<double> stored_coefficients(const nlohmann::json& stored, std::size_t width) {
-  const std::size_t terms = Calibration::score_terms;
-  if (stored.size() == terms || stored.size() == terms + width) return stored;
-  throw InputError("the model file is damaged: its calibration does not match its columns");
+// Releases up to 0.2 stored the coefficients of the one corrector that there was.
+void upgrade_calibration(nlohmann::json& content, runtime::State& state, std::int64_t width) {
+  constexpr std::int64_t terms = 3;
+  const nlohmann::json stored = content.at("calibration");
+  const double largest = std::abs(stored.value("largest_value", 1e308));
+  for (const std::string score : {"hidden", "label"}) {
+    std::vector<double> coefficients = stored.at(score);
+    if (std::ssize(coefficients) != terms && std::ssize(coefficients) != terms + width)
+      throw InputError("the model file is damaged: its calibration does not match its columns");
+    coefficients.resize(terms + width);
+    runtime::State& own = state.children.emplace_back();
+    own.key = score == "hidden" ? "corrector" : "label_corrector";
+    own.columns = width;
+    own.arrays = {{"coefficients", {terms + width, 1, coefficients}},
+                  {"largest_value", {1, 1, {largest}}}};
+    content["correction"][own.key] = {
+        {"component", "{use: logistic_correction, start: p_" + score + "}"}, {"shift", 0}};
+  }
+  content["correction"]["digest"] = 0;
 }
 
 }  // namespace
 
 Prediction Model::own_scores(const runtime::Matrix& x) const {
   Prediction scores = method.predict(x.view());
-  if (hidden_shift != 0) Calibration{.of_hidden = {hidden_shift, 1, 0}}.apply(x, scores);
+  if (hidden_shift != 0) shift_hidden(scores, hidden_shift);
   return scores;
 }
 
 void Model::finish(const runtime::Matrix& x, Prediction& scores) const {
-  if (calibration) calibration->apply(x, scores);
+  if (correction) correction->apply(x, scores);
   // Beside a separate sample of positives, the unlabeled rows are the population.
   if (spec.data.design == tables::Design::case_control) scores.p_positive = scores.p_hidden;
 }
@@ -49,37 +64,44 @@ std::string Model::to_bytes() const {
   kept.verified_sheets.clear();
   kept.positives.clear();
   kept.data.positives_sheet.clear();
-  kept.analysis = {};
+  kept.analysis = kept.review = {};
+  if (correction) {
+    kept.review = runtime::Config::map();
+    kept.review.set("corrector", correction->of_hidden.config());
+    kept.review.set("label_corrector", correction->of_label.config());
+  }
   kept.memory.reset();
   nlohmann::json content = {{"pipeline", runtime::to_yaml(kept.to_config())},
                             {"encoder", encoder.to_json()},
                             {"prevalence", prevalence}};
-  if (calibration) {
-    content["calibration"] = {{"hidden", calibration->of_hidden},
-                              {"label", calibration->of_label},
-                              {"largest_value", calibration->largest_value}};
+  runtime::State state = method.save();
+  if (correction) {
+    content["correction"] = {
+        {"corrector", correction->of_hidden.save("corrector", state)},
+        {"label_corrector", correction->of_label.save("label_corrector", state)},
+        {"digest", correction->digest}};
   }
   if (hidden_shift != 0) content["hidden_shift"] = hidden_shift;
   if (profile) content["profile"] = profile->to_json();
-  return runtime::pack_model(content, method.save());
+  return runtime::pack_model(content, state);
 }
 
 Model Model::from_bytes(runtime::Engine& engine, std::string_view bytes,
                         const std::string& source) {
   try {
     nlohmann::json content;
-    const runtime::State state = runtime::unpack_model(bytes, content);
+    runtime::State state = runtime::unpack_model(bytes, content);
     const auto config = runtime::parse_yaml_value(content.at("pipeline").get<std::string>(), "");
     const auto spec = PipelineSpec::resolve(engine.registry(), config);
     Model model{spec, tables::Encoder::from_json(content.at("encoder")),
                 Method(engine, spec.method, spec.seed), content.at("prevalence")};
     model.method.load(state);
-    if (content.contains("calibration")) {
-      const nlohmann::json& stored = content.at("calibration");
-      model.calibration = {stored_coefficients(stored.at("hidden"), model.encoder.width()),
-                           stored_coefficients(stored.at("label"), model.encoder.width())};
-      double& largest = model.calibration->largest_value;
-      largest = std::abs(stored.value("largest_value", largest));
+    if (content.contains("calibration")) upgrade_calibration(content, state, model.encoder.width());
+    if (content.contains("correction")) {
+      const nlohmann::json& stored = content.at("correction");
+      model.correction = {Corrector::load(engine, stored, "corrector", state),
+                          Corrector::load(engine, stored, "label_corrector", state),
+                          stored.at("digest")};
     }
     model.hidden_shift = content.value("hidden_shift", 0.0);
     if (content.contains("profile")) {

@@ -4,9 +4,10 @@
 #include <string>
 #include <string_view>
 
-#include "fitting/calibration.hpp"
+#include "fitting/correction.hpp"
 #include "fitting/pipeline_spec.hpp"
 #include "fitting/profile.hpp"
+#include "fitting/review_spec.hpp"
 #include "tables/encoder.hpp"
 
 namespace propense::fitting {
@@ -16,12 +17,16 @@ struct Model {
   PipelineSpec spec;
   tables::Encoder encoder;
   Method method;
-  double prevalence = 0;                     // of the training rows
-  std::optional<Calibration> calibration{};  // if the class of any row was known
-  double hidden_shift = 0;                   // of the method's log odds, to a given prevalence
-  std::optional<Profile> profile{};          // absent in the models of the first release
+  double prevalence = 0;                   // of the training rows
+  std::optional<Correction> correction{};  // if the class of any row was known
+  double hidden_shift = 0;                 // of the method's log odds, to a given prevalence
+  std::optional<Profile> profile{};        // absent in the models of the first release
 
-  // What the method says, before any calibration, of rows like those that it was fitted to.
+  ReviewSpec review(std::string_view goal) const {
+    return ReviewSpec::resolve(method.engine().registry(), spec.review, goal);
+  }
+
+  // What the method says, before any correction, of rows like those that it was fitted to.
   Prediction own_scores(const runtime::Matrix& x) const;
   // From those to the scores of the population.
   void finish(const runtime::Matrix& x, Prediction& scores) const;

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "fitting/review_spec.hpp"
 #include "propense/errors.hpp"
 #include "runtime/call.hpp"
 #include "runtime/files.hpp"
@@ -79,7 +80,7 @@ PipelineSpec PipelineSpec::resolve(const runtime::Registry& registry, const Conf
   PipelineSpec spec;
   spec.seed = version_checked_seed(config);
   std::vector<std::string> keys{"version",     "seed", "data",     "labels", "report",
-                                "report_rows", "top",  "analysis", "memory"};
+                                "report_rows", "top",  "analysis", "review", "memory"};
   std::ranges::copy(MethodSpec::keys(), std::back_inserter(keys));
   config.expect_keys("", keys);
 
@@ -115,6 +116,11 @@ PipelineSpec PipelineSpec::resolve(const runtime::Registry& registry, const Conf
   }
   if (const Config* memory = config.find("memory")) spec.memory = bytes_in(*memory);
   if (const Config* analysis = config.find("analysis")) spec.analysis = *analysis;
+  if (const Config* review = config.find("review")) {
+    for (const char* goal : {PROPENSE_GOAL_ESTIMATE, PROPENSE_GOAL_FIND})
+      ReviewSpec::resolve(registry, *review, goal);
+    spec.review = *review;
+  }
   spec.method = resolve_method(registry, config);
   check_known_share(spec.method,
                     spec.prevalence ? std::optional(spec.prevalence->low) : std::nullopt,
@@ -156,6 +162,7 @@ Config PipelineSpec::to_config() const {
   if (top != default_top) config.set("top", Config::scalar(std::to_string(top)));
   if (memory) config.set("memory", Config::scalar(fmt::format("{}MB", *memory / 1e6)));
   if (!analysis.is_null()) config.set("analysis", analysis);
+  if (!review.is_null()) config.set("review", review);
   return config;
 }
 

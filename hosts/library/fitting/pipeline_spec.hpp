@@ -30,6 +30,7 @@ struct PipelineSpec {
   std::optional<double> memory{};           // in bytes
   std::optional<std::int64_t> most_rows{};  // of a sample; no key, as only frames in parts set it
   runtime::Config analysis{};               // as given: the layer above reads it
+  runtime::Config review{};                 // as given, since its defaults depend on a round's goal
 
   bool gives_level() const { return prevalence || label_frequency; }
 

@@ -35,7 +35,7 @@ void Moments::add(const runtime::Matrix& x, std::span<const double> weights,
     weight += weights[row];
     runtime::for_each_entry(x.view(), row, [&](std::int64_t column, double value) {
       if (place[column] < 0) return;
-      value = std::clamp(value, -largest_taught_value, largest_taught_value);
+      value = std::clamp(value, -largest_value, largest_value);
       sums[place[column]] += weights[row] * value;
       squares[place[column]] += weights[row] * value * value;
     });

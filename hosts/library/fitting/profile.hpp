@@ -11,6 +11,9 @@
 
 namespace propense::fitting {
 
+// An encoded value counts up to this size, so that no cell decides alone.
+inline constexpr double largest_value = 6;
+
 struct Fit;
 
 // Weighted sums over rows, of chosen encoded columns.

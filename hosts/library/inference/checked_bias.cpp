@@ -84,23 +84,24 @@ std::optional<BiasTest> test_on_checked_rows(const fitting::Fit& fit) {
   };
 
   // The direction leans towards the labeled rows' own noise, by `own_part` on average.
-  fitting::Calibration direction{.largest_value = fitting::largest_taught_value};
-  direction.of_label.assign(fitting::Calibration::score_terms + fit.x.columns, 0);
+  std::vector<double> direction(fit.x.columns);
   double own_part = 0;
   double length = 1e-12;
   for (std::size_t k = 0; k < columns.size(); ++k) {
     const Spread labeled = spread_of(moments[Samples::labeled], k, labeled_size);
     const Spread others = spread_of(moments[Samples::unlabeled], k, 0);
     const double variance = labeled.variance + others.variance + 1e-9;
-    direction.of_label[fitting::Calibration::score_terms + columns[k]] =
-        (labeled.mean - others.mean) / variance;
+    direction[columns[k]] = (labeled.mean - others.mean) / variance;
     own_part += labeled.variance / variance / labeled_size;
     length += std::pow(labeled.mean - others.mean, 2) / variance;
   }
   runtime::Matrix along = runtime::Matrix::dense(fit.x.rows, 1);
   const double scale = 0.5 / std::sqrt(length);  // to stay within what Moments counts in full
   for (std::int64_t row = 0; row < fit.x.rows; ++row) {
-    along.values[row] = scale * direction.log_odds(direction.of_label, fit.x, fit.scores, row);
+    runtime::for_each_entry(fit.x.view(), row, [&](std::int64_t column, double value) {
+      along.values[row] += scale * direction[column] *
+                           std::clamp(value, -fitting::largest_value, fitting::largest_value);
+    });
   }
   const double overall = apart(samples.moments(along, {0}), 0, scale * own_part);
 

@@ -17,6 +17,7 @@ struct HiddenList {
     std::int64_t rank = 0;  // as in scores.csv, where rows with an answer have one too
     double p_hidden = 0;
     Reasons reasons{};
+    Entries features{};  // only from likeliest_in_whole_table
   };
 
   // How many of the likeliest open rows a fit's list needs to know.

@@ -67,8 +67,8 @@ TypicalRow::TypicalRow(const fitting::Model& model)
     const Source& source = sources[origins_[j]];
     if (!is_category(source) || source.is_text) continue;
     const auto& [negatives, positives] = model.profile->by_class;
-    const double one = std::min(source.indicators[j - places_[origins_[j]].indicator],
-                                fitting::largest_taught_value);
+    const double one =
+        std::min(source.indicators[j - places_[origins_[j]].indicator], fitting::largest_value);
     const double share =
         (negatives.sums[k] + positives.sums[k]) / (negatives.weight + positives.weight) / one;
     if (!(share > 0)) continue;

@@ -34,7 +34,12 @@ class Leaders {
     std::vector<HiddenList::Row> rows;
     for (const auto& [key, row] : kept_) {
       const auto answered_above = std::ranges::lower_bound(answered_, key) - answered_.begin();
-      rows.push_back({key.second, row.first, 1 + std::ssize(rows) + answered_above, -key.first});
+      rows.push_back({key.second,
+                      row.first,
+                      1 + std::ssize(rows) + answered_above,
+                      -key.first,
+                      {},
+                      row.second});
     }
     return rows;
   }

@@ -179,8 +179,8 @@ std::vector<Placed> Roll::place(const Ledger& ledger, const tables::Dataset& dat
           table_.source_name(), snapshot.labels_lost, snapshot.labeled, entry.round));
     }
 
-    Placed& placed = all.emplace_back(
-        Placed{k, {entry.chances, !is_column, {}, snapshot.standing, snapshot.rows_gone}});
+    Placed& placed = all.emplace_back(Placed{
+        k, {entry.chances, !is_column, {}, snapshot.standing, snapshot.rows_gone, entry.goal}});
     placed.is_second_look = entry.goal == second_look;
     const auto is_marked = [&](std::int64_t row, double chance) {
       const auto found = std::ranges::equal_range(column->picks, row, {}, &Draw::Pick::row);

@@ -29,7 +29,7 @@ std::string hidden_csv(const fitting::Fit& fit, const inference::HiddenList& lis
   fitting::ListedCells listed{{fit.data.id_name, "rank", "p_hidden"}};
   for (std::size_t k = 1; k <= count; ++k) listed.header.push_back(fmt::format("reason_{}", k));
   std::vector<std::int64_t> places;
-  for (const auto& [place, id, rank, p_hidden, reasons] : list.rows) {
+  for (const auto& [place, id, rank, p_hidden, reasons, encoded] : list.rows) {
     places.push_back(place);
     auto& line = listed.rows.emplace_back(std::vector<std::string>{id, std::to_string(rank), ""});
     fitting::append_score(line.back(), p_hidden);

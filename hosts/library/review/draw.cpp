@@ -15,40 +15,31 @@ namespace {
 
 using Column = std::vector<double>;
 
-// This share of the chances ignores the model, which bounds the weights where it is sure and wrong.
-constexpr double even_share = 0.25;
-// To find cases, one check in so many is drawn by chance, and the others by rank.
-constexpr std::int64_t checks_per_chance = 20;
+// Whatever a chooser says, a candidate gets this much of the weight that an even draw would give
+// it.
+constexpr double least_share = 0.1;
 
-// Neyman's allocation follows the deviation of the answer. Small groups get more than their part,
-// by the square root of how small they are: halfway to being known as well as the large ones.
-Column worth_of(std::span<const Candidate> candidates, Goal goal) {
-  Column worth;
-  Column counts;
-  for (const auto& [row, p, count, is_new, groups] : candidates) {
-    worth.push_back(goal == Goal::find ? p : std::sqrt(p * (1 - p)));
-    counts.push_back(count);
+// What is no weight counts as 0, and a certain candidate as the heaviest of the others.
+Column with_floor(Column worth, std::span<const Candidate> candidates) {
+  double heaviest = 0;
+  for (const double own : worth) heaviest = std::isfinite(own) ? std::max(heaviest, own) : heaviest;
+  double total = 0;
+  double count = 0;
+  for (std::size_t i = 0; i < worth.size(); ++i) {
+    worth[i] = heaviest > 0 && worth[i] > 0 ? std::min(1.0, worth[i] / heaviest) : 0;
+    total += worth[i];
+    count += candidates[i].count;
   }
-  const double even = statistics::mean(worth, counts) * even_share / (1 - even_share) + 1e-9;
-  for (std::size_t i = 0; i < worth.size(); ++i) worth[i] = counts[i] * (worth[i] + even);
-  if (goal == Goal::find || candidates[0].groups.empty()) return worth;
-
-  Column favoured(worth.size());
-  for (std::size_t column = 0; column < candidates[0].groups.size(); ++column) {
-    std::map<std::size_t, double> totals;
-    for (std::size_t i = 0; i < worth.size(); ++i) totals[candidates[i].groups[column]] += worth[i];
-    double whole = 0;
-    for (const auto& [group, total] : totals) whole += std::sqrt(total);
-    for (std::size_t i = 0; i < worth.size(); ++i) {
-      favoured[i] += worth[i] / std::sqrt(totals[candidates[i].groups[column]]) / whole;
-    }
-  }
-  return favoured;
+  const double least = least_share * std::max(1.0, total) / count;
+  for (std::size_t i = 0; i < worth.size(); ++i)
+    worth[i] = std::max(worth[i], least * candidates[i].count);
+  return worth;
 }
 
 // New rows get twice the checks that would bring them level with the others, and at most this
 // share.
-void favour_new_rows(Column& worth, std::span<const Candidate> candidates, const Order& order) {
+void favour_new_rows(Column& worth, std::span<const Candidate> candidates, double earlier_checks,
+                     double checks) {
   constexpr double largest_share = 0.8;
   std::array<double, 2> sizes{};
   std::array<double, 2> totals{};
@@ -58,13 +49,13 @@ void favour_new_rows(Column& worth, std::span<const Candidate> candidates, const
   }
   if (sizes[0] == 0 || sizes[1] == 0) return;
   const double own = sizes[1] / (sizes[0] + sizes[1]);
-  const double wanted = own + 2 * own * order.earlier_checks / static_cast<double>(order.count);
+  const double wanted = own + 2 * own * earlier_checks / checks;
   const double share = std::max(own, std::min(wanted, largest_share));
   for (std::size_t i = 0; i < worth.size(); ++i)
     worth[i] *= candidates[i].is_new ? share / totals[1] : (1 - share) / totals[0];
 }
 
-const std::vector<std::string> goal_names{"estimate", "find"};
+const std::vector<std::string> goal_names{PROPENSE_GOAL_ESTIMATE, PROPENSE_GOAL_FIND};
 
 }  // namespace
 
@@ -77,37 +68,63 @@ Goal goal_named(std::string_view name) {
                    runtime::suggestion(name, goal_names));
 }
 
-Column chances(std::span<const Candidate> candidates, const Order& order) {
-  const Goal goal = order.goal;
-  std::int64_t count = order.count;
+Prices::Prices(std::span<const Candidate> candidates, const Order& order)
+    : each(candidates.size(), 1), budget(static_cast<double>(order.count)) {
+  if (order.budget <= 0 || candidates.empty()) return;
+  std::ranges::transform(candidates, each.begin(), &Candidate::cost);
+  budget = order.budget;
+  const auto [cheapest, dearest] = std::ranges::minmax(each);
+  if (cheapest < dearest || cheapest > budget) return;
+  budget = std::floor(budget / cheapest + 1e-9);
+  std::ranges::fill(each, 1);
+}
+
+Column chances(std::span<const Candidate> candidates, const Order& order, const Chooser& chooser) {
+  const Prices prices(candidates, order);
+  const Column& price = prices.each;
   Column chance(candidates.size(), 1);
-  if (count >= std::ssize(candidates)) return chance;
-  Column worth = worth_of(candidates, goal);
-  favour_new_rows(worth, candidates, order);
-  // The certain ones leave from the back of this.
-  auto open = runtime::all_rows(std::ssize(candidates));
-  if (goal == Goal::find) {
-    const auto by_chance = (count + checks_per_chance - 1) / checks_per_chance;
-    std::ranges::stable_sort(open, {}, [&](std::int64_t i) { return candidates[i].p_hidden; });
-    open.resize(open.size() - (count - by_chance));
-    count = by_chance;
+  if (prices.budget >= statistics::sum(price)) return chance;
+  const Column wished = chooser(candidates, order);
+  Column worth = with_floor(wished, candidates);
+  favour_new_rows(worth, candidates, order.earlier_checks, prices.budget / statistics::mean(price));
+
+  // Room is kept for a pick by chance. Unequal prices leave part of a last row, which needs more.
+  const auto [cheapest, dearest] = std::ranges::minmax(price);
+  const double room =
+      cheapest < dearest ? std::min(dearest, prices.budget / 20) : std::min(dearest, prices.budget);
+  double left = prices.budget - (cheapest < dearest ? room : 0);
+  const auto take = [&](std::int64_t i) {
+    if (left - price[i] < room) return false;
+    left -= price[i];
+    return true;
+  };
+  std::vector<std::int64_t> open;
+  std::vector<std::int64_t> certain;
+  for (std::int64_t i = 0; i < std::ssize(wished); ++i)
+    (wished[i] == std::numeric_limits<double>::infinity() ? certain : open).push_back(i);
+  std::ranges::stable_sort(certain, std::greater(), [&](std::int64_t i) {
+    return candidates[i].p_hidden * candidates[i].value / candidates[i].cost;
+  });
+  for (const auto i : certain) {
+    if (!take(i)) open.push_back(i);
   }
+
+  // Those whose weight comes to more than one pick are certain too.
   std::ranges::stable_sort(open, {}, [&](std::int64_t i) { return worth[i]; });
-  double total = statistics::sum(runtime::select_rows(worth, open));
-  for (; count > 1 && static_cast<double>(count) * worth[open.back()] >= total; --count) {
-    total -= worth[open.back()];
-    open.pop_back();
-  }
-  for (const auto i : open)
-    chance[i] = std::min(1.0, static_cast<double>(count) * worth[i] / total);
+  double total = 0;
+  for (const auto i : open) total += worth[i] * price[i];
+  for (; left * worth[open.back()] >= total && take(open.back()); open.pop_back())
+    total -= worth[open.back()] * price[open.back()];
+  for (const auto i : open) chance[i] = std::min(1.0, left * worth[i] / total);
   return chance;
 }
 
 // Ordered pivotal sampling (Deville and Tille 1998): neighbours in the order of group and score
-// compete for their joint chance, which spreads the picks evenly along that order.
+// compete for their joint part of the budget, which spreads the picks evenly along that order.
 std::vector<Pick> draw(std::span<const Candidate> candidates, const Order& wanted,
-                       std::uint64_t seed) {
-  const Column chance = chances(candidates, wanted);
+                       const Chooser& chooser, std::uint64_t seed) {
+  const Column chance = chances(candidates, wanted, chooser);
+  const Column price = Prices(candidates, wanted).each;
   Random random(derive_seed(seed, "draw"));
   auto order = runtime::all_rows(std::ssize(candidates));
   random.shuffle(order);
@@ -119,22 +136,27 @@ std::vector<Pick> draw(std::span<const Candidate> candidates, const Order& wante
   const auto pick = [&](std::int64_t i) { picks.push_back({candidates[i].row, chance[i]}); };
   std::int64_t holder = 0;
   double held = 0;
-  for (auto i : order) {
+  for (const auto i : order) {
     if (chance[i] >= 1) {
       pick(i);
       continue;
     }
-    const double joint = held + chance[i];
-    if (joint < 1) {
-      if (random.bernoulli(chance[i] / joint)) holder = i;
-      held = joint;
-      continue;
-    }
-    if (random.bernoulli((1 - chance[i]) / (2 - joint))) std::swap(i, holder);
-    pick(i);
-    held = joint - 1;
+    // One of the two gets all of their joint part, or as much as pays for it, with the chance that
+    // keeps each one's expectation.
+    const double own = chance[i] * price[i];
+    const double joint = held + own;
+    const double gain = std::min(held, price[i] - own);
+    const double loss = std::min(own, price[holder] - held);
+    auto [winner, loser] = std::pair(holder, i);
+    if (held == 0 || random.bernoulli(loss / (gain + loss))) std::swap(winner, loser);
+    const bool is_paid = joint >= price[winner];
+    if (is_paid) pick(winner);
+    holder = is_paid ? loser : winner;
+    held = is_paid ? joint - price[winner] : joint;
   }
-  if (held > 0.5) pick(holder);  // 1, but for rounding
+  // With equal prices this is 0 or 1, but for rounding.
+  const double last = held > 0 ? held / price[holder] : 0;
+  if (last > 1 - 1e-6 || (last > 1e-6 && random.bernoulli(last))) pick(holder);
   random.shuffle(picks);
   return picks;
 }

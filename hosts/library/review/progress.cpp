@@ -6,6 +6,7 @@
 #include "inference/grouping.hpp"
 #include "inference/hidden_list.hpp"
 #include "propense/random.hpp"
+#include "review/chooser.hpp"
 
 namespace propense::review {
 namespace {
@@ -16,8 +17,10 @@ using fitting::Verdict;
 
 // The unlabeled cases that no draw has picked. They are judged by all that the answers taught,
 // before the few random ones set the level.
-std::vector<Candidate> candidates_of(const fitting::Fit& fit) {
-  const auto& p_hidden = fit.checks ? fit.checks->expected : fit.scores.p_hidden;
+std::vector<Candidate> candidates_of(const fitting::Fit& fit, std::optional<Goal> goal = {}) {
+  const auto p_hidden = fit.checks
+                            ? fit.checks->taught_for(fit, goal ? name_of(*goal) : fit.checks->goal)
+                            : fit.scores.p_hidden;
   constexpr std::int64_t none = -1;
   constexpr std::int64_t picked = -2;
   std::vector<std::int64_t> candidate_of(fit.data.rows, none);
@@ -46,10 +49,11 @@ std::vector<Candidate> candidates_of(const fitting::Fit& fit) {
 }
 
 inference::Progress::Outlook outlook(const std::vector<Candidate>& open, std::int64_t rows,
-                                     const fitting::Remainder& rest, double remaining) {
+                                     const fitting::Remainder& rest, double remaining,
+                                     const Chooser& chooser) {
   inference::Progress::Outlook next{std::min(rows, std::ssize(open))};
-  const auto to_find = chances(open, {Goal::find, rows, rest.effective_checks});
-  const auto to_estimate = chances(open, {Goal::estimate, rows, rest.effective_checks});
+  const auto to_find = chances(open, {Goal::find, rows, rest.effective_checks}, chooser);
+  const auto to_estimate = chances(open, {Goal::estimate, rows, rest.effective_checks}, chooser);
   double variance = 0;
   double weight = 0;  // that one check would have, on average over the rows
   for (std::size_t i = 0; i < open.size(); ++i) {
@@ -141,7 +145,7 @@ inference::Progress progress_of(const inference::Summary& summary, const ledger:
   }
   if (rows == 0) rows = progress.rounds.empty() ? 100 : progress.rounds.back().drawn;
   if (const auto open = candidates_of(fit); !open.empty() && rows > 0)
-    progress.outlook = outlook(open, rows, rest, progress.remaining);
+    progress.outlook = outlook(open, rows, rest, progress.remaining, chooser_of(fit));
   return progress;
 }
 
@@ -149,7 +153,7 @@ void draw_round(const fitting::Fit& fit, ledger::Ledger& ledger, ledger::Roll& r
                 std::int64_t rows, std::uint64_t seed, runtime::ThreadPool& pool,
                 Notices& notices) {
   const tables::Dataset& data = fit.data;
-  auto open = candidates_of(fit);
+  auto open = candidates_of(fit, goal);
   if (open.empty()) return notices.push_back({"no_rows_left", {}});
   if (std::ssize(open) < rows) notices.push_back({"few_rows_left", {{"rows", std::ssize(open)}}});
   std::vector<inference::HiddenList::Row> leaders;
@@ -158,8 +162,9 @@ void draw_round(const fitting::Fit& fit, ledger::Ledger& ledger, ledger::Roll& r
 
   ledger::Entry round{.round = ledger.next_round(), .goal = name_of(goal)};
   std::vector<std::int64_t> places;
-  for (const auto& [row, chance] : draw(open, {goal, rows, remainder_of(fit).effective_checks},
-                                        derive_seed(seed, "round", round.round - 1))) {
+  for (const auto& [row, chance] :
+       draw(open, {goal, rows, remainder_of(fit).effective_checks},
+            chooser_of(fit, &notices, leaders), derive_seed(seed, "round", round.round - 1))) {
     if (row >= data.rows) {
       round.picks.push_back({0, leaders[row - data.rows].id, chance});
       places.push_back(leaders[row - data.rows].place);

@@ -87,9 +87,11 @@ fitting::PipelineSpec spec_of_folder(const runtime::Registry& registry, const fs
         ": expected the folder that a fit wrote, with its pipeline.yaml and model.propense");
   }
   Config config = runtime::read_yaml(pipeline_file);
-  changes.expect_keys("", {"data", "top", "report_rows"});
+  changes.expect_keys("", {"data", "top", "report_rows", "review"});
   for (const Config& change : changes.items) {
-    if (change.key != "data") config.set(change.key, change);
+    const Config* present = config.find(change.key);
+    if (change.key != "data")
+      config.set(change.key, present != nullptr ? overlaid(*present, change) : change);
   }
   if (const Config* data = changes.find("data")) {
     data->expect_keys("data", {"file", "by", "positives", "value", "cost"});

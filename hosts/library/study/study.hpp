@@ -49,7 +49,7 @@ class Study {
   static Study restore(runtime::Engine& engine, fitting::PipelineSpec spec, fitting::Model model,
                        const Home& home = {});
   // The folder of a fit, which is made again if its table has changed. `changes` may say where the
-  // files are now, and have `data.by`, `top` and `report_rows`.
+  // files are now, and have `data.by`, `top`, `report_rows` and `review`.
   static Study open(runtime::Engine& engine, const std::filesystem::path& folder,
                     const runtime::Config& changes);
   // In memory, with a ledger of its own.

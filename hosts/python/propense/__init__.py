@@ -1,6 +1,8 @@
 """Biased positive-unlabeled learning, with the library and the plugins of the command line."""
 
 from ._components import (
+    Chooser,
+    Corrector,
     LabelGenerator,
     LabelPosterior,
     Learner,
@@ -19,6 +21,7 @@ from ._library import version as _version
 from ._pipelines import predict_hidden, predict_propensity, reasons
 from ._report import Report
 from ._review import Review
+from ._review_input import ChooserInput, CorrectorInput, ScoredRows
 from ._scorer import PropensityWeightedScorer
 from ._session import catalogue
 from ._simulate import Simulation, simulate
@@ -27,7 +30,11 @@ from ._sklearn import SklearnPosterior
 __version__ = _version()
 __all__ = [
     "Child",
+    "Chooser",
+    "ChooserInput",
     "Context",
+    "Corrector",
+    "CorrectorInput",
     "ExperimentResults",
     "FitInput",
     "InputError",
@@ -40,6 +47,7 @@ __all__ = [
     "PropensityWeightedScorer",
     "Report",
     "Review",
+    "ScoredRows",
     "Simulation",
     "SklearnPosterior",
     "catalogue",

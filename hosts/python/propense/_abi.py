@@ -63,6 +63,43 @@ class FitInput(_Sized):
     )
 
 
+class ScoredRows(_Sized):
+    _fields_ = (
+        ("x", POINTER(Matrix)),
+        ("p_hidden", _Address),
+        ("p_label", _Address),
+        ("p_positive", _Address),
+    )
+
+
+class CorrectorInput(_Sized):
+    _fields_ = (
+        ("rows", POINTER(ScoredRows)),
+        ("goal", c_char_p),
+        ("label", _Address),
+        ("weight", _Address),
+        ("answer", _Address),
+        ("answer_weight", _Address),
+        ("group", _Address),
+        ("is_sample", c_int64),
+    )
+
+
+class ChooserInput(_Sized):
+    _fields_ = (
+        ("x", POINTER(Matrix)),
+        ("goal", c_char_p),
+        ("p_hidden", _Address),
+        ("count", _Address),
+        ("value", _Address),
+        ("cost", _Address),
+        ("price", _Address),
+        ("budget", c_double),
+        ("groups", _Address),
+        ("grouping_count", c_int64),
+    )
+
+
 class Parameter(_Sized):
     _fields_ = (
         ("name", c_char_p),
@@ -125,6 +162,9 @@ Fit = CFUNCTYPE(_Status, _Instance, POINTER(FitInput))
 Predict = CFUNCTYPE(_Status, _Instance, c_char_p, POINTER(Matrix), _Address)
 OutOfSample = Generate = CFUNCTYPE(_Status, _Instance, POINTER(FitInput), _Address)
 State = CFUNCTYPE(_Status, _Instance, _Archive)
+FitCorrector = CFUNCTYPE(_Status, _Instance, POINTER(CorrectorInput))
+Correct = CFUNCTYPE(_Status, _Instance, POINTER(ScoredRows), _Address)
+Choose = CFUNCTYPE(_Status, _Instance, POINTER(ChooserInput), _Address)
 
 
 class Component(_Sized):
@@ -143,6 +183,10 @@ class Component(_Sized):
         ("out_of_sample", OutOfSample),
         ("state", State),
         ("generate", Generate),
+        ("predict_both", _Address),
+        ("fit_corrector", FitCorrector),
+        ("correct", Correct),
+        ("choose", Choose),
     )
 
 

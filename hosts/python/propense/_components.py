@@ -17,6 +17,7 @@ from . import _abi
 from ._context import Context
 from ._fit_input import FitInput
 from ._library import Floats
+from ._review_input import ChooserInput, CorrectorInput, ScoredRows
 
 
 @dataclass(frozen=True)
@@ -175,3 +176,30 @@ class LabelGenerator(Component):
     def labels(self, data: FitInput, e: Floats) -> ArrayLike:
         """s for each row."""
         return np.where(self.context.random("labels").random(len(e)) < e, data.target, 0)
+
+
+class Corrector(Component):
+    """Learns p_hidden from a review's answers. Its attributes are its state, so they should pickle.
+
+    The host holds answers out for the count, and sets the level of the scores.
+    """
+
+    _kind = "corrector"
+
+    @abstractmethod
+    def fit(self, data: CorrectorInput) -> object:
+        """May be called again, and then starts afresh."""
+
+    @abstractmethod
+    def predict(self, rows: ScoredRows) -> ArrayLike:
+        """p_hidden for each row."""
+
+
+class Chooser(Component):
+    """Says which rows are worth a check. The host draws, and leaves every row some chance."""
+
+    _kind = "chooser"
+
+    @abstractmethod
+    def choose(self, rows: ChooserInput) -> ArrayLike:
+        """For each row, a weight in proportion to which it is drawn, or infinity for certain."""

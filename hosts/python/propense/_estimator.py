@@ -34,7 +34,7 @@ from ._tables import (
     without,
 )
 
-_SECTIONS = ("propensity__", "learner__", "data__")
+_SECTIONS = ("propensity__", "learner__", "data__", "review__")
 _USUAL_SAMPLE = 1_000_000  # rows of a Dask frame
 _ROLES = {"id", "verified", "verified_probability", "known", "weight", "group", "strata", "cluster"}
 _ROLES |= {"value", "cost"}

@@ -17,6 +17,7 @@ from ._components import Component, Declared, parameters_of
 from ._context import Child, Context
 from ._fit_input import read_input
 from ._library import Floats, InputError
+from ._review_input import read_answers, read_candidates, read_rows
 
 _saving = threading.Lock()
 _METHODS = {
@@ -92,6 +93,20 @@ class Instance:
             "labels",
             self._component.labels(data, put("propensity", self._component.propensity(data))),
         )
+
+    def fit_corrector(self, data: Any) -> None:
+        self._last_save = None
+        self._component.fit(read_answers(data.contents))
+
+    def correct(self, given: Any, p_hidden: int) -> None:
+        rows = given.contents.x.contents.rows
+        values = self._component.predict(read_rows(given.contents))
+        _abi.array_at(p_hidden, (rows,))[:] = _per_row(values, rows, "predict")
+
+    def choose(self, given: Any, weights: int) -> None:
+        rows = given.contents.x.contents.rows
+        values = self._component.choose(read_candidates(given.contents))
+        _abi.array_at(weights, (rows,))[:] = _per_row(values, rows, "choose")
 
     def state(self, archive: int) -> None:
         if self._host.is_loading(archive):

@@ -58,6 +58,9 @@ _FUNCTIONS = {
     "out_of_sample": _abi.OutOfSample(_entry(Instance.out_of_sample)),
     "state": _abi.State(_entry(Instance.state)),
     "generate": _abi.Generate(_entry(Instance.generate)),
+    "fit_corrector": _abi.FitCorrector(_entry(Instance.fit_corrector)),
+    "correct": _abi.Correct(_entry(Instance.correct)),
+    "choose": _abi.Choose(_entry(Instance.choose)),
 }
 
 

@@ -26,6 +26,7 @@ inline constexpr const char* overfits = PROPENSE_CAN_OVERFITS;
 inline constexpr const char* groups = PROPENSE_CAN_GROUPS;
 inline constexpr const char* samples_rows = PROPENSE_CAN_SAMPLES_ROWS;
 inline constexpr const char* samples_columns = PROPENSE_CAN_SAMPLES_COLUMNS;
+inline constexpr const char* needs_features = PROPENSE_CAN_NEEDS_FEATURES;
 }  // namespace can
 
 class LabelPosterior;

@@ -1,4 +1,4 @@
-// The five kinds of component. With features x, hidden class y and observed label s:
+// The seven kinds of component. With features x, hidden class y and observed label s:
 //   h(x) = P(s=1 | x), y(x) = P(y=1 | x), e(x) = P(s=1 | y=1, x), and h = y e.
 //
 // Throw InputError for what the user can mend, and any std::exception otherwise: the host adds the
@@ -7,6 +7,7 @@
 
 #include "propense/sdk/archive.hpp"
 #include "propense/sdk/declaration.hpp"
+#include "propense/sdk/review_input.hpp"
 
 namespace propense {
 
@@ -107,6 +108,27 @@ class Sampler : public Component {
 
   // `data.target` is the true class; `data.x` has no rows if there is no data set to start from.
   virtual Sample sample(const FitInput& data) = 0;
+};
+
+// Learns p_hidden from a review's answers. The host holds answers out for the count, and sets the
+// level of the scores.
+class Corrector : public Component {
+ public:
+  static constexpr const char* kind = PROPENSE_KIND_CORRECTOR;
+
+  virtual void fit(const CorrectorInput& data) = 0;
+  virtual arma::vec predict(const ScoredRows& rows) const = 0;
+  virtual void state(Archive& archive) = 0;
+};
+
+// Says which rows are worth a check. The host makes the draw, and leaves every row some chance.
+class Chooser : public Component {
+ public:
+  static constexpr const char* kind = PROPENSE_KIND_CHOOSER;
+  static constexpr double certain = std::numeric_limits<double>::infinity();
+
+  // For each candidate, a weight in proportion to which it is drawn, or `certain`.
+  virtual arma::vec choose(const ChooserInput& open) = 0;
 };
 
 }  // namespace propense

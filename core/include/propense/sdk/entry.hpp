@@ -34,6 +34,12 @@ class Entry {
       component_.out_of_sample = &out_of_sample;
       component_.state = &state;
       if constexpr (is<PropensityEstimator>) component_.predict_both = &predict_both;
+    } else if constexpr (is<Corrector>) {
+      component_.fit_corrector = &fit_corrector;
+      component_.correct = &correct;
+      component_.state = &state;
+    } else if constexpr (is<Chooser>) {
+      component_.choose = &choose;
     } else {
       component_.generate = &generate;
     }
@@ -114,7 +120,8 @@ class Entry {
   }
 
   static propense_status state(void* instance, propense_archive* handle) {
-    return call<Trainable>(instance, [&](auto& self, const Context& context) {
+    using Base = std::conditional_t<is<Corrector>, Corrector, Trainable>;
+    return call<Base>(instance, [&](auto& self, const Context& context) {
       Archive archive(context, handle);
       self.state(archive);
     });
@@ -138,6 +145,24 @@ class Entry {
         put(PROPENSE_PRODUCT_PROPENSITY, Features(e));
         put(PROPENSE_PRODUCT_LABELS, Features(self.labels(data, e)));
       }
+    });
+  }
+
+  static propense_status fit_corrector(void* instance, const propense_corrector_input* input) {
+    return call<Corrector>(instance, [&](auto& self, auto&) { self.fit(from_abi(*input)); });
+  }
+
+  static propense_status correct(void* instance, const propense_scored_rows* rows,
+                                 double* p_hidden) {
+    return call<Corrector>(instance, [&](auto& self, auto&) {
+      deliver(self.predict(from_abi(*rows)), rows->x->rows, p_hidden);
+    });
+  }
+
+  static propense_status choose(void* instance, const propense_chooser_input* input,
+                                double* weights) {
+    return call<Chooser>(instance, [&](auto& self, auto&) {
+      deliver(self.choose(from_abi(*input)), input->x->rows, weights);
     });
   }
 

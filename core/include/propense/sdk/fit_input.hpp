@@ -7,7 +7,7 @@
 
 namespace propense {
 
-// What every kind of component learns from. An input that was not given is empty, and one that
+// What the components of a method learn from. An input that was not given is empty, and one that
 // the component did not declare a capability for is never given.
 struct FitInput {
   Features x{};

@@ -1,0 +1,79 @@
+// A correction of a method's scores by rows whose class is known.
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "fitting/method.hpp"
+
+namespace propense::fitting {
+
+// Rows with a method's own scores. It borrows both.
+class ScoredRows {
+ public:
+  ScoredRows(const runtime::Matrix& x, const Prediction& scores);
+  ScoredRows(const ScoredRows&) = delete;
+  ScoredRows& operator=(const ScoredRows&) = delete;
+  ~ScoredRows() = default;
+
+  const propense_scored_rows& view() const { return view_; }
+
+ private:
+  propense_matrix x_;
+  std::vector<double> p_label_;
+  propense_scored_rows view_;
+};
+
+// What a corrector is taught. See propense_corrector_input.
+struct Lesson {
+  explicit Lesson(const Evidence& evidence);
+  void set(std::int64_t row, double target, double count = 1) {
+    answer[row] = target;
+    answer_weight[row] = count;
+  }
+
+  std::vector<double> label, weight, answer, answer_weight;
+  std::vector<std::int64_t> group;
+  bool is_sample = false;
+  std::string goal = PROPENSE_GOAL_ESTIMATE;
+};
+
+// A corrector at work. Copies share the component, so only a first one is fitted.
+class Corrector {
+ public:
+  Corrector(runtime::Engine& engine, std::shared_ptr<const runtime::Spec> spec, std::uint64_t seed)
+      : instance_(std::make_shared<runtime::Instance>(engine, std::move(spec), seed)) {}
+
+  void fit(const ScoredRows& rows, const Lesson& lesson, Notices& warnings);
+  // Never quite 0 or 1, so that the level can be moved.
+  std::vector<double> predict(const ScoredRows& rows) const;
+  // Moves the level, so that such predictions have this mean by these weights.
+  void shift_to_mean(std::span<const double> predicted, std::span<const double> weights,
+                     double mean);
+  runtime::Config config() const { return instance_->spec().to_config(); }
+  std::string settings() const;  // that, as text
+
+  // Adds its state to the parent's children, under the key, and returns the rest.
+  nlohmann::json save(const std::string& key, runtime::State& parent) const;
+  static Corrector load(runtime::Engine& engine, const nlohmann::json& stored,
+                        const std::string& key, const runtime::State& parent);
+
+ private:
+  std::shared_ptr<runtime::Instance> instance_;
+  double shift_ = 0;  // of the log odds
+  // A component's `state` is not const.
+  std::shared_ptr<std::mutex> saving_ = std::make_shared<std::mutex>();
+};
+
+// The labels show h = y e, and checked rows p_hidden, without any assumption. The rest follows:
+// y = h + (1 - h) p_hidden and e = h / y.
+struct Correction {
+  Corrector of_hidden, of_label;
+  std::uint64_t digest = 0;  // of what it was made from; 0 if an earlier release made it
+
+  void apply(const runtime::Matrix& x, Prediction& scores) const;
+};
+
+// Moves the log odds of p_hidden, and keeps h.
+void shift_hidden(Prediction& scores, double shift);
+
+}  // namespace propense::fitting

@@ -1,0 +1,124 @@
+// What a corrector is taught, and how it is kept from spoiling the count.
+#include <algorithm>
+#include <set>
+#include <unordered_map>
+
+#include "fitting/fit.hpp"
+#include "propense/random.hpp"
+#include "statistics/regression.hpp"
+
+namespace propense::fitting {
+namespace {
+
+// The rows of each fold, in whole cases. Neither the answers nor the order of the rows have a say,
+// but that cases with the same features take turns.
+std::vector<std::vector<std::int64_t>> folds_of(const Fit& fit, std::uint64_t count) {
+  std::vector<std::uint64_t> of_case(fit.x.rows);
+  for (std::int64_t row = 0; row < fit.x.rows; ++row)
+    of_case[fit.study.case_of(row)] += pattern_of(fit.x, row);
+  const std::uint64_t seed = derive_seed(fit.model.spec.seed, "folds");
+  std::unordered_map<std::uint64_t, std::uint64_t> seen(of_case.size());
+  std::vector<std::vector<std::int64_t>> folds(count);
+  for (std::int64_t row = 0; row < fit.x.rows; ++row) {
+    std::uint64_t& own = of_case[fit.study.case_of(row)];
+    if (fit.study.case_of(row) == row) own = (mix_bits(own + seed) + seen[own]++) % count;
+    folds[own].push_back(row);
+  }
+  return folds;
+}
+
+Corrector fitted_corrector(const Fit& fit, const ScoredRows& rows, const Lesson& lesson,
+                           Notices& warnings) {
+  Corrector corrector(fit.model.method.engine(), fit.model.review(lesson.goal).corrector,
+                      derive_seed(fit.model.spec.seed, "corrector"));
+  corrector.fit(rows, lesson, warnings);
+  return corrector;
+}
+
+}  // namespace
+
+Lesson Checks::lesson(const Fit& fit, std::string_view for_goal) const {
+  Lesson lesson(fit.evidence);
+  lesson.is_sample = is_sample;
+  lesson.goal = for_goal;
+  // A case teaches through its first row. One that was passed over holds the level, since the rows
+  // that do get an answer may be all of one class.
+  std::set<std::int64_t> cases;
+  std::vector<std::int64_t> open;
+  for (std::int64_t row = 0; row < fit.x.rows; ++row) {
+    if (is_open(row)) open.push_back(row);
+    if ((has_answer(row) || is_unknown(row)) && cases.insert(fit.study.unit_of(row)).second)
+      lesson.set(row, has_answer(row) ? answer[row] : by_method_[row]);
+  }
+
+  // Rows that were picked, or removed, for their class would teach nothing but one class. They are
+  // set against the other unlabeled rows, each of which is as positive as the model says.
+  constexpr std::int64_t fewest_of_a_class = 5;
+  const auto yes = std::ranges::count(answer, 1.0);
+  const auto no = std::ranges::count(answer, 0.0);
+  if ((is_sample && pooled_.gone.empty()) || std::min(yes, no) >= fewest_of_a_class) return lesson;
+  const auto chosen =
+      statistics::random_rows(std::ssize(open), 3000, derive_seed(fit.model.spec.seed, "anchors"));
+  const double weight = static_cast<double>(open.size() * (cases.size() + 1e-9)) /
+                        static_cast<double>(chosen.size() * (yes + no + 1e-9));
+  for (const auto row : runtime::select_rows(open, chosen))
+    lesson.set(row, by_method_[row], lesson.answer_weight[row] + weight);
+  return lesson;
+}
+
+// A drawn row's residual stands for those of the undrawn ones only if its p was made as theirs
+// were: without its answer. So every row, drawn or not, is scored by the corrector of its fold.
+void Checks::hold_out(const Fit& fit, const ScoredRows& rows) {
+  const Lesson whole = lesson(fit, PROPENSE_GOAL_ESTIMATE);
+  const ReviewSpec review = fit.model.review(whole.goal);
+  const auto folds = folds_of(fit, review.folds);
+  expected = by_method_;
+  runtime::Engine& engine = fit.model.method.engine();
+  engine.pool().parallel_for(review.folds, [&](std::int64_t k) {
+    const auto& fold = folds[k];
+    Lesson others = whole;
+    for (const auto row : fold) {
+      others.set(row, std::nan(""), 0);
+      if (is_reached(row)) others.label[row] = 0;  // one given since is an answer too
+    }
+    if (fold.empty() || std::ranges::max(others.answer_weight) == 0) return;
+    Corrector corrector(engine, review.corrector, derive_seed(fit.model.spec.seed, "fold", k));
+    Notices said_again;  // by the fit to all answers
+    corrector.fit(rows, others, said_again);
+    const runtime::Matrix x = runtime::select_rows(fit.x.view(), fold);
+    const auto part = [&](const std::vector<double>& column) {
+      return column.empty() ? column : runtime::select_rows(column, fold);
+    };
+    const auto& [y, e, hidden] = fit.own_scores;
+    const Prediction scores{part(y), part(e), part(hidden)};
+    const auto p = corrector.predict(ScoredRows(x, scores));
+    for (std::size_t i = 0; i < fold.size(); ++i) expected[fold[i]] = std::max(p[i], 1e-9);
+  });
+}
+
+Corrector Checks::learn(const Fit& fit, Notices& warnings) {
+  goal = PROPENSE_GOAL_ESTIMATE;
+  for (const Draw& draw : fit.draws) {
+    if (!draw.goal.empty() && draw.worked() > 0) goal = draw.goal;
+  }
+  const ScoredRows rows(fit.x, fit.own_scores);
+  Lesson all = lesson(fit, goal);
+  // Every answered row may have left the table, and no open one remain.
+  if (std::ranges::max(all.answer_weight) == 0) all.set(0, by_method_[0], 1e-9);
+  Corrector corrector = fitted_corrector(fit, rows, all, warnings);
+  expected = taught = corrector.predict(rows);
+  if (is_sample) {
+    hold_out(fit, rows);
+    judge_unreached(fit.own_scores, fit.study);
+  }
+  return corrector;
+}
+
+std::vector<double> Checks::taught_for(const Fit& fit, std::string_view wanted) const {
+  if (wanted == goal) return taught;
+  const ScoredRows rows(fit.x, fit.own_scores);
+  Notices unheard;
+  return fitted_corrector(fit, rows, lesson(fit, wanted), unheard).predict(rows);
+}
+
+}  // namespace propense::fitting

@@ -1,0 +1,45 @@
+// A budget finds the most value if it is spent in the order of p value / cost.
+#include "propense/plugin.hpp"
+
+namespace propense {
+namespace {
+
+class Likeliest final : public Chooser {
+ public:
+  void declare(Declaration& about) override {
+    about.name("likeliest", "Takes the likeliest rows for certain, and draws a few by chance.");
+    about.assumption("p_hidden ranks well. The few rows drawn by chance bound the count loosely.");
+    about.number("chance_share", chance_share_, "The share of a round that is drawn by chance.")
+        .at_least(0)
+        .at_most(1);
+    about
+        .number("even_share", even_share_,
+                "This share of the chances ignores p_hidden, in case that is sure and wrong.")
+        .at_least(0)
+        .below(1);
+  }
+
+  arma::vec choose(const ChooserInput& open) override {
+    const arma::vec yield = open.p_hidden % open.value / open.cost;
+    const arma::vec gain = arma::clamp(yield, 0, certain);
+    const double usual = arma::dot(gain, open.count) / arma::accu(open.count);
+    arma::vec weight = open.count % (gain + usual * even_share_ / (1 - even_share_) + 1e-9);
+
+    double left = open.budget * (1 - chance_share_) + 1e-9;
+    for (const arma::uword i : arma::uvec(arma::stable_sort_index(yield, "descend"))) {
+      if (open.price[i] > left) continue;
+      left -= open.price[i];
+      weight[i] = certain;
+    }
+    return weight;
+  }
+
+ private:
+  double chance_share_ = 0.05;
+  double even_share_ = 0.25;
+};
+
+}  // namespace
+}  // namespace propense
+
+PROPENSE_PLUGIN(propense::Likeliest)
