@@ -5,10 +5,10 @@ no_verified_test_rows: >-
 cell_failure: "{cause}"
 
 # Each starts the sentence of a failure or of a warning that cells have in common.
-one_cell_failed: "1 cell failed: {method} on {data} under {labels} labels, repeat {repeat}"
-one_cell_warned: "1 cell warned: {method} on {data} under {labels} labels, repeat {repeat}"
-cells_failed: "{cells} cells failed like {method} on {data} under {labels} labels, repeat {repeat}"
-cells_warned: "{cells} cells warned like {method} on {data} under {labels} labels, repeat {repeat}"
+one_cell_failed: "1 run failed, that of {method} on {data} under {labels} labels, repeat {repeat}"
+one_cell_warned: "in the run of {method} on {data} under {labels} labels, repeat {repeat}"
+cells_failed: "{cells} runs failed, first that of {method} on {data} under {labels} labels, repeat {repeat}"
+cells_warned: "in {cells} runs, first that of {method} on {data} under {labels} labels, repeat {repeat}"
 
 # Caveats, which stand beside the tables.
 judged_by_verified_rows: >-

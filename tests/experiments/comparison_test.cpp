@@ -147,7 +147,7 @@ TEST_CASE("the verdict says who won, and how sure that is") {
       words_of({{"a", "b"}, {{{0.5}, {fails}}, {{0.5}, {fails}}}}) ==
       "a ranks first over the 2 data sets. b failed more often, and so ranks last without a test.");
   CHECK_THAT(words_of({{"a", "truth"}, {{low, high}}}), Contains("no winner. A ranking needs two"));
-  CHECK(words_of({{"a", "b"}, {{{fails}, {fails}}}}) == "There is no winner. Every cell failed.");
+  CHECK(words_of({{"a", "b"}, {{{fails}, {fails}}}}) == "There is no winner. Every run failed.");
 }
 
 TEST_CASE("the diagram's bars join just the methods that the tests do not tell apart") {
@@ -222,7 +222,7 @@ TEST_CASE("names stay text in every format") {
              Contains(R"(a\textbar{}b{*}\_\textbackslash{}x\{\%\&\textbackslash{}x1b{[}2J)") &&
                  !Contains("<"));
   CHECK_THAT(terminal_tables(made.tables), Contains("\\x1b[2J\\x0a") && !Contains("\x1b"));
-  CHECK_THAT(results_page(made.plan, made.tables, notes),
+  CHECK_THAT(results_page(made.plan, made.tables, {{notes[0]}}),
              Contains("&lt;/script&gt;&lt;b&gt;a|b") && !Contains("<b>a|b"));
 }
 

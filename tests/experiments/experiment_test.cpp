@@ -252,7 +252,7 @@ TEST_CASE_METHOD(Study, "a failed cell is recorded and shown, and stops no other
   CHECK(value("made,constant c=1e-9,pg,2,failed") == 1);
   CHECK(value("made,constant c=0.5,pg,2,accuracy") > 0.5);
   for (const char* file : {"out/results.md", "out/results.tex", "out/results.html"}) {
-    CHECK_THAT(read(file), Contains("12 cells failed") && Contains("labeled none"));
+    CHECK_THAT(read(file), Contains("12 runs") && Contains("labeled none"));
   }
   const Outcome all = shell(*this, command({"test_fraction=0.001"}));
   CHECK(all.status == 1);
@@ -269,7 +269,7 @@ TEST_CASE_METHOD(Study, "cells' notices are gathered by kind, and are the same f
   REQUIRE(first.at("notices").size() == 1);
   CHECK(first["notices"][0].at("text") == first.at("warnings").at(0));
   CHECK_THAT(first["warnings"][0],
-             Contains("4 cells warned like sar_em max_iterations=1 on patients") &&
+             Contains("in 4 runs, first that of sar_em max_iterations=1 on patients") &&
                  Contains("did not converge"));
   const json again = run();
   CHECK(again.at("reused") == 4);

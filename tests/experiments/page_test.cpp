@@ -8,7 +8,9 @@
 #include <numeric>
 #include <set>
 
+#include "experiments/paired_tests.hpp"
 #include "made_up.hpp"
+#include "propense/random.hpp"
 #include "runtime/text.hpp"
 #include "support/browser.hpp"
 #include "support/catch.hpp"
@@ -27,6 +29,7 @@ namespace {
 const std::string everything = R"js(unfold().then(() => ({
   errors,
   clipped: clipped(),
+  broken: broken(),
   opening: document.querySelector("#answer").textContent,
   openingTop: document.querySelector(".lead").getBoundingClientRect().bottom,
   text: document.querySelector("main").textContent,
@@ -187,13 +190,13 @@ const std::vector<Kind> kinds{
      two_sets +
          "labels: [scaled, {use: constant, c: [1e-9, 0.5]}], methods: [naive, tice], repeats: 2",
      {"points", "curves", "ranks"},
-     {"8 cells failed",
+     {"8 runs failed",
       "so there is no average. Taking the 2 settings one by one, first place goes to"},
-     {"labeled none"}},
+     {"naive and tice failed in 8 runs, on few and more", "labeled none"}},
     {"nothing but failed cells",
      two_sets + "labels: {use: constant, c: 1e-9}, methods: [naive, tice], repeats: 1",
      {"points"},
-     {"Every cell failed"},
+     {"Every run failed"},
      {}}};
 
 std::string page_of(const MadeUp& made) {
@@ -224,6 +227,7 @@ TEST_CASE("each kind of experiment gets a page that fits, and whose figures are 
     const json page = json::parse(in_browser(folder.read("results.html"), everything, width));
     REQUIRE(page["errors"] == json::array());
     CHECK(page["clipped"] == json::array());
+    CHECK(page["broken"] == json::array());
     CHECK(page["openingTop"] < 400);
     std::string opening = page["opening"];
     std::ranges::replace(opening, '\n', ' ');
@@ -243,6 +247,47 @@ TEST_CASE("each kind of experiment gets a page that fits, and whose figures are 
     CHECK(charts == kind.charts);
     CHECK(has_mean == (results["tables"][0]["rows"].size() > 1));
   }
+}
+
+TEST_CASE(
+    "a significant result reads so in every place, and an open one says what would settle it") {
+  const Values best{0.90, 0.91, 0.92, 0.93, 0.94, 0.95, 0.96, 0.97};
+  const Values close{0.88, 0.92, 0.89, 0.95, 0.90, 0.96, 0.94, 0.97};
+  const Values poor{0.50, 0.52, 0.54, 0.56, 0.58, 0.60, 0.62, 0.64};
+  const auto opened = [](const MadeUp& made) {
+    return json::parse(in_browser(page_of(made), everything, 390));
+  };
+
+  const json settled = opened({{"best", "poor"}, {{best, poor}}});
+  CHECK_THAT(settled["opening"],
+             Contains("best ranks first. It is significantly better than poor."));
+  CHECK_THAT(settled["text"], Contains("bestYes") && !Contains("settle"));
+  CHECK(settled["tables"][0]["cells"][1][2].get<std::string>().ends_with("†"));
+
+  // The gaps have the mean 0.00875 and the deviation 0.0217, so with three pairs it takes
+  // ((2.394 + 0.842) * 0.0217 / 0.00875)^2 / 0.955 = 67.3 repeats.
+  const json open = opened({{"best", "close", "poor"}, {{best, close, poor}}});
+  CHECK_THAT(open["opening"],
+             Contains("significantly better than poor") && Contains("lead over close is not") &&
+                 Contains("so many repeats would settle it: about 68 against close."));
+  CHECK_THAT(open["text"], Contains("Against 1 of 2"));
+  CHECK_THAT(
+      opened({{"best", "close", "poor"}, std::vector(2, std::vector{best, close, poor})})["text"],
+      Contains("Repeats that would settle set1: about 68 against close."));
+}
+
+TEST_CASE("so many repeats as are said to settle a comparison do so four times in five") {
+  Random random(1);
+  const auto gaps = [&](std::size_t count) {
+    Values drawn(count);
+    for (double& gap : drawn) gap = 0.4 + random.normal();
+    return drawn;
+  };
+  const double told = experiments::differences_to_settle(Values{1.4, -0.6, 0.4}, 1);
+  int settled = 0;
+  for (int trial = 0; trial < 1000; ++trial)
+    settled += experiments::signed_rank_test(gaps(told)).p_value < 0.05 ? 1 : 0;
+  CHECK(settled == Approx(800).margin(50));
 }
 
 TEST_CASE("long and unruly names are shown whole, as text, on a phone") {

@@ -123,7 +123,7 @@ TEST_CASE_METHOD(Patients, "a part that cannot be done is a warning") {
   CHECK(summary["prevalence"]["range"].is_null());
   CHECK(summary["bias_test"]["p_value"].is_null());
   CHECK(holds(summary["prevalence"]["interval"], summary["prevalence"]["estimate"]));
-  CHECK_THAT(read("propense-out/report.html"), Contains("could not be tested"));
+  CHECK_THAT(read("propense-out/report.html"), Contains("only checked rows can tell"));
   refuses(fit + "--set analysis.resampels=9", "did you mean 'resamples'");
 }
 

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
+#include <regex>
 
 #include "report/column_gaps.hpp"
 #include "report/numbers.hpp"
@@ -13,7 +14,9 @@ using namespace propense;
 using namespace propense::testing;
 using Catch::Contains;
 using nlohmann::json;
+using report::between;
 using report::count;
+using report::rough;
 
 namespace {
 
@@ -35,30 +38,49 @@ std::string with_column(const std::string& name, const std::string& value) {
 struct Kind {
   std::string name, line;
   std::vector<std::string> says, never_says{};
+  std::size_t columns = 3;  // whose groups are compared
 };
 
 const std::vector<Kind> kinds{
     {"labels alone",
      fit,
      {"From ", "not marked in diagnosed", "If the method’s assumption holds", "only checked rows"}},
-    {"naive", fit + "--method naive", {"no count of its own"}, {"the count is about"}},
+    {"naive", fit + "--method naive", {"no count of its own"}, {"the count is about"}, 0},
     {"naive without a range",
      fit + "--method naive --set analysis.assumptions=[]",
-     {"cannot say how many"}},
+     {"cannot say how many"},
+     {},
+     0},
     {"a sheet waits",
      fit + "&& propense review out --rows 40",
-     {"From ", "waits for 40 of its 40"}},
+     {"From ", "waits for 40 of its 40", "40 of the drawn rows still lack"}},
     {"reviewed",
      fit + "--by region" + review,
-     {"rests on 500 checked rows", "where region is west", "unlikely to be chance", "--goal find"},
+     {"rests on 500 checked rows", "Labeling is biased", "region=west", "where region is west",
+      "unlikely to be chance", "--goal find"},
      {"assumption holds"}},
     {"weighted",
      with_column("w", "10.5 + NR % 7") + fit + "--weight w",
      {"more in the population", "the weights in w"}},
+    {"few checks",
+     with_column("v", "(NR % 100 ? \"\" : $6)") + fit + "--by region --verified v",
+     {"checked rows", "too few to tell whether labeling is biased"},
+     {"unlikely to be chance"}},
+    {"a survey",
+     with_column("w", "9000 + NR % 7 * 1013") + with_column("s", "NR % 4") +
+         with_column("c", "NR % 12") + fit + "--weight w --strata s --cluster c",
+     {"more in the population", ",000 more"}},
+    {"groups of rows",
+     "awk 'NR == 1 {print} NR > 1 {print; print}' data.csv > twice && mv twice data.csv && " + fit +
+         "--group id",
+     {"From "}},
+    {"no rows",
+     fit + "--no-rows" + review,
+     {"rests on 500 checked rows", "the top of the ranking"}},
     {"case-control",
      fit + "--design case-control",
-     {"unlabeled rows are positive", "separate sample"},
-     {"missed"}},
+     {"unlabeled rows are positive", "separate sample", "The labels split", "more than chance"},
+     {"missed", "could be chance"}},
     {"given prevalence",
      fit + "--prevalence 0.4",
      {"About ", "that 40.0% are positive"},
@@ -87,7 +109,11 @@ const std::string probe = R"js(await (async () => {
   const bottom = document.querySelector("#answer").getBoundingClientRect().bottom;
   await unfold();
   return {
-    errors, bottom, clipped: clipped(), opening: text("#answer"), lead: text(".lead"), yield: text("#yield"),
+    errors, bottom, clipped: clipped(), broken: broken(), text: text("main"), data: page.data,
+    found: all("#found .ids bdi").map((id) => id.textContent),
+    ranges: all("#missed td:nth-last-child(2) .note").map((note) => note.textContent),
+    readings: all("#prevalence tbody strong").map((name) => name.textContent),
+    opening: text("#answer"), lead: text(".lead"), yield: text("#yield"),
     commands: all(".command").map((line) => line.textContent),
     groups: all("#missed .column").map((column) => ({
       name: column.querySelector("h3 code").textContent,
@@ -100,6 +126,53 @@ const std::string probe = R"js(await (async () => {
       ctx.getImageData(0, 0, canvas.width, canvas.height).data.some((byte) => byte > 0)).length,
   };
 })())js";
+
+// From 10,000 on, an estimate has three figures.
+double rounding_of(double estimate) { return estimate < 10'000 ? 0 : 0.005 * estimate; }
+
+std::array<double, 2> ends_in(std::string text) {
+  std::erase(text, ',');
+  std::smatch ends;
+  REQUIRE(std::regex_search(text, ends, std::regex(R"((\d+) to (\d+))")));
+  return {std::stod(ends[1]), std::stod(ends[2])};
+}
+
+// What a reader could hold against another part of the same page.
+void check_statements(const json& page, const json& summary) {
+  const std::string text = page["text"];
+  const auto says = [&](const char* words) { return text.find(words) != std::string::npos; };
+  CHECK(page["broken"] == json::array());
+
+  const std::regex p_value(R"(\(p [=<] )");
+  CHECK(std::distance(std::sregex_iterator(text.begin(), text.end(), p_value), {}) <= 1);
+  if (says("too few to tell whether") && summary["design"] == "one-sample")
+    CHECK_FALSE(says("unlikely to be chance"));
+  if (says("No group stands out")) CHECK_FALSE(says("more than chance would give"));
+  if (says("no count of its own")) {
+    CHECK(summary["prevalence"].value("range_ends", json::array({""}))[0] != summary["method"]);
+    CHECK(std::ranges::count(page["readings"], summary["method"]) == 0);
+    CHECK_FALSE((says("Chance") || says("count is about") || says("“naive”")));
+  }
+  CHECK_FALSE(std::regex_search(text, std::regex("from (“[^”]+”) and the high end from \\1")));
+  if (summary["hidden_range"].is_null()) return;
+
+  const auto total = ends_in(
+      between(statistics::Interval{summary["hidden_range"][0], summary["hidden_range"][1]}, rough));
+  if (total[0] < total[1])
+    CHECK_THAT(page["opening"], Contains(count(total[0]) + " to " + count(total[1])));
+  for (const std::string range : page["ranges"]) CHECK(ends_in(range)[1] <= total[1]);
+  if (!page["data"].contains("yield")) return;
+  for (const json& point : page["data"]["yield"]) {
+    CHECK(point["low"] <= point["high"]);
+    CHECK(point["high"] <=
+          std::min(point["rows"].get<double>(), summary["hidden_range"][1].get<double>()) + 1e-6);
+  }
+  const auto first = ends_in(page["yield"]);
+  const json& charted = page["data"]["yield"][4];
+  CHECK(charted["rows"] == 100);
+  CHECK(first == std::array{std::round(charted["low"].get<double>()),
+                            std::round(charted["high"].get<double>())});
+}
 
 void check_groups(const json& page, const json& summary) {
   const bool has_labeled = summary["design"] == "one-sample";
@@ -114,8 +187,10 @@ void check_groups(const json& page, const json& summary) {
       const double whole = has_labeled ? own + row[1].get<double>() : row[0].get<double>();
       rows += row[0].get<double>();
       missed += own;
-      CHECK(std::abs(own - (*exact)["missed"].get<double>()) < 1);
-      if (whole > 0) CHECK(std::abs(row.back().get<double>() - 100 * own / whole) <= 0.5);
+      CHECK(std::abs(own - (*exact)["missed"].get<double>()) < 1 + rounding_of(own));
+      if (whole > 0)
+        CHECK(std::abs(row.back().get<double>() - 100 * own / whole) <=
+              0.5 + 100 * rounding_of(own) / whole);
       if (has_labeled) {
         CHECK((*exact)["propensity"] ==
               Approx((*exact)["labeled"].get<double>() / (*exact)["positives"].get<double>()));
@@ -123,7 +198,8 @@ void check_groups(const json& page, const json& summary) {
       ++exact;
     }
     CHECK(rows == std::round(summary["population"].get<double>()));
-    CHECK(missed == std::round(summary["hidden_positives"].get<double>()));
+    CHECK(std::abs(missed - std::round(summary["hidden_positives"].get<double>())) <=
+          rounding_of(missed));
   }
 }
 
@@ -151,34 +227,47 @@ TEST_CASE_METHOD(Reported,
     page = opened(probe, width, width == 390 ? Theme::dark : Theme::light);
     REQUIRE(page["errors"] == json::array());
     CHECK(page["clipped"] == json::array());
-    CHECK(page["charts"] >= 4);
+    CHECK(page["charts"] >= (summary["hidden_range"].is_null() ? 3 : 4));
     CHECK(page["drawn"] == page["charts"]);
     CHECK(page["tables"] == page["charts"]);
-    CHECK(page["groups"].size() == (is_naive ? 0 : 3));
+    CHECK(page["groups"].size() == kind.columns);
+    check_statements(page, summary);
     check_groups(page, summary);
   }
   CHECK(page["bottom"] < 800);
   for (const auto& words : kind.says) CHECK_THAT(page["opening"], Contains(words));
   for (const auto& words : kind.never_says) CHECK_THAT(page["opening"], !Contains(words));
   CHECK_THAT(page["opening"], !Contains("propensity is") && !Contains("prevalence"));
-  if (!is_naive) CHECK_THAT(page["opening"], Contains(count(summary["hidden_positives"])));
-  if (page["lead"].get<std::string>().starts_with("From ")) {
-    const json& range = summary["hidden_range"];
-    CHECK_THAT(page["lead"], Contains(count(range[0]) + " to " + count(range[1])));
+  if (!is_naive) CHECK_THAT(page["opening"], Contains(rough(summary["hidden_positives"])));
+
+  const bool shows_rows = kind.name != "no rows";
+  const bool is_checked = summary.contains("verified") || summary.contains("known");
+  REQUIRE(std::filesystem::exists(*this / "out/found.csv") == is_checked);
+  if (is_checked) {
+    const auto ids = columns_of(read("out/found.csv")).at("id");
+    CHECK(ids.size() == summary[summary.contains("known") ? "known" : "verified"]["positives"]);
+    CHECK(page["found"] == (shows_rows ? json(ids) : json::array()));
+    CHECK_THAT(page["text"], Contains("Rows with the answer yes: " + count(ids.size())));
   }
 
-  REQUIRE(page["list"].size() == 10);
-  for (std::size_t k = 0; k < 10; ++k) {
+  REQUIRE(page["list"].size() == (shows_rows ? 10 : 0));
+  for (std::size_t k = 0; k < page["list"].size(); ++k) {
     const json& row = page["list"][k];
     const std::string& reason = list.at("reason_1")[k];
     CHECK(row[0] == list.at("id")[k]);
     CHECK(row[1] == list.at("rank")[k]);
-    CHECK(row[2] == report::whole_percent(std::stod(list.at("p_hidden")[k])));
+    CHECK(row[1] == std::to_string(k + 1));
+    const double score = std::stod(list.at("p_hidden")[k]);
+    CHECK(row[2] == (is_naive ? fmt::format("{:.3f}", score) : report::whole_percent(score)));
     CHECK_THAT(row.dump(), Contains(reason.substr(0, reason.rfind(':'))));
   }
   const auto chances = numbers_of(list.at("p_hidden"));
   const double cases = std::accumulate(chances.begin(), chances.begin() + 100, 0.0);
-  CHECK(Contains("100 rows would find about " + count(cases)).match(page["yield"]) == !is_naive);
+  CHECK(page["yield"].get<std::string>().empty() == is_naive);
+  if (!is_naive) {
+    const auto [low, high] = ends_in(page["yield"]);
+    CHECK((low <= cases && cases <= high + 0.5));
+  }
 
   CHECK(page["commands"].size() == 4);
   for (const std::string line : page["commands"])
@@ -221,7 +310,7 @@ TEST_CASE_METHOD(Reported, "each chart has a table of its figures, in the words 
 
 TEST_CASE_METHOD(Reported, "the list can be searched, sorted and lengthened") {
   run(fit + roles + "--top 200");
-  const json seen = opened(R"js((() => {
+  const json seen = opened(R"js((async () => {
     const list = document.getElementById("list");
     const ids = () => cells(list.querySelector("table")).slice(1).map(([id]) => id);
     const set = (tag, value, event) => Object.assign(list.querySelector(tag), { value }).dispatchEvent(new Event(event));
@@ -233,20 +322,27 @@ TEST_CASE_METHOD(Reported, "the list can be searched, sorted and lengthened") {
     const reversed = ids();
     set("select", 1, "change");
     set("input", "REGION = west", "input");
-    return { all, sorted, reversed, found: grow(), clipped: clipped(), link: document.querySelector("#top a").getAttribute("href") };
+    const found = grow();
+    set("input", "", "input");
+    set("input[type=number]", 100, "input");
+    let saved;
+    URL.createObjectURL = (blob) => ((saved = blob), "");
+    HTMLAnchorElement.prototype.click = () => {};
+    list.querySelector(".save").click();
+    return { all, sorted, reversed, found, top: ids(), saved: await saved.text(), clipped: clipped(), link: document.querySelector("#top a").getAttribute("href") };
   })())js",
                            GENERATE(390, 1100));
   const auto list = columns_of(read("out/hidden.csv"));
   auto ids = list.at("id");
   std::vector<std::string> western;
   for (std::size_t k = 0; k < ids.size(); ++k) {
-    if (Contains("region = west")
-            .match(list.at("reason_1")[k] + list.at("reason_2")[k] + list.at("reason_3")[k]))
-      western.push_back(ids[k]);
+    if (list.at("region")[k] == "west") western.push_back(ids[k]);
   }
   CHECK(western.size() > 20);
   CHECK(seen["found"] == western);
   CHECK(seen["all"] == ids);
+  CHECK(seen["top"] == std::vector(ids.begin(), ids.begin() + 100));
+  CHECK(seen["saved"] == succeed(*this, "head -101 out/hidden.csv"));
   std::ranges::sort(ids);
   CHECK(seen["sorted"] == ids);
   std::ranges::reverse(ids);
@@ -273,7 +369,82 @@ TEST_CASE_METHOD(Reported, "a page without rows names none, even after a review"
   const json page = opened(probe);
   CHECK(page["errors"] == json::array());
   CHECK(page["list"].empty());
-  CHECK_THAT(page["yield"], Contains("would find"));
+  CHECK_THAT(page["yield"], Contains("cases among the first 100 rows"));
+}
+
+TEST_CASE_METHOD(Reported, "a page without rows has no cell that only one row has") {
+  // Every income has seven digits and ends in 1; one is wild. One town is spelled in two ways, and
+  // one is rare.
+  succeed(
+      *this,
+      with_column("income",
+                  "(NR == 9 ? 987654321 : 1000001 + NR * 7919 % 2003 * 1000 + $6 * 900010)") +
+          with_column("town", R"((NR == 5 ? "OSLO" : NR == 6 ? "Hell" : $6 ? "Oslo" : "Rome"))") +
+          "true");
+  const auto cells_shown = [&](const std::string& flags) {
+    run(fit + "--by income,town " + flags);
+    const std::string page = opened(
+        "document.querySelector('main').textContent + JSON.stringify(page.data, (_, value) => "
+        "typeof value == 'number' && value < 1000 ? 0 : value)");
+    auto cells = columns_of(read("data.csv")).at("income");
+    cells.insert(cells.end(), {"OSLO", "Hell", "98765"});
+    std::erase_if(cells, [&](const std::string& cell) { return !Contains(cell).match(page); });
+    return cells;
+  };
+  CHECK(cells_shown("--top 0").size() > 10);
+  CHECK(cells_shown("--no-rows") == std::vector<std::string>());
+  CHECK_THAT(read("out/report.html"), Contains("0 or less") && Contains("0 or more"));
+}
+
+TEST_CASE_METHOD(Reported, "a table that was sampled has a page that agrees with itself") {
+  write("data.csv", patients_csv(150'000));
+  const json summary =
+      run(fit +
+          "--method elkan_noto --memory 256MB --set analysis.rows=3000 --set analysis.resamples=5");
+  REQUIRE(summary.contains("sample"));
+  const json page = opened(probe, 390);
+  REQUIRE(page["errors"] == json::array());
+  CHECK_THAT(page["opening"], Contains("weighted sample"));
+  check_statements(page, summary);
+  CHECK(page["list"][0][1] == "1");
+}
+
+TEST_CASE_METHOD(Reported, "paper shows what the folds hold, and the screen is left as it was") {
+  run(fit);
+  const json seen = opened(R"js((() => {
+    const shown = () => [...document.querySelectorAll(".column h3")].filter((each) => each.checkVisibility()).length;
+    return ["", "beforeprint", "afterprint"].map((event) => (dispatchEvent(new Event(event)), shown()));
+  })())js");
+  CHECK(seen == json{2, 3, 2});
+}
+
+TEST_CASE_METHOD(
+    Reported, "found.csv has the confirmed cases, and neither lingers nor replaces a user's file") {
+  const std::string known = fit + "--no-report --known k";
+  succeed(*this, with_column("k", "(NR % 20 ? \"\" : $6)") + known);
+  CHECK(succeed(*this, "tail -n +2 out/found.csv | cut -d, -f1-3") ==
+        succeed(*this, R"(awk -F, '$7 == 1 && $5 == 0 {print $1 ",known," $2}' data.csv)"));
+  run(fit + "--no-report --ignore y,k");
+  CHECK_FALSE(std::filesystem::exists(*this / "out/found.csv"));
+  write("out/found.csv", "mine\n");
+  run(fit + "--no-report --ignore y,k");
+  CHECK_THAT(run(known)["warnings"].dump(), Contains("skipped found.csv"));
+  CHECK(read("out/found.csv") == "mine\n");
+}
+
+TEST_CASE_METHOD(Reported, "predict spells out a cell's escape codes for a terminal") {
+  succeed(*this, R"(sed -i -E 's/west/\x1b[31mwest/; s/^000007/\x1b[2Jseven/' data.csv)");
+  run(fit + roles + "--no-report");
+  const std::string predict = "propense predict out data.csv --reasons 3";
+  CHECK_THAT(succeed(*this, predict),
+             Contains(R"(= \x1b[31mwest)") && !Contains("\x1b[31m") && Contains("\x1b[2Jseven"));
+  CHECK_THAT(succeed(*this, "script -qec '" + predict + " --quiet' /dev/null < /dev/null"),
+             Contains(R"(\x1b[2Jseven)") && !Contains("\x1b[2J"));
+}
+
+TEST_CASE("a large estimate has three figures") {
+  CHECK(rough(9'999.4) == "9,999");
+  CHECK(rough(22'345'678) == "22,300,000");
 }
 
 TEST_CASE("rounded parts add up to the rounded whole") {

@@ -29,7 +29,8 @@ fitting::Fit fitted(const std::string& settings) {
 }
 
 std::string page_of(inference::Summary& summary) {
-  return report::render_report(summary, inference::list_hidden(summary.fit, summary.warnings),
+  const auto list = inference::list_hidden(summary.fit, summary.warnings);
+  return report::render_report(summary, list, report::lists_of(summary.fit, list, engine().pool()),
                                report::Home::memory);
 }
 
@@ -47,6 +48,31 @@ TEST_CASE("rows that no draw could reach are named, if the count rests on checks
   };
   CHECK(both_say(1200, "No answered draw could reach 1,200 of the unlabeled rows") == is_checked);
   CHECK_FALSE(both_say(0, "could reach"));
+}
+
+TEST_CASE("open rows and conflicts are told, if there are any") {
+  const auto fit = fitted("ignore: [y], verified: checked");
+  auto summary = inference::summarise(engine(), fit);
+  summary.review = {.conflicts = 3, .open = 17};
+  for (const auto& text : {report::overview(summary), page_of(summary)})
+    CHECK_THAT(text, Contains("17 of the drawn rows") && Contains("3 of the rows that a check"));
+  summary.review.emplace();
+  for (const auto& text : {report::overview(summary), page_of(summary)})
+    CHECK_THAT(text, !Contains("of the drawn rows") && !Contains("that a check called"));
+}
+
+TEST_CASE("the test on checked rows and a column's gap give one verdict") {
+  const auto fit = fitted("ignore: [y], verified: checked, by: [region]");
+  auto summary = inference::summarise(engine(), fit);
+  const double p = GENERATE(0.053, 0.014);
+  summary.findings.bias_test = {"checked_rows", 0, 1, p, {{"region", 0.007, "region=west"}}};
+  const std::string page = page_of(summary);
+  const char* verdict =
+      p < 0.05 ? "is biased, by the checked rows (p = 0.014); missed more often: region=west."
+               : "too few to tell whether labeling is biased (p = 0.053).";
+  CHECK_THAT(page, Contains(verdict));
+  CHECK_THAT(report::overview(summary), Contains(verdict));
+  CHECK(Contains("unlikely to be chance").match(page) == (p < 0.05));
 }
 
 TEST_CASE("advice is in the host's spelling, and a page in memory names no flag") {

@@ -26,6 +26,21 @@ async function unfold() {
 
 const cells = (table) => Array.from(table.rows, (row) => Array.from(row.cells, (cell) => cell.textContent));
 
+function broken() {
+  const words = [];
+  const texts = document.createTreeWalker(document.querySelector("main"), NodeFilter.SHOW_TEXT);
+  for (let text; (text = texts.nextNode());) {
+    if (text.parentElement.closest(".stacked thead, pre")) continue;
+    for (const { 0: word, index } of text.data.matchAll(/(?<!\S)\w{2,15}\b/g)) {
+      const range = new Range();
+      range.setStart(text, index);
+      range.setEnd(text, index + word.length);
+      if (range.getClientRects().length > 1) words.push(word);
+    }
+  }
+  return words;
+}
+
 // The head of a stacked table is hidden on purpose: each cell repeats it.
 const clipped = () => [...document.querySelectorAll("main *:not(.stacked thead, .stacked thead *)")]
   .filter((each) => each.checkVisibility())

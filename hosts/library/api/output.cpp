@@ -1,5 +1,7 @@
 #include "api/output.hpp"
 
+#include <unistd.h>
+
 #include <cerrno>
 #include <cstdio>
 #include <system_error>
@@ -32,6 +34,9 @@ Output::Output(const std::filesystem::path& path, const std::vector<std::filesys
 
 void Output::write(std::string_view bytes) {
   if (file_) return file_->write(bytes);
+  // A terminal would obey a cell's escape codes.
+  std::string spelled;
+  if (isatty(STDOUT_FILENO) != 0) bytes = spelled = runtime::printable(bytes, true);
   check_standard_output(std::fwrite(bytes.data(), 1, bytes.size(), stdout) == bytes.size());
 }
 

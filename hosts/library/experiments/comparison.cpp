@@ -28,6 +28,7 @@ void judge(std::vector<Entry>& entries, const std::vector<std::size_t>& rivals, 
   struct Pair {
     std::size_t ahead, behind, differences;
     bool is_reversed;
+    double settling;
   };
   const auto is_out = [&](std::size_t a) {
     return std::isinf(loss[a]) || present(series[rivals[a]]).empty();
@@ -36,17 +37,19 @@ void judge(std::vector<Entry>& entries, const std::vector<std::size_t>& rivals, 
   for (std::size_t a = 0; a < rivals.size(); ++a) {
     if (!is_out(a)) tested.push_back(a);
   }
+  const std::size_t all_pairs = tested.size() * (tested.size() - 1) / 2;
   std::vector<Pair> pairs;
   Series p_values;
   const auto test = [&](std::size_t ahead, std::size_t behind) {
     Series gaps = series[rivals[ahead]];
     std::ranges::transform(gaps, series[rivals[behind]], gaps.begin(), std::minus());
     gaps = present(gaps);
+    for (double& gap : gaps) gap *= higher_is_better ? 1 : -1;
     const auto [p_value, lean] = signed_rank_test(gaps);
-    pairs.push_back({ahead, behind, gaps.size(), higher_is_better ? lean < 0 : lean > 0});
+    pairs.push_back({ahead, behind, gaps.size(), lean < 0,
+                     ahead == best ? differences_to_settle(gaps, all_pairs) : Comparison::absent});
     p_values.push_back(p_value);
   };
-  const std::size_t all_pairs = tested.size() * (tested.size() - 1) / 2;
   const bool tests_all = rivals.size() <= most_paired_methods;
   if (tests_all) {
     for (const auto a : tested) {
@@ -72,7 +75,7 @@ void judge(std::vector<Entry>& entries, const std::vector<std::size_t>& rivals, 
     entry.needed = differences_needed(all_pairs);
   }
   for (std::size_t k = 0; k < pairs.size(); ++k) {
-    const auto [ahead, behind, differences, is_reversed] = pairs[k];
+    const auto [ahead, behind, differences, is_reversed, settling] = pairs[k];
     // A test that favours the one behind is no evidence for the order that the table shows.
     const double p_value = is_reversed || ranks[ahead] == ranks[behind]
                                ? std::max(p_values[k], 1.0)  // keeps a NaN
@@ -83,6 +86,7 @@ void judge(std::vector<Entry>& entries, const std::vector<std::size_t>& rivals, 
     }
     if (ahead != best) continue;
     entry.p_value = p_value;
+    entry.settling = settling;
     if (entry.is_best()) continue;
     entry.standing = p_value < significance_level ? Standing::worse
                      : differences < entry.needed ? Standing::too_few

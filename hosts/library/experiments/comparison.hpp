@@ -38,6 +38,7 @@ struct Comparison {
     double p_value = absent;
     std::vector<double> p_values{};
     std::size_t needed = 0;  // the fewest repeats or data sets with which a gap can be significant
+    double settling = absent;  // how many would likely show that the best is better
 
     bool is_best() const { return standing == Standing::best; }
   };

@@ -65,7 +65,15 @@ std::size_t failed_cells(const Plan& plan, std::span<const Comparison> tables) {
 }  // namespace
 
 std::string results_page(const Plan& plan, std::span<const Comparison> tables,
-                         const std::vector<std::string>& warnings) {
+                         const std::vector<Trouble>& troubles) {
+  View warnings = View::array();
+  for (const auto& [text, is_failure, runs, methods, data] : troubles) {
+    warnings.push_back({{"text", text},
+                        {"is_failure", is_failure},
+                        {"runs", runs > 0 ? counted(runs) : View()},
+                        {"methods", methods},
+                        {"data", data}});
+  }
   View figures = View::array();
   View families = View::array();
   for (const auto& members : plan.families_of_labels()) {

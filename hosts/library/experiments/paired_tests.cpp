@@ -67,6 +67,21 @@ std::size_t differences_needed(std::size_t tests) {
   return count;
 }
 
+double differences_to_settle(std::span<const double> differences, std::size_t tests) {
+  constexpr double efficiency = 0.955;  // of Wilcoxon's test beside Student's, for normal gaps
+  constexpr double four_in_five = 0.8416;
+  const auto size = static_cast<double>(differences.size());
+  const double effect =
+      statistics::mean(differences) / standard_error(differences) / std::sqrt(size);
+  for (auto count = std::max(differences_needed(tests), differences.size() + 1);
+       effect > 0 && count <= 10'000; ++count) {
+    const double z = effect * std::sqrt(efficiency * static_cast<double>(count)) - four_in_five;
+    if (static_cast<double>(tests) * std::erfc(z / std::sqrt(2.0)) < significance_level)
+      return static_cast<double>(count);
+  }
+  return undefined;
+}
+
 std::vector<double> holm_adjusted(std::vector<double> p_values) {
   std::vector<double*> tests;
   for (double& p : p_values) {

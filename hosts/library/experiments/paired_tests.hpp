@@ -24,6 +24,10 @@ SignedRanks signed_rank_test(std::span<const double> differences);
 // With fewer differences than this, none of so many tests can be significant, whatever the gaps.
 std::size_t differences_needed(std::size_t tests);
 
+// How many differences like these would be significant four times in five, as one of so many tests.
+// NaN unless they have a positive mean and a spread to go by, and if it takes over 10,000.
+double differences_to_settle(std::span<const double> differences, std::size_t tests);
+
 // Holm's adjustment for making all these tests at once. A NaN is no test, and stays.
 std::vector<double> holm_adjusted(std::vector<double> p_values);
 

@@ -84,32 +84,41 @@ class Tally {
     std::string shape = stored.dump(-1, ' ', false, Json::error_handler_t::replace);
     std::erase_if(shape, [](char c) { return (c >= '0' && c <= '9') || c == '.' || c == '-'; });
     const auto [place, is_new] = places_.try_emplace(shape, kinds_.size());
-    if (is_new) kinds_.push_back({notice, &cell});
+    if (is_new) kinds_.push_back({notice});
     Kind& kind = kinds_[place->second];
-    if (std::exchange(kind.latest, &cell) != &cell) ++kind.cells;
+    if (kind.cells.empty() || kind.cells.back() != &cell) kind.cells.push_back(&cell);
   }
 
   Notices notices(const Plan& plan) const {
     Notices gathered;
     for (const Kind& kind : kinds_) {
-      const auto [data, labels, method] = names_of(plan, *kind.first);
-      const Notice where(kind.cells == 1 ? for_one_ : for_many_,
-                         {{"cells", kind.cells},
+      const auto [data, labels, method] = names_of(plan, *kind.cells[0]);
+      const Notice where(kind.cells.size() == 1 ? for_one_ : for_many_,
+                         {{"cells", std::ssize(kind.cells)},
                           {"method", method},
                           {"data", data},
                           {"labels", labels},
-                          {"repeat", kind.first->problem.repeat + 1}});
+                          {"repeat", kind.cells[0]->problem.repeat + 1}});
       gathered.push_back(kind.example.within(where.text()));
     }
     return gathered;
   }
 
+  void add_to(std::vector<Trouble>& troubles, const Plan& plan, bool is_failure) const {
+    for (const auto& [example, cells] : kinds_) {
+      Trouble& trouble = troubles.emplace_back(Trouble{example.text(), is_failure, cells.size()});
+      for (const Cell* cell : cells) {
+        const auto [data, labels, method] = names_of(plan, *cell);
+        trouble.methods.insert(method);
+        trouble.data.insert(data);
+      }
+    }
+  }
+
  private:
   struct Kind {
     Notice example;
-    const Cell* first;
-    const Cell* latest = nullptr;
-    std::int64_t cells = 0;
+    std::vector<const Cell*> cells{};
   };
 
   const char *for_one_, *for_many_;
@@ -211,6 +220,10 @@ std::string write_results(const Runner& runner, std::int64_t reused, runtime::Ou
   const auto caveats = texts_of(caveats_of(plan));
   auto warnings = plan.warnings;
   warn_of_absent_metrics(runner, warnings);
+  std::vector<Trouble> troubles;
+  failed.add_to(troubles, plan, true);
+  for (const Notice& notice : warnings) troubles.push_back({notice.text()});
+  warned.add_to(troubles, plan, false);
   std::ranges::move(warned.notices(plan), std::back_inserter(warnings));
   std::ranges::copy(of_failures, std::back_inserter(warnings));
 
@@ -227,7 +240,7 @@ std::string write_results(const Runner& runner, std::int64_t reused, runtime::Ou
   out.add("results.csv").write(results_csv(runner));
   out.add("results.md").write(markdown_tables(tables, notes, caveats));
   out.add("results.tex").write(latex_tables(tables, notes, caveats));
-  if (plan.report) out.add("results.html").write(results_page(plan, tables, texts_of(warnings)));
+  if (plan.report) out.add("results.html").write(results_page(plan, tables, troubles));
   if (plan.keeps_predictions) write_predictions(runner, out.add(predictions_file));
   out.add("results.json").write(text);
   return text;

@@ -44,6 +44,18 @@ View within_data_sets(const Comparison& table, std::size_t winner) {
   return tested > 0 ? View{{"won", won > 0 ? View(won) : View()}} : View();
 }
 
+// For each rival that is still open, the repeats or data sets that would likely settle it.
+View settling_view(const Comparison& table, const std::vector<Entry>& entries) {
+  View rivals = View::array();
+  for (std::size_t k = 0; k < entries.size(); ++k) {
+    const Entry& entry = entries[k];
+    if (entry.standing != Standing::undecided && entry.standing != Standing::too_few) continue;
+    if (std::isnan(entry.p_value)) continue;  // one difference has no spread to go by
+    rivals.push_back({{"item", table.methods[k]}, {"count", number(entry.settling, 0)}});
+  }
+  return rivals;
+}
+
 // Null if no two methods were ranked.
 View contest_view(const Comparison& table) {
   const auto order = table.ranking();
@@ -72,6 +84,7 @@ View contest_view(const Comparison& table) {
           {"beats_all_of_several", worse.size() + 1 == order.size() && worse.size() > 1},
           {"has_evidence", !worse.empty() || !undecided.empty()},
           {"needed", table.deciding()[order[0]].needed},
+          {"settling", settling_view(table, table.deciding())},
           {"within", table.overall.empty() || is_tie ? View() : within_data_sets(table, order[0])}};
 }
 
@@ -102,7 +115,9 @@ View view_of(const Comparison& table) {
       cells.push_back(cell_view(estimate_text(entry), entry.standing));
       has_results = has_results || !std::isnan(entry.mean);
     }
-    body.push_back({{"name", row.name}, {"cells", std::move(cells)}});
+    body.push_back({{"name", row.name},
+                    {"cells", std::move(cells)},
+                    {"settling", settling_view(table, row.entries)}});
   }
   View means;
   View ranks;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "inference/hidden_list.hpp"
 #include "propense/errors.hpp"
 #include "runtime/text.hpp"
 
@@ -93,13 +94,16 @@ void conclude(const fitting::Fit& fit, const Resamples& resamples, runtime::Thre
   // What was checked or given leaves nothing for assumptions to decide.
   if (findings.own && (fit.rests_on_checks() || fit.model.spec.gives_level())) {
     findings.range = range_of(std::span(readings).first(1));
-  } else if (readings.size() > (findings.own ? 1 : 0)) {
+  } else if (const auto others = std::span(readings).subspan(findings.own ? 1 : 0);
+             !others.empty() && only_ranks(fit)) {
+    findings.range = range_of(others);
+  } else if (!others.empty()) {
     const double own = fit.level.prevalence();
     auto& [ends, hidden, low, high] = findings.range.emplace(range_of(readings));
     ends = {std::min(ends.low, own), std::max(ends.high, own)};
     hidden = {std::min(hidden.low, fit.level.hidden), std::max(hidden.high, fit.level.hidden)};
   }
-  findings.has_own_count = has_own_count(fit);
+  findings.has_own_count = has_own_count(fit) && !only_ranks(fit);
   findings.counts = Counter(fit).of_all();
   if (findings.range) findings.counts.bound_value_by(findings.range->hidden);
   if (auto direct = test_on_checked_rows(fit)) findings.bias_test = std::move(direct);

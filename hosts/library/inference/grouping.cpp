@@ -26,6 +26,24 @@ std::vector<std::int64_t> commonest(const std::vector<std::int64_t>& counts, std
   return places;
 }
 
+std::string value_text(const tables::Column& column, double value) {
+  if (std::isnan(value)) return "";
+  if (column.kind == tables::ColumnKind::date) return tables::date_text(value);
+  const bool is_long = std::abs(value) >= 1000 && std::abs(value) < 1e15;
+  return is_long ? fmt::format("{:.0f}", value) : fmt::format("{:.4g}", value);
+}
+
+// A value that few rows share is rounded, and the more the further out it lies.
+std::string vague_text(const tables::Column& column, const std::vector<double>& sorted,
+                       double value) {
+  if (std::ssize(std::ranges::equal_range(sorted, value)) >= fewest_rows_shown)
+    return value_text(column, value);
+  const double spread = std::max({sorted[3 * sorted.size() / 4] - sorted[sorted.size() / 4],
+                                  std::abs(value - sorted[sorted.size() / 2]), 1e-300});
+  const double unit = std::pow(10, std::floor(std::log10(spread / 3)));
+  return "about " + value_text(column, unit * std::round(value / unit) + 0.0);
+}
+
 Grouping by_number(const tables::Column& column) {
   const std::vector<double>& numbers = column.numbers;
   std::vector<std::int64_t> sorted;
@@ -62,11 +80,19 @@ Grouping by_number(const tables::Column& column) {
   }
   for (std::size_t g = 0; g <= cuts.size(); ++g) {
     if (lowest[g] < 0) continue;
+    auto& [name, typical_row, vague_name, vague_typical] = grouping.groups[g];
     const std::string from = cell_text(column, lowest[g]);
     const std::string to = cell_text(column, highest[g]);
-    grouping.groups[g].name = from == to ? from : fmt::format("{} to {}", from, to);
+    name = from == to ? from : fmt::format("{} to {}", from, to);
     const auto members = std::ranges::equal_range(sorted, g, {}, grouping.group_of);
-    if (!members.empty()) grouping.groups[g].typical_row = members[std::ssize(members) / 2];
+    if (!members.empty()) typical_row = members[std::ssize(members) / 2];
+    const auto vague = [&](std::int64_t row) { return vague_text(column, values, numbers[row]); };
+    if (std::ssize(members) >= fewest_rows_shown) vague_typical = vague(*typical_row);
+    if (from == to) continue;
+    // The least and the greatest value are not even hinted at.
+    vague_name = numbers[highest[g]] >= values.back() ? vague(lowest[g]) + " or more"
+                 : g == 0                             ? vague(highest[g]) + " or less"
+                          : vague(lowest[g]) + " to " + vague(highest[g]);
   }
   return grouping;
 }
@@ -83,7 +109,9 @@ Grouping by_category(const tables::Column& column, std::size_t most_levels) {
   std::vector<std::size_t> group_of_level(counts.size(), named.size());
   for (const auto level : named) {
     group_of_level[level] = grouping.groups.size();
-    grouping.groups.push_back({column.levels[level], example[level]});
+    const std::string& name = column.levels[level];
+    grouping.groups.push_back(
+        {name, example[level], "", counts[level] >= fewest_rows_shown ? name : ""});
   }
   grouping.groups.push_back({"(other)"});
   grouping.groups.push_back({"(missing)"});
@@ -171,11 +199,7 @@ std::string cell_text(const tables::Column& column, std::int64_t row) {
     return column.codes[row] == tables::Column::missing_code ? ""
                                                              : column.levels[column.codes[row]];
   }
-  const double value = column.numbers[row];
-  if (std::isnan(value)) return "";
-  if (column.kind == tables::ColumnKind::date) return tables::date_text(value);
-  const bool is_long = std::abs(value) >= 1000 && std::abs(value) < 1e15;
-  return is_long ? fmt::format("{:.0f}", value) : fmt::format("{:.4g}", value);
+  return value_text(column, column.numbers[row]);
 }
 
 }  // namespace propense::inference

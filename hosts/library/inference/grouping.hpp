@@ -12,10 +12,15 @@
 
 namespace propense::inference {
 
+// On a page without rows, fewer than so many would stand for themselves.
+inline constexpr std::int64_t fewest_rows_shown = 5;
+
 struct Grouping {
   struct Group {
     std::string name{};
     std::optional<std::int64_t> typical_row{};  // none for missing cells and for pooled categories
+    // For a page without rows: the name if it differs, and the typical row's cell.
+    std::string vague_name{}, vague_typical{};
   };
 
   std::int64_t column = 0;  // among the features; -1 for another

@@ -122,10 +122,22 @@ Probes with_cells_of(const runtime::Matrix& x, const Rows& rows, std::int64_t do
   return probes;
 }
 
+// Each setting is a cell, as it is and vague.
 Driver::Effect widest_contrast(const std::vector<double>& means,
-                               const std::vector<std::string>& settings) {
+                               const std::vector<std::array<std::string, 2>>& settings) {
   const auto [low, high] = std::ranges::minmax_element(means);
-  return {*high - *low, settings[low - means.begin()], settings[high - means.begin()]};
+  const auto& from = settings[low - means.begin()];
+  const auto& to = settings[high - means.begin()];
+  return {*high - *low, from[0], to[0], from[1], to[1]};
+}
+
+// No part holds more than the whole can.
+void keep_within(double most_missed, GroupFigures& group) {
+  const double most = std::max(most_missed, group.missed());
+  if (auto& ends = group.counts.missed_interval) ends->high = std::min(ends->high, most);
+  const double labeled = group.counts.labeled.total;
+  if (group.interval && labeled > 0)
+    group.interval->low = std::max(group.interval->low, labeled / (labeled + most));
 }
 
 }  // namespace
@@ -180,6 +192,9 @@ std::vector<GroupFigures> group_figures(const fitting::Fit& fit,
       GroupFigures& group =
           by_column[k].emplace_back(GroupFigures{columns[k].name, columns[k].groups[g].name,
                                                  std::ssize(members[g]), counts[g], std::nan("")});
+      group.vague_name = columns[k].groups[g].vague_name;
+      for (const auto row : members[g])
+        group.labeled_rows += fit.data.facts.label[row] == 1 ? 1 : 0;
       if (has_propensity) group.propensity = counts[g].labeled_share();
       if (fit.rests_on_checks()) {
         group.interval = counts[g].labeled_share_interval;
@@ -202,6 +217,9 @@ std::vector<GroupFigures> group_figures(const fitting::Fit& fit,
   });
   std::vector<GroupFigures> all;
   for (auto& figures : by_column) std::ranges::move(figures, std::back_inserter(all));
+  if (!trust.reading) return all;
+  for (auto& group : all)
+    keep_within(trust.hidden_range.value_or(trust.reading->hidden).high, group);
   return all;
 }
 
@@ -221,14 +239,19 @@ std::vector<Driver> drivers(const fitting::Fit& fit, const std::vector<Grouping>
   for (const Grouping& grouping :
        std::span(columns).first(std::min(columns.size(), most_drivers))) {
     if (grouping.column < 0) continue;
-    std::vector<std::string> settings;
+    std::vector<std::array<std::string, 2>> settings;
     std::vector<double> classes;
     std::vector<double> propensities;
-    for (const auto& [name, donor] : grouping.groups) {
+    for (const auto& [name, donor, vague_name, vague] : grouping.groups) {
       if (!donor) continue;
       const auto is_changed = [&](std::int64_t j) { return origins[j] == grouping.column; };
       const auto scores = with_cells_of(fit.x, rows, *donor, is_changed).scores(fit.model);
-      settings.push_back(table.sparse ? name : cell_text(table.columns[grouping.column], *donor));
+      if (table.sparse) {
+        settings.push_back({name, name});
+      } else {
+        settings.push_back(
+            {cell_text(table.columns[grouping.column], *donor), vague.empty() ? "(rare)" : vague});
+      }
       classes.push_back(statistics::mean(scores.p_positive));
       if (scores.propensity.empty()) continue;
       propensities.push_back(statistics::dot(scores.propensity, weights) /

@@ -20,6 +20,8 @@ struct GroupFigures {
   // The share of its positives that have a label, by `counts`.
   double propensity = 0;
   std::optional<statistics::Interval> interval{};
+  std::int64_t labeled_rows = 0;  // of the table, even if they are a separate sample
+  std::string vague_name{};       // see Grouping
 
   double positives() const { return counts.positives.total; }
   double missed() const { return counts.missed.total; }
@@ -37,6 +39,7 @@ struct Driver {
   struct Effect {
     double size = 0;
     std::string from{}, to{};
+    std::string vague_from{}, vague_to{};  // see Grouping
   };
 
   std::string column;

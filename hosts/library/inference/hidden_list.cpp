@@ -4,6 +4,27 @@
 #include "propense/errors.hpp"
 
 namespace propense::inference {
+namespace {
+
+double hidden_by(const fitting::Prediction& scores, const fitting::Fit& fit) {
+  double hidden = 0;
+  for (std::int64_t row = 0; row < fit.data.rows; ++row)
+    hidden += fit.study.counts()[row] * (1 - fit.data.facts.label[row]) * scores.p_hidden[row];
+  return hidden;
+}
+
+}  // namespace
+
+bool only_ranks(const fitting::Fit& fit) {
+  return fit.basis() == fitting::Basis::assumption && fit.own_scores.propensity.empty() &&
+         fit.model_level.hidden < 0.25 * hidden_by(fit.own_scores, fit);
+}
+
+bool has_chances(const fitting::Fit& fit) {
+  const double by_scores = hidden_by(fit.scores, fit);
+  return !only_ranks(fit) &&
+         std::abs(by_scores - fit.level.hidden) <= 0.25 * std::max(by_scores, fit.level.hidden);
+}
 
 void HiddenList::take(std::vector<Row> likeliest, const runtime::Matrix& x, const fitting::Fit& fit,
                       Notices& warnings) {
@@ -27,14 +48,12 @@ HiddenList list_hidden(const fitting::Fit& fit, Notices& warnings) {
   HiddenList list;
   std::vector<HiddenList::Row> likeliest;
   std::vector<std::int64_t> places;
-  std::int64_t rank = 0;
   for (const auto row : fitting::hidden_ranking(fit.data.facts.label, fit.scores.p_hidden)) {
-    ++rank;
     if (fit.checks && fit.checks->has_answer(row)) continue;
     ++list.open;
     list.expected += fit.scores.p_hidden[row];
     if (places.size() == HiddenList::depth_for(fit)) continue;
-    likeliest.push_back({row, fit.data.id(row), rank, fit.scores.p_hidden[row]});
+    likeliest.push_back({row, fit.data.id(row), fit.scores.p_hidden[row]});
     places.push_back(row);
   }
   list.take(std::move(likeliest), runtime::select_rows(fit.x.view(), places), fit, warnings);

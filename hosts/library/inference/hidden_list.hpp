@@ -14,7 +14,6 @@ struct HiddenList {
   struct Row {
     std::int64_t place = 0;  // in the table, from 0
     std::string id;
-    std::int64_t rank = 0;  // as in scores.csv, where rows with an answer have one too
     double p_hidden = 0;
     Reasons reasons{};
     Entries features{};  // only from likeliest_in_whole_table
@@ -35,6 +34,11 @@ struct HiddenList {
   std::int64_t open = 0;
   double expected = 0;  // the sum of p_hidden over the open rows
 };
+
+// Whether the method takes unlabeled rows for negatives, and nothing else gives a count.
+bool only_ranks(const fitting::Fit& fit);
+// Whether the values of p_hidden add up to the hidden positives, as chances must.
+bool has_chances(const fitting::Fit& fit);
 
 HiddenList list_hidden(const fitting::Fit& fit, Notices& warnings);
 

@@ -24,27 +24,16 @@ class Leaders {
     kept_.emplace(key, std::pair(batch.data.id(row), entries_of(batch.x, row)));
     if (kept_.size() > depth_) kept_.erase(std::prev(kept_.end()));
   }
-  // Such a row is not listed, but has a rank.
-  void pass_answered(std::int64_t place, double p_hidden) {
-    answered_.emplace_back(-p_hidden, place);
-  }
 
-  std::vector<HiddenList::Row> rows() {
-    std::ranges::sort(answered_);
+  std::vector<HiddenList::Row> rows() const {
     std::vector<HiddenList::Row> rows;
-    for (const auto& [key, row] : kept_) {
-      const auto answered_above = std::ranges::lower_bound(answered_, key) - answered_.begin();
-      rows.push_back({key.second,
-                      row.first,
-                      1 + std::ssize(rows) + answered_above,
-                      -key.first,
-                      {},
-                      row.second});
-    }
+    rows.reserve(kept_.size());
+    for (const auto& [key, row] : kept_)
+      rows.push_back({key.second, row.first, -key.first, {}, row.second});
     return rows;
   }
 
-  void fill(HiddenList& list, const fitting::Fit& fit, Notices& warnings) {
+  void fill(HiddenList& list, const fitting::Fit& fit, Notices& warnings) const {
     runtime::Matrix x{std::ssize(kept_), fit.x.columns, {}, {0}, {}};
     for (const auto& [key, row] : kept_) {
       for (const auto& [column, value] : row.second) {
@@ -61,7 +50,6 @@ class Leaders {
 
   std::size_t depth_;
   std::map<Key, std::pair<std::string, Entries>> kept_;
-  std::vector<Key> answered_;
 };
 
 std::map<std::int64_t, double> answers_by_place(const fitting::Fit& fit) {
@@ -105,7 +93,7 @@ void score_batches(const fitting::Fit& fit, runtime::ThreadPool& pool, Leaders& 
     for (std::int64_t row = 0; row < data.rows; ++row) {
       if (data.facts.label[row] == 1) continue;
       if (const auto answer = answers.find(rows + row); answer != answers.end()) {
-        leaders.pass_answered(rows + row, scores.p_hidden[row] = answer->second);
+        scores.p_hidden[row] = answer->second;
         continue;
       }
       ++list.open;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "inference/hidden_list.hpp"
 #include "statistics/metrics.hpp"
 #include "tables/cells/words.hpp"
 
@@ -11,13 +12,13 @@ namespace {
 
 using Figures = std::vector<inference::GroupFigures>;
 
-// On a page without rows, a group of fewer would stand for them.
-constexpr std::int64_t fewest_rows_shown = 5;
+using inference::fewest_rows_shown;
 
-Figures with_small_groups_pooled(Figures groups) {
+Figures without_single_rows(Figures groups) {
   inference::GroupFigures pool{groups[0].column, "(small groups)"};
   const auto take = [&](const inference::GroupFigures& group) {
     pool.rows += group.rows;
+    pool.labeled_rows += group.labeled_rows;
     pool.counts.size += group.counts.size;
     pool.counts.labeled.total += group.counts.labeled.total;
     pool.counts.missed.total += group.missed();
@@ -27,6 +28,9 @@ Figures with_small_groups_pooled(Figures groups) {
     if (group.rows < fewest_rows_shown) take(group);
     return group.rows < fewest_rows_shown;
   });
+  for (auto& group : groups) {
+    if (!group.vague_name.empty()) group.group = group.vague_name;
+  }
   if (pool.rows > 0) groups.push_back(std::move(pool));
   return groups;
 }
@@ -48,7 +52,13 @@ std::vector<ShownGroup> shown_groups(const fitting::Fit& fit, const Figures& fig
     const auto share_of = [&](double count) {
       return count / (fit.study.is_case_control() ? rows[g] : labeled[g] + count);
     };
-    ShownGroup group{exact.group, rows[g], labeled[g], missed[g], share_of(missed[g])};
+    ShownGroup group{exact.group,
+                     rows[g],
+                     labeled[g],
+                     missed[g],
+                     share_of(missed[g]),
+                     static_cast<double>(exact.rows),
+                     static_cast<double>(exact.labeled_rows)};
     if (const auto& ends = exact.counts.missed_interval) {
       group.missed_ends = {std::min(std::round(ends->low), missed[g]),
                            std::max(std::round(ends->high), missed[g])};
@@ -87,7 +97,19 @@ double chance_of_gap(const ShownGroup& high, const ShownGroup& low) {
   return std::erfc(statistics::normal_reach * (high.share - low.share) / margin / std::sqrt(2.0));
 }
 
-void compare_groups(ColumnGap& gap, double columns_searched) {
+// Beside a separate sample of positives, the doubt about the level moves all groups together. What
+// parts two groups is their labels for each unlabeled row, whose ratio has Woolf's error.
+double chance_of_split(const ShownGroup& high, const ShownGroup& low, const fitting::Study& study) {
+  const auto rate = [](const ShownGroup& group) { return (group.labeled_rows + 0.5) / group.rows; };
+  const auto variance = [](const ShownGroup& group) {
+    return 1 / (group.labeled_rows + 0.5) + 1 / (group.table_rows - group.labeled_rows + 0.5);
+  };
+  const double both =
+      (variance(high) + variance(low)) * study.cluster_effect() * study.copy_effect();
+  return std::min(1.0, std::erfc(std::log(rate(high) / rate(low)) / std::sqrt(2 * both)));
+}
+
+void compare_groups(ColumnGap& gap, double columns_searched, const fitting::Fit& fit) {
   std::vector<std::size_t> compared;
   for (std::size_t g = 0; g < gap.groups.size(); ++g) {
     if (gap.groups[g].is_compared) compared.push_back(g);
@@ -98,17 +120,34 @@ void compare_groups(ColumnGap& gap, double columns_searched) {
   gap.highest = compared.back();
   const auto size = static_cast<double>(compared.size());
   const double tests = size * (size - 1) / 2 * (gap.is_asked ? 1 : columns_searched);
-  gap.p_value =
-      std::min(1.0, tests * chance_of_gap(gap.groups[*gap.highest], gap.groups[*gap.lowest]));
+  const ShownGroup& high = gap.groups[*gap.highest];
+  const ShownGroup& low = gap.groups[*gap.lowest];
+  const bool is_split = fit.study.is_case_control() && !fit.rests_on_checks();
+  gap.p_value = std::min(
+      1.0, tests * (is_split ? chance_of_split(high, low, fit.study) : chance_of_gap(high, low)));
 }
 
-// The page gives the verdict of the test on checked rows too, and must not contradict it.
-void defer_to_bias_test(ColumnGap& gap, const inference::BiasTest& test) {
-  if (!gap.is_asked && test.p_value >= 0.05) gap.p_value = std::max(gap.p_value, test.p_value);
-  const auto named =
-      std::ranges::find(test.columns, gap.column, &inference::BiasTest::Column::name);
-  if (named != test.columns.end() && gap.highest)
-    gap.p_value = std::min(gap.p_value, named->p_value);
+// The test on checked rows sees only the features, so a gap may overrule it. That takes a tenth of
+// its level, which keeps the false alarms of both together below 5.5%.
+Gaps verdict_on(std::span<ColumnGap> columns, const inference::BiasTest* test) {
+  Gaps gaps;
+  double p = test != nullptr ? test->p_value : 1;
+  for (const ColumnGap& gap : columns) p = std::min(p, gap.p_value * (test != nullptr ? 10 : 1));
+  if (test != nullptr || p < 0.05) gaps.p_value = p;
+  auto named = test != nullptr ? test->columns : std::vector<inference::BiasTest::Column>();
+  for (ColumnGap& gap : columns) {
+    const auto own = std::ranges::find(named, gap.column, &inference::BiasTest::Column::name);
+    // Where the gap itself is clear, the verdict names the same group as its sentence does.
+    if (gap.is_beyond_chance()) {
+      gaps.missed.push_back(gap.column + "=" + gap.groups[*gap.highest].name);
+      if (own != named.end()) named.erase(own);
+    } else if (own != named.end() && gap.highest) {
+      gap.p_value = own->p_value;
+    }
+    gap.p_value = std::max(gap.p_value, p);
+  }
+  for (const auto& column : named) gaps.missed.push_back(column.missed);
+  return gaps;
 }
 
 }  // namespace
@@ -124,24 +163,30 @@ std::vector<double> apportioned(const std::vector<double>& values, double total)
   return whole;
 }
 
-std::vector<ColumnGap> column_gaps(const inference::Summary& summary) {
+Gaps gaps_of(const inference::Summary& summary) {
+  if (inference::only_ranks(summary.fit)) return {};
   const fitting::PipelineSpec& spec = summary.fit.model.spec;
   std::vector<Figures> columns;
   for (const auto& group : summary.findings.groups) {
     if (columns.empty() || columns.back()[0].column != group.column) columns.emplace_back();
     columns.back().push_back(group);
   }
-  std::vector<ColumnGap> gaps;
+  std::vector<ColumnGap> all;
   for (Figures& figures : columns) {
-    if (!spec.report_rows) figures = with_small_groups_pooled(std::move(figures));
+    if (!spec.report_rows) figures = without_single_rows(std::move(figures));
     ColumnGap gap{figures[0].column, tables::lists(spec.data.by, figures[0].column),
                   shown_groups(summary.fit, figures)};
-    compare_groups(gap, static_cast<double>(columns.size()));
-    if (const auto& test = summary.findings.bias_test; test && test->is_direct())
-      defer_to_bias_test(gap, *test);
-    gaps.push_back(std::move(gap));
+    compare_groups(gap, static_cast<double>(columns.size()), summary.fit);
+    all.push_back(std::move(gap));
   }
-  std::ranges::stable_sort(gaps, {}, [](const ColumnGap& gap) {
+  // A case-control table's gaps are in the share that is positive, which is no matter of bias.
+  const auto of_bias = summary.fit.study.is_case_control() ? std::span<ColumnGap>() : all;
+  const auto& test = summary.findings.bias_test;
+  Gaps gaps;
+  if (summary.fit.rests_on_checks())
+    gaps = verdict_on(of_bias, test && test->is_direct() ? &*test : nullptr);
+  gaps.columns = std::move(all);
+  std::ranges::stable_sort(gaps.columns, {}, [](const ColumnGap& gap) {
     return std::tuple(!gap.is_asked, gap.is_beyond_chance() ? gap.p_value : 1, -gap.gap());
   });
   return gaps;

@@ -15,6 +15,7 @@ struct ShownGroup {
   double rows = 0, labeled = 0, missed = 0;
   // Of its positives, the missed; in a case-control table, of its rows. NaN if it has none.
   double share = 0;
+  double table_rows = 0, labeled_rows = 0;  // unweighted
   // The same interval, twice. Without checked rows it spans the range of assumptions.
   std::optional<statistics::Interval> missed_ends{}, share_ends{};
   // Of the share, by chance alone.
@@ -35,8 +36,13 @@ struct ColumnGap {
   bool is_beyond_chance() const { return p_value < 0.05; }
 };
 
-// Those of data.by first, and then the clearest gaps.
-std::vector<ColumnGap> column_gaps(const inference::Summary& summary);
+struct Gaps {
+  std::vector<ColumnGap> columns{};  // those of data.by first, and then the clearest gaps
+  // The one verdict of checked rows on whether labeling is biased, which no gap contradicts.
+  std::optional<double> p_value{};
+  std::vector<std::string> missed{};  // whom it concerns: "higher age", "region=west"
+};
+Gaps gaps_of(const inference::Summary& summary);
 
 // Whole numbers, each within 1 of its value, that add up to the rounded sum (largest remainders).
 std::vector<double> apportioned(const std::vector<double>& values, double total);

@@ -19,6 +19,11 @@ std::string whole_percent(double share) {
 
 std::string count(double value) { return fmt::to_string(fmt::group_digits(std::llround(value))); }
 
+std::string rough(double value) {
+  const double unit = value < 10'000 ? 1 : std::pow(10, std::floor(std::log10(value)) - 2);
+  return count(unit * std::round(value / unit));
+}
+
 std::string between(const statistics::Interval& ends, std::string (*format)(double)) {
   return format(ends.low) + " to " + format(ends.high);
 }

@@ -12,6 +12,8 @@ std::string percent(double share);
 std::string whole_percent(double share);
 // Rounded, with thousands marks.
 std::string count(double value);
+// The same for an estimate, of which three figures say enough from 10,000 on.
+std::string rough(double value);
 // "12% to 15%"
 std::string between(const statistics::Interval& ends, std::string (*format)(double));
 // "p < 0.001"

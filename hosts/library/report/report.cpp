@@ -12,11 +12,15 @@
 #include "report/scores.hpp"
 #include "report/summary_view.hpp"
 #include "runtime/yaml.hpp"
+#include "statistics/metrics.hpp"
+#include "tables/csv_output.hpp"
 
 namespace propense::report {
 namespace {
 
 using inference::Driver;
+
+constexpr std::size_t rows_in_page = 1000;
 
 std::string shell_word(const std::string& text) {
   const auto is_plain = [](unsigned char letter) {
@@ -31,26 +35,49 @@ std::string shell_word(const std::string& text) {
 
 // A chart's bars: the largest effects on one score, less those too small to see.
 template <class Score>
-std::vector<View> strongest(const std::vector<Driver>& drivers, Score Driver::*score) {
+std::vector<View> strongest(const std::vector<Driver>& drivers, Score Driver::*score,
+                            bool is_vague) {
   constexpr std::size_t most_bars = 8;
   std::vector<View> bars;
   for (const Driver& driver : drivers) {
     const std::optional<Driver::Effect> on = driver.*score;
     if (!on || on->size < 0.001) continue;
-    bars.push_back(
-        {{"effect", on->size}, {"from", on->from}, {"to", on->to}, {"column", driver.column}});
+    bars.push_back({{"effect", on->size},
+                    {"from", is_vague ? on->vague_from : on->from},
+                    {"to", is_vague ? on->vague_to : on->to},
+                    {"column", driver.column}});
   }
   std::ranges::stable_sort(bars, std::greater(), [](const View& bar) { return bar.at("effect"); });
   bars.resize(std::min(bars.size(), most_bars));
   return bars;
 }
 
+// The first rows of a list, to search and to save: each column that still fits in a megabyte, from
+// its name down, with the cells as a CSV file has them.
+View csv_columns(const fitting::ListedCells& listed, std::size_t rows) {
+  View columns = View::array();
+  std::size_t bytes = 0;
+  for (std::size_t j = 0; j < listed.header.size(); ++j) {
+    std::vector<std::string> cells(rows + 1);
+    std::size_t more = 0;
+    for (std::size_t k = 0; k <= rows; ++k) {
+      tables::append_cell(cells[k], k == 0 ? listed.header[j] : listed.rows[k - 1][j]);
+      more += cells[k].size() + 13;  // with its quotes, as the page escapes them
+    }
+    if (j >= Lists::first_own_cell && bytes + more > 1'000'000) continue;
+    bytes += more;
+    columns.push_back(cells);
+  }
+  return columns;
+}
+
 View group_view(const ShownGroup& group) {
   return {{"name", group.name},
           {"rows", count(group.rows)},
           {"labeled", count(group.labeled)},
-          {"missed", count(group.missed)},
-          {"counts", group.missed_ends ? between(*group.missed_ends, count) : ""},
+          {"labeled_rows", count(group.labeled_rows)},
+          {"missed", rough(group.missed)},
+          {"counts", group.missed_ends ? between(*group.missed_ends, rough) : ""},
           {"share", std::isnan(group.share) ? "" : whole_percent(group.share)},
           {"shares", group.share_ends ? between(*group.share_ends, whole_percent) : ""}};
 }
@@ -60,7 +87,6 @@ View gap_view(const ColumnGap& gap) {
             {"groups", View::array()},
             {"is_compared", gap.highest.has_value()},
             {"is_beyond_chance", gap.is_beyond_chance()},
-            {"p", p_value(gap.p_value)},
             {"chart", nullptr}};
   for (const ShownGroup& group : gap.groups) view["groups"].push_back(group_view(group));
   if (!gap.highest) return view;
@@ -72,34 +98,23 @@ View gap_view(const ColumnGap& gap) {
 
 class ReportPage {
  public:
-  ReportPage(const inference::Summary& summary, const inference::HiddenList& list)
-      : summary_(summary), list_(list) {}
+  ReportPage(const inference::Summary& summary, const inference::HiddenList& list,
+             const Lists& lists)
+      : summary_(summary), list_(list), lists_(lists) {}
 
   std::string render(Home home) && {
-    double by_scores = 0;
-    for (std::int64_t row = 0; row < fit_.data.rows; ++row) {
-      by_scores +=
-          fit_.study.counts()[row] * (1 - fit_.data.facts.label[row]) * fit_.scores.p_hidden[row];
-    }
-    const double hidden = fit_.level.hidden;
-    // Such a method takes unlabeled rows for negatives.
-    const bool only_ranks = fit_.basis() == fitting::Basis::assumption &&
-                            fit_.scores.propensity.empty() && hidden < 0.25 * by_scores;
-    // Chances must add up to the hidden positives.
-    const bool has_chances = std::abs(by_scores - hidden) <= 0.25 * std::max(by_scores, hidden);
     view_.update({{"has_folder", home == Home::folder},
-                  {"only_ranks", only_ranks},
-                  {"has_chances", has_chances},
                   {"has_labeling", has_labeling()},
                   {"has_rows_left", list_.open > 0},
                   {"yield", nullptr},
                   {"list", nullptr}});
-    add_headline(only_ranks);
+    add_headline();
     add_settings();
     add_next_step();
-    add_groups(only_ranks ? std::vector<ColumnGap>() : column_gaps(summary_));
-    if (list_.open > 0 && has_chances) add_yield();
+    add_groups(gaps_of(summary_).columns);
+    if (list_.open > 0 && view_["has_chances"] == true) add_yield();
     if (list_.open > 0 && spec_.report_rows && !list_.rows.empty()) add_list();
+    add_found();
     add_assumptions();
     add_scores();
     return render_page("{{>report}}", std::move(view_), std::move(data_));
@@ -112,13 +127,13 @@ class ReportPage {
   }
 
   // Unless checks or a given figure have settled it, the range is the answer.
-  void add_headline(bool only_ranks) {
+  void add_headline() {
     const bool is_range = summary_.findings.range && (fit_.basis() == fitting::Basis::assumption ||
                                                       !summary_.findings.has_own_count);
     View headline{{"is_range", is_range},
                   {"number", is_range ? view_["range"]["counts"] : view_["hidden"]},
                   {"share", is_range ? view_["range"]["shares"] : view_["prevalence"]}};
-    view_["headline"] = is_range || !only_ranks ? std::move(headline) : View();
+    view_["headline"] = is_range || view_["only_ranks"] == false ? std::move(headline) : View();
   }
 
   void add_settings() {
@@ -136,7 +151,8 @@ class ReportPage {
                   {"weight_column", table.weight},
                   {"truth_column", table.truth},
                   {"positives_file", spec_.positives.filename().string()},
-                  {"labeled_in_population", count(fit_.level.labeled)},
+                  {"labeled_in_population",
+                   fit_.has_own_weights() ? rough(fit_.level.labeled) : count(fit_.level.labeled)},
                   {"is_simulation", static_cast<bool>(spec_.labels)},
                   {"has_roles", fit_.evidence.has_roles()},
                   {"shows_rows", spec_.report_rows},
@@ -197,10 +213,30 @@ class ReportPage {
     return {{"number", charts.size() - 1}, {"lacks_groups", rows.size() < gap.groups.size()}};
   }
 
+  // What so many rows from the top may hold. The chances follow the count to each end of its range,
+  // and then luck is allowed for.
+  statistics::Interval cases_among(std::size_t rows) const {
+    const double found = fit_.checks ? fit_.checks->remainder(fit_.study).found : 0;
+    const double hidden = fit_.level.hidden;
+    const auto ends = summary_.findings.range ? summary_.findings.range->hidden
+                                              : statistics::Interval{hidden, hidden};
+    const auto end = [&](double total, double side) {
+      const double multiple = std::max(0.0, total - found) / std::max(hidden - found, 1e-9);
+      double cases = 0;
+      double variance = 0;
+      for (const double chance : std::span(list_.chances).first(rows)) {
+        const double moved = std::min(1.0, multiple * chance);
+        cases += moved;
+        variance += moved * (1 - moved);
+      }
+      return std::clamp(cases + side * std::sqrt(variance), 0.0,
+                        std::min<double>(rows, multiple * list_.expected));
+    };
+    return {end(ends.low, -1.645), end(ends.high, 1.645)};
+  }
+
   // The cases expected among the first rows of the list, at up to 40 lengths.
   void add_yield() {
-    std::vector<double> cases{0};
-    for (const double chance : list_.chances) cases.push_back(cases.back() + chance);
     const auto at_random = [&](std::size_t rows) {
       return list_.expected / static_cast<double>(list_.open) * static_cast<double>(rows);
     };
@@ -208,18 +244,19 @@ class ReportPage {
     const std::size_t stride = (length + 39) / 40;
     for (std::size_t rows = 0; rows < length + stride; rows += stride) {
       const std::size_t checked = std::min(rows, length);
+      const auto [low, high] = cases_among(checked);
       data_["yield"].push_back(
-          {{"rows", checked}, {"list", cases[checked]}, {"random", at_random(checked)}});
+          {{"rows", checked}, {"low", low}, {"high", high}, {"random", at_random(checked)}});
     }
     const std::size_t first = std::min<std::size_t>(100, (list_.open + 3) / 4);
     view_["yield"] = {{"rows", count(first)},
-                      {"from_list", count(cases[first])},
+                      {"from_list", between(cases_among(first), count)},
+                      {"likeliest", count(statistics::sum(std::span(list_.chances).first(first)))},
                       {"at_random", count(at_random(first))}};
   }
 
   // The page holds so many rows, and shows the first few until list.js is asked for more.
   void add_list() {
-    constexpr std::size_t rows_in_page = 1000;
     constexpr std::size_t rows_at_first = 10;
     std::vector<inference::Grouping> asked;
     View asked_names = View::array();
@@ -233,7 +270,11 @@ class ReportPage {
          std::span(list_.rows).first(std::min(rows_in_page, list_.rows.size()))) {
       // Each cell is a list of lines.
       std::vector<std::vector<std::string>> cells{
-          {listed.id}, {count(listed.rank)}, {whole_percent(listed.p_hidden)}, {}};
+          {listed.id},
+          {count(rows.size() + 1)},
+          {view_["has_chances"] == true ? whole_percent(listed.p_hidden)
+                                        : fmt::format("{:.3f}", listed.p_hidden)},
+          {}};
       if (has_labeling()) cells.emplace_back();
       for (const inference::Reason& reason : listed.reasons) {
         if (reason.looks_positive()) cells[3].push_back(reason.cell);
@@ -244,7 +285,8 @@ class ReportPage {
       rows.push_back(cells);
       if (shown.size() < rows_at_first) shown.push_back(cells);
     }
-    data_["list"] = {{"step", rows_at_first}};
+    data_["list"] = {{"step", rows_at_first}, {"first_own", Lists::first_own_cell}};
+    data_["list"]["columns"] = csv_columns(lists_.hidden, rows.size());
     data_["list"]["rows"] = std::move(rows);
     view_["list"] = {{"length", count(list_.rows.size())},
                      {"id_column", fit_.data.id_name},
@@ -252,28 +294,42 @@ class ReportPage {
                      {"first_rows", shown}};
   }
 
+  void add_found() {
+    const auto& rows = lists_.found.rows;
+    View ids = View::array();
+    for (std::size_t k = 0; spec_.report_rows && k < std::min(rows_in_page, rows.size()); ++k)
+      ids.push_back(rows[k][0]);
+    view_["confirmed"] = rows.empty() ? View()
+                                      : View{{"count", count(rows.size())},
+                                             {"ids", ids},
+                                             {"is_cut", ids.size() < rows.size()}};
+  }
+
   void add_assumptions() {
     View& chart = data_["prevalence"] = {{"least", fit_.level.labeled_share()}};
     if (const auto& range = summary_.findings.range)
       chart["range"] = {range->ends.low, range->ends.high};
     View& readings = view_["readings"];
-    for (const inference::Reading& reading : summary_.findings.readings) {
+    const bool skips_own = summary_.findings.own && view_["only_ranks"] == true;
+    for (const auto& reading : std::span(summary_.findings.readings).subspan(skips_own ? 1 : 0)) {
       readings.push_back({{"name", reading.name},
                           {"meaning", reading.meaning},
-                          {"hidden", count(fit_.level.at(reading.estimate).hidden)},
-                          {"counts", between(reading.hidden, count)},
+                          {"hidden", rough(fit_.level.at(reading.estimate).hidden)},
+                          {"counts", between(reading.hidden, rough)},
                           {"prevalence", percent(reading.estimate)},
                           {"shares", between(reading.interval, percent)}});
       chart["rows"].push_back({{"label", reading.name},
                                {"value", reading.estimate},
                                {"interval", {reading.interval.low, reading.interval.high}}});
     }
-    view_["has_readings"] = !summary_.findings.readings.empty();
+    view_["has_readings"] = !readings.empty();
   }
 
   void add_scores() {
-    const auto on_class = strongest(summary_.findings.drivers, &Driver::on_class);
-    const auto on_propensity = strongest(summary_.findings.drivers, &Driver::on_propensity);
+    const auto on_class =
+        strongest(summary_.findings.drivers, &Driver::on_class, !spec_.report_rows);
+    const auto on_propensity =
+        strongest(summary_.findings.drivers, &Driver::on_propensity, !spec_.report_rows);
     view_.update({{"has_drivers", !on_class.empty() || !on_propensity.empty()},
                   {"moves_class", !on_class.empty()},
                   {"moves_propensity", !on_propensity.empty()}});
@@ -290,6 +346,7 @@ class ReportPage {
 
   const inference::Summary& summary_;
   const inference::HiddenList& list_;
+  const Lists& lists_;
   const fitting::Fit& fit_ = summary_.fit;
   const fitting::PipelineSpec& spec_ = fit_.model.spec;
   View view_ = view_of(summary_);
@@ -304,8 +361,8 @@ bool is_on_disk(const std::filesystem::path& file) {
 }
 
 std::string render_report(const inference::Summary& summary, const inference::HiddenList& list,
-                          Home home) {
-  return ReportPage(summary, list).render(home);
+                          const Lists& lists, Home home) {
+  return ReportPage(summary, list, lists).render(home);
 }
 
 }  // namespace propense::report

@@ -2,6 +2,7 @@
 
 #include "inference/hidden_list.hpp"
 #include "inference/summary.hpp"
+#include "report/hidden_csv.hpp"
 
 namespace propense::report {
 
@@ -10,7 +11,7 @@ enum class Home { folder, memory };
 
 // The content of report.html. The summary must have been made with `report` on.
 std::string render_report(const inference::Summary& summary, const inference::HiddenList& list,
-                          Home home);
+                          const Lists& lists, Home home);
 
 // Whether a table can be read again.
 bool is_on_disk(const std::filesystem::path& file);

@@ -4,6 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "inference/hidden_list.hpp"
+#include "report/column_gaps.hpp"
 #include "report/numbers.hpp"
 #include "report/summary_text.hpp"
 #include "runtime/call.hpp"
@@ -13,25 +15,27 @@ namespace propense::report {
 namespace {
 
 View part(const inference::Reading& own) {
-  return {{"counts", between(own.hidden, count)},
+  return {{"counts", between(own.hidden, rough)},
           {"shares", between(own.interval, percent)},
           {"is_wide", own.interval.low < own.interval.high}};
 }
 
 View part(const inference::Findings::Range& range) {
-  return {{"counts", between(range.hidden, count)},
+  return {{"counts", between(range.hidden, rough)},
           {"shares", between(range.ends, percent)},
           {"low", range.low},
-          {"high", range.high}};
+          {"high", range.high},
+          {"has_one_source", range.low == range.high}};
 }
 
-View part(const inference::BiasTest& test) {
-  View missed = View::array();
-  for (const auto& column : test.columns) missed.push_back(column.missed);
-  return {{"p", p_value(test.p_value)},
-          {"is_shown", test.p_value < 0.05},
-          {"is_direct", test.is_direct()},
-          {"missed", missed}};
+View bias_view(const inference::Summary& summary) {
+  const Gaps gaps = gaps_of(summary);
+  const auto& test = summary.findings.bias_test;
+  const double p = gaps.p_value.value_or(test ? test->p_value : 1);
+  return {{"p", p_value(p)},
+          {"is_shown", p < 0.05},
+          {"is_direct", gaps.p_value.has_value()},
+          {"missed", gaps.missed}};
 }
 
 View part(const inference::Truth& truth) {
@@ -56,16 +60,18 @@ View part(const inference::Progress& review) {
   if (const auto& next = review.outlook) {
     outlook = {{"rows", count(next->rows)},
                {"found", count(next->found)},
-               {"margin", count(next->margin)},
+               {"margin", rough(next->margin)},
                {"to_find", runtime::setting("goal", "find")},
                {"to_estimate", runtime::setting("goal", "estimate")}};
   }
   return {{"rounds", rounds},
           {"checked", count(review.checked)},
           {"found", count(review.found)},
-          {"remaining", count(review.remaining)},
-          {"counts", between(review.interval, count)},
+          {"remaining", rough(review.remaining)},
+          {"counts", between(review.interval, rough)},
           {"unreached", review.unreached > 0 ? count(review.unreached) : ""},
+          {"open", review.open > 0 ? count(review.open) : ""},
+          {"conflicts", review.conflicts > 0 ? count(review.conflicts) : ""},
           {"outlook", outlook}};
 }
 
@@ -93,9 +99,9 @@ View asked_groups(const inference::Summary& summary) {
     groups.push_back({{"column", group.column},
                       {"name", group.group},
                       {"labeled", count(group.counts.labeled.total)},
-                      {"missed", count(group.missed())},
+                      {"missed", rough(group.missed())},
                       {"value", part(group.counts.value)},
-                      {"counts", ends ? between(*ends, count) : ""}});
+                      {"counts", ends ? between(*ends, rough) : ""}});
   }
   return groups;
 }
@@ -114,19 +120,23 @@ View view_of(const inference::Summary& summary) {
             {"by_checks", fit.basis() == fitting::Basis::checks},
             {"by_given", fit.basis() == fitting::Basis::given},
             {"by_assumption", fit.basis() == fitting::Basis::assumption},
+            {"only_ranks", inference::only_ranks(fit)},
+            {"has_chances", inference::has_chances(fit)},
             {"population", count(fit.level.population)},
             {"labeled_share", percent(fit.level.labeled_share())},
             {"prevalence", percent(fit.level.prevalence())},
-            {"hidden", count(fit.level.hidden)},
+            {"hidden", rough(fit.level.hidden)},
             {"label_frequency", percent(fit.level.label_frequency())},
             {"given_frequency", spec.label_frequency ? percent(*spec.label_frequency) : ""},
             {"given_prevalence", nullptr},
             {"sample", nullptr},
             {"checks", nullptr},
-            {"has_own_count", summary.findings.has_own_count},
+            {"has_own_count", summary.findings.has_own_count && !inference::only_ranks(fit)},
             {"own", part(summary.findings.own)},
             {"range", part(summary.findings.range)},
-            {"bias", part(summary.findings.bias_test)},
+            {"bias", summary.findings.bias_test || (fit.rests_on_checks() && summary.has_findings)
+                         ? bias_view(summary)
+                         : View()},
             {"review", part(summary.review)},
             {"value", part(summary.findings.counts.value)},
             {"value_column", spec.data.value},

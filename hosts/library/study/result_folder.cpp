@@ -8,7 +8,6 @@
 #include <thread>
 
 #include "fitting/scores_csv.hpp"
-#include "report/hidden_csv.hpp"
 #include "report/report.hpp"
 #include "report/summary_text.hpp"
 #include "report/templates.hpp"
@@ -41,10 +40,11 @@ ResultFolder::ResultFolder(const std::filesystem::path& folder,
 }
 
 // The scores are worth more than the report, so its failure is only a warning.
-void ResultFolder::add_report(inference::Summary& summary, const inference::HiddenList& list) {
+void ResultFolder::add_report(inference::Summary& summary, const inference::HiddenList& list,
+                              const report::Lists& lists) {
   std::string html;
   try {
-    html = report::render_report(summary, list, report::Home::folder);
+    html = report::render_report(summary, list, lists, report::Home::folder);
   } catch (const std::exception& error) {
     summary.warnings.push_back(
         {"skipped", {{"part", "the report"}, {"cause", Notice::Detail{error.what()}}}});
@@ -71,9 +71,17 @@ nlohmann::ordered_json ResultFolder::prepare(inference::Summary& summary,
   timing.emplace("reasons", 0);
   if (!fit.data.sampling)
     fitting::write_scores(fit.data, fit.scores, fitting::Ranks::include, pool, write_lines);
-  if (has_report_) add_report(summary, list);
+  const report::Lists lists = report::lists_of(fit, list, pool);
+  has_found_ = !lists.found.rows.empty();
+  if (has_found_ && report::is_ours_or_absent(folder_ / "found.csv")) {
+    out_.add("found.csv").write(csv_text(lists.found));
+  } else if (has_found_) {
+    summary.warnings.push_back(
+        {"skipped", {{"part", "found.csv"}, {"cause", "another file has that name"}}});
+  }
+  if (has_report_) add_report(summary, list, lists);
   auto document = report::to_json(summary);
-  out_.add("hidden.csv").write(report::hidden_csv(fit, list, pool));
+  out_.add("hidden.csv").write(csv_text(lists.hidden));
   out_.add("model.propense").write(fit.model.to_bytes());
   if (!pipeline.empty()) out_.add("pipeline.yaml").write(pipeline);
   timing["total"] = total.seconds();
@@ -86,6 +94,8 @@ nlohmann::ordered_json ResultFolder::prepare(inference::Summary& summary,
 void ResultFolder::commit() {
   out_.commit();
   if (!has_report_) report::remove_own_page(folder_ / "report.html");
+  if (!has_found_ && report::is_ours_or_absent(folder_ / "found.csv"))
+    std::filesystem::remove(folder_ / "found.csv");
 }
 
 }  // namespace propense::study

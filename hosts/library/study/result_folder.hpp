@@ -5,6 +5,7 @@
 
 #include "inference/hidden_list.hpp"
 #include "inference/summary.hpp"
+#include "report/hidden_csv.hpp"
 #include "runtime/files.hpp"
 
 namespace propense::study {
@@ -39,11 +40,13 @@ class ResultFolder {
   void commit();
 
  private:
-  void add_report(inference::Summary& summary, const inference::HiddenList& list);
+  void add_report(inference::Summary& summary, const inference::HiddenList& list,
+                  const report::Lists& lists);
 
   std::filesystem::path folder_;
   runtime::OutputFolder out_;
   bool has_report_;
+  bool has_found_ = false;
 };
 
 }  // namespace propense::study

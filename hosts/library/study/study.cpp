@@ -296,7 +296,8 @@ std::string Study::report() {
   if (!state_->stated.report) throw InputError("the pipeline says 'report: false'");
   auto summary = state_->summarise();
   const auto list = inference::list_hidden(*state_->fit, summary.warnings);
-  return report::render_report(summary, list, report::Home::memory);
+  const auto lists = report::lists_of(*state_->fit, list, state_->engine.pool());
+  return report::render_report(summary, list, lists, report::Home::memory);
 }
 
 std::string Study::ledger_text() const {

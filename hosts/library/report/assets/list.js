@@ -1,7 +1,7 @@
-// Makes the list of report.html searchable and sortable. A row is a list of cells, and a cell a list
-// of lines.
+// Lets the list of report.html be searched, cut, sorted and saved. A row is a list of cells, and a cell
+// a list of lines. `columns` are those of hidden.csv, each from its name down.
 if (page.data.list) {
-  const { rows, step } = page.data.list;
+  const { rows, step, columns, first_own } = page.data.list;
   const frame = document.getElementById("list");
   const table = frame.querySelector("table");
   const heads = [...table.tHead.rows[0].cells];
@@ -13,15 +13,25 @@ if (page.data.list) {
   frame.prepend(controls);
   const labeled = (textContent, tag, properties) =>
     page.add(page.add(controls, "label", { textContent }), tag, properties);
-  const search = labeled("Search ", "input", { type: "search", placeholder: "id or reason" });
+  const search = labeled("Search ", "input", { type: "search", placeholder: "any cell" });
+  const top = labeled("Only the top ", "input", { type: "number", min: 1, max: rows.length });
   const order = labeled("Sort by ", "select");
   heads.forEach(({ textContent }, value) => page.add(order, "option", { textContent, value }));
   const reverse = page.add(controls, "button", { type: "button", textContent: "Reverse" });
+  const save = page.add(controls, "button", { type: "button", className: "save", textContent: "Save as CSV" });
   const status = page.add(frame, "p", { className: "note", role: "status" });
   const more = page.add(frame, "button", { type: "button", className: "more", textContent: "Show more" });
 
   const collator = new Intl.Collator("en", { numeric: true });
   const entries = rows.map((cells, place) => ({ cells, place, text: cells.flat().join("\n").toLowerCase() }));
+  let found = entries;
+  // A row's own cells that hold `wanted`, as "race = other". A column's name alone matches none.
+  const cellsWith = (wanted, place) =>
+    columns
+      .slice(first_own)
+      .filter(([name]) => !`${name} = `.toLowerCase().includes(wanted))
+      .map((column) => `${column[0]} = ${column[place + 1]}`)
+      .filter((cell) => cell.toLowerCase().includes(wanted));
   // Rank and chance both follow the order of the list, without their rounding. Blanks come last.
   function compare(a, b) {
     if (view.column === rank || view.column === chance) return a.place - b.place;
@@ -31,22 +41,28 @@ if (page.data.list) {
 
   function show() {
     const wanted = search.value.trim().toLowerCase();
-    const found = entries.filter(({ text }) => text.includes(wanted)).sort(compare);
+    const isCut = top.valueAsNumber >= 1;
+    const among = isCut ? entries.slice(0, top.valueAsNumber) : entries;
+    const length = isCut ? among.length : view.length;
+    found = among.filter(({ text, place }) => text.includes(wanted) || cellsWith(wanted, place).length > 0).sort(compare);
     if (view.isReversed) found.reverse();
     const body = table.tBodies[0];
     body.replaceChildren();
-    for (const { cells } of found.slice(0, view.length)) {
+    for (const { cells, text, place } of found.slice(0, length)) {
       const row = body.insertRow();
       cells.forEach((lines, j) => {
         const cell = j === 0 ? page.add(row, "th", { scope: "row" }) : page.add(row, "td");
         for (const textContent of lines) page.add(cell, "bdi", { textContent });
       });
+      // Why a row matches, if the table does not show it.
+      if (!text.includes(wanted))
+        page.add(row.cells[0], "p", { className: "note", textContent: cellsWith(wanted, place)[0].slice(0, 80) });
     }
     const spelled = ({ length }) => length.toLocaleString("en-US");
     status.textContent = wanted
-      ? `Showing ${spelled(body.rows)} of the ${spelled(found)} that match, among the first ${spelled(rows)}.`
-      : `Showing ${spelled(body.rows)} of the first ${spelled(rows)}.`;
-    more.hidden = found.length <= view.length;
+      ? `Showing ${spelled(body.rows)} of the ${spelled(found)} that match, among the first ${spelled(among)}.`
+      : `Showing ${spelled(body.rows)} of the first ${spelled(among)}.`;
+    more.hidden = found.length <= length;
     order.value = view.column;
     reverse.ariaPressed = view.isReversed;
     const direction = view.isReversed !== (view.column === chance) ? "descending" : "ascending";
@@ -58,7 +74,12 @@ if (page.data.list) {
     Object.assign(view, changes);
     show();
   };
-  search.addEventListener("input", () => change({ length: step }));
+  for (const input of [search, top]) input.addEventListener("input", () => change({ length: step }));
+  save.addEventListener("click", () => {
+    const lines = [0, ...found.map(({ place }) => place + 1)].map((k) => `${columns.map((column) => column[k])}\n`);
+    const href = URL.createObjectURL(new Blob(lines, { type: "text/csv" }));
+    Object.assign(document.createElement("a"), { href, download: `top-${found.length}.csv` }).click();
+  });
   order.addEventListener("change", () => change({ column: Number(order.value), isReversed: false }));
   reverse.addEventListener("click", () => change({ isReversed: !view.isReversed }));
   more.addEventListener("click", () => change({ length: 5 * view.length }));

@@ -66,12 +66,17 @@ const page = {
     canvas.parentElement.after(fold);
   },
 
-  // `text` as lines of at most `width` pixels in the charts' font. Nothing is left out: a word that
-  // is too long breaks after its punctuation, or else between any two letters.
-  wrap(text, width) {
+  // In the charts' font.
+  widthOf(text) {
     const pen = (page.pen ??= document.createElement("canvas").getContext("2d"));
     pen.font = `${Chart.defaults.font.size}px ${Chart.defaults.font.family}`;
-    const fits = (part) => pen.measureText(part.trimEnd()).width <= width;
+    return pen.measureText(text).width;
+  },
+
+  // `text` as lines of at most `width` pixels. Nothing is left out: a word that is too long breaks
+  // after its punctuation, or else between any two letters.
+  wrap(text, width) {
+    const fits = (part) => page.widthOf(part.trimEnd()) <= width;
     const letters = (part) =>
       Intl.Segmenter ? Array.from(new Intl.Segmenter().segment(part), (s) => s.segment) : [...part];
     const pieces = (text.match(/\S+\s*/g) ?? [])
@@ -90,7 +95,9 @@ const page = {
   // high as the rows then need, plus `margin` pixels for the other axis.
   rowAxis(canvas, labels, { share = 0.4, margin = 58, padding = 9 } = {}) {
     const frame = canvas.parentElement;
-    const width = Math.max(60, share * frame.clientWidth);
+    const words = labels.flat().join(" ").match(/\p{L}+\S?/gu) ?? [];
+    const longest = Math.min(Math.max(...words.map(page.widthOf)), 0.45 * frame.clientWidth);
+    const width = Math.max(60, longest, share * frame.clientWidth);
     const lines = labels.map((label) => [label].flat().flatMap((part) => page.wrap(part, width)));
     const tallest = Math.max(1, ...lines.map(({ length }) => length));
     frame.style.height = `${margin + labels.length * (15 * tallest + padding)}px`;
@@ -192,8 +199,15 @@ const page = {
     for (const paint of page.painters) paint();
     page.fitTables();
   };
+  // Paper cannot be unfolded. A chart's own table stays closed, as it only repeats the chart.
+  let opened = [];
   const onPaper = (is) => () => {
     document.documentElement.classList.toggle("on-paper", is);
+    if (is) opened.push(...document.querySelectorAll("details:not([open], .figures)"));
+    for (const fold of opened) fold.open = is;
+    // The browser's own event would come after the printing.
+    for (const fold of opened) fold.dispatchEvent(new Event("toggle"));
+    if (!is) opened = [];
     repaint();
   };
   let pending;

@@ -120,11 +120,12 @@ draw("yield", () => {
     pointRadius: 0,
   });
   const axis = (text) => ({ type: "linear", min: 0, title: { display: true, text } });
-  const names = ["From the top of the list", "At random"];
+  const names = ["From the top: low end", "From the top: high end", "At random"];
+  const band = { fill: "-1", backgroundColor: `${page.colour("blue")}26` };
   const whole = (count) => Math.round(count).toLocaleString("en-US");
   return {
     type: "line",
-    data: { datasets: [curve(names[0], "list", 0), curve(names[1], "random", 1)] },
+    data: { datasets: [curve(names[0], "low", 0), { ...curve(names[1], "high", 0), ...band }, curve(names[2], "random", 1)] },
     options: {
       interaction: { mode: "index", intersect: false },
       scales: { x: { ...axis("Rows checked"), max: points.at(-1).rows }, y: axis("Cases expected") },
@@ -135,7 +136,7 @@ draw("yield", () => {
     },
     table: {
       head: ["Rows checked", ...names],
-      rows: points.slice(1).map(({ rows, list, random }) => [rows, list, random].map(whole)),
+      rows: points.slice(1).map(({ rows, low, high, random }) => [rows, low, high, random].map(whole)),
     },
   };
 });
@@ -170,7 +171,7 @@ draw("calibration", () => {
   };
 });
 
-draw("scores", () => {
+draw("scores", ({ dataset }) => {
   const steps = (label, shares, style) => ({
     label,
     data: [...shares, shares.at(-1)].map((y, bin) => ({ x: bin / shares.length, y })),
@@ -190,11 +191,11 @@ draw("scores", () => {
       ],
     },
     options: {
-      scales: { x: shareAxis("Chance of being positive", { max: 1 }), y: shareAxis("Share of rows") },
+      scales: { x: shareAxis(dataset.axis, { max: 1 }), y: shareAxis("Share of rows") },
       plugins: { legend: { display: true }, tooltip: { enabled: false } },
     },
     table: {
-      head: ["Chance of being positive", "Labeled", "Unlabeled"],
+      head: [dataset.axis, "Labeled", "Unlabeled"],
       rows: page.data.labeled_scores.map((share, bin, { length }) => [
         between([bin / length, (bin + 1) / length]),
         percent(share),

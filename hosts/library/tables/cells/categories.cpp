@@ -64,8 +64,8 @@ Column category_column(RawColumn raw, const Expectation& expected, const CellRul
       const auto other = runtime::trimmed(raw.words[code]);
       if (key.size() == 1 && other != shown && !std::exchange(has_merged, true)) {
         warnings.push_back({"merged_levels",
-                            {{"one", Notice::Name{std::string(shown)}},
-                             {"other", Notice::Name{std::string(other)}}},
+                            {{"one", Notice::Cell{std::string(shown)}},
+                             {"other", Notice::Cell{std::string(other)}}},
                             column.name});
       }
     }
