@@ -1,17 +1,8 @@
 # Of a fit and its analysis. general.yaml explains the form.
-named_like_weight: >-
-  column {column} is used as a feature, and is named like a survey weight; if it is one, give it in
-  `data.weight`, and if not, name it in `data.numeric` or `data.categorical` to say so
-named_like_cluster: >-
-  column {column} is used as a feature, and is named like a survey's cluster; if it is one, give it in
-  `data.cluster`, and if not, name it in `data.numeric` or `data.categorical` to say so
-named_like_stratum: >-
-  column {column} is used as a feature, and is named like a survey's stratum; if it is one, give it in
-  `data.strata`, and if not, name it in `data.numeric` or `data.categorical` to say so
 stacked_twins: >-
-  {rows} labeled rows have an unlabeled twin with the same features, which counts as a hidden positive;
-  if a list of positives was stacked on a table of everyone, give `data.design=case-control`, or give
-  the list in `data.positives`
+  {rows} labeled rows have an unlabeled twin with the same features, so they were taken for a list of
+  positives stacked on a table of everyone; `data.design=case-control` confirms that, and
+  `data.design=one-sample` takes the twins for other cases
 exact_copies: >-
   {rows} are exact copies of others, label and all, and are held out together; if they are the same
   cases listed again, name the column that says so in `data.group`

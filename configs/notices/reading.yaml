@@ -63,9 +63,9 @@ similar_levels: >-
 digits_as_levels: >-
   column {column}: values such as {cell} are not numbers or known dates, and were read as {levels}
   categories
-suspected_code: >-
-  column {column}: {rows} hold {value}, far from every other value; if that is a code for no data, give
-  `data.missing={value}`
+code_for_no_data: >-
+  column {column}: {value}, in {rows}, was read as a code for no data; `data.missing={value}` confirms
+  that, and naming the column in `data.keep` reads it as a number
 
 # Columns
 left_out: "column {column} was left out: {reason}"
@@ -76,12 +76,17 @@ left_out_words: >-
   column {column} was left out: {reason} (name it in `data.id` or `data.ignore`, or in `data.text` or
   `data.categorical` to use it)
 unnamed_feature: "a column without a name is used as the feature {column}"
-copy_of_label: >-
-  column {column} is a copy of the label; a model can learn nothing else beside it, so name it in
-  `data.ignore`
-separates_label: >-
-  column {column} alone tells the labeled rows from the rest, as an id does in a table sorted by label;
-  a model can learn nothing else beside it, so name it in `data.ignore`
+follows_label: >-
+  column {column} was left out: it follows from being labeled, so it would hide the other positives
+  (name it in `data.ignore`, or in `data.keep` to use it)
+survey_column: >-
+  column {column} was taken for the survey's {role}; if it is a feature, name it in `data.keep`
+named_like_weight: >-
+  column {column} is used as a feature, since nothing else shows a survey; if it is a survey's weight,
+  give it in `data.weight`, and if not, name it in `data.keep`
+label_of_case: >-
+  each case has its label on one row, so {rows} with a blank took the label of a labeled case;
+  `data.label_per=case` confirms that, and `data.label_per=row` reads them as unlabeled
 two_unlabeled_marks: >-
   column {column} has two marks for a row that is not labeled ({one}, and {other}), and both are read
   as unlabeled; if one means that the row is known to be negative, give those rows in `data.known`

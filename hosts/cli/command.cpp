@@ -38,11 +38,17 @@ std::string flag_of(std::string_view key, std::string_view value) {
 
 Options column_options() {
   return {
-      {"--label", "COL", "The column that marks the known positives", "data.label"},
-      {"--positive", "VALUE", "The label's value for them, if not 1, yes, y, true or positive",
+      {"--label", "A,B", "The column that marks the known positives, or several", "data.label"},
+      {"--positive", "X,Y", "The label's values for them, if not 1, yes, y, true or positive",
        "data.positive"},
       {"--id", "COL", "A column that names the rows; copied to the scores", "data.id"},
-      {"--ignore", "A,B", "Columns to leave out", "data.ignore", Takes::list},
+      {"--ignore", "A,B", "Columns to leave out, and to write nowhere", "data.ignore", Takes::list},
+      {"--show", "A,B", "Columns that are no features, but go to lists and sheets", "data.show",
+       Takes::list},
+      {"--keep", "A,B", "Features to take as they are, even if they seem to follow from the label",
+       "data.keep", Takes::list},
+      {"--label-per", "UNIT", "row, or case if a blank takes the label of its case",
+       "data.label_per"},
       {"--truth", "COL", "The true classes, for evaluation only; never fitted", "data.truth"},
   };
 }

@@ -204,7 +204,7 @@ def test_the_rows_of_a_case_are_drawn_together(table):
         ({"y": [0, 1]}, "expected a Dask series or the name of a column"),
         ({"y": "a"}, "continuous"),
         ({"y": "s", "weight": np.ones(3)}, "weight: with a Dask frame, expected the name"),
-        ({"y": "s", "weight": "a"}, "column 'a': expected a weight above 0"),
+        ({"y": "s", "weight": "a"}, "column 'a': expected a weight of 0 or more"),
         ({"y": "s", "sample_weight": "b"}, "sample_weight: is not for a Dask frame"),
         ({"y": "s", "max_rows": 0.5}, "max_rows: expected a whole number"),
     ],

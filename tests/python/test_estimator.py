@@ -146,7 +146,7 @@ def test_doubts_are_warnings(patients):
     X, s, _ = patients
     with pytest.warns(PropenseWarning, match="pos_label"):
         PUClassifier("naive").fit(X, s + 1)
-    with pytest.warns(PropenseWarning, match="'copy' is a copy of the label"):
+    with pytest.warns(PropenseWarning, match="'copy' was left out: it follows from being labeled"):
         PUClassifier("naive").fit(X.assign(copy=s), s)
     model = PUClassifier("naive").fit(X, s)
     with pytest.warns(PropenseWarning, match="east") as caught:

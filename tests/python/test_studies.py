@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from propense import InputError, PropenseWarning, PUClassifier
+from propense import InputError, PropenseWarning, PUClassifier, Review
 
 
 def test_a_survey_gives_what_the_command_line_gives(patients, command):
@@ -13,8 +13,10 @@ def test_a_survey_gives_what_the_command_line_gives(patients, command):
     assert model.prevalence_ == pytest.approx(PUClassifier.load("out").prevalence_)
     by_values = PUClassifier().fit(table[["age", "region"]], s, weight=table.w, cluster=table.psu)
     assert by_values.prevalence_ == pytest.approx(model.prevalence_)
-    with pytest.raises(InputError, match=r"row 1: column .\(weight\).: expected a weight above 0"):
-        PUClassifier().fit(X, s, weight=np.arange(len(X)))
+    with pytest.raises(
+        InputError, match=r"row 1: column .\(weight\).: expected a weight of 0 or more"
+    ):
+        PUClassifier().fit(X, s, weight=np.arange(len(X)) - 1)
     with pytest.raises(InputError, match="no column 'wt'"):
         PUClassifier().fit(X, s, weight="wt")
 
@@ -54,3 +56,15 @@ def test_estimate_follows_a_new_share(patients):
         result = PUClassifier().fit(X, s).estimate(X[fewer])
     assert result["prevalence"]["estimate"] == pytest.approx(y[fewer].mean(), abs=0.05)
     assert {column["column"] for column in result["drift"]} == set(X.columns)
+
+
+def test_a_sheet_has_no_ignored_column_and_no_leak_unless_it_is_shown():
+    rng = np.random.default_rng(0)
+    s = np.arange(200) % 5 == 0
+    columns = {"x": rng.normal(s), "tax": rng.random(200), "room": rng.random(200), "dose": s * 2.5}
+    model = PUClassifier("naive", ignore=["tax"], show=["room"])
+    with pytest.warns(PropenseWarning, match="'dose' was left out"):
+        review = Review(model, pd.DataFrame(columns), s)
+    assert list(review.draw(5).columns[5:]) == ["x", "room"]
+    model.set_params(keep=["dose"]).fit(pd.DataFrame(columns), s)
+    assert model.summary_["encoded_columns"] == ["x", "dose"]

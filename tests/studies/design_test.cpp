@@ -81,9 +81,8 @@ TEST_CASE_METHOD(Workplace, "a weighted sample gives the figures of its populati
   };
   write_with(1);
   const std::string fit = "propense fit t.csv --label s --id id ";
-  CHECK_THAT(warnings_of(run(fit + "--no-report")),
-             Contains("survey_weight") && Contains("--weight"));
   const json weighted = run(fit + "--weight survey_weight");
+  CHECK(prevalence_of(run(fit + "--no-report")) == prevalence_of(weighted));
   REQUIRE(share_of(sample) > share_of(population) + 0.15);
   CHECK(prevalence_of(weighted) == Approx(share_of(population)).margin(0.04));
   CHECK(weighted["rows"] == sample.size());
@@ -101,8 +100,8 @@ TEST_CASE_METHOD(Workplace, "a weighted sample gives the figures of its populati
       5);
 }
 
-TEST_CASE_METHOD(Workplace, "a weight that is not above zero is refused with its place") {
-  const std::string bad = GENERATE("0", "-2", "", "heavy");
+TEST_CASE_METHOD(Workplace, "a weight that is negative or no number is refused with its place") {
+  const std::string bad = GENERATE("-2", "", "heavy");
   write("t.csv", table_of(people(50), ",w",
                           [&](const Person& one) { return "," + (one.number == 7 ? bad : "2"); }));
   const Outcome outcome = shell(*this, "propense fit t.csv --label s --id id --weight w");

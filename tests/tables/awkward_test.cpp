@@ -26,7 +26,7 @@ std::string column_file(const Numbers& values) {
 }
 
 Numbers encoded_column(const Numbers& values, const std::string& keys = "") {
-  const auto table = read(column_file(values), "numeric: [a], " + keys).features;
+  const auto table = read(column_file(values), "numeric: [a], keep: [a], " + keys).features;
   const auto encoder = tables::Encoder::from_json(fitted(table).to_json());
   Numbers cells = encoded(encoder, table);
   for (std::size_t i = 0; i < values.size() && keys.empty(); ++i)
@@ -78,7 +78,7 @@ TEST_CASE("wild values and long tails do not flatten the rest, and keep their or
   CHECK_THAT(encoded_column(values), Catch::Matchers::Approx(cells).margin(1e-9));
 }
 
-TEST_CASE("a repeated extreme value is named, with a flag that works") {
+TEST_CASE("a repeated extreme value is read as missing, unless the column is kept") {
   const auto [code, written, shift] = GENERATE(table<double, std::string, double>(
       {{-9999, "-9999", 0}, {-3.4e38, "-3.4e+38", 0}, {999, "999", 0}, {-5, "-5", 10}}));
   Numbers values = normal_values(500);
@@ -86,9 +86,12 @@ TEST_CASE("a repeated extreme value is named, with a flag that works") {
   CHECK(read(column_file(values)).warnings.empty());
   for (std::size_t i = 0; i < values.size(); i += 50) values[i] = code;
   const std::string warnings = all(read(column_file(values)).warnings);
-  CHECK_THAT(warnings, Contains("column 'a': 10 rows hold " + written) &&
+  CHECK_THAT(warnings, Contains("column 'a': " + written + ", in 10 rows, was read as a code") &&
                            Contains("data.missing: " + written));
-  CHECK(read(column_file(values), "missing: ['" + written + "']").warnings.empty());
+  const std::string stated = "missing: ['" + written + "']";
+  CHECK(read(column_file(values), stated).warnings.empty());
+  CHECK(cells(column_file(values)) == cells(column_file(values), stated));
+  CHECK(read(column_file(values), "keep: [a]").features.columns[0].numbers[0] == code);
 }
 
 TEST_CASE("the levels of a short scale are not taken for codes") {

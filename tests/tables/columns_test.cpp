@@ -149,20 +149,6 @@ TEST_CASE("id-like, free-text and empty columns are left out with a warning") {
                     Contains("no feature columns; 'number' was left out"));
 }
 
-TEST_CASE("a column that gives the label away is named") {
-  const auto text = table_of("s,copy,word,when,serial,noise", 40, [](int i) {
-    const bool labeled = i < 10;
-    return fmt::format("{:d},{},{},{},{},{}", labeled, labeled ? 5 : 2, labeled ? "yes" : "",
-                       labeled ? std::to_string(i) : "", 10 * i, i % 7);
-  });
-  const auto warnings = all(read(text, "label: s").warnings);
-  CHECK_THAT(warnings, Contains("'copy' is a copy of the label") && Contains("'word' is a copy"));
-  CHECK_THAT(warnings, Contains("'serial' alone tells") && Contains("'when' alone tells") &&
-                           !Contains("noise"));
-  CHECK_THAT(all(read("1 1:1 2:1\n1 2:3\n0 1:1\n0\n", "label: s").warnings),
-             Contains("'column2' is a copy"));
-}
-
 TEST_CASE("labels follow one vocabulary") {
   const auto column = [](const std::string& values) {
     std::string text = "x,s\n5,";

@@ -57,7 +57,9 @@ std::vector<double> positives_by_design(const Scored& table, const std::vector<d
 }
 
 api::Json weighted_quality(Scored& table, const std::vector<double>& counts, double prevalence) {
-  const bool is_separate = std::ranges::count(counts, 0.0) > 0;
+  const auto& survey_weights = table.data.facts.weight;
+  const bool is_separate =
+      std::ranges::count(counts, 0.0) > std::ranges::count(survey_weights, 0.0);
   const auto weights = is_separate ? positives_by_design(table, counts, prevalence)
                                    : positives_by_propensity(table, counts);
   const auto judged = inference::judge(table.scores.p_positive, weights, counts);

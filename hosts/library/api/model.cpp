@@ -65,7 +65,8 @@ propense_status propense_predict(const propense_model* model, const propense_set
     auto spec = api::scoring_spec(model->model, stated, table, {"reasons"});
     api::Reasoner reasoner(model->model, stated.config);
     // A row's scores do not depend on how it was drawn. Only an output has its id and its classes.
-    spec.weight = spec.strata = spec.cluster = spec.group = spec.known = "";
+    spec.weight = spec.strata = spec.cluster = spec.known = "";
+    if (spec.label_per != tables::LabelPer::whole_case) spec.group.clear();
     std::optional<api::Output> out;
     if (output != nullptr) {
       out.emplace(output, std::vector{model->file, model->file / "model.propense", spec.file},

@@ -4,6 +4,7 @@
 
 #include "api/scoring.hpp"
 #include "api/table.hpp"
+#include "fitting/listed_cells.hpp"
 #include "runtime/text.hpp"
 #include "tables/cells/words.hpp"
 #include "tables/record_reader.hpp"
@@ -184,6 +185,7 @@ propense_status propense_study_drawn(propense_study* study, propense_result** re
     }
     made.add_integers("row", std::move(rows));
     made.add_texts("key", std::move(keys));
+    made.set_json({{"withheld", fitting::withheld_columns(study->study->fitted())}});
   });
 }
 
@@ -229,9 +231,12 @@ propense_status propense_study_model(propense_study* study, propense_model** mod
     auto copy = fitting::Model::from_bytes(engine, study->study->model_bytes(), "model");
     if (const auto& stated = study->as_stated) {
       tables::DataSpec& data = copy.spec.data;
-      for (const tables::Role& role : tables::roles) data.*role.column = *stated.*role.column;
-      std::tie(data.id, data.ignore, data.positive) =
-          std::tie(stated->id, stated->ignore, stated->positive);
+      for (const tables::Role& role : tables::roles) {
+        std::string& column = data.*role.column;
+        if (column.empty() || column.starts_with('(')) column = *stated.*role.column;
+      }
+      std::tie(data.id, data.ignore) = std::tie(stated->id, stated->ignore);
+      if (data.positive.empty()) data.positive = stated->positive;
     }
     made = new propense_model(study->shared, std::move(copy));
   });

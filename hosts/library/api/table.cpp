@@ -91,9 +91,10 @@ std::vector<std::string> api::read_from(tables::DataSpec& spec, const propense_t
       notices.push_back({"truth_is_absent", {}, spec.truth});
     give_up(spec.truth);
   }
-  if (spec.positive && (spec.label == "(label)" || spec.truth == "(truth)")) {
+  if (!spec.positive.empty() && (spec.label == "(label)" || spec.truth == "(truth)")) {
     notices.push_back({"positive_is_for_files", {}});
-    spec.positive.reset();
+    spec.positive.clear();
+    spec.may_split_positive = false;
     if (spec.label != "(label)") give_up(spec.label);
     if (spec.truth != "(truth)") give_up(spec.truth);
   }

@@ -4,6 +4,7 @@
 
 #include <unordered_map>
 
+#include "fitting/cases.hpp"
 #include "fitting/notices.hpp"
 #include "propense/errors.hpp"
 #include "propense/numerics/shift.hpp"
@@ -309,10 +310,18 @@ Fit fit_encoded(Model model, tables::Dataset data, runtime::Matrix x, const Evid
 Fit fit(runtime::Engine& engine, const PipelineSpec& spec, tables::Dataset data, Draws draws) {
   check_labels(spec.data, data);
   const Stopwatch encoding;
-  const auto& counts = data.sampling ? data.sampling->counts : data.facts.frequency;
+  auto counts = data.sampling ? data.sampling->counts : data.facts.frequency;
+  for (std::int64_t row = 0; row < std::ssize(data.facts.weight); ++row) {
+    if (data.facts.weight[row] > 0) continue;
+    counts.resize(data.rows, 1);
+    counts[row] = 0;
+  }
   Model model{spec, tables::Encoder::fit(data.features, engine.pool(), {}, counts),
               Method(engine, spec.method, spec.seed)};
   runtime::Matrix x = model.encoder.encode(data.features, engine.pool(), data.warnings);
+  if (!spec.labels)
+    std::ranges::move(find_stacked_twins(x, data, model.spec.data),
+                      std::back_inserter(data.warnings));
   const double encode_seconds = encoding.seconds();
   const Evidence roles = roles_of(model);
   Fit fit = fit_encoded(std::move(model), std::move(data), std::move(x), roles, std::move(draws));

@@ -66,6 +66,14 @@ ListedCells cells_of(const Fit& fit, std::span<const std::int64_t> places,
 
 }  // namespace
 
+std::vector<std::string> withheld_columns(const Fit& fit) {
+  std::vector<std::string> names = fit.data.features.ignored;
+  std::ranges::copy_if(fit.data.features.leaks, std::back_inserter(names), [&](const auto& name) {
+    return !tables::lists(fit.model.spec.data.show, name);
+  });
+  return names;
+}
+
 void append_own_cells(ListedCells& listed, const Fit& fit, std::span<const std::int64_t> places,
                       runtime::ThreadPool& pool) {
   std::set<std::string> taken;
@@ -86,8 +94,11 @@ void append_own_cells(ListedCells& listed, const Fit& fit, std::span<const std::
                                          table.known,
                                          table.verified_probability,
                                          "verified_probability"};
+  const auto withheld = withheld_columns(fit);
   for (std::size_t j = 0; j < own.header.size(); ++j) {
-    if (own.header[j].empty() || tables::lists(omitted, own.header[j])) continue;
+    const std::string& name = own.header[j];
+    const bool is_withheld = std::ranges::count(withheld, name) > 0;
+    if (name.empty() || is_withheld || tables::lists(omitted, name)) continue;
     listed.header.push_back(unique(own.header[j], "_in_table"));
     for (std::size_t k = 0; k < places.size(); ++k)
       listed.rows[k].push_back(j < own.rows[k].size() ? std::move(own.rows[k][j]) : "");

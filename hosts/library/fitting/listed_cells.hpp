@@ -12,9 +12,13 @@ struct ListedCells {
   std::vector<std::vector<std::string>> rows{};
 };
 
+// Those that are written nowhere: the ignored ones and the leaks, unless they are to be shown.
+std::vector<std::string> withheld_columns(const Fit& fit);
+
 // Appends to each line the cells of its place in the table, as they were written; if the table came
-// through a pipe, the features stand in for them. Columns that hold classes are left out. The id
-// comes first, and gets `_id` if its name is taken; a later column gets `_in_table`.
+// through a pipe, the features stand in for them. Columns that are withheld or hold classes are
+// left out. The id comes first, and gets `_id` if its name is taken; a later column gets
+// `_in_table`.
 void append_own_cells(ListedCells& listed, const Fit& fit, std::span<const std::int64_t> places,
                       runtime::ThreadPool& pool);
 

@@ -92,7 +92,8 @@ Model Model::from_bytes(runtime::Engine& engine, std::string_view bytes,
     nlohmann::json content;
     runtime::State state = runtime::unpack_model(bytes, content);
     const auto config = runtime::parse_yaml_value(content.at("pipeline").get<std::string>(), "");
-    const auto spec = PipelineSpec::resolve(engine.registry(), config);
+    auto spec = PipelineSpec::resolve(engine.registry(), config);
+    spec.data.may_split_positive = false;  // the fit has settled that
     Model model{spec, tables::Encoder::from_json(content.at("encoder")),
                 Method(engine, spec.method, spec.seed), content.at("prevalence")};
     model.method.load(state);

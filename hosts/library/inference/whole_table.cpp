@@ -82,7 +82,7 @@ template <class Visit>
 void score_batches(const fitting::Fit& fit, runtime::ThreadPool& pool, Leaders& leaders,
                    HiddenList& list, Notices& warnings, const Visit& visit) {
   tables::DataSpec spec = fit.model.spec.data;
-  spec.weight = spec.strata = spec.cluster = spec.group = spec.known = spec.verified = "";
+  spec.weight = spec.strata = spec.cluster = spec.known = spec.verified = "";
   tables::BatchReader reader(spec, fit.model.encoder, pool);
   const auto answers = answers_by_place(fit);
   std::set<std::string> of_plugins;

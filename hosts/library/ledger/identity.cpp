@@ -124,6 +124,7 @@ std::vector<RowKey> read_keys(const Identity& identity, tables::DataSpec table,
       (table.*role.column).clear();
   }
   table.required_roles.clear();
+  table.label_per = identity.is_case ? tables::LabelPer::whole_case : tables::LabelPer::row;
   std::optional<tables::TableReader> reader(std::in_place, table, &encoder, pool);
   if (!table.id.empty() && !reader->assignment().id) {
     if (!as_named_now.empty()) table.id = as_named_now;

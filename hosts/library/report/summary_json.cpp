@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 
+#include "fitting/cases.hpp"
 #include "report/summary_text.hpp"
 
 namespace propense::report {
@@ -163,6 +164,11 @@ Json to_json(const Summary& summary) {
       {"population", count_of(fit.level.population)},
       {"design", fit.study.is_case_control() ? "case-control" : "one-sample"},
       {"bias_test", {{"p_value", nullptr}}}};
+  if (const auto cases = level_in_cases(fit)) {
+    document["cases"] = {{"population", std::llround(cases->population)},
+                         {"labeled", std::llround(cases->labeled)},
+                         {"hidden_positives", cases->hidden}};
+  }
   if (fit.data.sampling) {
     document["sample"] = {{"rows", fit.data.rows},
                           {"labeled", std::ranges::count(fit.data.facts.label, 1.0)}};

@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "fitting/cases.hpp"
 #include "inference/hidden_list.hpp"
 #include "report/column_gaps.hpp"
 #include "report/numbers.hpp"
@@ -148,6 +149,12 @@ View view_of(const inference::Summary& summary) {
   if (const auto& given = spec.prevalence) {
     view["given_prevalence"] =
         given->low < given->high ? between(*given, percent) : percent(given->low);
+  }
+  view["cases"] = nullptr;
+  if (const auto cases = level_in_cases(fit)) {
+    view["cases"] = {{"population", count(cases->population)},
+                     {"labeled", count(cases->labeled)},
+                     {"hidden", count(cases->hidden)}};
   }
   if (fit.data.sampling) {
     view["sample"] = {{"rows", count(fit.data.rows)},

@@ -11,7 +11,10 @@
 #include "runtime/text.hpp"
 #include "runtime/yaml.hpp"
 #include "study/upgrade.hpp"
+#include "tables/leaks.hpp"
 #include "tables/positives.hpp"
+#include "tables/record_reader.hpp"
+#include "tables/table_reader.hpp"
 
 namespace propense::study {
 namespace {
@@ -133,10 +136,17 @@ tables::Dataset read_rows(runtime::Engine& engine, fitting::PipelineSpec& spec,
   // A frame that fits in memory is fitted whole.
   const bool is_bounded =
       spec.memory || spec.most_rows || (budget.refusal.empty() && !spec.data.frames);
-  tables::Dataset data = is_bounded ? tables::read_dataset(spec.data, engine.pool(), budget)
-                                    : tables::read_dataset(spec.data, engine.pool());
-  if (!spec.positives.empty() || spec.data.frames_of_positives)
+  // Lists and sheets read the columns to be shown a second time.
+  if (!spec.data.show.empty()) spec.data = tables::rereadable(spec.data, engine.pool());
+  spec.data.finds_survey = true;
+  tables::TableReader reader(spec.data, nullptr, engine.pool());
+  if (!reader.spec().weight.empty()) fitting::require_weights(spec.method);
+  tables::Dataset data = reader.read_all(is_bounded ? budget : tables::Budget());
+  spec.data.settle_as(reader.spec());
+  if (!spec.positives.empty() || spec.data.frames_of_positives) {
     tables::add_positives(data, spec.data, spec.positives, engine.pool());
+    tables::leave_out_leaks(data, spec.data, engine.pool());
+  }
   for (const auto& name : spec.data.by) inference::group_by(data.features, name);  // fails early
   fitting::add_labels(engine, spec, data);
   return data;

@@ -48,6 +48,7 @@ struct Study::State {
     fitting::PipelineSpec spec = stated;
     tables::Dataset data = answers.read(engine, spec, notices);
     stated.data.content = spec.data.content;
+    stated.data.settle_as(spec.data);
     read_seconds = reading.seconds();
     if (!answers.placed().empty()) require_the_same_file();
     if (auto model = stored(data))
@@ -55,6 +56,8 @@ struct Study::State {
     if (fit || !may_fit) return fit.has_value();
     findings.reset();
     fit = fitting::fit(engine, spec, std::move(data), answers.draws());
+    if (fit->model.spec.data.design != spec.data.design)
+      stated.data.design = fit->model.spec.data.design;
     return false;
   }
 
@@ -175,6 +178,10 @@ Study Study::fit(runtime::Engine& engine, fitting::PipelineSpec spec, const Home
 
 Study Study::restore(runtime::Engine& engine, fitting::PipelineSpec spec, fitting::Model model,
                      const Home& home) {
+  tables::DataSpec& table = spec.data;
+  table.earlier = std::make_shared<tables::Encoder>(model.encoder);
+  if (table.design == tables::Design::unstated) table.design = model.spec.data.design;
+  if (table.label_per == tables::LabelPer::guess) table.label_per = model.spec.data.label_per;
   auto state = std::make_unique<State>(engine, std::move(spec), home);
   if (!model.profile || !state->load([&](const auto&) { return model; }, false))
     throw InputError("the model was not fitted on this table and these labels");
@@ -188,8 +195,9 @@ Study Study::open(runtime::Engine& engine, const fs::path& folder, const runtime
   auto state = std::make_unique<State>(engine, spec_of_folder(engine.registry(), folder, changes),
                                        Home{folder}, std::move(lock));
   state->is_opened = true;
+  auto model = fitting::Model::load(engine, folder);
+  state->stated.data.earlier = std::make_shared<tables::Encoder>(model.encoder);
   const auto stored = [&](const tables::Dataset& data) -> std::optional<fitting::Model> {
-    auto model = fitting::Model::load(engine, folder);
     const auto text = state->answers.ledger().findings_of(digest_of(model));
     state->findings = text ? findings_in(nlohmann::json::parse(*text))
                            : findings_before_ledgers(folder, model, data, engine.pool());

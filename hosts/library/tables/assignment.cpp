@@ -90,13 +90,16 @@ class RoleFinder {
     for (std::int64_t j = 0; j < std::ssize(assigned_.names); ++j) {
       const bool has_role =
           assigned_.fields[j].is_id || (assigned_.fields[j].column >= 0 && !amounts_.contains(j));
-      if (ignored[j] || has_role || j >= layout_.feature_fields.value_or(j + 1)) {
+      const bool is_shown = lists(spec_.show, assigned_.names[j]);
+      if (ignored[j] && !is_shown) assigned_.ignored.push_back(assigned_.names[j]);
+      if (ignored[j] || is_shown || has_role || j >= layout_.feature_fields.value_or(j + 1)) {
         if (lists(spec_.by, assigned_.names[j])) add_for_groups(j, has_role);
         continue;
       }
       index_.find(assigned_.names[j]);  // refuses a name that is there twice
       Assignment::Feature feature{j, expectation_for(assigned_.names[j], spec_)};
-      feature.declared = feature.expected.kind || feature.expected.quantity || layout_.by_position;
+      feature.declared = feature.expected.kind || feature.expected.quantity ||
+                         layout_.by_position || lists(spec_.keep, assigned_.names[j]);
       add(std::move(feature));
     }
     return std::move(assigned_);
@@ -205,6 +208,13 @@ class RoleFinder {
     add({j, std::move(expected), has_role, true});
   }
 
+  std::vector<std::string> label_columns() const {
+    const auto pieces = split_at_commas(spec_.label);
+    const auto has = [&](const std::string& name) { return index_.find(name).has_value(); };
+    const bool is_one = spec_.label.empty() || has(spec_.label) || !has(pieces[0]);
+    return is_one ? std::vector{spec_.label} : pieces;
+  }
+
   void find_special_columns(bool is_training) {
     const auto find = [&](const std::string& name, const std::string& role) {
       if (name.empty()) return std::optional<std::int64_t>();
@@ -225,8 +235,15 @@ class RoleFinder {
       if (!is_first && !may_share_a_column(earlier->second, cells))
         fail(fmt::format("column {} is given two roles", in_quotes(assigned_.names[field])));
     };
+    const auto labels = label_columns();
+    for (const auto& name : std::span(labels).subspan(1)) {
+      const auto field = find(name, "label");
+      if (!field) continue;
+      take(*field, Cells::label);
+      keep(assigned_.more_labels.emplace_back(*field), Field::Keep::words);
+    }
     for (const Role& role : roles) {
-      auto field = find(spec_.*role.column, role.key);
+      auto field = find(role.cells == Cells::label ? labels[0] : spec_.*role.column, role.key);
       // A sheet of checks has this column under the name of its role.
       if (role.cells == Cells::probability && (spec_.*role.column).empty() &&
           assigned_.by_role.contains("verified")) {

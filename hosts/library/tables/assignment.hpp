@@ -28,6 +28,8 @@ struct Assignment {
   std::vector<Feature> features;
   std::optional<std::int64_t> id;
   std::map<std::string_view, std::int64_t> by_role;  // the fields of those that the file has
+  std::vector<std::int64_t> more_labels;             // beside the one in `by_role`
+  std::vector<std::string> ignored;
 };
 
 // Without an `encoder` every column that `spec` names must be there, and the rest are features.

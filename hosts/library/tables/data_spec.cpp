@@ -1,5 +1,7 @@
 #include "tables/data_spec.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <span>
@@ -22,6 +24,7 @@ const std::vector<std::string> quotings = {"guess", "double", "backslash", "sing
 const std::vector<std::string> totals_rules = {"guess", "drop", "keep"};
 const std::vector<std::string> scalings = {"auto", "standard", "none"};
 const std::vector<std::string> designs = {"guess", "one-sample", "case-control"};
+const std::vector<std::string> label_units = {"guess", "row", "case"};
 
 constexpr auto delimiters = std::to_array<std::pair<char, std::string_view>>({{',', "comma"},
                                                                               {';', "semicolon"},
@@ -43,6 +46,12 @@ struct FormatChoice {
   std::string& reader;
 };
 
+// One text, or a list.
+struct PositiveValues {
+  std::vector<std::string>& values;
+  bool& may_split;
+};
+
 // Calls visit(key, member) for every key: the one list behind both reading and writing.
 template <class Visit>
 void for_each_key(DataSpec& spec, const Visit& visit) {
@@ -52,7 +61,8 @@ void for_each_key(DataSpec& spec, const Visit& visit) {
     if (role.cells == Cells::label) visit("id", spec.id);
   }
   visit("design", Choice<Design>{spec.design, designs});
-  visit("positive", spec.positive);
+  visit("label_per", Choice<LabelPer>{spec.label_per, label_units});
+  visit("positive", PositiveValues{spec.positive, spec.may_split_positive});
   for (const auto& [key, list] : column_lists) visit(key, spec.*list);
   visit("missing", spec.missing);
   visit("first_year", spec.first_year);
@@ -81,8 +91,14 @@ struct KeyReader {
   std::string path;
 
   void read(std::filesystem::path& file) const { file = from.as_text(path); }
-  void read(std::string& text) const { text = from.as_text(path); }
-  void read(std::optional<std::string>& text) const { text = from.as_text(path); }
+  void read(std::string& text) const {
+    const bool is_several = from.is_list() && from.key == "label";
+    text = is_several ? fmt::to_string(fmt::join(from.as_texts(path), ",")) : from.as_text(path);
+  }
+  void read(PositiveValues positive) const {
+    positive.values = from.as_texts(path);
+    positive.may_split = from.is_scalar() && from.text.find(',') != std::string::npos;
+  }
   void read(std::vector<std::string>& texts) const { texts = from.as_texts(path); }
   void read(bool& flag) const { flag = from.as_boolean(path); }
 
@@ -147,6 +163,13 @@ Config written(Choice<Enum> choice) {
   return written(choice.words[static_cast<int>(choice.value)]);
 }
 
+Config written(PositiveValues positive) {
+  const auto& values = positive.values;
+  const bool is_one =
+      values.size() == 1 && (positive.may_split || values[0].find(',') == std::string::npos);
+  return is_one ? written(values[0]) : written(values);
+}
+
 Config written(FormatChoice choice) {
   return choice.reader.empty() ? written(choice.of_text) : written(choice.reader);
 }
@@ -193,6 +216,24 @@ Config DataSpec::to_config() const {
     return item.kind == usual.kind && item.text == usual.text;
   });
   return section;
+}
+
+void DataSpec::settle_as(const DataSpec& fitted) {
+  for (const auto member : {&DataSpec::weight, &DataSpec::strata, &DataSpec::cluster})
+    this->*member = fitted.*member;
+  label_per = fitted.label_per;
+  positive = fitted.positive;
+  may_split_positive = fitted.may_split_positive;
+}
+
+std::vector<std::string> split_at_commas(std::string_view text) {
+  std::vector<std::string> pieces;
+  for (std::size_t start = 0; start <= text.size();) {
+    const std::size_t end = std::min(text.size(), text.find(',', start));
+    pieces.emplace_back(runtime::trimmed(text.substr(start, end - start)));
+    start = end + 1;
+  }
+  return pieces;
 }
 
 std::string DataSpec::source_name() const {

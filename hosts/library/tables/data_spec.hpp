@@ -21,6 +21,9 @@ enum class Quoting { guess, doubled, backslash, single, none };
 enum class TotalsRow { guess, drop, keep };
 enum class Scaling { automatic, standard, none };
 enum class Design { unstated, one_sample, case_control };
+enum class LabelPer { guess, row, whole_case };
+
+class Encoder;
 
 // How one file was saved. What is left unset is guessed.
 struct Dialect {
@@ -46,9 +49,15 @@ struct DataSpec {
   std::string label{}, id{}, truth{}, verified{}, verified_probability{};
   std::string known{}, weight{}, group{}, strata{}, cluster{}, value{}, cost{};
   Design design = Design::unstated;
-  std::optional<std::string> positive{};
+  LabelPer label_per = LabelPer::guess;
+  // One text with commas is several values, or several columns in `label`, unless the table has it
+  // as it stands. A list's values are never split.
+  std::vector<std::string> positive{};
+  bool may_split_positive = false;
   std::vector<std::string> ignore{}, class_features{}, propensity_features{};
-  std::vector<std::string> by{};  // columns whose groups are always reported, features or not
+  std::vector<std::string> by{};    // columns whose groups are always reported, features or not
+  std::vector<std::string> keep{};  // features that are taken as they stand
+  std::vector<std::string> show{};  // no features, but carried to lists and sheets
 
   Dialect dialect{};
   std::vector<std::string> numeric{}, categorical{};  // columns whose type is not to be guessed
@@ -65,6 +74,11 @@ struct DataSpec {
   // Keys, such as "id", whose column even a file to be scored must have.
   std::vector<std::string> required_roles{};
 
+  // Whether a survey's columns get their roles by their names.
+  bool finds_survey = false;
+  // Of a stored model of this study. What was made of its columns then is not guessed again.
+  std::shared_ptr<const Encoder> earlier{};
+
   // Read in place of `file`, which then only names it in messages.
   std::shared_ptr<const std::string> content{};
   // The same for rows that a program holds or makes; and for its separate table of positives.
@@ -75,6 +89,9 @@ struct DataSpec {
                               const std::vector<std::string>& other_keys = {});
   // Holds only what differs from the defaults.
   runtime::Config to_config() const;
+
+  // Takes over what reading and fitting have settled.
+  void settle_as(const DataSpec& fitted);
 
   // For messages.
   std::string source_name() const;
@@ -90,10 +107,15 @@ inline constexpr auto column_lists =
         {"class_features", &DataSpec::class_features},
         {"propensity_features", &DataSpec::propensity_features},
         {"by", &DataSpec::by},
+        {"keep", &DataSpec::keep},
+        {"show", &DataSpec::show},
         {"numeric", &DataSpec::numeric},
         {"categorical", &DataSpec::categorical},
         {"text", &DataSpec::text},
     });
+
+// Without their padding.
+std::vector<std::string> split_at_commas(std::string_view text);
 
 // The spellings in `data` keys.
 std::string_view name_of(Format format);

@@ -36,7 +36,8 @@ class Encoder {
     std::vector<double> indicators{};
     Taming taming{};
     bool is_standardised = true;
-    bool is_text = false;  // then the levels are words, and the indicators their rarities
+    bool is_text = false;           // then the levels are words, and the indicators their rarities
+    std::vector<double> no_data{};  // see Column
 
     // From a number to its cell of the matrix, and back.
     double encoded(double value) const {
@@ -86,6 +87,8 @@ class Encoder {
   const std::vector<Source>& sources() const { return sources_; }  // none if trained sparse
   const std::optional<SparseSource>& sparse_source() const { return sparse_source_; }
   std::vector<std::string> source_names() const;
+  const Source* source_named(std::string_view name) const;          // null if there is none
+  const std::vector<std::string>& leaks() const { return leaks_; }  // see Table
   // Whether the training table's columns had names, and how many a table without names must have.
   bool is_named() const {
     return sparse_source_ ? !sparse_source_->names.empty() : unnamed_width_ == 0;
@@ -104,6 +107,7 @@ class Encoder {
  private:
   std::vector<Source> sources_;
   std::optional<SparseSource> sparse_source_;
+  std::vector<std::string> leaks_;
   bool sparse_output_ = false;
   bool match_case_ = false;
   bool commas_did_both_ = false;

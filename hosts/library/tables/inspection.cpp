@@ -73,6 +73,7 @@ Json describe_columns(const Assignment& assigned, const Dataset& data) {
     entry["missing"] = count_missing(data.facts.*role.values);
     entry["positive"] = std::ranges::count(data.facts.*role.values, 1.0);
   }
+  for (const auto field : assigned.more_labels) columns[field]["role"] = "label";
   if (assigned.id) columns[*assigned.id]["role"] = "id";
   return columns;
 }
@@ -80,7 +81,9 @@ Json describe_columns(const Assignment& assigned, const Dataset& data) {
 }  // namespace
 
 Json inspect(const DataSpec& spec, runtime::ThreadPool& pool) {
-  TableReader reader(spec, nullptr, pool);
+  DataSpec as_in_a_fit = spec;
+  as_in_a_fit.finds_survey = true;
+  TableReader reader(as_in_a_fit, nullptr, pool);
   const Dataset data = reader.read_what_is_sound();
   const Layout& layout = reader.source().layout();
   Json result = {{"format", layout.reader.empty() ? name_of(layout.format) : layout.reader}};

@@ -51,7 +51,7 @@ const char* objection(const Role& role, double value) {
       return is_blank || (value > 0 && value <= 1) ? nullptr
                                                    : "a probability above 0 and at most 1";
     case Cells::weight:
-      return value > 0 && std::isfinite(value) ? nullptr : "a weight above 0 on every row";
+      return value >= 0 && std::isfinite(value) ? nullptr : "a weight of 0 or more on every row";
     case Cells::amount:
       if (role.values == &RowFacts::cost)
         return value > 0 ? nullptr : "a cost above 0 on every row";

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <limits>
+#include <map>
 
 #include "propense/errors.hpp"
 #include "runtime/text.hpp"
@@ -21,7 +21,6 @@ using runtime::in_quotes;
 
 // In fewer rows, a real feature can be all different by chance.
 constexpr std::int64_t telling_rows = 30;
-constexpr std::size_t most_warnings = 10;  // of one kind
 
 bool has_id_name(const std::string& name) {
   constexpr auto names = std::to_array<std::string_view>(
@@ -62,59 +61,49 @@ std::string reason_against_category(const Column& column, bool declared, bool id
                      counted(filled, "cell"));
 }
 
-// The values that a column takes on the rows of one class.
-struct Span {
-  double least = std::numeric_limits<double>::infinity();
-  double most = -least;
-  bool missing = false;
-
-  bool is_apart_from(const Span& other) const {
-    return !(missing && other.missing) && (most < other.least || other.most < least);
-  }
-  bool is_one_value() const { return missing ? most < least : most == least; }
-};
-
-enum class Leak { none, copy, separation };
-
-Leak leak_of_numbers(const std::vector<double>& numbers, const std::vector<double>& label) {
-  std::array<Span, 2> spans;
-  for (std::size_t row = 0; row < label.size(); ++row) {
-    Span& span = spans[label[row] == 1 ? 1 : 0];
-    span.missing = span.missing || std::isnan(numbers[row]);
-    span.least = std::min(span.least, numbers[row]);
-    span.most = std::max(span.most, numbers[row]);
-    if (!spans[0].is_apart_from(spans[1])) return Leak::none;
-  }
-  return spans[0].is_one_value() && spans[1].is_one_value() ? Leak::copy : Leak::separation;
+// Such as -9999, 999.9, 8888 or 997.
+bool is_written_as_code(double value) {
+  if (std::abs(value) < 77 || std::abs(value) > 1e12) return false;
+  std::string digits = fmt::format("{:.7g}", std::abs(value));
+  if (value == std::floor(value)) digits = fmt::format("{:.0f}", std::abs(value));
+  std::erase(digits, '.');
+  if (digits[0] == '9' && digits.back() >= '7') digits.back() = '9';
+  return digits[0] >= '7' && digits.find_first_not_of(digits[0]) == std::string::npos;
 }
 
-Leak leak_of_category(const Column& column, const std::vector<double>& label) {
-  std::vector<double> label_of(column.levels.size() + 1, -1);
-  for (std::size_t row = 0; row < label.size(); ++row) {
-    double& known = label_of[column.codes[row] + 1];
-    if (known >= 0 && known != label[row]) return Leak::none;
-    known = label[row];
+std::vector<double> codes_for_no_data(std::span<const double> numbers) {
+  double least = HUGE_VAL;
+  double most = -HUGE_VAL;
+  const auto span_of = [&](const auto& counts) {
+    least = HUGE_VAL;
+    most = -HUGE_VAL;
+    for (const double value : numbers) {
+      if (!counts(value)) continue;
+      least = std::min(least, value);
+      most = std::max(most, value);
+    }
+  };
+  span_of([](double) { return true; });
+  // The one negative value, or the lowest that a float can hold, need not be made of nines.
+  const auto is_negative_too = [&](double x) { return x < 0 && x > least; };
+  if (least < -1e30 || (least < 0 && std::ranges::none_of(numbers, is_negative_too))) {
+    const auto far = suspected_codes(numbers);
+    if (!far.empty() && far[0].value == least && !is_written_as_code(most)) return {least};
   }
-  const auto values = std::ssize(label_of) - std::ranges::count(label_of, -1);
-  return values == 2 ? Leak::copy : Leak::separation;
-}
-
-// A sparse column gives the label away if it is filled on just the rows of one class.
-std::vector<Leak> leaks_of_sparse(const runtime::Matrix& x, const std::vector<double>& label) {
-  std::vector<std::array<std::int32_t, 2>> filled(x.columns);
-  std::array<std::int32_t, 2> rows{};
-  for (std::int64_t row = 0; row < x.rows; ++row) {
-    const int side = label[row] == 1 ? 1 : 0;
-    ++rows[side];
-    runtime::for_each_entry(x.view(), row,
-                            [&](auto j, double value) { filled[j][side] += value != 0 ? 1 : 0; });
+  if (!is_written_as_code(least) && !is_written_as_code(most)) return {};
+  std::map<double, std::int64_t> rows_with;
+  span_of([&](double value) {
+    const bool is_candidate = !std::isnan(value) && is_written_as_code(value);
+    if (is_candidate) ++rows_with[value];
+    return !is_candidate;
+  });
+  std::vector<double> codes;
+  for (const auto& [value, rows] : rows_with) {
+    const bool is_far = std::max(least - value, value - most) > 3 * (most - least);
+    if (least < most && (value < 0 ? is_far || least >= 0 : is_far && rows >= 3))
+      codes.push_back(value);
   }
-  std::vector<Leak> leaks(x.columns);
-  for (std::int64_t j = 0; j < x.columns; ++j) {
-    if (filled[j] == std::array{rows[0], 0} || filled[j] == std::array{0, rows[1]})
-      leaks[j] = Leak::copy;
-  }
-  return leaks;
+  return codes;
 }
 
 }  // namespace
@@ -189,45 +178,17 @@ void clear_columns(runtime::Matrix& sparse, const std::vector<std::int64_t>& col
   sparse.values.resize(kept);
 }
 
-Notices code_warnings(const Table& features, runtime::ThreadPool& pool) {
-  Notices warnings(features.columns.size());
-  pool.parallel_for(std::ssize(warnings), [&](std::int64_t j) {
-    const Column& column = features.columns[j];
-    if (column.kind != ColumnKind::number) return;
-    for (const auto& [value, rows] : suspected_codes(column.numbers)) {
-      if (value == 0) continue;  // `missing` would take it out of every column
-      warnings[j] = {"suspected_code",
-                     {{"rows", counted(rows, "row")}, {"value", number_text(value)}},
-                     column.name};
-    }
-  });
-  std::erase_if(warnings, [](const Notice& notice) { return notice.code.empty(); });
-  warnings.resize(std::min(warnings.size(), most_warnings));
-  return warnings;
-}
-
-Notices leak_warnings(const Table& features, const std::vector<double>& label,
-                      runtime::ThreadPool& pool) {
-  const auto labeled = std::ranges::count(label, 1.0);
-  const auto smaller_class = std::min(labeled, std::ssize(label) - labeled);
-  if (smaller_class < 2) return {};
-  auto leaks = features.sparse ? leaks_of_sparse(features.sparse->matrix, label)
-                               : std::vector<Leak>(features.columns.size());
-  pool.parallel_for(std::ssize(features.columns), [&](std::int64_t j) {
-    const Column& column = features.columns[j];
-    if (column.is_text) return;
-    leaks[j] = column.kind == ColumnKind::category ? leak_of_category(column, label)
-                                                   : leak_of_numbers(column.numbers, label);
-  });
-  Notices warnings;
-  constexpr std::int64_t beyond_chance = 5;  // rows of each class
-  for (std::int64_t j = 0; j < std::ssize(leaks) && warnings.size() < most_warnings; ++j) {
-    if (leaks[j] == Leak::none || (leaks[j] == Leak::separation && smaller_class < beyond_chance))
-      continue;
-    warnings.push_back(
-        {leaks[j] == Leak::copy ? "copy_of_label" : "separates_label", {}, features.name(j)});
+void blank_codes(Column& column, const Encoder::Source* known, Notices& warnings) {
+  if (column.kind != ColumnKind::number) return;
+  column.no_data = known != nullptr ? known->no_data : codes_for_no_data(column.numbers);
+  for (const double code : column.no_data) {
+    const auto rows = std::ranges::count(column.numbers, code);
+    std::ranges::replace(column.numbers, code, std::nan(""));
+    if (rows == 0) continue;
+    warnings.push_back({"code_for_no_data",
+                        {{"rows", counted(rows, "row")}, {"value", number_text(code)}},
+                        column.name});
   }
-  return warnings;
 }
 
 }  // namespace propense::tables

@@ -8,6 +8,7 @@
 
 #include "notices/notice.hpp"
 #include "tables/dataset.hpp"
+#include "tables/encoder.hpp"
 
 namespace propense::tables {
 
@@ -25,11 +26,8 @@ void clear_columns(runtime::Matrix& sparse, const std::vector<std::int64_t>& col
 // Unless the rows have groups, those that share an id become one, with a warning.
 Notices group_repeated_ids(Dataset& data);
 
-// Of each number that looks like a code for no data.
-Notices code_warnings(const Table& features, runtime::ThreadPool& pool);
-
-// Of each feature that gives the label away: a copy of it, or a counter in a table sorted by it.
-Notices leak_warnings(const Table& features, const std::vector<double>& label,
-                      runtime::ThreadPool& pool);
+// Makes a number missing that is written like a code for no data, and lies far from the others. A
+// column that a model knows has that model's codes.
+void blank_codes(Column& column, const Encoder::Source* known, Notices& warnings);
 
 }  // namespace propense::tables

@@ -27,7 +27,8 @@ struct Column {
   DateOrder date_order = DateOrder::guess;  // if the dates were written as 31/01/2024
   std::optional<std::string> unit{};  // "%", "$" or ""; unset if no cell shows one way or the other
   std::string why_left_out{};         // empty for a feature
-  bool is_text = false;  // a category whose levels are whole texts, to be split into words
+  bool is_text = false;           // a category whose levels are whole texts, to be split into words
+  std::vector<double> no_data{};  // codes, such as -9999, that were read as missing
 };
 
 // Numbers that are mostly zero. They are never made dense or centred.
@@ -44,8 +45,10 @@ struct Table {
   std::optional<SparseColumns> sparse{};
   std::vector<Column> left_out{};    // id-like, free-text and empty columns: not learned from
   std::vector<Column> for_groups{};  // those of `by` that are not features
-  bool named = true;                 // if not, columns are matched by position
-  bool match_case = false;           // these three come from the DataSpec, for Encoder::fit
+  std::vector<std::string> leaks{};  // left out, or cleared, as following from the label
+  std::vector<std::string> ignored{};
+  bool named = true;        // if not, columns are matched by position
+  bool match_case = false;  // these three come from the DataSpec, for Encoder::fit
   bool scale_indicators = false;
   Scaling scale = Scaling::automatic;
   DecimalMark decimal = DecimalMark::guess;  // that its cells were read with

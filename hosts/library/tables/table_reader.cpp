@@ -11,8 +11,11 @@
 #include "runtime/text.hpp"
 #include "tables/cells/labels.hpp"
 #include "tables/cells/words.hpp"
+#include "tables/leaks.hpp"
 #include "tables/limits.hpp"
+#include "tables/record_reader.hpp"
 #include "tables/screening.hpp"
+#include "tables/survey_columns.hpp"
 
 namespace propense::tables {
 namespace {
@@ -36,14 +39,15 @@ std::unique_ptr<RowSource> open_for(DataSpec spec, const Encoder* encoder,
   return open_rows(spec, names, pool);
 }
 
-std::string absent_positive(const RawColumn& raw, const std::string& name, const DataSpec& spec) {
+std::string absent_positive(const RawColumn& raw, const std::string& name, const std::string& value,
+                            const DataSpec& spec) {
   constexpr std::int64_t shown = 30;
   std::vector<std::string> values;
   for (std::int64_t code = 0; code < std::min(shown, raw.words.size()); ++code)
     values.emplace_back(raw.words[code]);
   return fmt::format("{}: column {} never holds {}, the value of {}{}", spec.source_name(),
-                     in_quotes(name), in_quotes(*spec.positive), runtime::setting("data.positive"),
-                     runtime::suggestion(*spec.positive, values));
+                     in_quotes(name), in_quotes(value), runtime::setting("data.positive"),
+                     runtime::suggestion(value, values));
 }
 
 // Of a role whose cells are names or numbers.
@@ -73,14 +77,20 @@ std::vector<double> values_of(RawColumn raw, const Role& role, const std::string
 }  // namespace
 
 TableReader::TableReader(DataSpec spec, const Encoder* encoder, runtime::ThreadPool& pool)
-    : spec_(std::move(spec)),
+    : spec_(encoder != nullptr && spec.label_per == LabelPer::whole_case
+                ? rereadable(std::move(spec), pool)
+                : std::move(spec)),
       source_(spec_.source_name()),
       encoder_(encoder),
       pool_(pool),
       rows_(open_for(spec_, encoder, pool)),
-      assigned_(assign_roles(rows_->layout(), spec_, encoder)),
       decimal_(spec_.dialect.decimal),
       warnings_(rows_->layout().warnings) {
+  if (spec_.finds_survey && encoder == nullptr && !rows_->layout().sparse) {
+    const FileDescription* file = rows_->description();
+    warn(find_survey_columns(rows_->layout().names, file != nullptr ? file->weight : "", spec_));
+  }
+  assigned_ = assign_roles(rows_->layout(), spec_, encoder);
   // A file shows its mark, but a frame of one row cannot.
   if (spec_.frames && decimal_ == DecimalMark::guess && encoder && encoder->has_stated_comma())
     decimal_ = DecimalMark::comma;
@@ -119,14 +129,36 @@ Dataset TableReader::read_all(const Budget& budget) {
   Dataset data = read_remaining_rows(raw, budget) ? finish(std::move(raw))
                                                   : read_sample(std::move(raw), budget);
   warn(data.warnings);
-  if (encoder_ == nullptr) warn(code_warnings(data.features, pool_));
-  warn(leak_warnings(data.features, data.facts.label.empty() ? data.facts.truth : data.facts.label,
-                     pool_));
   warn(group_repeated_ids(data));
-  if (std::ranges::count(data.facts.frequency, 0.0) == data.rows)
-    throw InputError(source_ + ": every weight is zero");
+  settle_labels(data);
+  for (const auto* weights : {&data.facts.frequency, &data.facts.weight}) {
+    if (std::ranges::count(*weights, 0.0) == data.rows)
+      throw InputError(source_ + ": every weight is zero");
+  }
   data.warnings = warnings();
+  if (encoder_ == nullptr) leave_out_leaks(data, spec_, pool_);
   return data;
+}
+
+void TableReader::settle_labels(Dataset& data) {
+  if (spec_.label_per == LabelPer::guess && encoder_ == nullptr && !spec_.earlier &&
+      has_one_label_per_case(data))
+    spec_.label_per = LabelPer::whole_case;
+  if (spec_.label_per == LabelPer::whole_case) {
+    add_labeled_cases(data, labeled_cases_);
+    std::erase_if(warnings_, [](const Notice& said) { return said.code == "two_unlabeled_marks"; });
+  }
+  if (const auto rows = fill_blank_labels(data, labeled_cases_); rows > 0 && encoder_ == nullptr)
+    warn({{"label_of_case", {{"rows", counted(rows, "row")}}}});
+}
+
+// A case's label may come in a later batch than its blanks.
+void TableReader::find_labeled_cases() {
+  DataSpec by_row = spec_;
+  by_row.label_per = LabelPer::row;
+  const Encoder no_features;
+  TableReader reader(by_row, &no_features, pool_);
+  while (const auto batch = reader.read_batch()) add_labeled_cases(*batch, labeled_cases_);
 }
 
 Dataset TableReader::read_what_is_sound() {
@@ -141,7 +173,12 @@ std::optional<Dataset> TableReader::read_batch() {
   while (read_more(raw, false) && raw.rows == 0) {
   }
   if (raw.rows == 0 && rows_before_ > 0 && raw.problems.empty()) return std::nullopt;
-  return finish(std::move(raw));
+  const bool has_cases =
+      spec_.label_per == LabelPer::whole_case && assigned_.by_role.contains("label");
+  if (has_cases && rows_before_ == 0) find_labeled_cases();
+  Dataset data = finish(std::move(raw));
+  fill_blank_labels(data, labeled_cases_);
+  return data;
 }
 
 bool TableReader::read_more(RawRows& raw, bool keeps_all) {
@@ -210,16 +247,38 @@ RawColumn* TableReader::column_of(RawRows& raw, std::string_view role) const {
 std::vector<double> TableReader::role_values(RawRows& raw, const Role& role) {
   const RawColumn* cells = column_of(raw, role.key);
   if (cells == nullptr) return {};
-  const std::string& name = assigned_.names[assigned_.by_role.at(role.key)];
-  if (!is_yes_or_no(role.cells)) return values_of(*cells, role, name, rules_for(raw));
-  auto positive = role.cells == Cells::answer ? std::nullopt : spec_.positive;
-  if (positive && has_value(*cells, *positive)) has_positive_.insert(role.cells);
-  // With both a label and the truth, it may be meant for just one, while the other says yes and no.
-  if (positive && !has_positive_.contains(role.cells) && !spec_.label.empty() &&
-      !spec_.truth.empty() && is_yes_or_no(*cells) &&
-      (encoder_ == nullptr || is_own_word(*positive)))
-    positive.reset();
-  return answers(*cells, name, role.cells, positive, rules_for(raw));
+  const auto field = assigned_.by_role.at(role.key);
+  if (!is_yes_or_no(role.cells))
+    return values_of(*cells, role, assigned_.names[field], rules_for(raw));
+  auto values = marks_in(raw, field, role.cells);
+  if (role.cells != Cells::label) return values;
+  for (const auto other : assigned_.more_labels) {
+    std::ranges::transform(values, marks_in(raw, other, role.cells), values.begin(),
+                           [](double one, double more) { return std::fmax(one, more); });
+  }
+  return values;
+}
+
+std::vector<double> TableReader::marks_in(RawRows& raw, std::int64_t field, Cells cells) {
+  const RawColumn& column = raw.columns[assigned_.fields[field].column];
+  std::vector<std::string> positive;
+  if (cells != Cells::answer) {
+    if (spec_.may_split_positive && has_value(column, spec_.positive[0]))
+      spec_.may_split_positive = false;
+    positive = spec_.may_split_positive ? split_at_commas(spec_.positive[0]) : spec_.positive;
+  }
+  for (const auto& value : positive) {
+    if (!has_value(column, value)) continue;
+    has_positive_.insert(field);
+    positives_seen_.insert(value);
+  }
+  // It may be meant for just one of several columns, while another says yes and no.
+  const bool are_several =
+      (!spec_.label.empty() && !spec_.truth.empty()) || !assigned_.more_labels.empty();
+  if (are_several && !has_positive_.contains(field) && is_yes_or_no(column) &&
+      (encoder_ == nullptr || std::ranges::all_of(positive, is_own_word)))
+    positive.clear();
+  return answers(column, assigned_.names[field], cells, positive, rules_for(raw));
 }
 
 void TableReader::read_answers(RawRows& raw, Dataset& data) {
@@ -238,7 +297,12 @@ void TableReader::read_answers(RawRows& raw, Dataset& data) {
   const RawColumn* cells = column_of(raw, marked);
   if (encoder_ != nullptr || cells == nullptr) return;
   const std::string& name = assigned_.names[assigned_.by_role.at(marked)];
-  if (spec_.positive && has_positive_.empty()) problems_.add(absent_positive(*cells, name, spec_));
+  if (std::exchange(spec_.may_split_positive, false) && !positives_seen_.empty())
+    spec_.positive = split_at_commas(spec_.positive[0]);
+  for (const auto& value : spec_.positive) {
+    if (!positives_seen_.contains(value))
+      problems_.add(absent_positive(*cells, name, value, spec_));
+  }
   if (marked == "label") warn(doubts_about_marks(*cells, name));
 }
 
@@ -258,13 +322,24 @@ Table TableReader::dense_features(RawRows& raw, const CellRules& rules) {
     }
     expected.date_order = columns[k].date_order;  // later batches must agree
     if (is_for_groups) warnings[k].clear();
-    if (encoder_ != nullptr || is_for_groups) return;
+    if (is_for_groups) return;
+    if (encoder_ != nullptr) {
+      Notices said_at_the_fit;
+      if (!encoder_->sparse_source())
+        blank_codes(columns[k], &encoder_->sources()[k], said_at_the_fit);
+      return;
+    }
+    if (!lists(spec_.keep, expected.name)) {
+      blank_codes(columns[k], spec_.earlier ? spec_.earlier->source_named(expected.name) : nullptr,
+                  warnings[k]);
+    }
     const bool is_unnamed = rows_->layout().columns[field].is_unnamed;
     screen(columns[k], declared, field == 0 && is_unnamed, warnings[k]);
     if (is_unnamed && columns[k].why_left_out.empty())
       warnings[k].push_back({"unnamed_feature", {}, expected.name});
   });
   Table table{.rows = raw.rows,
+              .ignored = assigned_.ignored,
               .named = encoder_ != nullptr || !rows_->layout().by_position,
               .match_case = spec_.match_case,
               .scale_indicators = spec_.scale_indicators,

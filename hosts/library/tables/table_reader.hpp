@@ -8,6 +8,7 @@
 
 #include "notices/notice.hpp"
 #include "tables/assignment.hpp"
+#include "tables/case_labels.hpp"
 #include "tables/dataset.hpp"
 #include "tables/problems.hpp"
 #include "tables/row_sampler.hpp"
@@ -25,6 +26,8 @@ class TableReader {
   Dataset read_what_is_sound();
   std::optional<Dataset> read_batch();
 
+  // With what the reading has settled.
+  const DataSpec& spec() const { return spec_; }
   const RowSource& source() const { return *rows_; }
   const Assignment& assignment() const { return assigned_; }
   DecimalMark decimal() const { return decimal_; }  // still `guess` if no number had one
@@ -45,6 +48,9 @@ class TableReader {
   Dataset finish(RawRows raw);
   RawColumn* column_of(RawRows& raw, std::string_view role) const;
   std::vector<double> role_values(RawRows& raw, const Role& role);
+  std::vector<double> marks_in(RawRows& raw, std::int64_t field, Cells cells);
+  void settle_labels(Dataset& data);
+  void find_labeled_cases();
   void read_answers(RawRows& raw, Dataset& data);
   Table dense_features(RawRows& raw, const CellRules& rules);
   void add_sparse_features(runtime::Matrix entries, Table& table) const;
@@ -59,8 +65,9 @@ class TableReader {
   Assignment assigned_;
   DecimalMark decimal_;
   std::int64_t rows_before_ = 0;
-  std::set<Cells>
-      has_positive_;  // the label or the truth, once it has shown the value of `positive`
+  std::set<std::int64_t> has_positive_;  // the fields that have shown a value of `positive`
+  std::set<std::string> positives_seen_;
+  Cases labeled_cases_;
   Notices warnings_;
   Problems problems_;
   bool tolerates_problems_ = false;

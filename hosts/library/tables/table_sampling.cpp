@@ -50,7 +50,7 @@ std::vector<RowSampler::Mark> TableReader::marks_of(RawRows& raw, std::int64_t f
     if (role.cells != Cells::answer) continue;
     const auto classes = role_values(raw, role);
     for (std::int64_t row = 0; row < std::ssize(classes); ++row) {
-      if (!std::isnan(classes[row]) && labels[row] == 0) marks[row].stratum = RowSampler::certain;
+      if (!std::isnan(classes[row]) && labels[row] != 1) marks[row].stratum = RowSampler::certain;
     }
   }
   return marks;

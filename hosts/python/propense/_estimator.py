@@ -70,6 +70,12 @@ class PUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         Columns whose groups `summary_` always counts.
     text : sequence of names or positions, optional
         Columns of free text, which become word features.
+    ignore, show : sequence of names or positions, optional
+        Columns that are no features. A review's sheet has those of `show`, and not the others.
+    keep : sequence of names or positions, optional
+        Features to take as they are, even if they seem to follow from the label.
+    label_per : "row" or "case", optional
+        With "case", a missing label is that of the row's group or id.
     class_features, propensity_features : sequence of names or positions, optional
         The columns that bear on the class, and on being labeled. The default is all.
     pos_label : optional
@@ -110,6 +116,10 @@ class PUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     design: str | None = None
     by: Sequence[str | int] | None = None
     text: Sequence[str | int] | None = None
+    ignore: Sequence[str | int] | None = None
+    show: Sequence[str | int] | None = None
+    keep: Sequence[str | int] | None = None
+    label_per: str | None = None
     _components: PythonComponents | None = None
     _propensity_column: str | None = None  # of X, if that gave the known propensities
     _nested: Sequence[str] = ()  # the columns that vectors and records became
@@ -127,6 +137,10 @@ class PUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         design: str | None = None,
         by: Sequence[str | int] | None = None,
         text: Sequence[str | int] | None = None,
+        ignore: Sequence[str | int] | None = None,
+        show: Sequence[str | int] | None = None,
+        keep: Sequence[str | int] | None = None,
+        label_per: str | None = None,
         class_features: Sequence[str | int] | None = None,
         propensity_features: Sequence[str | int] | None = None,
         pos_label: object = None,
@@ -143,6 +157,10 @@ class PUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.design = design
         self.by = by
         self.text = text
+        self.ignore = ignore
+        self.show = show
+        self.keep = keep
+        self.label_per = label_per
         self.class_features = class_features
         self.propensity_features = propensity_features
         self.pos_label = pos_label
@@ -547,6 +565,10 @@ class PUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             "data.design": self.design,
             "data.by": self._column_names(self.by),
             "data.text": self._column_names(self.text),
+            "data.ignore": self._column_names(self.ignore),
+            "data.show": self._column_names(self.show),
+            "data.keep": self._column_names(self.keep),
+            "data.label_per": self.label_per,
             "data.class_features": self._column_names(self.class_features),
             "data.propensity_features": self._column_names(self.propensity_features),
         }

@@ -16,7 +16,7 @@ from ._dask import is_dask_series, rows_at
 from ._library import InputError, warn
 from ._pipelines import last_step, predict_hidden, refuse_to_collect, steps_of
 from ._study import Study
-from ._tables import as_frame, column_or_values, is_dask_frame, is_frame, per_row, without
+from ._tables import as_frame, column_or_values, is_dask_frame, is_frame, names_of, per_row, without
 
 _SHEET = ("row", "verified", "note", "reviewer", "key")
 
@@ -26,7 +26,7 @@ def _own_copy(given: Any) -> Any:
     return given if is_dask_frame(given) or is_dask_series(given) else copy.deepcopy(given)
 
 
-def _sheet_of(X: Any, rows: Any, keys: Any) -> Any:
+def _sheet_of(X: Any, rows: Any, keys: Any, withheld: list[str]) -> Any:
     blanks = {name: np.full(len(rows), None) for name in _SHEET}
     sheet = {**blanks, "row": rows, "key": keys}
     if not is_frame(X) and not is_dask_frame(X):
@@ -36,7 +36,10 @@ def _sheet_of(X: Any, rows: Any, keys: Any) -> Any:
         renamed[name] = f"{name}_in_table"
         while renamed[name] in X.columns:
             renamed[name] += "_in_table"
-    columns = [*_SHEET, *(renamed.get(name, name) for name in X.columns)]
+    # A column of vectors or records is known to the library by its parts, such as "a[0]".
+    hidden = {*withheld, *(name.partition("[")[0] for name in withheld)}
+    shown = [name for name, own in zip(X.columns, names_of(X)) if own not in hidden]
+    columns = [*_SHEET, *(renamed.get(name, name) for name in shown)]
     if not is_of("polars", "DataFrame", X):
         picked = rows_at(X, rows) if is_dask_frame(X) else X.iloc[rows]
         return picked.rename(columns=renamed).assign(**sheet)[columns]
@@ -136,7 +139,8 @@ class Review:
         given = {key: operator.index(count) for key, count in counts.items() if count is not None}
         drawn = self._study.draw(goal=goal, **given)
         self._catch_up()
-        return _sheet_of(self._inputs[1], drawn.column("row"), drawn.column("key"))
+        withheld = drawn.as_json()["withheld"]
+        return _sheet_of(self._inputs[1], drawn.column("row"), drawn.column("key"), withheld)
 
     def answer(self, sheet: Any) -> dict[str, Any]:
         """Take in a sheet's `verified`: yes, no or unsure. A blank changes nothing.

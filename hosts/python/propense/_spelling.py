@@ -6,7 +6,8 @@ import ctypes
 
 _OF_DATA = (
     "prevalence label_frequency design by text class_features propensity_features id truth "
-    "verified verified_probability known weight group strata cluster positives value cost"
+    "verified verified_probability known weight group strata cluster positives value cost "
+    "ignore show keep label_per"
 )
 _ARGUMENTS = {
     **{f"data.{name}": name for name in _OF_DATA.split()},

@@ -47,6 +47,7 @@ void send(const Description& description) {
   Json line = {{"rows", description.rows}, {"warnings", description.warnings}};
   for (const auto& [name, is_category, levels] : description.columns)
     line["columns"].push_back({{"name", name}, {"category", is_category}, {"levels", levels}});
+  if (!description.weight.empty()) line["weight"] = description.weight;
   if (!description.sheet.empty()) {
     line["sheet"] = description.sheet;
     line["other_sheets"] = description.other_sheets;

@@ -46,6 +46,7 @@ struct Description {
   std::string sheet{};
   std::vector<std::string> other_sheets{};
   std::vector<std::string> warnings{};
+  std::string weight{};  // the column that the file is weighted by
 };
 
 // The description goes first, and then the rows.

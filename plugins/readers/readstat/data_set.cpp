@@ -88,10 +88,7 @@ class DataSet {
           "--categorical takes the labels, and --missing takes a label such as Refused",
           examples(partly_labeled)));
     }
-    if (!weight_.empty() && request_.weight.empty()) {
-      description.warnings.push_back(fmt::format(
-          "the file is weighted by '{0}', which counts here only with --weight {0}", weight_));
-    }
+    description.weight = weight_;
     return description;
   }
 

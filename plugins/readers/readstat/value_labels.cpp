@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <sstream>
 
 namespace propense::readers {
 
@@ -20,10 +21,14 @@ bool starts_with_any(const LabelSet& labels, std::string_view code,
 void settle_answers(LabelSet& named, const CodesSeen& seen, const std::string& column,
                     const Request& request, Labeling& labeling) {
   if (const auto given = request.positive.find(name_key(column)); given != request.positive.end()) {
-    const auto is_named = [&](const auto& entry) {
-      return name_key(entry.second) == given->second;
-    };
-    if (std::ranges::none_of(named, is_named)) named.erase(given->second);
+    // Commas may set several values apart.
+    std::vector<std::string> values{given->second};
+    std::istringstream pieces(given->second);
+    for (std::string piece; std::getline(pieces, piece, ',');) values.push_back(name_key(piece));
+    for (const auto& value : values) {
+      const auto is_named = [&](const auto& entry) { return name_key(entry.second) == value; };
+      if (std::ranges::none_of(named, is_named)) named.erase(value);
+    }
     return;
   }
   static const std::vector<std::string> yes{"yes", "y", "true", "positive"};

@@ -221,7 +221,7 @@ PROPENSE_EXPORT propense_status propense_study_copy(propense_study* base, propen
 PROPENSE_EXPORT propense_status propense_study_draw(propense_study* study,
                                                     const propense_settings* settings);
 /* The rows of the last draw, in the order in which to check them: their `key`, and their `row` in
- * the table, from 0. */
+ * the table, from 0. Its JSON lists as `withheld` the columns that a sheet must not show. */
 PROPENSE_EXPORT propense_status propense_study_drawn(propense_study* study,
                                                      propense_result** result);
 /* `sheet` has `verified`, which is yes, no, unsure or blank; `key` or else `row`; and perhaps

@@ -28,11 +28,11 @@ std::optional<double> known_answer(const std::string& key) {
 }
 
 std::optional<double> answer(std::string_view text, Cells role,
-                             const std::optional<std::string>& positive_key, const DataSpec& spec) {
+                             const std::set<std::string>& positive_keys, const DataSpec& spec) {
   const std::string key = answer_key(text);
-  if (key == positive_key) return 1;
+  if (positive_keys.contains(key)) return 1;
   if (means_missing(key) || lists(spec.missing, text)) return blank_cell;
-  if (positive_key) return 0;
+  if (!positive_keys.empty()) return 0;
   if (role == Cells::answer && verdict_in(text) == Verdict::unsure) return blank_cell;
   if (role == Cells::label && (key == "unlabeled" || key == "unlabelled")) return 0;
   if (key == "none" || key == ".") return blank_cell;
@@ -53,7 +53,7 @@ std::string complaint(std::string_view text, Cells role) {
 }  // namespace
 
 std::optional<double> meaning_of(std::string_view text, Cells role) {
-  return answer(text, role, std::nullopt, {});
+  return answer(text, role, {}, {});
 }
 
 std::optional<Verdict> verdict_in(std::string_view text) {
@@ -67,11 +67,12 @@ std::optional<Verdict> verdict_in(std::string_view text) {
 }
 
 std::vector<double> answers(const RawColumn& raw, const std::string& name, Cells role,
-                            const std::optional<std::string>& positive, const CellRules& rules) {
-  const auto positive_key = positive ? std::optional(answer_key(*positive)) : std::nullopt;
+                            std::span<const std::string> positive, const CellRules& rules) {
+  std::set<std::string> positive_keys;
+  for (const auto& value : positive) positive_keys.insert(answer_key(value));
   std::vector<std::optional<double>> meanings(raw.words.size());
   for (std::int64_t code = 0; code < raw.words.size(); ++code) {
-    meanings[code] = answer(raw.words[code], role, positive_key, rules.spec);
+    meanings[code] = answer(raw.words[code], role, positive_keys, rules.spec);
   }
   std::vector<double> values(raw.cells.size());
   for (std::int64_t row = 0; row < std::ssize(values); ++row) {
@@ -84,7 +85,7 @@ std::vector<double> answers(const RawColumn& raw, const std::string& name, Cells
                  "is known on some rows only goes in " +
                      runtime::setting("data.verified") + ")");
     }
-    values[row] = std::isnan(*value) && role == Cells::label ? 0 : *value;
+    values[row] = *value;
   }
   return values;
 }

@@ -18,10 +18,10 @@ std::optional<Verdict> verdict_in(std::string_view text);
 // 1, 0, or NaN for a missing value. Nothing for a word that is unknown in this role.
 std::optional<double> meaning_of(std::string_view text, Cells role);
 
-// 1 or 0 for each cell, all of which are words. With `positive`, that value is 1 and any other 0.
-// A missing cell is 0 in a label, NaN if verified, and an error in the truth.
+// 1 or 0 for each cell, all of which are words. With `positive`, those are 1 and any other 0.
+// A missing cell is NaN, but an error in the truth.
 std::vector<double> answers(const RawColumn& raw, const std::string& name, Cells role,
-                            const std::optional<std::string>& positive, const CellRules& rules);
+                            std::span<const std::string> positive, const CellRules& rules);
 
 // Of a label column whose marks for "not labeled" may mean "known to be negative".
 Notices doubts_about_marks(const RawColumn& raw, const std::string& name);

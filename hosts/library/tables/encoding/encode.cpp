@@ -312,6 +312,11 @@ std::vector<std::string> Encoder::source_names() const {
   return names;
 }
 
+const Source* Encoder::source_named(std::string_view name) const {
+  const auto found = std::ranges::find(sources_, name, &Source::name);
+  return found == sources_.end() ? nullptr : &*found;
+}
+
 std::vector<std::string> Encoder::names() const {
   if (sparse_source_) return source_names();
   std::vector<std::string> names;

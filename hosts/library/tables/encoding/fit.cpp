@@ -144,7 +144,8 @@ std::int64_t learn(const Column& column, Rows rows, const Weights& weights, cons
             .kind = column.kind,
             .date_order = column.date_order,
             .unit = column.unit,
-            .is_text = column.is_text};
+            .is_text = column.is_text,
+            .no_data = column.no_data};
   const bool scaled = table.scale_indicators;
   if (column.kind == ColumnKind::category) {
     if (rows.empty()) return learn_levels(column, column.codes, weights, scaled, source);
@@ -227,6 +228,26 @@ std::vector<double> sparse_divisors(const std::vector<Spread>& spreads, Scaling 
   return scale == Scaling::automatic && 10 * filled < varying ? common_scale(spreads) : divisors;
 }
 
+// The coordinates of an embedding are many small numbers that make up a vector of about length 1.
+// Standardised, they would be so long a vector that no usual penalty holds a model back.
+void keep_embedding(std::vector<Encoder::Source>& sources) {
+  constexpr std::size_t least_width = 100;
+  constexpr double small = 0.2;  // twice the deviation of a coordinate, at that width
+  std::vector<Encoder::Source*> coordinates;
+  double squared_length = 0;
+  for (auto& source : sources) {
+    if (source.deviation == 0 || source.deviation > small || source.least < -1 || source.most > 1)
+      continue;
+    coordinates.push_back(&source);
+    squared_length += source.mean * source.mean + source.deviation * source.deviation;
+  }
+  if (coordinates.size() < least_width || squared_length < 0.5 || squared_length > 3) return;
+  for (Encoder::Source* source : coordinates) {
+    source->deviation = 1;
+    source->taming = {};
+  }
+}
+
 [[noreturn]] void fail_without_features(const Table& features) {
   std::string message = "the table has no feature columns";
   for (const auto& column :
@@ -252,6 +273,7 @@ Encoder Encoder::fit(const Table& features, runtime::ThreadPool& pool, Rows rows
                                     ? static_cast<double>(count)
                                     : std::accumulate(weights.begin(), weights.end(), 0.0)};
   Encoder encoder;
+  encoder.leaks_ = features.leaks;
   encoder.match_case_ = features.match_case;
   encoder.commas_did_both_ = features.commas_did_both;
   encoder.has_stated_comma_ = features.has_stated_comma;
@@ -268,6 +290,7 @@ Encoder Encoder::fit(const Table& features, runtime::ThreadPool& pool, Rows rows
   pool.parallel_for(features.width(), [&](std::int64_t j) {
     stored[j] = learn(features.columns[j], rows, counts, features, encoder.sources_[j]);
   });
+  if (features.scale == Scaling::automatic) keep_embedding(encoder.sources_);
   // An entry of a sparse matrix takes twice the memory of a dense one, and more time.
   const std::int64_t cells = count * encoder.width();
   if (cells == 0) fail_without_features(features);

@@ -50,6 +50,7 @@ json stored(const Encoder::Source& source) {
   if (const auto& [origin, knee, low, high, width] = source.taming; std::isfinite(low))
     entry["taming"] = {origin, knee, low, high, width};
   if (!source.is_standardised) entry["standardised"] = false;
+  if (!source.no_data.empty()) entry["no_data"] = source.no_data;
   if (source.unit) entry["unit"] = *source.unit;
   if (source.kind == ColumnKind::date) entry["date_order"] = name_of(source.date_order);
   return entry;
@@ -82,6 +83,7 @@ Encoder::Source loaded_source(const json& entry) {
     require(source.taming.width > 0 && source.taming.low < source.taming.high);
   }
   source.is_standardised = entry.value("standardised", true);
+  source.no_data = entry.value("no_data", source.no_data);
   if (entry.contains("unit")) source.unit = entry["unit"].get<std::string>();
   require(source.indicators.size() <= 1 && std::isfinite(source.median) &&
           std::isfinite(source.mean) && are_sizes({source.deviation}));
@@ -109,6 +111,7 @@ json Encoder::to_json() const {
                  {"match_case", match_case_},
                  {"commas_did_both", commas_did_both_},
                  {"unnamed_width", unnamed_width_}};
+  if (!leaks_.empty()) result["leaks"] = leaks_;
   if (has_stated_comma_) result["stated_comma"] = true;
   if (sparse_source_) {
     result["sparse"] = {{"deviations", sparse_source_->deviations},
@@ -126,6 +129,7 @@ Encoder Encoder::from_json(const json& stored) {
     stored.at("match_case").get_to(encoder.match_case_);
     stored.at("commas_did_both").get_to(encoder.commas_did_both_);
     encoder.has_stated_comma_ = stored.value("stated_comma", false);
+    encoder.leaks_ = stored.value("leaks", encoder.leaks_);
     encoder.unnamed_width_ = count_up_to(stored.at("unnamed_width"), limits::columns);
     if (stored.contains("sparse")) {
       encoder.sparse_source_ = loaded_sparse_source(stored["sparse"]);

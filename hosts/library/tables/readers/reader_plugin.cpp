@@ -79,11 +79,17 @@ std::string request_of(const DataSpec& spec) {
   Json positive = Json::object();
   Texts numeric = spec.numeric;
   for (const Role& role : roles) {
-    const std::string& column = spec.*role.column;
-    if (column.empty()) continue;
-    named.push_back(column);
-    if (spec.positive && role.cells <= Cells::truth) positive[column] = *spec.positive;
-    if (role.cells != Cells::name) (is_yes_or_no(role.cells) ? answers : numeric).push_back(column);
+    Texts columns{spec.*role.column};
+    if (columns[0].empty()) continue;
+    if (role.cells == Cells::label && spec.label.find(',') != std::string::npos)
+      std::ranges::move(split_at_commas(spec.label), std::back_inserter(columns));
+    for (const auto& column : columns) {
+      named.push_back(column);
+      if (!spec.positive.empty() && role.cells <= Cells::truth)
+        positive[column] = fmt::to_string(fmt::join(spec.positive, ","));
+      if (role.cells != Cells::name)
+        (is_yes_or_no(role.cells) ? answers : numeric).push_back(column);
+    }
   }
   std::erase(named, "");
   const Json request = {{"file", spec.file.string()},
@@ -206,6 +212,7 @@ void ReaderPlugin::read_description() {
       description_.columns.push_back(
           {column.at("name"), column.value("category", false), column.value("levels", Texts())});
     }
+    description_.weight = line.value("weight", "");
     description_.sheet = line.value("sheet", "");
     description_.other_sheets = line.value("other_sheets", Texts());
     for (const auto& warning : line.value("warnings", Texts()))

@@ -26,6 +26,7 @@ struct FileDescription {
   std::string sheet{};
   std::vector<std::string> other_sheets{};
   std::vector<std::string> warnings{};
+  std::string weight{};  // the column that the file is weighted by
 };
 
 // The program that reads the format, if one is installed.

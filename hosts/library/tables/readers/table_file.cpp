@@ -206,6 +206,8 @@ std::vector<std::string> names_in(const DataSpec& spec) {
   for (const Role& role : roles) names.push_back(spec.*role.column);
   for (const auto& [key, list] : column_lists)
     std::ranges::copy(spec.*list, std::back_inserter(names));
+  if (const auto labels = split_at_commas(spec.label); labels.size() > 1)
+    std::ranges::copy(labels, std::back_inserter(names));
   return names;
 }
 

@@ -1,0 +1,89 @@
+#include "tables/survey_columns.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "propense/errors.hpp"
+#include "runtime/text.hpp"
+#include "tables/cells/words.hpp"
+#include "tables/encoder.hpp"
+#include "tables/readers/table_file.hpp"
+
+namespace propense::tables {
+namespace {
+
+// A form has no marks between its words, and a final * is any ending.
+std::vector<std::string> named_like(std::span<const std::string> names,
+                                    std::initializer_list<std::string_view> forms) {
+  std::vector<std::string> found;
+  for (const std::string& name : names) {
+    std::string word = folded(name);
+    std::erase_if(word, [](char c) { return c == '_' || c == ' ' || c == '.' || c == '-'; });
+    const auto fits = [&](std::string_view form) {
+      return form.ends_with('*') ? word.starts_with(form.substr(0, form.size() - 1)) : word == form;
+    };
+    if (std::ranges::any_of(forms, fits)) found.push_back(name);
+  }
+  return found;
+}
+
+[[noreturn]] void fail_on_readings(const DataSpec& spec, const std::string& column, const char* key,
+                                   const char* what) {
+  throw InputError(fmt::format(
+      "{}: column {} may be a survey's {}; give {} if it is, {} if it is a feature, or name it in "
+      "{}",
+      spec.source_name(), runtime::in_quotes(column), what, runtime::setting(key, column),
+      runtime::setting("data.keep", column), runtime::setting("data.ignore")));
+}
+
+}  // namespace
+
+Notices find_survey_columns(std::span<const std::string> header, const std::string& declared_weight,
+                            DataSpec& spec) {
+  const auto stated = names_in(spec);
+  const auto is_settled = [&](const std::string& name) {
+    return lists(stated, name) || (spec.earlier && spec.earlier->source_named(name) != nullptr);
+  };
+  const auto unstated = [&](std::initializer_list<std::string_view> forms) {
+    auto names = named_like(header, forms);
+    std::erase_if(names, is_settled);
+    return names;
+  };
+  auto weights = unstated({"surveyweight*", "surveywt", "surveywgt", "sampleweight",
+                           "sampleweights", "samplewt", "samplingw*", "designweight", "pweight",
+                           "perwt", "pwgtp", "wtmec*", "wtint*", "llcpwt"});
+  if (!declared_weight.empty() && !is_settled(declared_weight)) weights = {declared_weight};
+  const auto strata = unstated({"stratum", "strata", "sdmvstra", "ststr"});
+  const auto clusters = unstated({"psu", "sdmvpsu"});
+  const bool has_design =
+      !(spec.strata + spec.cluster).empty() || (!strata.empty() && !clusters.empty());
+  const bool is_survey = has_design || !spec.weight.empty() || !weights.empty();
+
+  Notices notices;
+  if (spec.weight.empty() && weights.empty()) {
+    weights = unstated({"weights", "finalweight", "finalwt", "finalwgt", "wgt", "fnlwgt"});
+    // Beside a height, a weight is a body's.
+    if (named_like(header, {"height*", "ht", "bmi"}).empty())
+      std::ranges::move(unstated({"weight", "wt"}), std::back_inserter(weights));
+    if (!has_design) {
+      for (const auto& name : std::exchange(weights, {}))
+        notices.push_back({"named_like_weight", {}, name});
+    }
+  }
+  const auto adopt = [&](std::string& column, const std::vector<std::string>& names,
+                         const char* key, const char* what) {
+    if (!column.empty() || names.empty()) return;
+    if (names.size() > 1 || !is_survey) fail_on_readings(spec, names[0], key, what);
+    column = names[0];
+    notices.push_back({"survey_column", {{"role", std::string(what)}}, column});
+  };
+  adopt(spec.weight, weights, "data.weight", "weight");
+  // As a feature, a stratum only makes the intervals err on the wide side.
+  if (is_survey) adopt(spec.strata, strata, "data.strata", "stratum");
+  adopt(spec.cluster, clusters, "data.cluster", "cluster");
+  return notices;
+}
+
+}  // namespace propense::tables
