@@ -185,6 +185,7 @@ Study Study::restore(runtime::Engine& engine, fitting::PipelineSpec spec, fittin
   auto state = std::make_unique<State>(engine, std::move(spec), home);
   if (!model.profile || !state->load([&](const auto&) { return model; }, false))
     throw InputError("the model was not fitted on this table and these labels");
+  if (Upgrade::is_list_of_rounds(home.ledger) && state->fit->checks) remake_correction(*state->fit);
   if (const auto stored = state->answers.ledger().findings_of(digest_of(model)))
     state->findings = findings_in(nlohmann::json::parse(*stored));
   return Study(std::move(state));

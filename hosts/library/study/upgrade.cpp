@@ -6,6 +6,7 @@
 #include "propense/random.hpp"
 #include "runtime/files.hpp"
 #include "runtime/text.hpp"
+#include "runtime/yaml.hpp"
 #include "study/label_findings.hpp"
 #include "tables/record_reader.hpp"
 
@@ -179,6 +180,39 @@ std::optional<inference::Findings> findings_before_ledgers(const fs::path& folde
   } catch (const InputError&) {
     return std::nullopt;
   }
+}
+
+void remake_correction(fitting::Fit& fit) {
+  const runtime::Config stated = std::exchange(
+      fit.model.spec.review,
+      runtime::parse_yaml_value("{corrector: {use: logistic_correction, influence: true}}", ""));
+  take_in(fit, fit.draws);
+  fit.model.spec.review = stated;
+  fitting::Correction& correction = *fit.model.correction;
+  if (fit.rests_on_checks()) {
+    // That release left one answer out at a time.
+    runtime::State saved;
+    correction.of_hidden.save("", saved);
+    const auto& influence = std::get<std::vector<double>>(saved.children[0].results["influence"]);
+    fitting::Checks& checks = *fit.checks;
+    std::vector<double> open = fit.study.counts();
+    checks.expected = checks.taught;
+    for (std::int64_t row = 0; row < fit.data.rows; ++row) {
+      double& p = checks.expected[row];
+      if (checks.has_answer(row)) p /= p + (1 - p) * std::exp(influence[fit.study.unit_of(row)]);
+      if (checks.has_answer(row) || fit.data.facts.label[row] == 1) open[row] = 0;
+    }
+    const fitting::Remainder rest = checks.remainder(fit.study);
+    fit.level.hidden = rest.found + rest.estimate;
+    fit.model.prevalence = fit.level.prevalence();
+    const fitting::ScoredRows rows(fit.x, fit.own_scores);
+    if (rest.size > 0) {
+      correction.of_hidden.shift_to_mean(correction.of_hidden.predict(rows), open,
+                                         std::clamp(rest.estimate / rest.size, 1e-4, 1 - 1e-4));
+    }
+  }
+  correction.digest = 0;
+  take_in(fit, fit.draws);
 }
 
 }  // namespace propense::study

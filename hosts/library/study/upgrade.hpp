@@ -35,4 +35,8 @@ std::optional<inference::Findings> findings_before_ledgers(const std::filesystem
                                                            const tables::Dataset& data,
                                                            runtime::ThreadPool& pool);
 
+// A review that release 0.2 pickled has its answers, but not the correction behind its scores. This
+// makes that again, and the fit then keeps it until the answers change.
+void remake_correction(fitting::Fit& fit);
+
 }  // namespace propense::study

@@ -26,13 +26,20 @@ arma::uvec affordable_columns(const Features& x) {
   return arma::sort(fullest.head(std::min({used.n_elem, arma::uword{200}, affordable})));
 }
 
+struct Solution {
+  arma::vec coefficients{};
+  double log_evidence = 0;  // by Laplace's approximation
+  arma::vec p{};            // of each answer
+  arma::mat root{};         // the Cholesky factor of the information
+};
+
 struct Regression {
   arma::mat terms;  // a row for each answer
   arma::vec offset, target, weight;
 
-  // Newton's method from `at`, on as many terms as there are deviations. Returns the log evidence,
-  // by Laplace's approximation.
-  double solve(const arma::vec& deviations, arma::vec& at) const {
+  // Newton's method from `at`, on as many terms as there are deviations.
+  Solution solve(const arma::vec& deviations, arma::vec at) const {
+    at.resize(deviations.n_elem);
     const arma::mat z = terms.head_cols(deviations.n_elem);
     const arma::vec precision = 1 / arma::square(deviations);
     const auto loss = [&](const arma::vec& b) {
@@ -41,8 +48,9 @@ struct Regression {
     };
     double least = loss(at);
     arma::mat root;
+    arma::vec p;
     for (int steps = 0; steps < 200; ++steps) {
-      const arma::vec p = numerics::sigmoid(offset + z * at);
+      p = numerics::sigmoid(offset + z * at);
       const arma::mat scaled = z.each_col() % arma::sqrt(weight % p % (1 - p));
       root = arma::chol(scaled.t() * scaled + arma::diagmat(precision));
       const arma::vec slope = z.t() * (weight % (target - p)) - precision % at;
@@ -56,24 +64,29 @@ struct Regression {
       at += step;
       least = next;
     }
-    return -least - arma::accu(arma::log(root.diag() % deviations));
+    return {at, -least - arma::accu(arma::log(root.diag() % deviations)), p, root};
   }
 
-  // The coefficients, averaged over the widths of the columns' prior.
-  arma::vec averaged(double intercept_deviation) const {
-    const arma::vec widths{0, 0.15, 0.4, 1};
-    arma::mat fits(terms.n_cols, widths.n_elem, arma::fill::zeros);
-    arma::vec evidence(widths.n_elem, arma::fill::value(-arma::datum::inf));
-    arma::vec at;
-    for (arma::uword k = 0; k < widths.n_elem; ++k) {
-      arma::vec deviations(k == 0 ? score_terms : terms.n_cols, arma::fill::value(widths[k]));
+  // One for each width of the columns' prior.
+  std::vector<Solution> solutions(double intercept_deviation) const {
+    std::vector<Solution> all;
+    double best = -arma::datum::inf;
+    for (const double width : {0.0, 0.15, 0.4, 1.0}) {
+      arma::vec deviations(width == 0 ? score_terms : terms.n_cols, arma::fill::value(width));
       deviations.head(score_terms) = {intercept_deviation, score_deviation, score_deviation};
-      at.resize(deviations.n_elem);
-      evidence[k] = solve(deviations, at);
-      fits.col(k).head(at.n_elem) = at;
-      if (evidence[k] < evidence.max() - 5) break;  // wider ones would do worse still
+      all.push_back(solve(deviations, all.empty() ? arma::vec() : all.back().coefficients));
+      best = std::max(best, all.back().log_evidence);
+      if (all.back().log_evidence < best - 5) break;  // wider ones would do worse still
     }
-    return fits * arma::normalise(arma::exp(evidence - evidence.max()), 1);
+    return all;
+  }
+
+  // How far each answer raised its own row's log odds, by one Newton step to the fit without it.
+  arma::vec influence(const Solution& fit) const {
+    const arma::mat z = terms.head_cols(fit.root.n_cols).t();
+    const arma::mat white = arma::solve(arma::trimatl(fit.root.t()), z, arma::solve_opts::fast);
+    const arma::vec reach = weight % arma::sum(white % white).t();
+    return reach % (target - fit.p) / (1 - reach % fit.p % (1 - fit.p));
   }
 };
 
@@ -85,6 +98,8 @@ class LogisticCorrection final : public Corrector {
     about.assumption("The method's error is linear in its own log odds and in up to 200 columns.");
     about.capabilities({can::sparse_input});
     about.choice("start", start_, {"p_hidden", "p_label"}, "The method's score that it corrects.");
+    about.flag("influence", reports_influence_,
+               "Report how far each row's answer raised its own log odds.");
   }
 
   void fit(const CorrectorInput& data) override {
@@ -106,7 +121,18 @@ class LogisticCorrection final : public Corrector {
       regression.terms.insert_cols(score_terms, clamp(values, -largest_value_, largest_value_));
     }
     // Rows that were picked by hand may be far from the method's level.
-    const arma::vec change = regression.averaged(data.is_sample ? 2 : 10);
+    const auto fits = regression.solutions(data.is_sample ? 2 : 10);
+    arma::vec shares(fits.size());
+    std::ranges::transform(fits, shares.begin(), &Solution::log_evidence);
+    shares = arma::normalise(arma::exp(shares - shares.max()), 1);
+    arma::vec change(regression.terms.n_cols, arma::fill::zeros);
+    arma::vec influence(reports_influence_ ? data.x.rows() : 0, arma::fill::zeros);
+    for (std::size_t k = 0; k < fits.size(); ++k) {
+      change.head(fits[k].coefficients.n_elem) += shares[k] * fits[k].coefficients;
+      if (reports_influence_ && shares[k] > 1e-3)
+        influence(rows) += shares[k] * regression.influence(fits[k]);
+    }
+    if (reports_influence_) context().report_numbers("influence", influence);
 
     coefficients_.zeros(score_terms + x.columns());
     coefficients_.head(score_terms) = start + change.head(score_terms);
@@ -141,6 +167,7 @@ class LogisticCorrection final : public Corrector {
   }
 
   std::string start_ = "p_hidden";
+  bool reports_influence_ = false;
   arma::vec coefficients_;    // of the scores' terms, and then of each column
   double largest_value_ = 0;  // of a column, so that none decides alone
 };
