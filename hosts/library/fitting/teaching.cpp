@@ -10,19 +10,31 @@
 namespace propense::fitting {
 namespace {
 
-// The rows of each fold, in whole cases. Neither the answers nor the order of the rows have a say,
-// but that cases with the same features take turns.
+// The rows of each fold, in whole cases. Neither the answers nor the order of the rows have a say.
 std::vector<std::vector<std::int64_t>> folds_of(const Fit& fit, std::uint64_t count) {
-  std::vector<std::uint64_t> of_case(fit.x.rows);
-  for (std::int64_t row = 0; row < fit.x.rows; ++row)
-    of_case[fit.study.case_of(row)] += pattern_of(fit.x, row);
-  const std::uint64_t seed = derive_seed(fit.model.spec.seed, "folds");
-  std::unordered_map<std::uint64_t, std::uint64_t> seen(of_case.size());
+  const auto rows = runtime::all_rows(fit.x.rows);
+  std::vector<std::uint64_t> pattern(rows.size(), derive_seed(fit.model.spec.seed, "folds"));
+  for (const auto row : rows) pattern[fit.study.case_of(row)] += pattern_of(fit.x, row);
+
+  // Cases with the same features take turns: as they were drawn, then unlabeled, then labeled.
+  std::unordered_map<std::uint64_t, std::uint64_t> turns(rows.size());
+  std::vector<std::uint64_t> fold_of(rows.size(), count);
+  const auto deal = [&](std::int64_t row) {
+    const auto own = fit.study.case_of(row);
+    if (fold_of[own] == count)
+      fold_of[own] = (mix_bits(pattern[own]) + turns[pattern[own]]++) % count;
+    return fold_of[own];
+  };
+  for (const Draw& draw : fit.draws) {
+    for (std::size_t k = 0; k < draw.worked(); ++k) {
+      if (draw.picks[k].row != Draw::gone) deal(draw.picks[k].row);
+    }
+  }
   std::vector<std::vector<std::int64_t>> folds(count);
-  for (std::int64_t row = 0; row < fit.x.rows; ++row) {
-    std::uint64_t& own = of_case[fit.study.case_of(row)];
-    if (fit.study.case_of(row) == row) own = (mix_bits(own + seed) + seen[own]++) % count;
-    folds[own].push_back(row);
+  for (const double label : {0.0, 1.0}) {
+    for (const auto row : rows) {
+      if (fit.evidence.labels[row] == label) folds[deal(row)].push_back(row);
+    }
   }
   return folds;
 }
