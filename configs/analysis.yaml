@@ -16,6 +16,8 @@ assumptions:
     needs_roles: true
     propensity: joint
 
+label_model: {method: naive}
+
 bias_test:
   constant: {propensity: plateau}
   constant_with_roles: {propensity: {use: joint, constant_propensity: true}}

@@ -30,6 +30,10 @@ all_positive: the model calls every row positive, so it tells nothing apart; do 
 few_labels: >-
   with only {rows} labeled rows, the estimate follows the method's priors more than the data; the range
   was widened to all that the ranking allows
+label_hole: >-
+  none of the {rows} rows whose {column} is {values} is labeled, though like rows elsewhere are; they
+  may hold no positives, or not have been labeled, so the range spans both and a review will tell; if
+  they were not labeled, name the column in `data.propensity_features`
 subsets_failed: >-
   {failed} of the {subsets} subsets behind the interval of {method} could not be fitted, so it may be
   too narrow: {cause}

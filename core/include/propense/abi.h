@@ -53,6 +53,8 @@ enum {
 #define PROPENSE_RESULT_PENALTY \
   "penalty" /* posteriors: what the fit added to its summed log loss */
 #define PROPENSE_RESULT_PREVALENCE_ERROR "prevalence_standard_error" /* of the mean of y(x) */
+/* The mean of e(x), from an estimator whose y and e would fit the labels as well if swapped. */
+#define PROPENSE_RESULT_SWAPPED_PREVALENCE "swapped_prevalence"
 /* Text: a simpler estimator that, where the parameters which the two share agree, can load this
  * one's saved state and is then as if it had been fitted to the same input. */
 #define PROPENSE_RESULT_CONTAINS "contains"

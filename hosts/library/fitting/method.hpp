@@ -92,6 +92,10 @@ class Method {
   // Of the stage that gives p_positive.
   const runtime::Results& results() const { return stages().back()->results(); }
   std::optional<double> prevalence_error() const;  // if that stage reports one
+  // Whether the estimator would fit the labels as well with its two factors swapped.
+  bool has_swapped_reading() const {
+    return estimator_ && estimator_->results().contains(PROPENSE_RESULT_SWAPPED_PREVALENCE);
+  }
   // Whether the other could load this one's state, in place of a fit to the same rows.
   bool contains(const MethodSpec& other) const;
 

@@ -46,7 +46,8 @@ void read_under_assumptions(const fitting::Fit& fit, const Settings& settings, R
         readings[0].meaning = assumption.meaning;
         return;
       }
-      readings.push_back(reading_under(assumption, fit, refitter));
+      readings.push_back(reading_by({assumption.name, assumption.meaning}, refitter.refit(method),
+                                    method, fit, refitter));
       for (const auto& warning : refitter.refit(method).warnings) {
         findings.warnings.push_back(
             warning.within("under the assumption " + runtime::in_quotes(assumption.name)));
@@ -59,8 +60,26 @@ void read_under_assumptions(const fitting::Fit& fit, const Settings& settings, R
   attempt("the allowance for few labels", findings, [&] {
     readings.push_back(
         reading_without_priors(fit, refitter.refit(refitter.resolve(settings.constant))));
-    findings.warnings.push_back(
-        {"few_labels", {{"rows", std::ranges::count(fit.data.facts.label, 1.0)}}});
+  });
+}
+
+void read_holes(const fitting::Fit& fit, const Settings& settings, Refitter& refitter,
+                Findings& findings) {
+  if (settings.assumptions.empty()) return;
+  attempt("the search for groups without labels", findings, [&] {
+    auto holes = find_holes(fit, refitter, refitter.resolve(settings.label_model));
+    if (holes.empty()) return;
+    const auto method = refitter.resolve(settings.constant);
+    std::vector<std::string> names;
+    for (const Hole& hole : holes) names.push_back(runtime::in_quotes(hole.column));
+    const Reading reading{
+        "unlabeled group",
+        fmt::format("The rows that have no labels at all, by their {}, hold as many positives as "
+                    "like rows elsewhere.",
+                    fmt::join(names, " or "))};
+    findings.readings.push_back(reading_by(
+        reading, refit_as_unlabeled(holes, fit, refitter, method), method, fit, refitter));
+    findings.holes = std::move(holes);
   });
 }
 
@@ -104,6 +123,14 @@ void conclude(const fitting::Fit& fit, const Resamples& resamples, runtime::Thre
     hidden = {std::min(hidden.low, fit.level.hidden), std::max(hidden.high, fit.level.hidden)};
   }
   findings.has_own_count = has_own_count(fit) && !only_ranks(fit);
+  if (fit.basis() == fitting::Basis::assumption) {
+    for (const Hole& hole : findings.holes)
+      findings.doubts.push_back(notice_of(hole, fit.data.features));
+    if (std::ranges::count(readings, few_labels_reading, &Reading::name) > 0) {
+      findings.doubts.push_back(
+          {"few_labels", {{"rows", std::ranges::count(fit.data.facts.label, 1.0)}}});
+    }
+  }
   findings.counts = Counter(fit).of_all();
   if (findings.range) findings.counts.bound_value_by(findings.range->hidden);
   if (auto direct = test_on_checked_rows(fit)) findings.bias_test = std::move(direct);
@@ -131,9 +158,12 @@ Findings investigate(runtime::Engine& engine, const fitting::Fit& fit) {
     if (!fit.rests_on_checks() || fit.model.method.prevalence_error()) {
       attempt("the interval", findings, [&] {
         findings.own = findings.readings.emplace_back(model_reading(fit, refitter, resamples));
+        if (auto swapped = swapped_reading(fit, *findings.own))
+          findings.readings.push_back(std::move(*swapped));
       });
     }
     read_under_assumptions(fit, settings, refitter, findings);
+    read_holes(fit, settings, refitter, findings);
     test_bias(settings, refitter, findings);
     std::ranges::move(refitter.warnings, std::back_inserter(findings.warnings));
   });
@@ -143,6 +173,7 @@ Findings investigate(runtime::Engine& engine, const fitting::Fit& fit) {
 
 Findings update(runtime::Engine& engine, const fitting::Fit& fit, Findings earlier) {
   Findings findings{.readings = std::move(earlier.readings),
+                    .holes = std::move(earlier.holes),
                     .warnings = std::move(earlier.warnings)};
   std::erase_if(findings.readings,
                 [](const Reading& reading) { return reading.basis == "verified_rows"; });

@@ -7,6 +7,7 @@
 
 #include "inference/bias_test.hpp"
 #include "inference/groups.hpp"
+#include "inference/holes.hpp"
 #include "inference/prevalence.hpp"
 #include "notices/notice.hpp"
 
@@ -24,11 +25,13 @@ struct Findings {
   std::optional<Range> range{};
   // Whether the labels or the checks support one likeliest count. If not, only ranges are shown.
   bool has_own_count = true;
+  std::vector<Hole> holes{};
   std::optional<BiasTest> bias_test{};
   Counts counts{};
   std::vector<GroupFigures> groups{};
   std::vector<Driver> drivers{};
   Notices warnings{};
+  Notices doubts{};  // of the labels alone; checks lift them, so they are never stored
 };
 
 // A part that fails is left out, with a warning. Never reads the true classes.

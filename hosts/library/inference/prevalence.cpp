@@ -98,21 +98,34 @@ Reading model_reading(const fitting::Fit& fit, Refitter& refitter, Resamples& re
   return with_interval(reading, margin_of(resamples), "resampling", fit);
 }
 
-Reading reading_under(const Settings::Assumption& assumption, const fitting::Fit& fit,
-                      Refitter& refitter) {
-  const fitting::MethodSpec method = refitter.resolve(assumption.method);
-  const Refit& refit = refitter.refit(method);
+Reading reading_by(Reading reading, const Refit& refit, const fitting::MethodSpec& method,
+                   const fitting::Fit& fit, Refitter& refitter) {
   // A sample of a large table gives the label frequency; the labeled share is known exactly.
   const double prevalence = refit.level.prevalence();
   const double ratio =
       refit.level.labeled > 0 ? fit.level.labeled_share() / refit.level.labeled_share() : 1;
-  const Reading reading{assumption.name, assumption.meaning, std::min(1.0, prevalence * ratio)};
+  reading.estimate = std::min(1.0, prevalence * ratio);
   if (const auto error = refit.standard_error) {
     return with_interval(reading, statistics::normal_reach * *error / prevalence, "standard_error",
                          fit);
   }
   return with_interval(reading, margin_of(refitter.resample(method, std::ssize(refit.rows))),
                        "resampling", fit);
+}
+
+std::optional<Reading> swapped_reading(const fitting::Fit& fit, const Reading& own) {
+  if (!fit.model.method.has_swapped_reading()) return std::nullopt;
+  fitting::Prediction scores = fit.own_scores;
+  std::swap(scores.p_positive, scores.propensity);
+  std::ranges::transform(scores.p_positive, scores.propensity, scores.p_hidden.begin(),
+                         fitting::hidden_probability);
+  const double estimate = fit.study.level(scores, fit.evidence).prevalence();
+  Reading reading{
+      "swapped", "What the method took for the propensity is the class.", estimate,
+      statistics::relative_interval(estimate, std::log(own.interval.high / own.estimate)),
+      own.basis};
+  reading.interval.low = std::max(reading.interval.low, fit.level.labeled_share());
+  return with_known_rows(std::move(reading), fit);
 }
 
 // The rarer the labels, the further the truth can lie from a prior on the label frequency.
@@ -134,7 +147,7 @@ Reading reading_without_priors(const fitting::Fit& fit, const Refit& constant) {
   const double all_labeled = statistics::sum(labeled);
   const double size =
       effective_labels(fit) * statistics::sum(labels) / statistics::sum(fit.data.facts.label);
-  Reading reading{"few labels",
+  Reading reading{few_labels_reading,
                   "Every positive is as likely to be labeled, and as many rows are positive as "
                   "look like the labeled ones.",
                   1,

@@ -24,13 +24,19 @@ Reading checked_reading(const fitting::Fit& fit);
 // By the fit's own method, or the share that it was given. Fills `resamples` if it takes any.
 Reading model_reading(const fitting::Fit& fit, Refitter& refitter, Resamples& resamples);
 
-Reading reading_under(const Settings::Assumption& assumption, const fitting::Fit& fit,
-                      Refitter& refitter);
+// Gives a reading that has its name and meaning the figures of this refit, which is by `method`.
+Reading reading_by(Reading reading, const Refit& refit, const fitting::MethodSpec& method,
+                   const fitting::Fit& fit, Refitter& refitter);
+
+// With the class and the propensity swapped, if the method says that this fits the labels as well.
+// It is taken to be as precise as `own`.
+std::optional<Reading> swapped_reading(const fitting::Fit& fit, const Reading& own);
 
 // Whether the labels are so few that a method's priors decide its prevalence.
 bool has_few_labels(const fitting::Fit& fit);
 
 // What the ranking alone allows, by a fit with a constant propensity and out-of-sample scores.
+inline constexpr const char* few_labels_reading = "few labels";
 Reading reading_without_priors(const fitting::Fit& fit, const Refit& constant);
 
 }  // namespace propense::inference

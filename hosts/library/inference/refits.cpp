@@ -55,6 +55,23 @@ const Refit& Refitter::refit(const fitting::MethodSpec& method) {
   return done_[key] = fit_on(sample_, method, fit_.model.spec.seed);
 }
 
+Refit Refitter::refit_without(const fitting::MethodSpec& method,
+                              const std::vector<bool>& is_left_out,
+                              std::span<const std::int64_t> columns) const {
+  Sample blind = sample_;
+  runtime::Matrix& x = blind.x;
+  for (std::int64_t k = 0; k < std::ssize(x.values); ++k) {
+    if (std::ranges::binary_search(columns, x.is_sparse() ? x.column_indices[k] : k % x.columns))
+      x.values[k] = 0;
+  }
+  auto kept = runtime::all_rows(x.rows);
+  std::erase_if(kept, [&](std::int64_t k) { return is_left_out[blind.rows[k]]; });
+  fitting::Method model(engine_, method, fit_.model.spec.seed);
+  model.fit(runtime::select_rows(x.view(), kept).view(),
+            fit_.study.select(runtime::select_rows(blind.rows, kept)).evidence(method));
+  return scored(blind, model);
+}
+
 Resamples Refitter::resample(const fitting::MethodSpec& method, std::int64_t rows) {
   const std::int64_t size = std::min(fit_.x.rows / 2, affordable_rows(settings_.resample_rows));
   std::vector<Refit> fits(settings_.resamples);

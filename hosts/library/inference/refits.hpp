@@ -45,12 +45,18 @@ class Refitter {
   // All rows, unless the table is large.
   const Sample& sample() const { return sample_; }
 
+  runtime::ThreadPool& pool() const { return engine_.pool(); }
+
   fitting::MethodSpec resolve(const runtime::Config& method) const;
   // Whether the fit is that method's, with nothing but labels and roles to go on.
   bool is_own(const fitting::MethodSpec& method) const;
 
   // On the sample. Each method is fitted once.
   const Refit& refit(const fitting::MethodSpec& method);
+  // Learns from neither the table's flagged rows nor these encoded columns, which ascend. Scores
+  // all of the sample.
+  Refit refit_without(const fitting::MethodSpec& method, const std::vector<bool>& is_left_out,
+                      std::span<const std::int64_t> columns) const;
   // `rows` is the size of the fit whose error is sought.
   Resamples resample(const fitting::MethodSpec& method, std::int64_t rows);
 

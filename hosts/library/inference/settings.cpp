@@ -36,8 +36,8 @@ Settings::Assumption assumption(const Config& entry) {
 }  // namespace
 
 Settings Settings::load(const Config& changes) {
-  const std::vector<std::string> keys{"rows", "resamples", "resample_rows", "assumptions",
-                                      "bias_test"};
+  const std::vector<std::string> keys{"rows",        "resamples",   "resample_rows",
+                                      "assumptions", "label_model", "bias_test"};
   Config config = runtime::read_yaml(runtime::Registry::config_file("analysis.yaml"));
   if (!changes.is_null()) {
     changes.expect_keys("analysis", keys);
@@ -52,6 +52,9 @@ Settings Settings::load(const Config& changes) {
     assumptions.fail("analysis.assumptions", "expected a list, not " + assumptions.described());
   }
   for (const Config& entry : assumptions.items) settings.assumptions.push_back(assumption(entry));
+
+  settings.label_model = required(config, "analysis", "label_model");
+  settings.label_model.expect_keys("analysis.label_model", fitting::MethodSpec::keys());
 
   const std::string path = "analysis.bias_test";
   const Config& test = required(config, "analysis", "bias_test");

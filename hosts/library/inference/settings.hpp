@@ -21,6 +21,7 @@ struct Settings {
   std::int64_t resamples = 0;
   std::int64_t resample_rows = 0;
   std::vector<Assumption> assumptions{};
+  runtime::Config label_model{};
   runtime::Config constant{}, constant_with_roles{}, free_with_roles{};
 
   // With a pipeline's `analysis` section, which may be null, laid over the file.

@@ -39,6 +39,7 @@ Summary summarise(runtime::Engine& engine, const fitting::Fit& fit,
     summary.findings = investigate(engine, fit);
   }
   summary.warnings = fit.warnings;
+  std::ranges::copy(summary.findings.doubts, std::back_inserter(summary.warnings));
   std::ranges::copy(summary.findings.warnings, std::back_inserter(summary.warnings));
   return summary;
 }

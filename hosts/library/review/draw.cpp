@@ -55,6 +55,16 @@ void favour_new_rows(Column& worth, std::span<const Candidate> candidates, doubl
     worth[i] *= candidates[i].is_new ? share / totals[1] : (1 - share) / totals[0];
 }
 
+// To at least this share of the worth of the `open` candidates.
+void raise_new_rows(Column& worth, std::span<const Candidate> candidates,
+                    std::span<const std::int64_t> open, double share) {
+  std::array<double, 2> totals{};
+  for (const auto i : open) totals[candidates[i].is_new ? 1 : 0] += worth[i];
+  if (totals[1] == 0) return;
+  const double factor = std::max(1.0, share / (1 - share) * totals[0] / totals[1]);
+  for (const auto i : open) worth[i] *= candidates[i].is_new ? factor : 1;
+}
+
 const std::vector<std::string> goal_names{PROPENSE_GOAL_ESTIMATE, PROPENSE_GOAL_FIND};
 
 }  // namespace
@@ -105,9 +115,13 @@ Column chances(std::span<const Candidate> candidates, const Order& order, const 
   std::ranges::stable_sort(certain, std::greater(), [&](std::int64_t i) {
     return candidates[i].p_hidden * candidates[i].value / candidates[i].cost;
   });
+  // What it takes to decide about the new rows may fill half of the checks that go by chance.
+  const double to_decide = order.new_checks * statistics::mean(price);
+  const double by_chance = std::min(2 * to_decide, prices.budget / 2);
   for (const auto i : certain) {
-    if (!take(i)) open.push_back(i);
+    if (left - price[i] < by_chance || !take(i)) open.push_back(i);
   }
+  raise_new_rows(worth, candidates, open, std::min(to_decide / left, 0.5));
 
   // Those whose weight comes to more than one pick are certain too.
   std::ranges::stable_sort(open, {}, [&](std::int64_t i) { return worth[i]; });

@@ -19,14 +19,16 @@ struct Order {
   std::int64_t count = 0;
   double earlier_checks = 0;  // that chance has given to the rows which are not new
   double budget = 0;          // of cost; if above 0, it takes the place of `count`
+  double new_checks = 0;      // that it takes to tell whether the new rows hold any positives
 };
 
 // A row, or the rows of one case, that could be checked.
 struct Candidate {
   std::int64_t row = 0;
   double p_hidden = 0;
-  double count = 1;                   // of the population that it stands for
-  bool is_new = false;                // no answered draw could reach it, though there were some
+  double count = 1;  // of the population that it stands for
+  // No answered draw could reach it, though there were some; or before any, it lies in a hole.
+  bool is_new = false;
   std::vector<std::size_t> groups{};  // its group in each column whose counts matter
   double value = 1;                   // if it is positive
   double cost = 1;                    // of checking it; above 0

@@ -14,10 +14,20 @@ namespace {
 using fitting::Draw;
 using fitting::is_class;
 using fitting::Verdict;
+using Holes = std::span<const inference::Hole>;
+
+// So many would turn up six positives in each hole, if its rows are only not labeled.
+double checks_to_decide(const fitting::Fit& fit, Holes holes) {
+  double checks = 0;
+  for (const auto& hole : holes) checks += 6 / std::max(hole.positive_share, 1e-3);
+  return fit.rests_on_checks() ? 0 : checks;
+}
 
 // The unlabeled cases that no draw has picked. They are judged by all that the answers taught,
 // before the few random ones set the level.
-std::vector<Candidate> candidates_of(const fitting::Fit& fit, std::optional<Goal> goal = {}) {
+std::vector<Candidate> candidates_of(const fitting::Fit& fit, Holes holes,
+                                     std::optional<Goal> goal = {}) {
+  const auto is_in_hole = inference::rows_in(holes, fit.data.features);
   const auto p_hidden = fit.checks
                             ? fit.checks->taught_for(fit, goal ? name_of(*goal) : fit.checks->goal)
                             : fit.scores.p_hidden;
@@ -36,7 +46,8 @@ std::vector<Candidate> candidates_of(const fitting::Fit& fit, std::optional<Goal
     if (fit.data.facts.label[row] == 1 || count == 0 || own == picked) continue;
     if (own == none) {
       own = std::ssize(all);
-      all.push_back({row, 0, 0, fit.rests_on_checks() && !fit.checks->is_reached(row)});
+      all.push_back(
+          {row, 0, 0, fit.rests_on_checks() ? !fit.checks->is_reached(row) : is_in_hole[row]});
     }
     all[own].count += count;
     all[own].p_hidden += (p_hidden[row] - all[own].p_hidden) * count / all[own].count;
@@ -50,10 +61,12 @@ std::vector<Candidate> candidates_of(const fitting::Fit& fit, std::optional<Goal
 
 inference::Progress::Outlook outlook(const std::vector<Candidate>& open, std::int64_t rows,
                                      const fitting::Remainder& rest, double remaining,
-                                     const Chooser& chooser) {
+                                     double new_checks, const Chooser& chooser) {
   inference::Progress::Outlook next{std::min(rows, std::ssize(open))};
-  const auto to_find = chances(open, {Goal::find, rows, rest.effective_checks}, chooser);
-  const auto to_estimate = chances(open, {Goal::estimate, rows, rest.effective_checks}, chooser);
+  const auto to_find =
+      chances(open, {Goal::find, rows, rest.effective_checks, 0, new_checks}, chooser);
+  const auto to_estimate =
+      chances(open, {Goal::estimate, rows, rest.effective_checks, 0, new_checks}, chooser);
   double variance = 0;
   double weight = 0;  // that one check would have, on average over the rows
   for (std::size_t i = 0; i < open.size(); ++i) {
@@ -144,16 +157,18 @@ inference::Progress progress_of(const inference::Summary& summary, const ledger:
     progress.interval = {less_found(range->hidden.low), less_found(range->hidden.high)};
   }
   if (rows == 0) rows = progress.rounds.empty() ? 100 : progress.rounds.back().drawn;
-  if (const auto open = candidates_of(fit); !open.empty() && rows > 0)
-    progress.outlook = outlook(open, rows, rest, progress.remaining, chooser_of(fit));
+  const Holes holes = summary.findings.holes;
+  if (const auto open = candidates_of(fit, holes); !open.empty() && rows > 0)
+    progress.outlook = outlook(open, rows, rest, progress.remaining, checks_to_decide(fit, holes),
+                               chooser_of(fit));
   return progress;
 }
 
-void draw_round(const fitting::Fit& fit, ledger::Ledger& ledger, ledger::Roll& roll, Goal goal,
-                std::int64_t rows, std::uint64_t seed, runtime::ThreadPool& pool,
+void draw_round(const fitting::Fit& fit, Holes holes, ledger::Ledger& ledger, ledger::Roll& roll,
+                Goal goal, std::int64_t rows, std::uint64_t seed, runtime::ThreadPool& pool,
                 Notices& notices) {
   const tables::Dataset& data = fit.data;
-  auto open = candidates_of(fit, goal);
+  auto open = candidates_of(fit, holes, goal);
   if (open.empty()) return notices.push_back({"no_rows_left", {}});
   if (std::ssize(open) < rows) notices.push_back({"few_rows_left", {{"rows", std::ssize(open)}}});
   std::vector<inference::HiddenList::Row> leaders;
@@ -163,7 +178,7 @@ void draw_round(const fitting::Fit& fit, ledger::Ledger& ledger, ledger::Roll& r
   ledger::Entry round{.round = ledger.next_round(), .goal = name_of(goal)};
   std::vector<std::int64_t> places;
   for (const auto& [row, chance] :
-       draw(open, {goal, rows, remainder_of(fit).effective_checks},
+       draw(open, {goal, rows, remainder_of(fit).effective_checks, 0, checks_to_decide(fit, holes)},
             chooser_of(fit, &notices, leaders), derive_seed(seed, "round", round.round - 1))) {
     if (row >= data.rows) {
       round.picks.push_back({0, leaders[row - data.rows].id, chance});

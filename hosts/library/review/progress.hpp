@@ -13,7 +13,8 @@ inference::Progress progress_of(const inference::Summary& summary, const ledger:
                                 std::span<const ledger::Placed> draws, std::int64_t rows);
 
 // Adds a round to the ledger, unless no row is left to check.
-void draw_round(const fitting::Fit& fit, ledger::Ledger& ledger, ledger::Roll& roll, Goal goal,
-                std::int64_t rows, std::uint64_t seed, runtime::ThreadPool& pool, Notices& notices);
+void draw_round(const fitting::Fit& fit, std::span<const inference::Hole> holes,
+                ledger::Ledger& ledger, ledger::Roll& roll, Goal goal, std::int64_t rows,
+                std::uint64_t seed, runtime::ThreadPool& pool, Notices& notices);
 
 }  // namespace propense::review

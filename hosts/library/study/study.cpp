@@ -100,8 +100,8 @@ struct Study::State {
     summary.warnings = fit->warnings;
     std::set<std::string> said;
     for (const Notice& notice : summary.warnings) said.insert(notice.text());
-    for (const Notices& more :
-         {findings->warnings, summary.findings.warnings, notices, of_unused_answers()}) {
+    for (const Notices& more : {summary.findings.doubts, findings->warnings,
+                                summary.findings.warnings, notices, of_unused_answers()}) {
       for (const Notice& notice : more) {
         if (said.insert(notice.text()).second) summary.warnings.push_back(notice);
       }
@@ -232,9 +232,9 @@ std::vector<Drawn> Study::draw(const Request& request) {
     review::draw_second_look(*state.fit, ledger, state.answers.roll(), state.answers.placed(),
                              request.rows, seed, state.notices);
   } else {
-    review::draw_round(*state.fit, ledger, state.answers.roll(),
-                       review::goal_named(request.goal.value_or(goal)), request.rows, seed,
-                       state.engine.pool(), state.notices);
+    review::draw_round(*state.fit, state.findings.value_or(inference::Findings()).holes, ledger,
+                       state.answers.roll(), review::goal_named(request.goal.value_or(goal)),
+                       request.rows, seed, state.engine.pool(), state.notices);
   }
   state.require_the_same_file();
   state.answers.place(state.fit->data);

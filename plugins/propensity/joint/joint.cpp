@@ -187,7 +187,7 @@ class Joint final : public PropensityEstimator {
           advice);
       return;
     }
-    context().report("swapped_prevalence", prevalence(data, other));
+    context().report(PROPENSE_RESULT_SWAPPED_PREVALENCE, prevalence(data, other));
     context().warn(
         fmt::format("the labels cannot tell the class from the propensity: the prevalence is "
                     "{:.3f} as read here, and {:.3f} with the two swapped. {}",
