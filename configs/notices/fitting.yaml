@@ -27,13 +27,14 @@ scores_off_level: >-
   the scores of {method} average {mean:.1f}%, and not the given {given:.1f}%; the counts follow the given
   figure, so use the scores to rank rows and not as chances
 all_positive: the model calls every row positive, so it tells nothing apart; do not rely on it
+constant_scores: the model gives every row the same score, so the order of its list means nothing
 few_labels: >-
   with only {rows} labeled rows, the estimate follows the method's priors more than the data; the range
   was widened to all that the ranking allows
 label_hole: >-
   none of the {rows} rows whose {column} is {values} is labeled, though like rows elsewhere are; they
-  may hold no positives, or not have been labeled, so the range spans both and a review will tell; if
-  they were not labeled, name the column in `data.propensity_features`
+  may hold no positives, or never have been labeled; the range spans both, and a review will tell (with
+  the column in `data.propensity_features`, the default method estimates the latter)
 subsets_failed: >-
   {failed} of the {subsets} subsets behind the interval of {method} could not be fitted, so it may be
   too narrow: {cause}

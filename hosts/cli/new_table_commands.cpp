@@ -16,7 +16,7 @@ std::string quality_line(std::string_view basis, const json& quality) {
   if (quality.is_null()) return "";
   std::string line = fmt::format("  {:<22}", basis);
   for (const char* key : {"accuracy", "precision", "recall", "f1", "auc"}) {
-    const json& value = quality.at(key);
+    const json value = quality.value(key, json());
     line +=
         fmt::format("{:>10}", value.is_null() ? "-" : fmt::format("{:.3f}", value.get<double>()));
   }
@@ -29,6 +29,7 @@ std::string readable_quality(const json& result) {
                                  with_thousands(result.at("rows")), "", "Accuracy", "Precision",
                                  "Recall", "F1", "AUC");
   text += quality_line("By the true classes", result.at("truth"));
+  text += quality_line("By the labels alone", result.at("labels"));
   text += quality_line("By weighted labels", weighted);
   if (weighted.is_null()) return text;
   return text + fmt::format(
@@ -93,10 +94,11 @@ Options with_table_options(const Options& own) {
 }  // namespace
 
 Command evaluate_command() {
-  const Options own{model_argument(),
-                    {"DATA", "", "The table to judge it on, or - for standard input", "data.file"},
-                    {"--propensity-model", "MODEL",
-                     "Weight by this model's propensity; compare models under one and the same"}};
+  const Options own{
+      model_argument(),
+      {"DATA", "", "The table to judge it on, or - for standard input", "data.file"},
+      {"--propensity-model", "MODEL",
+       "Weight the labels by this model's propensity; compare models under one and the same"}};
   return {"evaluate", "Judge a saved model on a table, with or without the true classes",
           "propense evaluate propense-out/model.propense held_out.csv", with_table_options(own),
           evaluate};

@@ -180,14 +180,16 @@ TEST_CASE_METHOD(Patients, "a model that lends its propensity reads the table in
   const auto size = [&](const std::string& models) {
     return run("propense evaluate " + models + " coded.csv")["weighted"]["effective_sample_size"];
   };
-  CHECK(size("--propensity-model lender judged") == size("lender"));
+  CHECK(size("--propensity-model lender judged") == size("--propensity-model lender lender"));
 }
 
 TEST_CASE_METHOD(Patients, "evaluate warns of a weighted figure that is out of range") {
   run(fit + "--ignore y --no-report --method joint " + roles);
   succeed(*this, "awk -F, 'NR == 1 || $5 == 1 || NR % 10 == 0' data.csv > enriched.csv");
-  CHECK_THAT(run("propense evaluate propense-out enriched.csv")["warnings"].dump(),
-             Contains("outside 0 to 1"));
+  CHECK_THAT(
+      run("propense evaluate propense-out enriched.csv --propensity-model propense-out")["warnings"]
+          .dump(),
+      Contains("outside 0 to 1"));
 }
 
 TEST_CASE_METHOD(Patients, "a sheet from elsewhere overrules any method") {
@@ -273,8 +275,9 @@ TEST_CASE_METHOD(Patients, "evaluate comes close to the truth without it") {
   write("new.csv", patients_csv(8000, 2));
   run(fit + roles + "--truth y --no-report --method joint --out joint");
   run(fit + "--ignore y --no-report --method naive --out naive");
-  const json blind = run("propense evaluate joint new.csv");
-  const json seeing = run("propense evaluate joint new.csv --truth y");
+  const std::string by_its_own = "propense evaluate joint new.csv --propensity-model joint";
+  const json blind = run(by_its_own);
+  const json seeing = run(by_its_own + " --truth y");
   CHECK(blind["truth"].is_null());
   CHECK(blind["weighted"] == seeing["weighted"]);
   for (const char* key : {"accuracy", "precision", "recall", "f1", "auc"}) {
@@ -285,7 +288,7 @@ TEST_CASE_METHOD(Patients, "evaluate comes close to the truth without it") {
   CHECK_THAT(run("propense evaluate naive new.csv")["warnings"].dump(), Contains("no propensity"));
   const json lent = run("propense evaluate naive - --propensity-model joint < new.csv");
   CHECK(lent["weighted"]["f1"].get<double>() < blind["weighted"]["f1"].get<double>() - 0.1);
-  CHECK_THAT(succeed(*this, "propense evaluate joint new.csv"), Contains("By weighted labels"));
+  CHECK_THAT(succeed(*this, by_its_own), Contains("By weighted labels"));
   refuses("propense evaluate joint new.csv --truth z", "no column 'z'");
   refuses("cut -d, -f1-4 new.csv | propense evaluate joint -", "no column 'diagnosed'");
   refuses("propense evaluate joint new.csv --propensity-model naive", "no propensity to lend");

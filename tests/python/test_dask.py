@@ -220,7 +220,7 @@ def test_a_frame_is_estimated_and_judged_as_in_memory(table):
     assert model.estimate(spread(small))["prevalence"] == model.estimate(small)["prevalence"]
     judged = [propense.evaluate(model, rows, "s", truth="y") for rows in (small, spread(small))]
     assert judged[1]["truth"] == pytest.approx(judged[0]["truth"])
-    assert judged[1]["weighted"] == pytest.approx(judged[0]["weighted"])
+    assert judged[1]["labels"] == pytest.approx(judged[0]["labels"])
     assert list(model.reasons(spread(small)).compute()) == model.reasons(small)
     with pytest.raises(InputError, match="max_rows: is for a Dask frame"):
         model.fit(small, "s", max_rows=500)

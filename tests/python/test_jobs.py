@@ -124,7 +124,7 @@ def test_evaluate_has_the_figures_of_the_command_line(patients, command, method,
     arguments = {"propensity": lender} if "propensity" in options else options
     found = evaluate(model, table[400:], "s", **arguments)
     assert found.keys() == expected.keys()
-    for key in ("rows", "labeled", "weighted", "truth"):
+    for key in ("rows", "labeled", "labels", "weighted", "truth"):
         assert found[key] == pytest.approx(expected[key])
     assert len(found["warnings"]) == len(expected["warnings"])
 
@@ -133,7 +133,7 @@ def test_evaluate_needs_something_to_judge_by(patients):
     X, s, y = patients
     model = PUClassifier("naive").fit(X, s)
     assert evaluate(model, X, truth=y)["truth"]["accuracy"] == pytest.approx(model.score(X, y))
-    with pytest.warns(PropenseWarning, match="has no propensity"):
+    with pytest.warns(PropenseWarning, match="no propensity was given"):
         evaluate(model, X, s)
     with pytest.raises(InputError, match="expected the labels"):
         evaluate(model, X)

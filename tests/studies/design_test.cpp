@@ -230,8 +230,10 @@ TEST_CASE_METHOD(Workplace, "evaluate weights the rows as the fit did") {
   write("listed.csv",
         table_of(listed, ",y,w", [](const Person& one) { return fmt::format(",{:d},1", one.y); }));
   run("propense fit t.csv --label s --id id --truth y --weight w --no-report");
-  const json weighted = run("propense evaluate propense-out t.csv --truth y");
-  const json plain = run("propense evaluate propense-out listed.csv --truth y");
+  const json weighted =
+      run("propense evaluate propense-out t.csv --truth y --propensity-model propense-out");
+  const json plain =
+      run("propense evaluate propense-out listed.csv --truth y --propensity-model propense-out");
   for (const char* basis : {"truth", "weighted"}) {
     for (const char* key : {"accuracy", "precision", "recall"})
       CHECK(weighted[basis][key] == Approx(plain[basis][key].get<double>()));

@@ -35,7 +35,6 @@ api::Json figures_of(const inference::Quality& quality) {
 // How many positives each row stands for.
 std::vector<double> positives_by_propensity(Scored& table, const std::vector<double>& counts) {
   const auto& [labels, propensity] = std::tie(table.data.facts.label, table.scores.propensity);
-  if (propensity.empty()) table.data.warnings.push_back({"no_propensity_to_weight_by", {}});
   std::int64_t floored = 0;
   for (std::size_t i = 0; i < propensity.size(); ++i) {
     if (labels[i] == 1 && propensity[i] < inference::least_propensity) ++floored;
@@ -67,6 +66,17 @@ api::Json weighted_quality(Scored& table, const std::vector<double>& counts, dou
   api::Json quality = figures_of(judged);
   quality["effective_sample_size"] = statistics::effective_size(weights);
   return quality;
+}
+
+// These owe nothing to a propensity.
+api::Json by_labels_alone(const Scored& table, std::vector<double> counts) {
+  const auto& [labels, scores] = std::tie(table.data.facts.label, table.scores.p_positive);
+  // A separate sample of positives counts for none of the population, but each row is evidence.
+  for (std::size_t i = 0; i < counts.size(); ++i) {
+    if (labels[i] == 1 && counts[i] == 0) counts[i] = 1;
+  }
+  const auto judged = inference::judge(scores, statistics::product(labels, counts), counts);
+  return {{"recall", judged.recall}, {"auc", judged.auc}};
 }
 
 // The lender reads the features as it was fitted to, with its own spellings of a missing value.
@@ -134,10 +144,16 @@ propense_status propense_evaluate(const propense_model* model, const propense_se
       throw InputError(spec.source_name() + ": has the positives alone, and no sample of everyone");
     api::Json document = {{"rows", data.rows},
                           {"labeled", data.facts.label.empty() ? api::Json() : api::Json(labeled)},
+                          {"labels", nullptr},
                           {"weighted", nullptr},
                           {"truth", nullptr}};
-    if (labeled > 0)
+    if (labeled > 0) document["labels"] = by_labels_alone(scored, counts);
+    // A model flatters itself under its own propensity, so that is used only if it is asked for.
+    if (labeled > 0 && (lender != nullptr || known != nullptr)) {
       document["weighted"] = weighted_quality(scored, counts, model->model.prevalence);
+    } else if (!has_truth) {
+      data.warnings.push_back({"no_propensity_to_weight_by", {}});
+    }
     if (has_truth) {
       document["truth"] = figures_of(inference::judge(
           scored.scores.p_positive, statistics::product(data.facts.truth, counts), counts));

@@ -242,8 +242,12 @@ void describe(Fit& fit) {
   fit.model.profile = profile_of(fit);
   fit.model.profile->digest = digest_of(fit.x, fit.data, fit.evidence);
   std::ranges::move(notices(fit), std::back_inserter(fit.warnings));
-  if (std::ranges::all_of(fit.scores.p_positive, [](double y) { return y > 0.5; }))
+  const auto [least, most] = std::ranges::minmax(fit.scores.p_positive);
+  if (least > 0.5) {
     fit.warnings.push_back({"all_positive", {}});
+  } else if (most - least < 1e-9) {
+    fit.warnings.push_back({"constant_scores", {}});
+  }
 }
 
 }  // namespace

@@ -38,7 +38,7 @@ void read_under_assumptions(const fitting::Fit& fit, const Settings& settings, R
   auto& readings = findings.readings;
   const bool has_own = !readings.empty();
   for (const auto& assumption : settings.assumptions) {
-    if (assumption.needs_roles && !fit.evidence.has_roles()) continue;
+    if (are_seeds(fit) || (assumption.needs_roles && !fit.evidence.has_roles())) continue;
     attempt("the assumption " + runtime::in_quotes(assumption.name), findings, [&] {
       const auto method = refitter.resolve(assumption.method);
       if (has_own && refitter.is_own(method)) {
@@ -98,6 +98,11 @@ void test_bias(const Settings& settings, Refitter& refitter, Findings& findings)
 
 // Where priors decide the labels' count, only checks can give one, and only if they pin it down.
 bool has_own_count(const fitting::Fit& fit) {
+  const auto tells_nothing = [](const Notice& notice) {
+    return notice.code == "all_positive" || notice.code == "constant_scores";
+  };
+  if (fit.basis() == fitting::Basis::assumption && std::ranges::any_of(fit.warnings, tells_nothing))
+    return false;
   if (fit.basis() == fitting::Basis::given || !has_few_labels(fit)) return true;
   if (!fit.rests_on_checks()) return false;
   const fitting::Remainder rest = fit.checks->remainder(fit.study);

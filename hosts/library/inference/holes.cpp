@@ -123,6 +123,9 @@ std::vector<Hole> find_holes(const fitting::Fit& fit, const Refitter& refitter,
   std::vector<Hole> holes;
   for (Suspect& suspect : suspects) {
     Hole& hole = suspect.hole;
+    // Several columns may mark the same rows, as when they are blank together.
+    const auto is_known = rows_in(holes, table);
+    if (std::ranges::equal(rows_in({&hole, 1}, table), is_known, std::less_equal())) continue;
     const Refit others = refit_around({&hole, 1}, fit, refitter, label_model);
     const Suspect left =
         gaps_in(column_of(hole, table), sample.rows,

@@ -2,16 +2,66 @@
 
 #include <cmath>
 #include <map>
+#include <set>
 
+#include "fitting/study.hpp"
+#include "propense/random.hpp"
+#include "runtime/text.hpp"
 #include "statistics/metrics.hpp"
 
 namespace propense::inference {
+namespace {
+
+using Source = tables::Encoder::Source;
+
+std::int64_t unseen_cells(const Source& source, const tables::Column& column) {
+  if (column.kind != tables::ColumnKind::category) {
+    return std::ranges::count_if(
+        column.numbers, [&](double value) { return value < source.least || value > source.most; });
+  }
+  // Among many levels new ones are usual, and training has seen rows like those.
+  constexpr std::size_t most_levels = 50;
+  if (source.is_text || source.levels.empty() || source.levels.size() > most_levels) return 0;
+  std::set<std::string> known;
+  for (const std::string& level : source.levels) known.insert(runtime::lower_case(level));
+  return std::ranges::count_if(column.codes, [&](std::int32_t code) {
+    return code != tables::Column::missing_code &&
+           !known.contains(runtime::lower_case(column.levels[code]));
+  });
+}
+
+}  // namespace
+
+std::vector<std::string> set_aside_unseen_columns(const tables::Encoder& encoder,
+                                                  const runtime::Matrix& x, tables::Table& table) {
+  std::vector<std::string> names;
+  for (tables::Column& column : table.columns) {
+    const auto source = std::ranges::find(encoder.sources(), column.name, &Source::name);
+    if (source == encoder.sources().end() || 3 * unseen_cells(*source, column) <= table.rows)
+      continue;
+    names.push_back(column.name);
+    column.levels = source->levels;
+    for (std::int64_t row = 0; row < table.rows; ++row) {
+      const double place = Random(fitting::pattern_of(x, row) + names.size()).uniform();
+      if (column.kind == tables::ColumnKind::category) {
+        column.codes[row] = static_cast<std::int32_t>(place * std::ssize(column.levels));
+      } else {
+        // Evenly spread, with the mean and the variance of training.
+        const double value = source->is_standardised
+                                 ? source->decoded(std::sqrt(12.0) * (place - 0.5))
+                                 : source->median;
+        column.numbers[row] = std::clamp(value, source->least, source->most);
+      }
+    }
+  }
+  return names;
+}
 
 // By maximum likelihood (Saerens, Latinne and Decaestecker 2002): with a and b a row's densities in
 // the two classes, over that of training, the share t maximises sum log(t a + (1 - t) b).
 ShiftedPrevalence shifted_prevalence(const fitting::Model& model,
                                      std::span<const double> p_positive,
-                                     std::span<const double> counts) {
+                                     std::span<const double> counts, double labeled_share) {
   const double before =
       std::clamp(model.profile ? model.profile->mean_score : model.prevalence, 1e-6, 1 - 1e-6);
   std::vector<double> slopes(p_positive.size());
@@ -23,7 +73,7 @@ ShiftedPrevalence shifted_prevalence(const fitting::Model& model,
     });
     return statistics::mean(slopes, counts);
   };
-  statistics::Interval bracket{0, 1};
+  statistics::Interval bracket{labeled_share, 1};
   while (bracket.high - bracket.low > 1e-7) {
     const double middle = (bracket.low + bracket.high) / 2;
     (slope_at(middle) > 0 ? bracket.low : bracket.high) = middle;
@@ -41,7 +91,8 @@ ShiftedPrevalence shifted_prevalence(const fitting::Model& model,
   const double of_scores = (share - mean_score) / 2;
   const double margin = statistics::normal_reach *
                         std::sqrt(of_rows + of_training * of_training + of_scores * of_scores);
-  return {share, {std::max(0.0, share - margin), std::min(1.0, share + margin)}, mean_score};
+  return {
+      share, {std::max(labeled_share, share - margin), std::min(1.0, share + margin)}, mean_score};
 }
 
 std::vector<Drift> drift_of(const fitting::Model& model, const fitting::Moments& seen, double rows,

@@ -135,6 +135,8 @@ bool has_few_labels(const fitting::Fit& fit) {
          (labels < 500 && !fit.study.is_case_control() && fit.level.labeled_share() < 0.01);
 }
 
+bool are_seeds(const fitting::Fit& fit) { return effective_labels(fit) < 10; }
+
 // Above any score lie a share q of the population and a share r of the positives, so the prevalence
 // is at most q / r. The labeled rows give r, and a limit for it (Blanchard, Lee and Scott 2010).
 Reading reading_without_priors(const fitting::Fit& fit, const Refit& constant) {
@@ -153,6 +155,12 @@ Reading reading_without_priors(const fitting::Fit& fit, const Refit& constant) {
                   1,
                   {fit.level.labeled_share(), 1},
                   "standard_error"};
+  // A handful of known rows are seldom a fair sample: they tend to be the clearest cases.
+  if (are_seeds(fit)) {
+    reading.meaning = "So few labeled rows set no limit to the positives that are unlike them.";
+    reading.estimate = constant.level.prevalence();
+    return with_known_rows(reading, fit);
+  }
   double q = 0;
   double r = 0;
   for (std::size_t place = 0; place < order.size(); ++place) {

@@ -35,6 +35,9 @@ std::optional<Reading> swapped_reading(const fitting::Fit& fit, const Reading& o
 // Whether the labels are so few that a method's priors decide its prevalence.
 bool has_few_labels(const fitting::Fit& fit);
 
+// Whether they are too few to be divided among the refits that an assumption takes.
+bool are_seeds(const fitting::Fit& fit);
+
 // What the ranking alone allows, by a fit with a constant propensity and out-of-sample scores.
 inline constexpr const char* few_labels_reading = "few labels";
 Reading reading_without_priors(const fitting::Fit& fit, const Refit& constant);

@@ -29,9 +29,9 @@ def evaluate(
 
     `model` is a PUClassifier, or a Pipeline that ends in one. `y` has the labels, `truth` the true
     classes, and `weight` how many each row stands for. Each is one value a row, or the name of a
-    column of `X`; one of the first two is needed. `propensity` is the model's own by default, under
-    which it flatters itself. Give another model, a function of `X`, a number, the known values, or
-    the name of their column.
+    column of `X`; one of the first two is needed. The `weighted` figures need a `propensity`: a
+    model, a function of `X`, a number, the known values, or the name of their column. It may be
+    `model` itself, which flatters itself under that.
     """
     X = as_frame(X)
     last, rows = last_step(model, X)

@@ -61,7 +61,8 @@ class Mlp final : public LabelPosterior {
         .at_least(0);
     about
         .number("learning_rate", learning_rate_,
-                "Adam's step size at first. It is halved whenever progress stalls.")
+                "Adam's step size at first, on up to 100 columns; on more it is smaller. It is "
+                "halved whenever progress stalls.")
         .above(0)
         .at_most(10);
     about.integer("batch", batch_, "The rows in one step.").at_least(1);
@@ -83,12 +84,13 @@ class Mlp final : public LabelPosterior {
     }
     const auto splits =
         early_stopping_ ? fold_splits(data) : std::vector<Split>{{arma::find(data.weight), {}}};
-    if (!goes_on) members_ = untrained(data, splits.size());
 
     const bool is_partial = data.step_limit > 0;
     const auto steps = is_partial ? std::min(data.step_limit, max_iterations_) : max_iterations_;
-    numerics::report(context(), train(members_, data, splits, steps),
-                     is_partial ? nullptr : "max_iterations");
+    numerics::report(
+        context(),
+        goes_on ? train(members_, data, splits, steps, rate_) : train_afresh(data, splits, steps),
+        is_partial ? nullptr : "max_iterations");
     double penalties = 0;
     for (const Member& member : members_) penalties += penalty(member);
     context().report(PROPENSE_RESULT_PENALTY, penalties / members_.size());
@@ -111,7 +113,7 @@ class Mlp final : public LabelPosterior {
     if (!early_stopping_) {
       const auto splits = fold_splits(data);
       unseeing = untrained(data, splits.size());
-      train(unseeing, data, splits, max_iterations_);
+      train(unseeing, data, splits, max_iterations_, rate_);
     }
     return numerics::scores_by_fold(data.x, fold_of_, [&](uword fold, const Features& x) {
       return numerics::sigmoid(log_odds(unseeing[fold], x));
@@ -234,9 +236,29 @@ class Mlp final : public LabelPosterior {
     return watched_loss(member, course);
   }
 
+  // Adam moves every slope by about the rate, so on many columns the networks would rush past their
+  // best moment before the first look at it. If they still do, smaller rates are tried.
+  numerics::Convergence train_afresh(const FitInput& data, const std::vector<Split>& splits,
+                                     std::int64_t most_steps) {
+    constexpr int most_rates = 3;
+    rate_ = learning_rate_ * std::clamp(100.0 / columns_, 0.03, 1.0);
+    for (int attempt = 1;; ++attempt, rate_ /= 5) {
+      members_ = untrained(data, splits.size());
+      const auto end = train(members_, data, splits, most_steps, rate_);
+      if (attempt == most_rates || !is_constant(members_[0])) return end;
+    }
+  }
+
+  // The last layer's slopes start at 0.
+  bool is_constant(const Member& member) const {
+    const uword inputs = layers_ > 0 ? units_ : columns_;
+    return !arma::any(member.theta.tail(inputs + 1).head(inputs));
+  }
+
   // The objective is the watched loss for each unit of weight.
   numerics::Convergence train(std::vector<Member>& members, const FitInput& data,
-                              const std::vector<Split>& splits, std::int64_t most_steps) const {
+                              const std::vector<Split>& splits, std::int64_t most_steps,
+                              double rate) const {
     constexpr int checks_per_halving = 2;
     constexpr int patience = 10;  // in checks
     // A smaller share of the loss is no gain. A held-out loss is too noisy to be read finely.
@@ -247,7 +269,7 @@ class Mlp final : public LabelPosterior {
       const auto stream = members[k].adam.steps() * members.size() + k;
       courses.push_back(course_of(data, splits[k], context().random("batches", stream)));
     }
-    const auto advance_all = [&](std::int64_t steps, double rate) {
+    const auto advance_all = [&](std::int64_t steps) {
       arma::vec losses(members.size());
       context().parallel_for(members.size(), [&](uword k) {
         losses[k] = advance(members[k], courses[k], data, steps, rate);
@@ -256,13 +278,12 @@ class Mlp final : public LabelPosterior {
     };
 
     const auto steps_per_check = std::clamp<std::int64_t>(courses[0].batches.per_pass(), 20, 1000);
-    numerics::Convergence end{.objective = advance_all(0, 0)};
+    numerics::Convergence end{.objective = advance_all(0)};
     auto best = members;
-    double rate = learning_rate_;
     int stalled = 0;
     while (stalled < patience && end.iterations < most_steps) {
       const std::int64_t steps = std::min(steps_per_check, most_steps - end.iterations);
-      const double loss = advance_all(steps, rate);
+      const double loss = advance_all(steps);
       end.iterations += steps;
       stalled = loss < end.objective - tolerance * std::abs(end.objective) ? 0 : stalled + 1;
       if (stalled > 0 && stalled % checks_per_halving == 0) rate /= 2;
@@ -287,6 +308,7 @@ class Mlp final : public LabelPosterior {
   bool non_negative_ = true;
 
   uword columns_ = 0;
+  double rate_ = 0;  // at which the networks were first trained
   std::vector<Member> members_;
   arma::uvec fold_of_;  // of the training rows
   Order order_;

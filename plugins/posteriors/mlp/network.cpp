@@ -25,8 +25,10 @@ arma::vec Network::is_slope() const {
 arma::vec Network::initial(Random random, const arma::uvec& column_order) const {
   arma::vec theta(size_, arma::fill::zeros);
   for (const Layer& layer : layers_) {
+    // Random slopes on many columns are noise that training stops too early to undo.
+    const double damping = &layer == &layers_.front() ? std::min(1.0, 100.0 / layer.inputs) : 1;
     const double deviation =
-        &layer == &layers_.back() ? 0 : std::sqrt(2.0 / (layer.inputs + layer.outputs));
+        &layer == &layers_.back() ? 0 : damping * std::sqrt(2.0 / (layer.inputs + layer.outputs));
     for (uword k = 0; k < layer.outputs; ++k) {
       for (uword j = 0; j < layer.inputs; ++j) {
         const uword input = &layer == &layers_.front() ? column_order[j] : j;

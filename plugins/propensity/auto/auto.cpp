@@ -11,10 +11,8 @@
 // of e, overstates the prevalence. So does a class power below 1 in every fit, where e is constant.
 // Refitting the posteriors to imputed classes would let a row's label leak back through its
 // neighbours.
-#include <algorithm>
-#include <iterator>
-
 #include "propense/numerics/column_roles.hpp"
+#include "propense/numerics/subsets.hpp"
 #include "propense/plugin.hpp"
 #include "steps.hpp"
 
@@ -48,17 +46,23 @@ class Auto final : public StackedEstimator {
   }
 
   void fit(const FitInput& given) override {
-    FitInput data = effective_rows(given);
-    const arma::uvec of_class = numerics::columns_or_all(data.x, data.class_columns);
-    const arma::uvec of_propensity = numerics::columns_or_all(data.x, data.propensity_columns);
-    std::vector<arma::uword> class_only;
-    std::ranges::set_difference(of_class, of_propensity, std::back_inserter(class_only));
-    const bool has_roles = !class_only.empty();
+    const FitInput all = effective_rows(given);
+    const arma::uvec of_class = numerics::columns_or_all(all.x, all.class_columns);
+    const arma::uvec of_propensity = numerics::columns_or_all(all.x, all.propensity_columns);
+    const arma::uvec class_only = without(of_class, of_propensity);
+    const bool has_roles = !class_only.is_empty();
+    regions_.find(has_roles ? all : numerics::examples(all));
+    FitInput data = all;
+    if (!regions_.is_empty()) {
+      data.weight(arma::find(regions_.hold(all.x))).zeros();
+      data = rows_with_weight(data);
+    }
 
-    const arma::mat a = score_out_of_sample(
-        data, has_roles
-                  ? Columns{class_only, arma::intersect(of_class, of_propensity), of_propensity}
-                  : Columns{of_class, {}, of_propensity});
+    const arma::uvec of_both =
+        without(arma::intersect(of_class, of_propensity), regions_.columns());
+    const arma::mat a =
+        score_out_of_sample(data, has_roles ? Columns{class_only, of_both, of_propensity}
+                                            : Columns{of_class, {}, of_propensity});
     const auto weigh_hypotheses = [&] {
       const arma::vec start = best_start(data, a);
       std::vector<Explanation> explanations;
@@ -72,11 +76,10 @@ class Auto final : public StackedEstimator {
     // Held to a prevalence that the labels contradict, e would take over the class and turn the
     // ranking round. So the order of the rows is that of a fit which was not told.
     if (given.prevalence) {
-      const arma::mat held = class_and_propensity(data.x);
+      const arma::mat held = class_and_propensity(all.x);
       data.prevalence.reset();
       weigh_hypotheses();
-      data.prevalence = given.prevalence;
-      move_to_prevalence(data, held);
+      move_to_prevalence(all, held);
     }
 
     context().report("constant_propensity_probability", probabilities_[0]);

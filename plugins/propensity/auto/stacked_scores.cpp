@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <functional>
 #include <numeric>
+#include <set>
 
 #include "common/shape_limits.hpp"
 #include "linear_terms.hpp"
@@ -80,6 +82,62 @@ arma::vec repeated_held_out(const Child<LabelPosterior>& model, const FitInput& 
   return sum / repeats;
 }
 
+arma::uword labeled_cases(const FitInput& data) {
+  const arma::uvec rows = arma::find(data.target > 0);
+  if (data.group.is_empty()) return rows.n_elem;
+  std::set<std::int64_t> cases;
+  for (const arma::uword row : rows) cases.insert(data.group[row]);
+  return cases.size();
+}
+
+// Below this, trees are noise, and nearly all that can be learned is likeness to the labeled rows.
+constexpr arma::uword least_cases_for_trees = 10;
+constexpr arma::uword least_cases_for_words = 20;  // for any classifier of them
+
+// Whether the rows that a fold holds out are a large part of what is known, while one unlabeled row
+// has too little weight to lower its own score.
+bool has_few_seeds(const FitInput& data) {
+  const arma::uword cases = labeled_cases(data);
+  return cases < least_cases_for_trees || (cases < 50 && 20 * cases < data.x.rows());
+}
+
+// Unlabeled rows keep the scores z of a fit that has seen every label. A labeled row takes the
+// place among them that it has in a fit without its fold; a lone one, the first place.
+arma::vec with_seeds_held_out(
+    const Context& context, const FitInput& input, arma::vec z,
+    const std::function<arma::vec(arma::uword fold, const FitInput& rest)>& refit) {
+  const arma::uvec unlabeled = arma::find(input.target == 0);
+  const arma::vec of_unlabeled = z(unlabeled);
+  z(arma::find(input.target > 0)).fill(of_unlabeled.max());
+  const arma::uword count = std::min<arma::uword>(labeled_cases(input), 5);
+  const arma::uvec fold_of = context.folds(input, std::max<arma::uword>(count, 2));
+  context.parallel_for(count, [&](arma::uword fold) {
+    const arma::uvec seeds = arma::find(fold_of == fold && input.target > 0);
+    const arma::uvec peers = arma::find(fold_of == fold && input.target == 0);
+    if (count < 2 || peers.n_elem < 2 || peers.n_elem == unlabeled.n_elem) return;
+    FitInput rest = input;
+    rest.weight(arma::find(fold_of == fold)).zeros();
+    if (arma::dot(rest.weight, rest.target) == 0) return;
+    const arma::vec own = refit(fold, rest);
+    const arma::vec of_peers = own(peers);
+    const double spread = arma::stddev(of_peers);
+    const double scale = spread > 1e-9 ? arma::stddev(of_unlabeled) / spread : 0;
+    z(seeds) = arma::mean(of_unlabeled) + scale * (own(seeds) - arma::mean(of_peers));
+  });
+  return z;
+}
+
+arma::vec scores_from_seeds(const Context& context, const Child<LabelPosterior>& model,
+                            const FitInput& input) {
+  const auto refit = [&](arma::uword fold, const FitInput& rest) -> arma::vec {
+    Child<LabelPosterior> blind = model.fresh(fold);
+    blind.fit(balanced(rest));
+    return numerics::logit(blind.predict(input.x));
+  };
+  return numerics::sigmoid(
+      with_seeds_held_out(context, input, numerics::logit(model.predict(input.x)), refit));
+}
+
 }  // namespace
 
 void StackedScores::declare(Declaration& about) {
@@ -108,20 +166,11 @@ arma::mat StackedScores::fit(const Context& context, const FitInput& data) {
     throw InputError("needs both labeled and unlabeled rows");
   }
 
-  const arma::uvec thinned =
-      sample_rows(plain, rows_for_smooth_models(plain), context.random("smooth rows"));
-  std::vector<arma::rowvec> of_model(models_.size());
-  context.parallel_for(models_.size(),
-                       [&](arma::uword k) { of_model[k] = held_out_logits(k, plain, thinned); });
   used_.clear();
-  arma::mat held_out;
-  for (arma::uword k = 0; k < models_.size(); ++k) {
-    if (of_model[k].is_empty()) continue;
-    used_.push_back(k);
-    held_out = arma::join_cols(held_out, of_model[k]);
-  }
-  if (used_.empty()) throw InputError("every one of its posteriors stands aside on this table");
-  remember(sample, held_out);
+  likeness_ = {};
+  const bool goes_by_likeness = labeled_cases(plain) < least_cases_for_words &&
+                                has_few_seeds(plain) && Likeness::suits(sample);
+  remember(sample, goes_by_likeness ? fit_likeness(context, plain) : fit_models(context, plain));
 
   arma::mat logits(count(), x.rows());
   context.parallel_blocks(x.rows(), stack_block_rows, [&](arma::uword first, arma::uword size) {
@@ -130,27 +179,60 @@ arma::mat StackedScores::fit(const Context& context, const FitInput& data) {
   return logits;
 }
 
+arma::mat StackedScores::fit_models(const Context& context, const FitInput& data) {
+  const arma::uvec thinned =
+      sample_rows(data, rows_for_smooth_models(data), context.random("smooth rows"));
+  std::vector<arma::rowvec> of_model(models_.size());
+  context.parallel_for(models_.size(), [&](arma::uword k) {
+    of_model[k] = held_out_logits(context, k, data, thinned);
+  });
+  arma::mat held_out;
+  for (arma::uword k = 0; k < models_.size(); ++k) {
+    if (of_model[k].is_empty()) continue;
+    used_.push_back(k);
+    held_out = arma::join_cols(held_out, of_model[k]);
+  }
+  if (used_.empty()) throw InputError("every one of its posteriors stands aside on this table");
+  return held_out;
+}
+
+arma::mat StackedScores::fit_likeness(const Context& context, const FitInput& data) {
+  likeness_.fit(data);
+  const auto refit = [&](arma::uword /*fold*/, const FitInput& rest) {
+    Likeness blind;
+    blind.fit(rest);
+    return blind(data.x);
+  };
+  return with_seeds_held_out(context, data, likeness_(data.x), refit).t();
+}
+
 // Fits the model. Empty if it stands aside.
-arma::rowvec StackedScores::held_out_logits(arma::uword model, const FitInput& all,
-                                            const arma::uvec& thinned) {
+arma::rowvec StackedScores::held_out_logits(const Context& context, arma::uword model,
+                                            const FitInput& all, const arma::uvec& thinned) {
   Child<LabelPosterior>& child = models_[model];
+  if (!is_balanced(child) && labeled_cases(all) < least_cases_for_trees &&
+      std::ranges::any_of(models_, is_balanced))
+    return {};
   const bool is_thinned = is_balanced(child) && thinned.n_elem < all.x.rows();
   FitInput input = is_thinned ? numerics::examples(all, thinned) : all;
   if (is_balanced(child)) input = balanced(std::move(input));
   child.fit(input);
   if (arma::any(child.result(common::stands_aside))) return {};
-  if (!is_thinned) return logits_of(model, repeated_held_out(child, input));
+  arma::vec held_out = is_balanced(child) && has_few_seeds(input)
+                           ? scores_from_seeds(context, child, input)
+                           : repeated_held_out(child, input);
+  if (!is_thinned) return logits_of(model, std::move(held_out));
   arma::uvec others = arma::regspace<arma::uvec>(0, all.x.rows() - 1);
   others.shed_rows(thinned);
   arma::vec h(all.x.rows(), arma::fill::none);
-  h(thinned) = repeated_held_out(child, input);
+  h(thinned) = held_out;
   h(others) = child.predict(all.x.select_rows(others));
   return logits_of(model, std::move(h));
 }
 
 arma::vec StackedScores::by_posterior(const arma::vec& values) const {
   arma::vec all(models_.size());
-  all(arma::uvec(used_)) = values;
+  if (!used_.empty()) all(arma::uvec(used_)) = values;
   return all;
 }
 
@@ -170,7 +252,8 @@ arma::mat StackedScores::operator()(const Features& x) const {
   const arma::uvec rows(unseen);
   const Features others = rows.n_elem < x.rows() ? x.select_rows(rows) : x;
   const RebuiltRows scaled(others, scale_);
-  for (arma::uword k = 0; k < count(); ++k) {
+  if (likeness_.is_fitted()) logits.cols(rows) = likeness_(scaled.features()).t();
+  for (arma::uword k = 0; k < used_.size(); ++k) {
     logits(arma::uvec{k}, rows) = logits_of(used_[k], models_[used_[k]].predict(scaled.features()));
   }
   return logits;
@@ -184,7 +267,10 @@ void StackedScores::state(Archive& archive) {
     used_.resize(models_.size());
     std::iota(used_.begin(), used_.end(), 0);
   }
-  archive.require(!used_.empty() && std::ranges::max(used_) < models_.size(),
+  likeness_.state(archive);
+  archive.require(used_.empty()
+                      ? likeness_.is_fitted()
+                      : !likeness_.is_fitted() && std::ranges::max(used_) < models_.size(),
                   "a posterior is missing");
   archive("scale", scale_);
   archive("labeled_share", labeled_share_);

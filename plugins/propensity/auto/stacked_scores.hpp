@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "likeness.hpp"
 #include "propense/sdk/components.hpp"
 
 namespace propense::stack {
@@ -21,13 +22,16 @@ class StackedScores {
 
   void state(Archive& archive);
 
-  // Of the models that did not stand aside.
-  arma::uword count() const { return used_.size(); }
+  // Of the models that did not stand aside. Likeness takes the place of them all.
+  arma::uword count() const { return likeness_.is_fitted() ? 1 : used_.size(); }
   // From a value for each of those to one for every model, with zeros for the others.
   arma::vec by_posterior(const arma::vec& values) const;
 
  private:
-  arma::rowvec held_out_logits(arma::uword model, const FitInput& all, const arma::uvec& thinned);
+  arma::mat fit_models(const Context& context, const FitInput& data);
+  arma::mat fit_likeness(const Context& context, const FitInput& data);
+  arma::rowvec held_out_logits(const Context& context, arma::uword model, const FitInput& all,
+                               const arma::uvec& thinned);
   arma::rowvec logits_of(arma::uword model, arma::vec h) const;
   void remember(const Features& x, const arma::mat& logits);
 
@@ -35,6 +39,7 @@ class StackedScores {
   std::int64_t most_rows_ = 100'000;
 
   std::vector<arma::uword> used_;
+  Likeness likeness_;
   double scale_ = 1;                         // of the features that the models see
   double labeled_share_ = 0;                 // of the rows fitted on
   std::vector<std::uint64_t> fingerprints_;  // of the rows fitted on, ascending

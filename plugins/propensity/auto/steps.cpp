@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "idle_categories.hpp"
+#include "propense/numerics/column_roles.hpp"
 #include "propense/numerics/linear.hpp"
 #include "propense/numerics/probability.hpp"
 #include "propense/numerics/quantile.hpp"
@@ -28,15 +30,25 @@ arma::vec hidden_log_odds(const arma::mat& y_and_e) {
 
 }  // namespace
 
+arma::uvec without(const arma::uvec& columns, const arma::uvec& others) {
+  std::vector<arma::uword> rest;
+  const arma::uvec ascending = arma::sort(others);
+  std::ranges::set_difference(columns, ascending, std::back_inserter(rest));
+  return {rest};
+}
+
+FitInput rows_with_weight(const FitInput& data) {
+  FitInput rows = data;
+  if (arma::all(data.weight)) return rows;
+  const FitInput counted = numerics::examples(data, arma::find(data.weight));
+  std::tie(rows.x, rows.target, rows.weight, rows.group) =
+      std::tie(counted.x, counted.target, counted.weight, counted.group);
+  return rows;
+}
+
 FitInput effective_rows(const FitInput& data) {
   constexpr double most_listings = 20;
-  FitInput rows = data;
-  if (!arma::all(data.weight)) {
-    const arma::uvec kept = arma::find(data.weight);
-    const FitInput counted = numerics::examples(data, kept);
-    std::tie(rows.x, rows.target, rows.weight, rows.group) =
-        std::tie(counted.x, counted.target, counted.weight, counted.group);
-  }
+  FitInput rows = rows_with_weight(data);
   double squares = 0;
   for (const double weight : rows.weight) squares += weight * (weight > most_listings ? 1 : weight);
   rows.weight *= std::min(1.0, arma::accu(rows.weight) / squares);
@@ -55,7 +67,9 @@ void Priors::declare(Declaration& about) {
 }
 
 arma::mat StackedEstimator::score_out_of_sample(const FitInput& data, const Columns& columns) {
-  scored_columns_ = columns.scored;
+  const arma::uvec idle = idle_categories(data);
+  const arma::uvec telling = without(numerics::columns_or_all(data.x, columns.scored), idle);
+  scored_columns_ = idle.is_empty() || telling.is_empty() ? columns.scored : telling;
   hidden_line_.reset();
   FitInput scored = numerics::examples(data);
   scored.x = data.x.select_columns(scored_columns_);
@@ -64,21 +78,37 @@ arma::mat StackedEstimator::score_out_of_sample(const FitInput& data, const Colu
   logit_centre_ = arma::mean(logits, 1);
   logit_scale_ = std::max(arma::stddev(logits, 1, 1).max(), 0.02);
   const ColumnMoments moments(data.x);
-  class_terms_ = LinearTerms(moments, columns.of_class);
-  propensity_terms_ = LinearTerms(moments, columns.of_propensity);
+  class_terms_ = LinearTerms(moments, without(columns.of_class, idle));
+  propensity_terms_ = LinearTerms(moments, without(columns.of_propensity, idle));
   return class_terms(std::move(logits), data.x);
 }
 
+// A few labeled rows may by chance score low when they are held out. That is no reason to rank the
+// rows that are unlike them first, so y then rises gently with the models' mean.
 ProductFit StackedEstimator::fit_from(const arma::vec& start, const FitInput& data,
                                       const arma::mat& a, double spread) const {
+  constexpr double least_slope = 0.05;
+  ProductFit fit = fit_under(priors_, start, data, a, spread);
+  if (fit.beta[1] >= least_slope || arma::accu(data.target) >= 50) return fit;
+  Priors held = priors_;
+  held.slope_mean = least_slope;
+  held.slope_deviation = held.contrast_deviation = least_slope / 100;
+  ProductFit rising = fit_under(held, start, data, a, spread);
+  rising.log_evidence = fit.log_evidence;  // which is the one that other fits compare with
+  return rising;
+}
+
+ProductFit StackedEstimator::fit_under(const Priors& priors, const arma::vec& start,
+                                       const FitInput& data, const arma::mat& a,
+                                       double spread) const {
   const LinearTerms terms = spread > 0 ? propensity_terms_ : LinearTerms();
-  const arma::vec deviation = arma::join_cols(
-      arma::join_cols(arma::vec{priors_.intercept_deviation, priors_.slope_deviation},
-                      repeated(scores_.count(), priors_.contrast_deviation),
-                      repeated(class_terms_.count(), priors_.class_term_deviation)),
-      arma::vec{priors_.propensity_deviation}, repeated(terms.count(), spread));
+  const arma::vec deviation =
+      arma::join_cols(arma::join_cols(arma::vec{priors.intercept_deviation, priors.slope_deviation},
+                                      repeated(scores_.count(), priors.contrast_deviation),
+                                      repeated(class_terms_.count(), priors.class_term_deviation)),
+                      arma::vec{priors.propensity_deviation}, repeated(terms.count(), spread));
   arma::vec mean(deviation.n_elem);
-  mean[1] = priors_.slope_mean;
+  mean[1] = priors.slope_mean;
   return fit_product(context(), {a, data, terms, mean, deviation, data.prevalence},
                      arma::join_cols(start, arma::vec(terms.count())));
 }
@@ -191,6 +221,7 @@ void StackedEstimator::state(Archive& archive) {
   archive("logit_scale", logit_scale_);
   class_terms_.state(archive, "class_terms");
   propensity_terms_.state(archive, "propensity_terms");
+  regions_.state(archive);
   archive("beta", beta_);
   archive("gamma", gamma_);
   archive("class_powers", class_powers_);
@@ -245,6 +276,7 @@ arma::mat StackedEstimator::class_and_propensity(const Features& x) const {
     }
   });
   result.clamp(0, 1);  // the probabilities sum to 1 only within rounding
+  result(arma::find(regions_.hold(x)), arma::uvec{1}).fill(1e-6);
   if (hidden_line_.is_empty()) return result;
   const arma::vec h = result.col(0) % result.col(1);
   const arma::vec hidden =

@@ -5,6 +5,7 @@
 
 #include "product_evidence.hpp"
 #include "stacked_scores.hpp"
+#include "unlabeled_regions.hpp"
 
 namespace propense::stack {
 
@@ -34,6 +35,11 @@ struct Hypothesis {
   // labels cannot tell one such reading from another.
   double class_power = 1;
 };
+
+// Those of `columns` that are not among `others`.
+arma::uvec without(const arma::uvec& columns, const arma::uvec& others);
+
+FitInput rows_with_weight(const FitInput& data);
 
 // The rows that have weight, with weights that say how much they can teach. A row that counts a few
 // times is taken for one case that was listed so often, so the weights add up to Kish's effective
@@ -73,6 +79,7 @@ class StackedEstimator : public PropensityEstimator {
 
   StackedScores scores_;
   Priors priors_;
+  UnlabeledRegions regions_;
   // One entry, or column, a hypothesis.
   arma::vec probabilities_, class_powers_, standard_errors_;
   arma::mat beta_, gamma_;
@@ -80,6 +87,8 @@ class StackedEstimator : public PropensityEstimator {
  private:
   ProductFit fit_from(const arma::vec& start, const FitInput& data, const arma::mat& a,
                       double spread) const;
+  ProductFit fit_under(const Priors& priors, const arma::vec& start, const FitInput& data,
+                       const arma::mat& a, double spread) const;
   arma::mat class_terms(arma::mat logits, const Features& x) const;
 
   arma::vec hidden_line_;  // an intercept and a slope, or empty

@@ -266,8 +266,8 @@ PROPENSE_EXPORT propense_status propense_estimate(const propense_model* model,
                                                   const propense_table* table,
                                                   propense_result** result);
 /* Judges a model by the labels, weighted by the propensity, and by the true classes if those are
- * named: `rows`, `labeled`, `weighted` and `truth`. The propensity is that of `lender`, or the
- * numbers in `known`, or with both NULL the model's own. */
+ * named: `rows`, `labeled`, `labels`, `weighted` and `truth`. The propensity is that of `lender`,
+ * which may be the model itself, or the numbers in `known`. With both NULL, `weighted` is null. */
 PROPENSE_EXPORT propense_status propense_evaluate(
     const propense_model* model, const propense_settings* settings, const propense_table* table,
     const propense_model* lender, const propense_column* known, propense_result** result);

@@ -42,7 +42,7 @@ inline std::string estimate_file(const Session& session, const std::filesystem::
       .text();
 }
 
-// The propensity is that of `propensity_model_file`, or if that is empty the model's own.
+// The `weighted` figures need `propensity_model_file`, which may name the model itself.
 inline std::string evaluate_file(const Session& session, const std::filesystem::path& model_file,
                                  const Pipeline& settings,
                                  const std::filesystem::path& propensity_model_file = {}) {
