@@ -130,8 +130,9 @@ std::vector<Hole> find_holes(const fitting::Fit& fit, const Refitter& refitter,
     const Suspect left =
         gaps_in(column_of(hole, table), sample.rows,
                 cells_of(sample.evidence, sample.design_effect, others.scores.p_positive), columns);
-    std::erase_if(hole.levels,
-                  [&](const auto& level) { return !tables::lists(left.hole.levels, level); });
+    std::erase_if(hole.levels, [&](const auto& level) {
+      return std::ranges::count(left.hole.levels, level) == 0;
+    });
     std::erase_if(hole.spans,
                   [&](auto span) { return !is_within(left.hole.spans, span.low, span.high); });
     if (left.missing_share >= least_missing_share && !(hole.levels.empty() && hole.spans.empty()))
