@@ -35,11 +35,9 @@ TEST_CASE("an information matrix solves its system, and drops a term that others
   information.factor();
   CHECK(information.rank() == 2);
   // But for those units, what is left is [[4, 3], [3, 3]], with the score [1, 0].
-  CHECK(information.log_determinant() == Approx(std::log(3e-12)));
   const Column step = information.step();
   CHECK(max_difference({1e-6 * (step[0] + step[3]), step[1], step[2]}, {1, 0, -1}) < 1e-12);
   CHECK(information.statistic() == Approx(1));
-  CHECK(information.inverse_forms(std::vector<Column>{{0, 0, 1, 0}})[0] == Approx(4.0 / 3));
 }
 
 TEST_CASE("the likelihood-ratio test counts only slopes that can be told apart") {

@@ -135,7 +135,7 @@ void keep_the_ranking(Fit& fit) {
   if (ranking(free.p_hidden) < held + clear_loss) return method.fit(fit.x.view(), fit.evidence);
   const double hidden = fit.study.level().at(*given_prevalence(fit.model.spec, fit.study)).hidden;
   std::vector<double> z;
-  for (const double p : free.p_hidden) z.push_back(statistics::log_odds(p));
+  std::ranges::transform(free.p_hidden, std::back_inserter(z), statistics::log_odds);
   const auto counts = open_counts(fit);
   fit.model.hidden_shift =
       numerics::shift_to_mean(z, counts, share_to_hold(hidden, statistics::sum(counts)));

@@ -135,14 +135,14 @@ Column chances(std::span<const Candidate> candidates, const Order& order, const 
 
 // Ordered pivotal sampling (Deville and Tille 1998): neighbours in the order of group and score
 // compete for their joint part of the budget, which spreads the picks evenly along that order.
-std::vector<Pick> draw(std::span<const Candidate> candidates, const Order& wanted,
+std::vector<Pick> draw(std::span<const Candidate> candidates, const Order& order,
                        const Chooser& chooser, std::uint64_t seed) {
-  const Column chance = chances(candidates, wanted, chooser);
-  const Column price = Prices(candidates, wanted).each;
+  const Column chance = chances(candidates, order, chooser);
+  const Column price = Prices(candidates, order).each;
   Random random(derive_seed(seed, "draw"));
-  auto order = runtime::all_rows(std::ssize(candidates));
-  random.shuffle(order);
-  std::ranges::stable_sort(order, {}, [&](std::int64_t i) {
+  auto queue = runtime::all_rows(std::ssize(candidates));
+  random.shuffle(queue);
+  std::ranges::stable_sort(queue, {}, [&](std::int64_t i) {
     return std::tie(candidates[i].is_new, candidates[i].groups, candidates[i].p_hidden);
   });
 
@@ -150,7 +150,7 @@ std::vector<Pick> draw(std::span<const Candidate> candidates, const Order& wante
   const auto pick = [&](std::int64_t i) { picks.push_back({candidates[i].row, chance[i]}); };
   std::int64_t holder = 0;
   double held = 0;
-  for (const auto i : order) {
+  for (const auto i : queue) {
     if (chance[i] >= 1) {
       pick(i);
       continue;

@@ -68,50 +68,35 @@ void Information::factor() {
                            &least_new_share, work.data(), &is_singular, 1);
 }
 
-double Information::log_determinant() const {
-  double sum = 0;
-  for (int k = 0; k < rank_; ++k)
-    sum += 2 * std::log(lower_[k * size_ + k] / scales_[pivots_[k] - 1]);
-  return sum;
-}
-
 // By the factor or by its transpose.
-void Information::divide(std::vector<double>& vectors, const char* transposed) const {
-  if (vectors.empty()) return;
+void Information::divide(std::vector<double>& vector, const char* transposed) const {
+  if (vector.empty()) return;
   const runtime::SerialBlas serial;
-  const int count = static_cast<int>(vectors.size() / rank_);
+  const int count = 1;
   const double one = 1;
   runtime::lapack().dtrsm("L", "L", transposed, "N", &rank_, &count, &one, lower_.data(), &size_,
-                          vectors.data(), &rank_, 1, 1, 1, 1);
+                          vector.data(), &rank_, 1, 1, 1, 1);
 }
 
-// The kept terms of each vector, in the factor's scale and order, divided by the factor.
-std::vector<double> Information::whitened(std::span<const std::vector<double>> vectors) const {
-  std::vector<double> white;
-  white.reserve(vectors.size() * rank_);
-  for (const auto& z : vectors) {
-    for (int k = 0; k < rank_; ++k) white.push_back(z[pivots_[k] - 1] * scales_[pivots_[k] - 1]);
-  }
+// The kept terms of the score, in the factor's scale and order, divided by the factor.
+std::vector<double> Information::whitened() const {
+  std::vector<double> white(rank_);
+  for (int k = 0; k < rank_; ++k) white[k] = score_[pivots_[k] - 1] * scales_[pivots_[k] - 1];
   divide(white, "N");
   return white;
 }
 
 std::vector<double> Information::step() const {
-  std::vector<double> kept = whitened({&score_, 1});
+  std::vector<double> kept = whitened();
   divide(kept, "T");
   std::vector<double> step(size_);
   for (int k = 0; k < rank_; ++k) step[pivots_[k] - 1] = kept[k] * scales_[pivots_[k] - 1];
   return step;
 }
 
-std::vector<double> Information::inverse_forms(std::span<const std::vector<double>> vectors) const {
-  const std::vector<double> white = whitened(vectors);
-  std::vector<double> forms;
-  for (std::size_t i = 0; i < vectors.size(); ++i) {
-    const auto own = std::span(white).subspan(i * rank_, rank_);
-    forms.push_back(dot(own, own));
-  }
-  return forms;
+double Information::statistic() const {
+  const std::vector<double> white = whitened();
+  return dot(white, white);
 }
 
 Information minimise(std::vector<double>& at, double tolerance, int most_steps,

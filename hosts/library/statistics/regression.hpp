@@ -29,18 +29,15 @@ class Information {
   void factor();
 
   int rank() const { return rank_; }
-  double log_determinant() const;
   // inverse(A) b, with 0 for a dropped term.
   std::vector<double> step() const;
   // b' inverse(A) b: twice what that step promises to gain, and Rao's statistic.
-  double statistic() const { return inverse_forms({&score_, 1})[0]; }
-  // z' inverse(A) z for each z.
-  std::vector<double> inverse_forms(std::span<const std::vector<double>> vectors) const;
+  double statistic() const;
 
  private:
   void add_waiting();
-  std::vector<double> whitened(std::span<const std::vector<double>> vectors) const;
-  void divide(std::vector<double>& vectors, const char* transposed) const;
+  std::vector<double> whitened() const;
+  void divide(std::vector<double>& vector, const char* transposed) const;
 
   int size_;
   int rank_ = 0;

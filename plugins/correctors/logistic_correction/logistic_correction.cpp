@@ -44,7 +44,7 @@ struct Regression {
     const arma::vec precision = 1 / arma::square(deviations);
     const auto loss = [&](const arma::vec& b) {
       return numerics::summed_log_loss(offset + z * b, target, weight) +
-             arma::dot(precision, b % b) / 2;
+             arma::dot(precision, arma::square(b)) / 2;
     };
     double least = loss(at);
     arma::mat root;
@@ -85,7 +85,7 @@ struct Regression {
   arma::vec influence(const Solution& fit) const {
     const arma::mat z = terms.head_cols(fit.root.n_cols).t();
     const arma::mat white = arma::solve(arma::trimatl(fit.root.t()), z, arma::solve_opts::fast);
-    const arma::vec reach = weight % arma::sum(white % white).t();
+    const arma::vec reach = weight % arma::sum(arma::square(white)).t();
     return reach % (target - fit.p) / (1 - reach % fit.p % (1 - fit.p));
   }
 };
