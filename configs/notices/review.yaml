@@ -27,3 +27,4 @@ nothing_verified: no unlabeled row is verified as yes or no, so nothing is corre
 checks_overrule: the verified rows overrule the given prevalence or label frequency
 twin_sheet: "{twin}: holds answers too, and is read only if it is named in place of {sheet}"
 no_answers_left: no answered row is left to look at again
+budget_too_small: no row was drawn, since the budget is less than some rows cost; give a larger one

@@ -38,6 +38,7 @@ Command review_command() {
   const Options own{
       {"DIR", "", "The folder of a fit; its results are brought up to date"},
       {"--rows", "N", "Also write a sheet with so many more rows to check", "rows"},
+      {"--budget", "X", "Or a sheet of as many rows as this pays for, by --cost", "budget"},
       {"--second-look", "N",
        "Or a sheet of so many answered rows, for a second reviewer whose answers are final",
        "second_look"},
@@ -48,6 +49,7 @@ Command review_command() {
       {"--data", "FILE", "The table, if it has moved", "data.file"},
       {"--positives", "FILE", "The file of positives, if it has moved", "data.positives"},
       set_option("review.chooser=neyman"),
+      {"--memory", "SIZE", "A budget such as 2GB (default: the fit's)", "memory"},
       json_option()};
   return {"review",
           "Check a few rows at a time, to learn the true number or to find the most cases",

@@ -1,13 +1,14 @@
 """Measures how often the intervals from checked rows hold. docs/review.md has the results.
 
-Every run draws its own table as well as its own checks. Needs the Python package.
+Every run draws its own table as well as its own checks. Needs the Python package, and for the
+part `forecast` PROPENSE_DATA and the folder `natural` beside it.
 """
 
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from natural import covers, main, show
+from natural import PROBLEMS, covers, features, main, read, show
 from numpy.typing import NDArray
 from propense import PUClassifier, Review
 from scipy.special import expit
@@ -181,6 +182,53 @@ def value(repeats: int) -> None:
     show(rows)
 
 
+def budget(repeats: int) -> None:
+    """What a budget finds, as a share of what the same money finds down the best-sorted list."""
+    rows = []
+    for seed in range(repeats):
+        table = claims(np.random.default_rng(seed))
+        review = started(table, "amount", "cost", value="amount", cost="cost")
+        worth = (review.p_hidden * table.amount / table.cost)[~table.s]
+        ranked = table.loc[worth.sort_values(ascending=False).index]
+        bought = ranked[ranked.cost.cumsum() <= 20_000]
+        drawn = table.loc[review.draw(budget=20_000, goal="find", seed=seed).index]
+        ratio = drawn.amount[drawn.y].sum() / bought.amount[bought.y].sum()
+        rows.append({"problem": "find", "ratio": ratio, "spent": drawn.cost.sum() / 20_000})
+    show(rows)
+
+
+def forecast(repeats: int) -> None:
+    """On the tables with real labels: what a round of 300 for `find` brings, and the list's top."""
+    rows: dict[str, list[dict[str, Any]]] = {"after 300 checks": [], "after that round": []}
+    for name in PROBLEMS:
+        table = read(name)
+        first = Review(PUClassifier(), features(table), table.s)
+        for seed in range(repeats):
+            review = first.__copy__()
+            check(review, table.y, 300, seed=seed)
+            for figures in rows.values():
+                if (foreseen := review.summary["review"]["next"]) is None:
+                    continue
+                chance = np.where(table.s | (review.p_hidden == 1), 0, review.p_hidden)
+                top = np.argsort(-chance)[:10]
+                shown = chance[top].mean()
+                found = table.y[check(review, table.y, 300, goal="find", seed=seed).index].sum()
+                figures.append(
+                    {
+                        "problem": name,
+                        "coverage": covers(foreseen["found_interval"], found),
+                        "low": foreseen["found_interval"][0],
+                        "high": foreseen["found_interval"][1],
+                        "found": found,
+                        "top_shown": shown,
+                        "top_true": table.y[top].mean(),
+                    }
+                )
+    for stage, figures in rows.items():
+        print(stage)
+        show(figures)
+
+
 if __name__ == "__main__":
-    parts = growing, unanswered, clusters, chances, second_look, value
+    parts = growing, unanswered, clusters, chances, second_look, value, budget, forecast
     main(__doc__, {part.__name__: part for part in parts})

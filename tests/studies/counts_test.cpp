@@ -61,6 +61,51 @@ TEST_CASE_METHOD(Auditor, "the missed value is counted overall and by group") {
   succeed(*this, "propense predict out t.csv");
 }
 
+TEST_CASE_METHOD(Auditor, "a budget goes to the rows that are worth most for their cost") {
+  fit_claims("--value amount");
+  refuses("propense review out --budget 2000", "needs --cost");
+  refuses("propense review out --budget 5 --cost effort", "the cheapest costs 10");
+  const auto goal = GENERATE(as<std::string>(), "find", "estimate");
+  const auto chances = numbers_of(columns_of(read("out/scores.csv")).at("p_hidden"));
+  review("--budget 2000 --cost effort --goal " + goal);
+  const auto cost_of = [](const Person& one) { return 10.0 + one.number % 30; };
+  const auto expected = [&](const Person& one) { return chances[one.number - 1] * amount_of(one); };
+  double spent = 0;
+  double bought = 0;
+  for (const auto& id : ids(1)) {
+    spent += cost_of(person(id));
+    bought += expected(person(id));
+  }
+  CHECK(spent <= 2000);
+  CHECK(spent > 1900);
+  if (goal == "estimate") return;
+
+  People sorted = all;
+  std::erase_if(sorted, [](const Person& one) { return one.s; });
+  std::ranges::sort(sorted, std::greater(),
+                    [&](const Person& one) { return expected(one) / cost_of(one); });
+  double best = 0;
+  for (double left = 2000; const Person& one : sorted)
+    best += (left -= cost_of(one)) >= 0 ? expected(one) : 0;
+  CHECK(bought > 0.9 * best);
+}
+
+TEST_CASE_METHOD(Reviewer,
+                 "no chance is shown, and no find foreseen, that the checks do not support") {
+  // Rows that look most like the labeled ones are seldom hidden: all hide alike, one in ten.
+  all = people(4000);
+  for (Person& one : all) one.y = one.s || one.number % 10 == 0;
+  fit();
+  review("--rows 300");
+  answer_all(1);
+  const json next = review()["review"]["next"];
+  CHECK(numbers_of(columns_of(succeed(*this, "cut -d, -f3 out/hidden.csv")).at("p_hidden"))[0] <
+        0.3);
+  review("--rows 300 --goal find");
+  CHECK(holds(next["found_interval"], fill(2)));
+  CHECK(next["found_interval"][1] < 80);
+}
+
 TEST_CASE_METHOD(Reviewer, "a second look corrects the count for a first reviewer's errors") {
   all = people(3000, 1, -5);
   fit();

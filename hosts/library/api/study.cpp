@@ -71,11 +71,11 @@ void read_tables(fitting::PipelineSpec& spec, const propense_study_options& opti
   if (!spec.data.weight.empty()) fitting::require_weights(spec.method);
 }
 
-const std::vector<std::string> keys_of_a_draw{"rows", "second_look", "goal", "seed"};
+const std::vector<std::string> keys_of_a_draw{"rows", "budget", "second_look", "goal", "seed"};
 
 study::Request request_in(const runtime::Config& config) {
   auto keys = keys_of_a_draw;
-  keys.insert(keys.end(), {"data", "top", "report_rows", "review"});
+  keys.insert(keys.end(), {"data", "memory", "top", "report_rows", "review"});
   config.expect_keys("", keys);
   study::Request request{.is_second_look = config.find("second_look") != nullptr};
   for (const char* key : {"rows", "second_look"}) {
@@ -86,6 +86,11 @@ study::Request request_in(const runtime::Config& config) {
     request.rows = rows->as_integer(key);
     if (request.rows < 1)
       rows->fail(key, "expected a whole number at least 1, not " + rows->described());
+  }
+  if (const runtime::Config* budget = config.find("budget")) {
+    request.budget = budget->as_number("budget");
+    if (!(request.budget > 0) || request.rows > 0)
+      budget->fail("budget", "expected an amount above 0, in place of a number of rows");
   }
   if (const runtime::Config* goal = config.find("goal")) request.goal = goal->as_text("goal");
   if (config.find("seed") != nullptr) request.seed = fitting::version_checked_seed(config);
@@ -170,7 +175,8 @@ propense_status propense_study_copy(propense_study* base, propense_study** study
 propense_status propense_study_draw(propense_study* study, const propense_settings* settings) {
   return api::guard(study, [&](runtime::Engine& /*engine*/) {
     const study::Request request = request_in(api::stated(settings).config);
-    if (request.rows == 0) throw InputError("rows: expected how many to draw");
+    if (request.rows == 0 && request.budget == 0)
+      throw InputError("rows: expected how many to draw");
     study->study->draw(request);
   });
 }

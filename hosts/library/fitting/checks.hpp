@@ -6,6 +6,7 @@
 
 #include "fitting/correction.hpp"
 #include "fitting/pooling.hpp"
+#include "fitting/reliability.hpp"
 #include "fitting/second_look.hpp"
 #include "runtime/matrix.hpp"
 #include "statistics/intervals.hpp"
@@ -58,6 +59,7 @@ class Checks {
   Remainder remainder(Study::Rows rows, const Study& study,
                       std::span<const double> counts = {}) const;
   Remainder remainder(const Study& study) const;  // of the whole table
+  Reliability reliability() const { return {expected, answer}; }
   // One number a row, whose weighted mean over any rows is unbiased for that of their classes.
   std::vector<double> corrected() const;
 

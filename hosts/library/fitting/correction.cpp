@@ -59,15 +59,17 @@ Column Corrector::predict(const ScoredRows& rows) const {
   for (double& p : scores) {
     if (p * (1 - p) == 0) p = std::clamp(p, 1e-30, std::nextafter(1.0, 0.0));
     if (shift_ != 0) p = p * factor / (p * factor + (1 - p));
+    p *= ceiling_;
   }
   return scores;
 }
 
 void Corrector::shift_to_mean(std::span<const double> predicted, std::span<const double> weights,
-                              double mean) {
+                              double mean, double ceiling) {
   Column z;
   for (const double p : predicted) z.push_back(std::log(p / (1 - p)));
-  shift_ += numerics::shift_to_mean(z, weights, mean);
+  ceiling_ = std::max(ceiling, std::min(1.0, 1.25 * mean));
+  shift_ += numerics::shift_to_mean(z, weights, mean / ceiling_);
 }
 
 std::string Corrector::settings() const { return runtime::to_yaml(config()); }
@@ -75,7 +77,7 @@ std::string Corrector::settings() const { return runtime::to_yaml(config()); }
 nlohmann::json Corrector::save(const std::string& key, runtime::State& parent) const {
   const std::lock_guard lock(*saving_);
   parent.children.emplace_back(instance_->save()).key = key;
-  return {{"component", settings()}, {"shift", shift_}};
+  return {{"component", settings()}, {"shift", shift_}, {"ceiling", ceiling_}};
 }
 
 Corrector Corrector::load(runtime::Engine& engine, const nlohmann::json& stored,
@@ -87,7 +89,9 @@ Corrector Corrector::load(runtime::Engine& engine, const nlohmann::json& stored,
       0);
   const auto state = std::ranges::find(parent.children, key, &runtime::State::key);
   corrector.shift_ = own.at("shift");
-  if (state == parent.children.end() || std::abs(corrector.shift_) > 200)
+  corrector.ceiling_ = own.value("ceiling", 1.0);
+  if (state == parent.children.end() || !(corrector.ceiling_ > 0 && corrector.ceiling_ <= 1) ||
+      std::abs(corrector.shift_) > 200)
     throw InputError("the model file is damaged: its " + key + " is not whole");
   corrector.instance_->load(*state);
   return corrector;

@@ -46,9 +46,10 @@ class Corrector {
   void fit(const ScoredRows& rows, const Lesson& lesson, Notices& warnings);
   // Never quite 0 or 1, so that the level can be moved.
   std::vector<double> predict(const ScoredRows& rows) const;
-  // Moves the level, so that such predictions have this mean by these weights.
+  // Moves the level, so that such predictions have this mean by these weights, and stay below the
+  // ceiling if the mean leaves room for that. Their order stays as it is.
   void shift_to_mean(std::span<const double> predicted, std::span<const double> weights,
-                     double mean);
+                     double mean, double ceiling = 1);
   runtime::Config config() const { return instance_->spec().to_config(); }
   std::string settings() const;  // that, as text
 
@@ -60,6 +61,7 @@ class Corrector {
  private:
   std::shared_ptr<runtime::Instance> instance_;
   double shift_ = 0;  // of the log odds
+  double ceiling_ = 1;
   // A component's `state` is not const.
   std::shared_ptr<std::mutex> saving_ = std::make_shared<std::mutex>();
 };

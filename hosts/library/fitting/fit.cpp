@@ -208,7 +208,8 @@ void take_in_answers(Fit& fit, const std::optional<Correction>& earlier) {
   fit.level.hidden = rest.found + remaining;
   const auto counts = open_counts(fit);
   if (const double size = statistics::sum(counts); size > 0)
-    correction.of_hidden.shift_to_mean(checks.taught, counts, share_to_hold(remaining, size));
+    correction.of_hidden.shift_to_mean(checks.taught, counts, share_to_hold(remaining, size),
+                                       checks.is_sample ? checks.reliability().ceiling() : 1);
 
   // Without a new answer or other settings, the scores stay as they were.
   const auto made_from =

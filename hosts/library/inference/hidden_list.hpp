@@ -16,7 +16,9 @@ struct HiddenList {
     std::string id;
     double p_hidden = 0;
     Reasons reasons{};
-    Entries features{};  // only from likeliest_in_whole_table
+    // Only from a pass over the whole table.
+    Entries features{};
+    double value = 1, cost = 1;
   };
 
   // How many of the likeliest open rows a fit's list needs to know.
@@ -48,7 +50,7 @@ HiddenList score_whole_table(const fitting::Fit& fit, const std::filesystem::pat
                              runtime::ThreadPool& pool,
                              const std::function<void(std::string_view)>& write, Notices& warnings);
 
-// Only the likeliest open rows of such a table, without their reasons.
+// Only the open rows of such a table with the highest p_hidden * value / cost, without reasons.
 std::vector<HiddenList::Row> likeliest_in_whole_table(const fitting::Fit& fit, std::size_t count,
                                                       runtime::ThreadPool& pool);
 

@@ -23,8 +23,9 @@ struct Progress {
   // What so many more checks would buy.
   struct Outlook {
     std::int64_t rows = 0;
-    double found = 0;   // with the goal `find`
-    double margin = 0;  // of the remaining positives, with the goal `estimate`
+    double found = 0;                       // with the goal `find`
+    statistics::Interval found_interval{};  // 90%
+    double margin = 0;                      // of the remaining positives, with the goal `estimate`
   };
 
   std::vector<Round> rounds{};

@@ -13,30 +13,33 @@
 namespace propense::inference {
 namespace {
 
-// The likeliest open rows of a stream, with their cells.
+// The likeliest open rows of a stream, with their cells; or those most worth checking.
 class Leaders {
  public:
-  explicit Leaders(std::size_t depth) : depth_(depth) {}
+  Leaders(std::size_t depth, bool by_worth) : depth_(depth), by_worth_(by_worth) {}
 
   void offer(const tables::BatchReader::Batch& batch, std::int64_t row, double p_hidden) {
-    const Key key{-p_hidden, batch.data.rows_before + row};
+    const tables::RowFacts& facts = batch.data.facts;
+    const double value = facts.value.empty() ? 1 : facts.value[row];
+    const double cost = facts.cost.empty() ? 1 : facts.cost[row];
+    const Key key{-p_hidden * (by_worth_ ? value / cost : 1), batch.data.rows_before + row};
     if (kept_.size() == depth_ && key > kept_.rbegin()->first) return;
-    kept_.emplace(key, std::pair(batch.data.id(row), entries_of(batch.x, row)));
+    kept_[key] = {key.second, batch.data.id(row), p_hidden, {}, entries_of(batch.x, row), value,
+                  cost};
     if (kept_.size() > depth_) kept_.erase(std::prev(kept_.end()));
   }
 
   std::vector<HiddenList::Row> rows() const {
     std::vector<HiddenList::Row> rows;
     rows.reserve(kept_.size());
-    for (const auto& [key, row] : kept_)
-      rows.push_back({key.second, row.first, -key.first, {}, row.second});
+    for (const auto& entry : kept_) rows.push_back(entry.second);
     return rows;
   }
 
   void fill(HiddenList& list, const fitting::Fit& fit, Notices& warnings) const {
     runtime::Matrix x{std::ssize(kept_), fit.x.columns, {}, {0}, {}};
     for (const auto& [key, row] : kept_) {
-      for (const auto& [column, value] : row.second) {
+      for (const auto& [column, value] : row.features) {
         x.column_indices.push_back(column);
         x.values.push_back(value);
       }
@@ -46,10 +49,11 @@ class Leaders {
   }
 
  private:
-  using Key = std::pair<double, std::int64_t>;  // p_hidden negated, and the place
+  using Key = std::pair<double, std::int64_t>;  // what it is ranked by, negated; and the place
 
   std::size_t depth_;
-  std::map<Key, std::pair<std::string, Entries>> kept_;
+  bool by_worth_;
+  std::map<Key, HiddenList::Row> kept_;
 };
 
 std::map<std::int64_t, double> answers_by_place(const fitting::Fit& fit) {
@@ -122,7 +126,7 @@ HiddenList score_whole_table(const fitting::Fit& fit, const std::filesystem::pat
                              const std::function<void(std::string_view)>& write,
                              Notices& warnings) {
   fitting::RankedLines ranked(folder, 1 << 19, pool);
-  Leaders leaders(HiddenList::depth_for(fit));
+  Leaders leaders(HiddenList::depth_for(fit), false);
   HiddenList list;
   score_batches(fit, pool, leaders, list, warnings, [&](const auto& data, const auto& scores) {
     const auto lines = lines_of(data, scores, pool);
@@ -136,7 +140,7 @@ HiddenList score_whole_table(const fitting::Fit& fit, const std::filesystem::pat
 
 std::vector<HiddenList::Row> likeliest_in_whole_table(const fitting::Fit& fit, std::size_t count,
                                                       runtime::ThreadPool& pool) {
-  Leaders leaders(count);
+  Leaders leaders(count, true);
   HiddenList totals;
   Notices said_when_scoring;
   score_batches(fit, pool, leaders, totals, said_when_scoring, [](const auto&, const auto&) {});

@@ -21,7 +21,7 @@ ListedCells hidden_cells(const fitting::Fit& fit, const inference::HiddenList& l
   for (std::size_t k = 1; k <= inference::HiddenList::reasons_in_a_row; ++k)
     listed.header.push_back(fmt::format("reason_{}", k));
   std::vector<std::int64_t> places;
-  for (const auto& [place, id, p_hidden, reasons, encoded] : list.rows) {
+  for (const auto& [place, id, p_hidden, reasons, encoded, value, cost] : list.rows) {
     places.push_back(place);
     auto& line =
         listed.rows.emplace_back(std::vector<std::string>{id, std::to_string(places.size()), ""});

@@ -75,7 +75,10 @@ Json described(const Progress& progress) {
       {"history", Json::array()},
       {"fit_warnings", progress.fit_warnings}};
   if (const auto& next = progress.outlook)
-    review["next"] = {{"rows", next->rows}, {"found", next->found}, {"margin", next->margin}};
+    review["next"] = {{"rows", next->rows},
+                      {"found", next->found},
+                      {"found_interval", pair_of(next->found_interval)},
+                      {"margin", next->margin}};
   for (const auto& [goal, drawn, checked, found, unsure] : progress.rounds) {
     review["history"].push_back({{"goal", goal},
                                  {"drawn", drawn},

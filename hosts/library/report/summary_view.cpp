@@ -60,7 +60,7 @@ View part(const inference::Progress& review) {
   View outlook;
   if (const auto& next = review.outlook) {
     outlook = {{"rows", count(next->rows)},
-               {"found", count(next->found)},
+               {"found", between(next->found_interval, count)},
                {"margin", rough(next->margin)},
                {"to_find", runtime::setting("goal", "find")},
                {"to_estimate", runtime::setting("goal", "estimate")}};

@@ -1,12 +1,16 @@
 #include "review/progress.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <set>
 
 #include "inference/grouping.hpp"
 #include "inference/hidden_list.hpp"
+#include "propense/errors.hpp"
 #include "propense/random.hpp"
 #include "review/chooser.hpp"
+#include "runtime/call.hpp"
 
 namespace propense::review {
 namespace {
@@ -49,7 +53,12 @@ std::vector<Candidate> candidates_of(const fitting::Fit& fit, Holes holes,
       all.push_back(
           {row, 0, 0, fit.rests_on_checks() ? !fit.checks->is_reached(row) : is_in_hole[row]});
     }
+    const tables::RowFacts& facts = fit.data.facts;
+    // One look settles a case, and all its rows count.
+    if (!facts.cost.empty() && all[own].count == 0) all[own].cost = facts.cost[row];
     all[own].count += count;
+    if (!facts.value.empty())
+      all[own].value += (facts.value[row] - all[own].value) * count / all[own].count;
     all[own].p_hidden += (p_hidden[row] - all[own].p_hidden) * count / all[own].count;
   }
   for (const auto& name : fit.model.spec.data.by) {
@@ -59,23 +68,30 @@ std::vector<Candidate> candidates_of(const fitting::Fit& fit, Holes holes,
   return all;
 }
 
-inference::Progress::Outlook outlook(const std::vector<Candidate>& open, std::int64_t rows,
-                                     const fitting::Remainder& rest, double remaining,
-                                     double new_checks, const Chooser& chooser) {
+inference::Progress::Outlook outlook(const fitting::Fit& fit, const std::vector<Candidate>& open,
+                                     std::int64_t rows, const fitting::Remainder& rest,
+                                     double remaining, double new_checks, const Chooser& chooser) {
   inference::Progress::Outlook next{std::min(rows, std::ssize(open))};
   const auto to_find =
       chances(open, {Goal::find, rows, rest.effective_checks, 0, new_checks}, chooser);
   const auto to_estimate =
       chances(open, {Goal::estimate, rows, rest.effective_checks, 0, new_checks}, chooser);
+  std::vector<double> scores;
   double variance = 0;
   double weight = 0;  // that one check would have, on average over the rows
   for (std::size_t i = 0; i < open.size(); ++i) {
     const double p = open[i].p_hidden;
     const double count = open[i].count;
-    next.found += to_find[i] * p;
+    next.found += to_find[i] * fit.scores.p_hidden[open[i].row];
+    scores.push_back(p);
     variance += count * count * p * (1 - p) * (1 / to_estimate[i] - 1);
     weight += count * count * (1 / to_estimate[i] - 1) / rest.size;
   }
+  const auto [least, most] =
+      (fit.rests_on_checks() ? fit.checks->reliability() : fitting::Reliability({}, {}))
+          .found_among(scores, to_find);
+  next.found_interval = {least, most};
+  next.found = std::clamp(next.found, least, most);
   const double part =
       static_cast<double>(next.rows) / (static_cast<double>(next.rows) + rest.effective_checks);
   const double earlier = next.rows < std::ssize(open) ? rest.variance * std::pow(1 - part, 2) : 0;
@@ -108,7 +124,10 @@ std::vector<inference::HiddenList::Row> add_leaders(std::vector<Candidate>& open
   });
   for (Candidate& candidate : open) candidate.p_hidden = fit.scores.p_hidden[candidate.row];
   for (std::int64_t k = 0; k < std::ssize(leaders); ++k)
-    open.push_back({fit.data.rows + k, leaders[k].p_hidden});
+    open.push_back({.row = fit.data.rows + k,
+                    .p_hidden = leaders[k].p_hidden,
+                    .value = leaders[k].value,
+                    .cost = leaders[k].cost});
   return leaders;
 }
 
@@ -159,27 +178,37 @@ inference::Progress progress_of(const inference::Summary& summary, const ledger:
   if (rows == 0) rows = progress.rounds.empty() ? 100 : progress.rounds.back().drawn;
   const Holes holes = summary.findings.holes;
   if (const auto open = candidates_of(fit, holes); !open.empty() && rows > 0)
-    progress.outlook = outlook(open, rows, rest, progress.remaining, checks_to_decide(fit, holes),
-                               chooser_of(fit));
+    progress.outlook = outlook(fit, open, rows, rest, progress.remaining,
+                               checks_to_decide(fit, holes), chooser_of(fit));
   return progress;
 }
 
 void draw_round(const fitting::Fit& fit, Holes holes, ledger::Ledger& ledger, ledger::Roll& roll,
-                Goal goal, std::int64_t rows, std::uint64_t seed, runtime::ThreadPool& pool,
-                Notices& notices) {
+                Order order, std::uint64_t seed, runtime::ThreadPool& pool, Notices& notices) {
   const tables::Dataset& data = fit.data;
+  const Goal goal = order.goal;
   auto open = candidates_of(fit, holes, goal);
   if (open.empty()) return notices.push_back({"no_rows_left", {}});
-  if (std::ssize(open) < rows) notices.push_back({"few_rows_left", {{"rows", std::ssize(open)}}});
+  order.earlier_checks = remainder_of(fit).effective_checks;
+  order.new_checks = checks_to_decide(fit, holes);
+  if (std::ssize(open) < order.count)
+    notices.push_back({"few_rows_left", {{"rows", std::ssize(open)}}});
+  const double cheapest = std::ranges::min(open, {}, &Candidate::cost).cost;
+  if (order.budget > 0 && order.budget < cheapest) {
+    throw InputError(fmt::format("{}: {:g} pays for no row, as the cheapest costs {:g}",
+                                 runtime::setting("budget"), order.budget, cheapest));
+  }
+  // A sample's cheapest row may not be the table's.
+  const std::int64_t rows =
+      order.budget > 0 ? std::llround(std::min(1e5, 2 * order.budget / cheapest)) : order.count;
   std::vector<inference::HiddenList::Row> leaders;
   if (data.sampling && goal == Goal::find)
     leaders = add_leaders(open, fit, ledger, roll, rows, pool);
 
   ledger::Entry round{.round = ledger.next_round(), .goal = name_of(goal)};
   std::vector<std::int64_t> places;
-  for (const auto& [row, chance] :
-       draw(open, {goal, rows, remainder_of(fit).effective_checks, 0, checks_to_decide(fit, holes)},
-            chooser_of(fit, &notices, leaders), derive_seed(seed, "round", round.round - 1))) {
+  for (const auto& [row, chance] : draw(open, order, chooser_of(fit, &notices, leaders),
+                                        derive_seed(seed, "round", round.round - 1))) {
     if (row >= data.rows) {
       round.picks.push_back({0, leaders[row - data.rows].id, chance});
       places.push_back(leaders[row - data.rows].place);
@@ -190,6 +219,7 @@ void draw_round(const fitting::Fit& fit, Holes holes, ledger::Ledger& ledger, le
         {0, data.id(row), chance / (data.sampling ? data.sampling->counts[row] : 1)});
     places.push_back(ledger::place_of(data, row));
   }
+  if (places.empty()) return notices.push_back({"budget_too_small", {}});
   roll.add_draw(ledger, data, std::move(round), places);
 }
 

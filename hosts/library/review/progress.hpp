@@ -14,7 +14,7 @@ inference::Progress progress_of(const inference::Summary& summary, const ledger:
 
 // Adds a round to the ledger, unless no row is left to check.
 void draw_round(const fitting::Fit& fit, std::span<const inference::Hole> holes,
-                ledger::Ledger& ledger, ledger::Roll& roll, Goal goal, std::int64_t rows,
-                std::uint64_t seed, runtime::ThreadPool& pool, Notices& notices);
+                ledger::Ledger& ledger, ledger::Roll& roll, Order order, std::uint64_t seed,
+                runtime::ThreadPool& pool, Notices& notices);
 
 }  // namespace propense::review

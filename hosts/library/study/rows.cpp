@@ -90,7 +90,7 @@ fitting::PipelineSpec spec_of_folder(const runtime::Registry& registry, const fs
         ": expected the folder that a fit wrote, with its pipeline.yaml and model.propense");
   }
   Config config = runtime::read_yaml(pipeline_file);
-  changes.expect_keys("", {"data", "top", "report_rows", "review"});
+  changes.expect_keys("", {"data", "memory", "top", "report_rows", "review"});
   for (const Config& change : changes.items) {
     const Config* present = config.find(change.key);
     if (change.key != "data")

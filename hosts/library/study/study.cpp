@@ -212,7 +212,11 @@ Study Study::copy() const { return Study(std::make_unique<State>(*state_)); }
 
 std::vector<Drawn> Study::draw(const Request& request) {
   State& state = *state_;
-  if (request.rows < 1)
+  if (request.budget > 0 && state.fit->data.facts.cost.empty()) {
+    throw InputError(fmt::format("{} needs {}, the column of what checking each row costs",
+                                 runtime::setting("budget"), runtime::setting("data.cost")));
+  }
+  if (request.rows < 1 && request.budget <= 0)
     throw InputError(fmt::format("expected at least 1 row to check, not {}", request.rows));
   ledger::Ledger& ledger = state.answers.ledger();
   std::string goal = "estimate";
@@ -233,8 +237,11 @@ std::vector<Drawn> Study::draw(const Request& request) {
                              request.rows, seed, state.notices);
   } else {
     review::draw_round(*state.fit, state.findings.value_or(inference::Findings()).holes, ledger,
-                       state.answers.roll(), review::goal_named(request.goal.value_or(goal)),
-                       request.rows, seed, state.engine.pool(), state.notices);
+                       state.answers.roll(),
+                       {.goal = review::goal_named(request.goal.value_or(goal)),
+                        .count = request.rows,
+                        .budget = request.budget},
+                       seed, state.engine.pool(), state.notices);
   }
   state.require_the_same_file();
   state.answers.place(state.fit->data);

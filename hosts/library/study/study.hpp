@@ -27,6 +27,7 @@ struct Request {
   std::int64_t rows = 0;
   std::optional<std::string> goal{};
   std::optional<std::uint64_t> seed{};
+  double budget = 0;            // of cost, in place of a number of rows
   bool is_second_look = false;  // at rows that were answered before
 };
 

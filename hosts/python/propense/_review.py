@@ -125,6 +125,7 @@ class Review:
         goal: str = "estimate",
         *,
         seed: int = 0,
+        budget: float | None = None,
         second_look: int | None = None,
     ) -> Any:
         """A sheet of rows to check, to "estimate" the counts or to "find" cases.
@@ -132,12 +133,14 @@ class Review:
         It has the columns `row` (the position in `X`), an empty `verified`, `note` and `reviewer`,
         a `key`, and the row's cells. It is a frame if `X` is one, and else a dict of those five.
 
-        In place of `rows`, `second_look` asks for so many answered rows again, for a reviewer whose
-        answers are final. The counts then allow for the errors of the first answers.
+        In place of `rows`, `budget` asks for as many as it pays for, by the fit's `cost`. Or
+        `second_look` asks for so many answered rows again, for a reviewer whose answers are final.
+        The counts then allow for the errors of the first answers.
         """
         counts = {"rows": rows, "second_look": second_look, "seed": seed}
         given = {key: operator.index(count) for key, count in counts.items() if count is not None}
-        drawn = self._study.draw(goal=goal, **given)
+        spent = {} if budget is None else {"budget": float(budget)}
+        drawn = self._study.draw(goal=goal, **given, **spent)
         self._catch_up()
         withheld = drawn.as_json()["withheld"]
         return _sheet_of(self._inputs[1], drawn.column("row"), drawn.column("key"), withheld)

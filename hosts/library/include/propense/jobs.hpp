@@ -23,7 +23,7 @@ inline std::string review_folder(const Session& session, const std::filesystem::
                                  const Pipeline& settings = {}) {
   const auto study = detail::make<propense_study>(propense_study_open, session.handle(),
                                                   folder.c_str(), settings.handle());
-  if (settings.has("rows") || settings.has("second_look"))
+  if (settings.has("rows") || settings.has("budget") || settings.has("second_look"))
     detail::check(propense_study_draw(study.get(), settings.handle()));
   return detail::Result(propense_study_save, study.get()).text();
 }
