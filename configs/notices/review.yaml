@@ -2,6 +2,7 @@
 refitted: the table has changed, so the method was fitted again; every answer still counts
 round_waits: round {round} still waits for {answers} of its answers; those rows are not drawn again
 few_rows_left: only {rows} rows are left to verify
+few_rows_needed: the round has only {rows} rows, since those should be enough to show the recall
 no_rows_left: no rows remain to be drawn, since every one is labeled, checked or on a sheet already
 unanswered: >-
   {rows} of the drawn rows were passed over or are unsure, so the interval runs from all of them no to

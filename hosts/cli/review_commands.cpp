@@ -44,6 +44,10 @@ Command review_command() {
        "second_look"},
       {"--goal", "NAME",
        "estimate the counts, or find cases (default: as before, at first estimate)", "goal"},
+      {"--recall", "R",
+       "Find this share of all positives, such as 0.95, and say when to stop (default: as before; "
+       "0 for none)",
+       "recall"},
       by_option(),
       {"--seed", "N", "For the draw (default: the fit's)", "seed"},
       {"--data", "FILE", "The table, if it has moved", "data.file"},

@@ -71,7 +71,8 @@ void read_tables(fitting::PipelineSpec& spec, const propense_study_options& opti
   if (!spec.data.weight.empty()) fitting::require_weights(spec.method);
 }
 
-const std::vector<std::string> keys_of_a_draw{"rows", "budget", "second_look", "goal", "seed"};
+const std::vector<std::string> keys_of_a_draw{"rows", "budget", "second_look",
+                                              "goal", "recall", "seed"};
 
 study::Request request_in(const runtime::Config& config) {
   auto keys = keys_of_a_draw;
@@ -93,6 +94,12 @@ study::Request request_in(const runtime::Config& config) {
       budget->fail("budget", "expected an amount above 0, in place of a number of rows");
   }
   if (const runtime::Config* goal = config.find("goal")) request.goal = goal->as_text("goal");
+  if (const runtime::Config* recall = config.find("recall")) {
+    request.recall = recall->as_number("recall");
+    if (!(*request.recall >= 0 && *request.recall <= 1))
+      recall->fail("recall",
+                   "expected a share from 0 to 1, such as 0.95, not " + recall->described());
+  }
   if (config.find("seed") != nullptr) request.seed = fitting::version_checked_seed(config);
   return request;
 }
@@ -157,10 +164,11 @@ propense_status propense_study_open(const propense_session* session, const char*
                                     const propense_settings* settings, propense_study** study) {
   return api::make(session, study, [&](runtime::Engine& engine, propense_study& made) {
     runtime::Config changes = api::stated(settings).config;
-    request_in(changes);  // a typo fails before the table is read
+    const auto recall = request_in(changes).recall;  // a typo fails before the table is read
     for (const std::string& key : keys_of_a_draw) changes.erase(key);
     made.shared = session->shared;
     made.study.emplace(study::Study::open(engine, api::text_of(folder), changes));
+    if (recall) made.study->aim_at(*recall);
   });
 }
 

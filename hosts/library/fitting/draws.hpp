@@ -38,8 +38,10 @@ struct Draw {
   std::vector<Pick> picks{};
   // By row. It could reach the unlabeled ones that no earlier draw had picked.
   std::shared_ptr<const std::vector<Standing>> standing{};
-  double rows_gone = 0;  // that were unlabeled then, and have left the table
-  std::string goal{};    // of a review's round
+  double rows_gone = 0;     // that were unlabeled then, and have left the table
+  std::string goal{};       // of a review's round
+  double least_chance = 0;  // of any row that it could reach; 0 unless a review recorded it
+  double recall = 0;        // the review's target at the time, if it had one
 
   // The first picks, up to the last that has a verdict. Only the rest were dropped by chance.
   std::size_t worked() const;

@@ -27,6 +27,15 @@ struct Progress {
     statistics::Interval found_interval{};  // 90%
     double margin = 0;                      // of the remaining positives, with the goal `estimate`
   };
+  // The share of all positives that are labeled or found.
+  struct Recall {
+    double estimate = 0, lower = 0;
+    double target = 0;  // or 0 for none
+    bool may_stop = false;
+    std::optional<std::int64_t> more_rows{};  // that the target should take
+    // In cases. The unknown ones were drawn and left without a yes or no.
+    std::int64_t known = 0, unknown = 0, checked = 0, unlabeled = 0;
+  };
 
   std::vector<Round> rounds{};
   std::int64_t checked = 0, found = 0;
@@ -38,6 +47,7 @@ struct Progress {
   double remaining = 0;
   statistics::Interval interval{};
   std::optional<Outlook> outlook{};
+  Recall recall{};
   // Of the method's own fit and of its refits, which a review does not repeat.
   std::vector<std::string> fit_warnings{};
 

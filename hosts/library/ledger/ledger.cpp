@@ -21,7 +21,7 @@ constexpr const char* schema = R"(
   CREATE TABLE snapshot_keys(snapshot INTEGER, part INTEGER, keys BLOB NOT NULL,
                              PRIMARY KEY (snapshot, part));
   CREATE TABLE draws(number INTEGER PRIMARY KEY, id INTEGER UNIQUE, origin TEXT, chances TEXT,
-                     round INTEGER, goal TEXT, snapshot INTEGER,
+                     round INTEGER, goal TEXT, snapshot INTEGER, least_chance REAL, recall REAL,
                      time TEXT DEFAULT (strftime('%Y-%m-%dT%H:%M:%fZ')));
   CREATE TABLE picks(draw INTEGER, place INTEGER, key TEXT, row INTEGER, name TEXT, chance REAL,
                      PRIMARY KEY (draw, place)) WITHOUT ROWID;
@@ -33,8 +33,9 @@ constexpr const char* schema = R"(
 constexpr const char* merging = R"(
   INSERT OR IGNORE INTO snapshots SELECT * FROM other.snapshots;
   INSERT OR IGNORE INTO snapshot_keys SELECT * FROM other.snapshot_keys;
-  INSERT OR IGNORE INTO draws(id, origin, chances, round, goal, snapshot, time)
-    SELECT id, origin, chances, round, goal, snapshot, time FROM other.draws ORDER BY number;
+  INSERT OR IGNORE INTO draws(id, origin, chances, round, goal, snapshot, least_chance, recall, time)
+    SELECT id, origin, chances, round, goal, snapshot, least_chance, recall, time
+    FROM other.draws ORDER BY number;
   INSERT OR IGNORE INTO picks SELECT * FROM other.picks;
   INSERT INTO answers(key, verdict, note, reviewer, source, time)
     SELECT key, verdict, note, reviewer, source, time FROM other.answers
@@ -108,14 +109,19 @@ void Ledger::load() {
   draws_.clear();
   place_of_.clear();
   for (auto row = database_.query(
-           "SELECT id, origin, chances, round, goal, snapshot FROM main.draws ORDER BY number");
+           "SELECT id, origin, chances, round, goal, snapshot, least_chance, recall "
+           "FROM main.draws ORDER BY number");
        row.next();) {
     Entry draw{named<Origin>(origins, row.text(1)),
                named<fitting::Draw::Chances>(kinds_of_chance, row.text(2)),
                row.integer(3),
                row.text(4),
                {},
-               row.integer(5)};
+               row.integer(5),
+               row.number(6),
+               row.number(7)};
+    if (!(draw.least_chance >= 0 && draw.least_chance <= 1 && draw.recall >= 0 && draw.recall <= 1))
+      throw InputError(database_.name() + ": is damaged: a draw has a share beyond 0 to 1");
     for (auto pick = database_.query(
              "SELECT row, name, chance, key FROM main.picks WHERE draw = ? ORDER BY place",
              {row.integer(0)});
@@ -164,9 +170,10 @@ void Ledger::add(Entry draw) {
   std::uint64_t id = derive_seed(draw.snapshot, origin + chances, draws_.size());
   for (const Pick& pick : draw.picks) id = mix_bits(id ^ pick.row);
   database_.run(
-      "INSERT INTO main.draws(id, origin, chances, round, goal, snapshot) VALUES (?, ?, ?, ?, ?, "
-      "?)",
-      {stored(id), origin, chances, draw.round, draw.goal, draw.snapshot});
+      "INSERT INTO main.draws(id, origin, chances, round, goal, snapshot, least_chance, recall) "
+      "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+      {stored(id), origin, chances, draw.round, draw.goal, draw.snapshot, draw.least_chance,
+       draw.recall});
   for (std::int64_t place = 0; Pick & pick : draw.picks) {
     pick.key = key_from(derive_seed(id, "key", place));
     database_.run("INSERT INTO main.picks VALUES (?, ?, ?, ?, ?, ?)",

@@ -50,7 +50,8 @@ struct Entry {
   std::int64_t round = 0;  // of a review, from 1
   std::string goal = "estimate";
   std::vector<Pick> picks{};
-  std::int64_t snapshot = 0;  // of the table when it was made
+  std::int64_t snapshot = 0;            // of the table when it was made
+  double least_chance = 0, recall = 0;  // as in fitting::Draw
 };
 
 // Whether the text has the form of a pick's key: letters that no spreadsheet takes for a number.

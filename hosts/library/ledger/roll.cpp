@@ -181,6 +181,8 @@ std::vector<Placed> Roll::place(const Ledger& ledger, const tables::Dataset& dat
 
     Placed& placed = all.emplace_back(Placed{
         k, {entry.chances, !is_column, {}, snapshot.standing, snapshot.rows_gone, entry.goal}});
+    placed.draw.least_chance = entry.least_chance;
+    placed.draw.recall = entry.recall;
     placed.is_second_look = entry.goal == second_look;
     const auto is_marked = [&](std::int64_t row, double chance) {
       const auto found = std::ranges::equal_range(column->picks, row, {}, &Draw::Pick::row);

@@ -63,6 +63,7 @@ Json described(const BiasTest& test) {
 }
 
 Json described(const Progress& progress) {
+  const Progress::Recall& recall = progress.recall;
   Json review = {
       {"rounds", progress.answered_rounds()},
       {"checked", progress.checked},
@@ -71,6 +72,13 @@ Json described(const Progress& progress) {
       {"unreached", progress.unreached},
       {"conflicts", progress.conflicts},
       {"remaining", {{"estimate", progress.remaining}, {"interval", pair_of(progress.interval)}}},
+      {"recall",
+       {{"estimate", recall.estimate},
+        {"lower", recall.lower},
+        {"target", recall.target > 0 ? Json(recall.target) : Json()},
+        {"more_rows", recall.more_rows ? Json(*recall.more_rows) : Json()},
+        {"statement", recall.target > 0 ? Json(recall_statement(recall)) : Json()}}},
+      {"may_stop", recall.may_stop},
       {"next", nullptr},
       {"history", Json::array()},
       {"fit_warnings", progress.fit_warnings}};

@@ -14,6 +14,9 @@ nlohmann::ordered_json to_json(const inference::GroupFigures& group);
 // The parts of it that take further fits: the readings of the prevalence, and the bias test.
 void add_readings(nlohmann::ordered_json& summary, const inference::Findings& findings);
 
+// Whether the review may stop, for one that has a target.
+std::string recall_statement(const inference::Progress::Recall& recall);
+
 // A few lines for a terminal.
 std::string overview(const inference::Summary& summary);
 

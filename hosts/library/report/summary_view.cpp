@@ -47,6 +47,22 @@ View part(const inference::Truth& truth) {
           {"auc", fmt::format("{:.3f}", truth.hidden_auc)}};
 }
 
+View part(const inference::Progress::Recall& recall) {
+  // A bound is never rounded up.
+  const auto down = [](double share) {
+    return fmt::format("{:g}%", std::floor(1000 * share + 1e-9) / 10);
+  };
+  return {{"estimate", down(recall.estimate)},
+          {"lower", down(recall.lower)},
+          {"target", recall.target > 0 ? fmt::format("{:g}%", 100 * recall.target) : ""},
+          {"may_stop", recall.may_stop},
+          {"more_rows", recall.more_rows ? count(*recall.more_rows) : ""},
+          {"known", count(recall.known)},
+          {"unknown", recall.unknown > 0 ? count(recall.unknown) : ""},
+          {"checked", count(recall.checked)},
+          {"unlabeled", count(recall.unlabeled)}};
+}
+
 View part(const inference::Progress& review) {
   View rounds = View::array();
   for (const auto& round : review.rounds) {
@@ -73,6 +89,7 @@ View part(const inference::Progress& review) {
           {"unreached", review.unreached > 0 ? count(review.unreached) : ""},
           {"open", review.open > 0 ? count(review.open) : ""},
           {"conflicts", review.conflicts > 0 ? count(review.conflicts) : ""},
+          {"recall", part(review.recall)},
           {"outlook", outlook}};
 }
 
@@ -139,6 +156,7 @@ View view_of(const inference::Summary& summary) {
                          ? bias_view(summary)
                          : View()},
             {"review", part(summary.review)},
+            {"may_stop", summary.review && summary.review->recall.may_stop},
             {"value", part(summary.findings.counts.value)},
             {"value_column", spec.data.value},
             {"agreement", fit.checks ? part(fit.checks->second_look) : View()},
@@ -166,6 +184,10 @@ View view_of(const inference::Summary& summary) {
                       {"model_prevalence", percent(fit.model_level.prevalence())}};
   }
   return view;
+}
+
+std::string recall_statement(const inference::Progress::Recall& recall) {
+  return render("{{>recall}}", part(recall), escape_terminal);
 }
 
 std::string overview(const inference::Summary& summary) {

@@ -136,8 +136,9 @@ Column chances(std::span<const Candidate> candidates, const Order& order, const 
 // Ordered pivotal sampling (Deville and Tille 1998): neighbours in the order of group and score
 // compete for their joint part of the budget, which spreads the picks evenly along that order.
 std::vector<Pick> draw(std::span<const Candidate> candidates, const Order& order,
-                       const Chooser& chooser, std::uint64_t seed) {
+                       const Chooser& chooser, std::uint64_t seed, double* least_chance) {
   const Column chance = chances(candidates, order, chooser);
+  if (least_chance != nullptr) *least_chance = std::ranges::min(chance);
   const Column price = Prices(candidates, order).each;
   Random random(derive_seed(seed, "draw"));
   auto queue = runtime::all_rows(std::ssize(candidates));

@@ -58,6 +58,6 @@ std::vector<double> chances(std::span<const Candidate> candidates, const Order& 
 // that costs over a twentieth of it. The order is random, so whoever stops early still has a fair
 // sample.
 std::vector<Pick> draw(std::span<const Candidate> candidates, const Order& order,
-                       const Chooser& chooser, std::uint64_t seed);
+                       const Chooser& chooser, std::uint64_t seed, double* least_chance = nullptr);
 
 }  // namespace propense::review

@@ -10,6 +10,7 @@
 #include "propense/errors.hpp"
 #include "propense/random.hpp"
 #include "review/chooser.hpp"
+#include "review/road.hpp"
 #include "runtime/call.hpp"
 
 namespace propense::review {
@@ -106,6 +107,39 @@ fitting::Remainder remainder_of(const fitting::Fit& fit) {
                     : fitting::Remainder{.size = fit.level.population - fit.level.labeled};
 }
 
+bool rows_stand_for_others(const fitting::Fit& fit) {
+  return fit.data.sampling ||
+         std::ranges::any_of(fit.study.counts(), [](double own) { return own != 0 && own != 1; });
+}
+
+inference::Progress::Recall recall_of(const fitting::Fit& fit, const fitting::Remainder& rest,
+                                      double remaining, double target) {
+  const auto share = [](double known, double missed) {
+    return missed > 0 ? known / (known + missed) : 1;
+  };
+  if (rows_stand_for_others(fit)) {
+    const double known = fit.level.labeled + rest.found;
+    return {share(known, remaining), share(known, rest.size)};
+  }
+  const auto& labels = fit.data.facts.label;
+  const Evidence evidence = evidence_of(labels, fit.study, fit.draws);
+  const std::int64_t open = evidence.unread + evidence.unknown;
+  inference::Progress::Recall recall{.lower = evidence.lower_recall(),
+                                     .target = target,
+                                     .known = evidence.known,
+                                     .unknown = evidence.unknown,
+                                     .checked = evidence.answered,
+                                     .unlabeled = evidence.answered + open};
+  // What remains was counted in rows.
+  const double missed =
+      open > 0 ? remaining * static_cast<double>(open) / std::max(1.0, rest.size) : 0;
+  recall.estimate = std::max(recall.lower, share(static_cast<double>(evidence.known), missed));
+  if (target == 0) return recall;
+  recall.may_stop = reaches(recall.lower, target);
+  recall.more_rows = recall.may_stop ? 0 : Road(labels, fit.study, fit.draws, target).rows_left();
+  return recall;
+}
+
 // A sample lacks most of a large table's likeliest rows, so those are sought in all of it. They
 // follow the sample's rows, as rows that stand only for themselves.
 std::vector<inference::HiddenList::Row> add_leaders(std::vector<Candidate>& open,
@@ -134,7 +168,8 @@ std::vector<inference::HiddenList::Row> add_leaders(std::vector<Candidate>& open
 }  // namespace
 
 inference::Progress progress_of(const inference::Summary& summary, const ledger::Ledger& ledger,
-                                std::span<const ledger::Placed> draws, std::int64_t rows) {
+                                std::span<const ledger::Placed> draws, std::int64_t rows,
+                                double recall) {
   const fitting::Fit& fit = summary.fit;
   inference::Progress progress;
   for (const auto& [entry, draw, picks, places, is_second_look] : draws) {
@@ -175,6 +210,7 @@ inference::Progress progress_of(const inference::Summary& summary, const ledger:
   if (const auto& range = summary.findings.range) {
     progress.interval = {less_found(range->hidden.low), less_found(range->hidden.high)};
   }
+  progress.recall = recall_of(fit, rest, progress.remaining, recall);
   if (rows == 0) rows = progress.rounds.empty() ? 100 : progress.rounds.back().drawn;
   const Holes holes = summary.findings.holes;
   if (const auto open = candidates_of(fit, holes); !open.empty() && rows > 0)
@@ -183,8 +219,21 @@ inference::Progress progress_of(const inference::Summary& summary, const ledger:
   return progress;
 }
 
+void require_countable_recall(const fitting::Fit& fit) {
+  if (!rows_stand_for_others(fit)) return;
+  throw InputError(runtime::setting("recall") +
+                   (fit.data.sampling
+                        ? ": the review draws from a sample of this table, so it cannot rule out "
+                          "positives in the rest; fit to all the rows, with a larger " +
+                              runtime::setting("max_rows")
+                        : ": weighted rows stand for others that nobody can check; to bound the "
+                          "recall among the rows themselves, fit without " +
+                              runtime::setting("data.weight")));
+}
+
 void draw_round(const fitting::Fit& fit, Holes holes, ledger::Ledger& ledger, ledger::Roll& roll,
-                Order order, std::uint64_t seed, runtime::ThreadPool& pool, Notices& notices) {
+                Order order, double recall, std::uint64_t seed, runtime::ThreadPool& pool,
+                Notices& notices) {
   const tables::Dataset& data = fit.data;
   const Goal goal = order.goal;
   auto open = candidates_of(fit, holes, goal);
@@ -205,10 +254,16 @@ void draw_round(const fitting::Fit& fit, Holes holes, ledger::Ledger& ledger, le
   if (data.sampling && goal == Goal::find)
     leaders = add_leaders(open, fit, ledger, roll, rows, pool);
 
-  ledger::Entry round{.round = ledger.next_round(), .goal = name_of(goal)};
+  ledger::Entry round{.round = ledger.next_round(), .goal = name_of(goal), .recall = recall};
+  Chooser chooser = chooser_of(fit, &notices, leaders);
+  if (recall > 0 && goal == Goal::find)
+    chooser = Road(data.facts.label, fit.study, fit.draws, recall).steer(open, order, chooser);
+  if (order.budget <= 0 && order.count < std::min(rows, std::ssize(open)))
+    notices.push_back({"few_rows_needed", {{"rows", order.count}}});
   std::vector<std::int64_t> places;
-  for (const auto& [row, chance] : draw(open, order, chooser_of(fit, &notices, leaders),
-                                        derive_seed(seed, "round", round.round - 1))) {
+  for (const auto& [row, chance] :
+       draw(open, order, chooser, derive_seed(seed, "round", round.round - 1),
+            data.sampling ? nullptr : &round.least_chance)) {
     if (row >= data.rows) {
       round.picks.push_back({0, leaders[row - data.rows].id, chance});
       places.push_back(leaders[row - data.rows].place);

@@ -8,13 +8,18 @@
 namespace propense::review {
 
 // The fit has taken in these draws. `rows` is the size of a further round, or 0 for that of the
-// last.
+// last. `recall` is the target, or 0 for none.
 inference::Progress progress_of(const inference::Summary& summary, const ledger::Ledger& ledger,
-                                std::span<const ledger::Placed> draws, std::int64_t rows);
+                                std::span<const ledger::Placed> draws, std::int64_t rows,
+                                double recall);
 
-// Adds a round to the ledger, unless no row is left to check.
+// Throws InputError if no draw could bound the recall of this table.
+void require_countable_recall(const fitting::Fit& fit);
+
+// Adds a round to the ledger, unless no row is left to check. With a target for `recall`, the goal
+// `find` takes the road to it.
 void draw_round(const fitting::Fit& fit, std::span<const inference::Hole> holes,
-                ledger::Ledger& ledger, ledger::Roll& roll, Order order, std::uint64_t seed,
-                runtime::ThreadPool& pool, Notices& notices);
+                ledger::Ledger& ledger, ledger::Roll& roll, Order order, double recall,
+                std::uint64_t seed, runtime::ThreadPool& pool, Notices& notices);
 
 }  // namespace propense::review

@@ -37,7 +37,8 @@ struct Study::State {
         answers(other.answers),
         fit(other.fit),
         findings(other.findings),
-        notices(other.notices) {
+        notices(other.notices),
+        aim(other.aim) {
     answers.place(fit->data);
   }
 
@@ -77,6 +78,16 @@ struct Study::State {
                                [](const auto& own) { return own.draw.is_in_order; });
   }
 
+  double recall() {
+    double last = 0;
+    for (const ledger::Placed& own : answers.placed()) {
+      if (answers.ledger().draws()[own.entry].origin == ledger::Origin::review &&
+          !own.is_second_look)
+        last = own.draw.recall;
+    }
+    return aim.value_or(last);
+  }
+
   // The further fits of the first summary serve all later ones.
   inference::Summary summarise() {
     const bool is_review = is_opened || has_rounds();
@@ -94,7 +105,8 @@ struct Study::State {
         is_as_fitted ? std::move(*first)
                      : inference::summarise(engine, *fit, has_findings ? findings : std::nullopt);
     if (is_review) {
-      summary.review = review::progress_of(summary, answers.ledger(), answers.placed(), rows_drawn);
+      summary.review =
+          review::progress_of(summary, answers.ledger(), answers.placed(), rows_drawn, recall());
       summary.review->fit_warnings = texts_of(findings->warnings);
     }
     summary.warnings = fit->warnings;
@@ -155,7 +167,8 @@ struct Study::State {
   Answers answers;
   std::optional<fitting::Fit> fit{};
   std::optional<inference::Findings> findings{};
-  Notices notices{};  // of the last change
+  Notices notices{};            // of the last change
+  std::optional<double> aim{};  // a recall that was asked for since the study was made
   bool is_opened = false;
   bool is_exhausted = false;  // the last draw found no row
   std::int64_t rows_drawn = 0;
@@ -210,6 +223,11 @@ Study Study::open(runtime::Engine& engine, const fs::path& folder, const runtime
 
 Study Study::copy() const { return Study(std::make_unique<State>(*state_)); }
 
+void Study::aim_at(double recall) {
+  if (recall > 0) review::require_countable_recall(*state_->fit);
+  state_->aim = recall;
+}
+
 std::vector<Drawn> Study::draw(const Request& request) {
   State& state = *state_;
   if (request.budget > 0 && state.fit->data.facts.cost.empty()) {
@@ -230,6 +248,9 @@ std::vector<Drawn> Study::draw(const Request& request) {
     if (blank > 0)
       state.notices.push_back({"round_waits", {{"round", entry.round}, {"answers", blank}}});
   }
+  if (request.recall > 0) goal = "find";
+  const review::Goal wanted = review::goal_named(request.goal.value_or(goal));
+  aim_at(request.recall.value_or(state.recall()));
   const std::size_t draws_before = ledger.draws().size();
   const std::uint64_t seed = request.seed.value_or(state.stated.seed);
   if (request.is_second_look) {
@@ -238,10 +259,8 @@ std::vector<Drawn> Study::draw(const Request& request) {
   } else {
     review::draw_round(*state.fit, state.findings.value_or(inference::Findings()).holes, ledger,
                        state.answers.roll(),
-                       {.goal = review::goal_named(request.goal.value_or(goal)),
-                        .count = request.rows,
-                        .budget = request.budget},
-                       seed, state.engine.pool(), state.notices);
+                       {.goal = wanted, .count = request.rows, .budget = request.budget},
+                       state.recall(), seed, state.engine.pool(), state.notices);
   }
   state.require_the_same_file();
   state.answers.place(state.fit->data);

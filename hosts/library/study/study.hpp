@@ -22,13 +22,15 @@ struct Drawn {
   std::string key;
 };
 
-// The goal is by default that of the last round, and the seed that of the fit.
+// The goal and the recall are by default those of the last round, and the seed that of the fit.
+// A recall that is given makes the default goal `find`, and one of 0 drops the target.
 struct Request {
   std::int64_t rows = 0;
   std::optional<std::string> goal{};
   std::optional<std::uint64_t> seed{};
   double budget = 0;            // of cost, in place of a number of rows
   bool is_second_look = false;  // at rows that were answered before
+  std::optional<double> recall{};
 };
 
 // Where a study keeps its ledger and its results.
@@ -60,6 +62,8 @@ class Study {
   Study& operator=(Study&& other) noexcept;
   ~Study();
 
+  // Judges the review by this recall. The ledger remembers it from the next draw on.
+  void aim_at(double recall);
   // In the order in which to check them. Empty, with a notice, if no row is left.
   std::vector<Drawn> draw(const Request& request);
   std::vector<Drawn> last_drawn() const;

@@ -122,8 +122,9 @@ class Review:
     def draw(
         self,
         rows: int | None = None,
-        goal: str = "estimate",
+        goal: str | None = None,
         *,
+        recall: float | None = None,
         seed: int = 0,
         budget: float | None = None,
         second_look: int | None = None,
@@ -133,6 +134,10 @@ class Review:
         It has the columns `row` (the position in `X`), an empty `verified`, `note` and `reviewer`,
         a `key`, and the row's cells. It is a frame if `X` is one, and else a dict of those five.
 
+        `recall`, such as 0.95, is the share of all positives to know. The review remembers it until
+        it is given as 0, and its summary says when you `may_stop`. The last sheets may be shorter
+        than asked. The default goal is "find" while there is such a target, and else "estimate".
+
         In place of `rows`, `budget` asks for as many as it pays for, by the fit's `cost`. Or
         `second_look` asks for so many answered rows again, for a reviewer whose answers are final.
         The counts then allow for the errors of the first answers.
@@ -140,7 +145,11 @@ class Review:
         counts = {"rows": rows, "second_look": second_look, "seed": seed}
         given = {key: operator.index(count) for key, count in counts.items() if count is not None}
         spent = {} if budget is None else {"budget": float(budget)}
-        drawn = self._study.draw(goal=goal, **given, **spent)
+        if recall is None:
+            recall = self.summary.get("review", {}).get("recall", {}).get("target") or 0
+        if goal is None:
+            goal = "find" if recall else "estimate"
+        drawn = self._study.draw(goal=goal, recall=float(recall), **given, **spent)
         self._catch_up()
         withheld = drawn.as_json()["withheld"]
         return _sheet_of(self._inputs[1], drawn.column("row"), drawn.column("key"), withheld)

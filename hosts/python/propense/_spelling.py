@@ -20,6 +20,7 @@ _ARGUMENTS = {
             "max_rows",
             "rows",
             "goal",
+            "recall",
             "budget",
             "second_look",
         )

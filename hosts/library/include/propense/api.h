@@ -217,7 +217,8 @@ PROPENSE_EXPORT propense_status propense_study_open(const propense_session* sess
 /* In memory, with a ledger of its own. */
 PROPENSE_EXPORT propense_status propense_study_copy(propense_study* base, propense_study** study);
 
-/* Draws `rows` more rows to check, for a `goal` (estimate or find) and with a `seed`. */
+/* Draws `rows` more rows to check, for a `goal` (estimate or find) and with a `seed`. A
+ * `recall` such as 0.95 takes the cheapest road to showing it, on which a draw may be shorter. */
 PROPENSE_EXPORT propense_status propense_study_draw(propense_study* study,
                                                     const propense_settings* settings);
 /* The rows of the last draw, in the order in which to check them: their `key`, and their `row` in

@@ -262,9 +262,12 @@ class Fit {
   // drawn rows: 1, 0, or NaN for unsure. Neither fits the method again, or changes this object.
   [[nodiscard]] Fit draw(std::int64_t rows, std::string_view goal, std::uint64_t seed = 0) const {
     auto request = Pipeline().set("rows", std::to_string(rows)).set_text("goal", goal);
+    return draw(request.set("seed", std::to_string(seed)));
+  }
+  // With the settings "rows", "goal", "recall" and "seed".
+  [[nodiscard]] Fit draw(const Pipeline& request) const {
     Fit next = forked();
-    detail::check(
-        propense_study_draw(next.study_.get(), request.set("seed", std::to_string(seed)).handle()));
+    detail::check(propense_study_draw(next.study_.get(), request.handle()));
     return next;
   }
   std::vector<std::int64_t> drawn() const { return ask(propense_study_drawn).integers("row"); }
