@@ -41,7 +41,7 @@ def test_a_review_remembers_its_target_and_stops_when_it_is_shown(table):
 
 def test_a_target_that_cannot_be_shown_is_refused(table):
     X, s, _ = table
-    with pytest.raises(InputError, match="a share from 0 to 1, such as 0.95"):
+    with pytest.raises(InputError, match="a share from 0 to 1"):
         Review(PUClassifier(), X, s).draw(10, recall=95)
     weighted = Review(PUClassifier(), X, s, sample_weight=1 + X.index % 3)
     with pytest.raises(InputError, match="weighted rows stand for others"):
