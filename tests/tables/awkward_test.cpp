@@ -123,23 +123,25 @@ TEST_CASE("very sparse columns keep their proportions, unless one is in other un
   CHECK(first_row("standard")[2] == Approx(1 / std::sqrt(0.01 * 0.99)));
 }
 
-TEST_CASE("a text becomes the TF-IDF of the words that two rows have") {
+TEST_CASE("a text becomes the TF-IDF of the words and pairs that two rows have") {
   const auto table =
-      read("note,s\n\"Red, red FISH!\",1\nblue fish,0\nA red café,0\nCAFÉ 東京,1\n京,0\n,0\n",
+      read("note,s\n\"Red, red FISH!\",1\nred fish,0\ncafé,0\nCAFÉ東京,1\n京,0\n,0\n",
            "label: s, text: [note]")
           .features;
   const auto encoder = tables::Encoder::from_json(fitted(table).to_json());
-  CHECK(encoder.names() == Texts{"note=café", "note=fish", "note=red", "note=京"});
-  // Every word is in two of the six rows, so their rarities cancel.
+  CHECK(encoder.names() == Texts{"note=café", "note=fish", "note=red", "note=red fish", "note=京"});
+  // Each is in two of the six rows. A term that is in one counts only in the text's length.
+  const double other = (1 + std::log(7.0 / 2)) / (1 + std::log(7.0 / 3));
   const double twice = 1 + std::log(2);
-  const double length = std::hypot(1, twice);
-  const double half = std::sqrt(0.5);
+  const double a = 1 / std::sqrt(2 + twice * twice + other * other);
+  const double b = 1 / std::sqrt(3);
+  const double c = 1 / std::sqrt(2 + 3 * other * other);
   CHECK_THAT(encoded(encoder, table),
-             Catch::Matchers::Approx(
-                 Numbers{0, 1 / length, twice / length, 0, 0, 1, 0, 0, half, 0, half, 0, half,
-                         0, 0,          half,           0, 0, 0, 1, 0, 0,    0, 0}));
+             Catch::Matchers::Approx(Numbers{0, a, twice * a, a, 0, 0, b, b, b, 0, 1, 0, 0, 0, 0,
+                                             c, 0, 0,         0, c, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0}));
   const Scored later = scored(encoder, "note\nan unheard-of fish\n");
-  CHECK_THAT(later.x, Catch::Matchers::Approx(Numbers{0, 1, 0, 0}));
+  CHECK_THAT(later.x,
+             Catch::Matchers::Approx(Numbers{0, 1 / std::sqrt(1 + 6 * other * other), 0, 0, 0}));
   CHECK(later.warnings.empty());
   CHECK_THROWS_WITH(read("a\nb\n", "text: [a], numeric: [a]"),
                     Contains("both data.text and data.numeric"));

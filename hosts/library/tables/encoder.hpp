@@ -18,7 +18,7 @@ namespace propense::tables {
 
 // Turns a table into the matrix that models see: first the numbers, standardised; then an
 // indicator for each of them that had missing cells; then one for each level of each category, and
-// a value for each word of each text.
+// a value for each term of each text.
 class Encoder {
  public:
   // What was learned of one column.
@@ -36,7 +36,8 @@ class Encoder {
     std::vector<double> indicators{};
     Taming taming{};
     bool is_standardised = true;
-    bool is_text = false;           // then the levels are words, and the indicators their rarities
+    bool is_text = false;           // then the levels are terms, and the indicators their rarities
+    double rarity_of_others = 0;    // of the terms that are not among the levels
     std::vector<double> no_data{};  // see Column
 
     // From a number to its cell of the matrix, and back.

@@ -14,6 +14,7 @@ inline constexpr std::int64_t columns = 100'000;
 inline constexpr std::int64_t sparse_columns = 20'000'000;
 inline constexpr std::int64_t guessed_levels = 1'000;  // past this, the column is left out
 inline constexpr std::int64_t levels = 100'000;        // of a column that is declared a category
-inline constexpr std::int64_t words = 100'000;  // of a column of text; the rarest are left out
+// Of a column of text, and as many pairs of them; the rarest are left out.
+inline constexpr std::int64_t words = 100'000;
 
 }  // namespace propense::tables::limits

@@ -81,10 +81,11 @@ class RowEncoder {
       }
       const auto& texts = columns[k].levels;
       words_[k].resize(texts.size());
+      const Vocabulary vocabulary(sources[k]);
       constexpr std::int64_t tasks = 16;
       pool.parallel_for(tasks, [&](std::int64_t task) {
         for (auto text = task; text < std::ssize(texts); text += tasks)
-          words_[k][text] = word_values(texts[text], sources[k].levels, sources[k].indicators);
+          words_[k][text] = vocabulary.values(texts[text]);
       });
     }
   }
@@ -193,7 +194,7 @@ class RowEncoder {
   const MatchedColumns& columns_;
   RowChoice rows_;
   std::vector<std::vector<std::int32_t>> levels_;
-  std::vector<std::vector<std::vector<WordValue>>> words_;  // of each text of each source
+  std::vector<std::vector<std::vector<TermValue>>> words_;  // of each text of each source
 };
 
 Matrix encode_sparse(const Encoder::SparseSource& source, const Table& table, RowChoice rows,

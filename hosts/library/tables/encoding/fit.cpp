@@ -127,8 +127,7 @@ std::int64_t learn_levels(const Column& column, std::span<const std::int32_t> co
   std::vector<double> counts(column.levels.size() + 1);
   for (std::size_t i = 0; i < codes.size(); ++i) counts[codes[i] + 1] += weights[i];
   if (column.is_text) {
-    return learn_words(column.levels, std::span(counts).subspan(1), weights.total, source.levels,
-                       source.indicators);
+    return learn_terms(column.levels, std::span(counts).subspan(1), weights.total, source);
   }
   for (std::size_t level = 0; level < column.levels.size(); ++level) {
     if (counts[level + 1] == 0) continue;

@@ -40,6 +40,7 @@ json stored(const Encoder::Source& source) {
   if (source.kind == ColumnKind::category) {
     entry["levels"] = source.levels;
     if (source.is_text) entry["kind"] = "text";
+    if (source.is_text) entry["rarity_of_others"] = source.rarity_of_others;
     return entry;
   }
   entry["median"] = source.median;
@@ -68,7 +69,9 @@ Encoder::Source loaded_source(const json& entry) {
   require(are_sizes(source.indicators));
   if (source.kind == ColumnKind::category) {
     entry.at("levels").get_to(source.levels);
-    require(source.levels.size() == source.indicators.size());
+    source.rarity_of_others = entry.value("rarity_of_others", 0.0);
+    require(source.levels.size() == source.indicators.size() &&
+            are_sizes({source.rarity_of_others}));
     return source;
   }
   entry.at("median").get_to(source.median);

@@ -1,33 +1,39 @@
-// Free text as TF-IDF: a word that a text has c times gets (1 + log c) times the word's rarity, and
-// each text's values are then brought to a length of 1.
+// Free text as TF-IDF. A term is a word, or two that follow each other. One that a text has c times
+// gets (1 + log c) times its rarity, and each text's values are then brought to a length of 1.
 #pragma once
 
 #include <span>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
-#include "tables/table.hpp"
+#include "tables/encoder.hpp"
 
 namespace propense::tables {
 
-// Runs of letters and digits, in folded case. A Chinese or Japanese character is a word by itself.
-std::vector<std::string> words_of(std::string_view text);
+// Gives `source` the terms that at least two rows have, in sorted order, each with the rarity
+// 1 + log((1 + rows) / (1 + rows that have it)). A pair has a space between its words. `counts`
+// says how many rows have each of the texts. Returns the entries of them all.
+std::int64_t learn_terms(std::span<const std::string> texts, std::span<const double> counts,
+                         double rows, Encoder::Source& source);
 
-// The words that at least two rows have, in sorted order, each with 1 + log((1 + rows) / (1 + rows
-// that have it)). `counts` says how many rows have each of the texts. Returns the entries of them
-// all.
-std::int64_t learn_words(std::span<const std::string> texts, std::span<const double> counts,
-                         double rows, std::vector<std::string>& words,
-                         std::vector<double>& rarities);
-
-struct WordValue {
-  std::int64_t word;
+struct TermValue {
+  std::int64_t term;
   double value;
 };
 
-// In the order of `words`. Others are passed over.
-std::vector<WordValue> word_values(std::string_view text, std::span<const std::string> words,
-                                   std::span<const double> rarities);
+class Vocabulary {
+ public:
+  explicit Vocabulary(const Encoder::Source& source);
+
+  // In the order of the terms. Others add only to the length, so that a text which is mostly
+  // unlike all the rest is not taken for its few common words.
+  std::vector<TermValue> values(std::string_view text) const;
+
+ private:
+  const Encoder::Source& source_;
+  std::unordered_map<std::string_view, std::int64_t> place_of_;
+};
 
 }  // namespace propense::tables
