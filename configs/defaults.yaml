@@ -3,7 +3,7 @@ method: auto
 
 # A pipeline's `review` section is laid over this one. A goal's own keys count for that goal alone.
 review:
-  corrector: logistic_correction
+  corrector: kernel_correction
   folds: 10  # of the answers, for the count
   # Once there are answers, it fits h to the labels: not every method's y e is a good h.
   label_corrector: {use: logistic_correction, start: p_label}

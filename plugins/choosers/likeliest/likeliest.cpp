@@ -17,11 +17,12 @@ class Likeliest final : public Chooser {
                 "This share of the chances ignores p_hidden, in case that is sure and wrong.")
         .at_least(0)
         .below(1);
+    about.number("power", power_, "The other chances follow p_hidden to this power.").at_least(0);
   }
 
   arma::vec choose(const ChooserInput& open) override {
     const arma::vec yield = open.p_hidden % open.value / open.cost;
-    const arma::vec gain = arma::clamp(yield, 0, certain);
+    const arma::vec gain = arma::pow(arma::normalise(clamp(yield, 0, certain), "inf"), power_);
     const double usual = arma::dot(gain, open.count) / arma::accu(open.count);
     arma::vec weight = open.count % (gain + usual * even_share_ / (1 - even_share_) + 1e-9);
 
@@ -35,8 +36,9 @@ class Likeliest final : public Chooser {
   }
 
  private:
-  double chance_share_ = 0.05;
-  double even_share_ = 0.25;
+  double chance_share_ = 0.025;
+  double even_share_ = 0.1;
+  double power_ = 2;
 };
 
 }  // namespace

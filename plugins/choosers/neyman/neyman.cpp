@@ -42,7 +42,7 @@ class Neyman final : public Chooser {
     return favoured;
   }
 
-  double even_share_ = 0.25;
+  double even_share_ = 0.4;
 };
 
 }  // namespace

@@ -1,19 +1,13 @@
 // Bayesian logistic regression of the answers on the log odds of the method's p_hidden and h, and
 // on the columns. The normal prior is centred on the method's own score, so that a few answers move
 // it a little. Several widths of the columns' prior are weighed by their evidence.
-#include "propense/numerics/probability.hpp"
-#include "propense/plugin.hpp"
+#include "regression.hpp"
 
 namespace propense {
 namespace {
 
 constexpr arma::uword score_terms = 3;  // an intercept, and the two log odds
 constexpr double score_deviation = 0.7;
-
-// Finite at 0 and 1, and without the ties that clamping would make.
-arma::vec log_odds(const arma::vec& p) {
-  return numerics::log_probability((p + 1e-4) / (1 - p + 1e-4));
-}
 
 // As many as can be afforded: the fullest, which the answers have no say in. Ascending.
 arma::uvec affordable_columns(const Features& x) {
@@ -25,70 +19,6 @@ arma::uvec affordable_columns(const Features& x) {
   const auto affordable = static_cast<arma::uword>(std::sqrt(2e7 / static_cast<double>(x.rows())));
   return arma::sort(fullest.head(std::min({used.n_elem, arma::uword{200}, affordable})));
 }
-
-struct Solution {
-  arma::vec coefficients{};
-  double log_evidence = 0;  // by Laplace's approximation
-  arma::vec p{};            // of each answer
-  arma::mat root{};         // the Cholesky factor of the information
-};
-
-struct Regression {
-  arma::mat terms;  // a row for each answer
-  arma::vec offset, target, weight;
-
-  // Newton's method from `at`, on as many terms as there are deviations.
-  Solution solve(const arma::vec& deviations, arma::vec at) const {
-    at.resize(deviations.n_elem);
-    const arma::mat z = terms.head_cols(deviations.n_elem);
-    const arma::vec precision = 1 / arma::square(deviations);
-    const auto loss = [&](const arma::vec& b) {
-      return numerics::summed_log_loss(offset + z * b, target, weight) +
-             arma::dot(precision, arma::square(b)) / 2;
-    };
-    double least = loss(at);
-    arma::mat root;
-    arma::vec p;
-    for (int steps = 0; steps < 200; ++steps) {
-      p = numerics::sigmoid(offset + z * at);
-      const arma::mat scaled = z.each_col() % arma::sqrt(weight % p % (1 - p));
-      root = arma::chol(scaled.t() * scaled + arma::diagmat(precision));
-      const arma::vec slope = z.t() * (weight % (target - p)) - precision % at;
-      const arma::vec white = arma::solve(arma::trimatl(root.t()), slope, arma::solve_opts::fast);
-      if (arma::dot(white, white) <= 2e-4) break;
-      arma::vec step = arma::solve(arma::trimatu(root), white, arma::solve_opts::fast);
-      double next = loss(at + step);
-      for (int halvings = 0; halvings < 30 && !(next < least); ++halvings)
-        next = loss(at + (step /= 2));
-      if (!(next < least)) break;
-      at += step;
-      least = next;
-    }
-    return {at, -least - arma::accu(arma::log(root.diag() % deviations)), p, root};
-  }
-
-  // One for each width of the columns' prior.
-  std::vector<Solution> solutions(double intercept_deviation) const {
-    std::vector<Solution> all;
-    double best = -arma::datum::inf;
-    for (const double width : {0.0, 0.15, 0.4, 1.0}) {
-      arma::vec deviations(width == 0 ? score_terms : terms.n_cols, arma::fill::value(width));
-      deviations.head(score_terms) = {intercept_deviation, score_deviation, score_deviation};
-      all.push_back(solve(deviations, all.empty() ? arma::vec() : all.back().coefficients));
-      best = std::max(best, all.back().log_evidence);
-      if (all.back().log_evidence < best - 5) break;  // wider ones would do worse still
-    }
-    return all;
-  }
-
-  // How far each answer raised its own row's log odds, by one Newton step to the fit without it.
-  arma::vec influence(const Solution& fit) const {
-    const arma::mat z = terms.head_cols(fit.root.n_cols).t();
-    const arma::mat white = arma::solve(arma::trimatl(fit.root.t()), z, arma::solve_opts::fast);
-    const arma::vec reach = weight % arma::sum(arma::square(white)).t();
-    return reach % (target - fit.p) / (1 - reach % fit.p % (1 - fit.p));
-  }
-};
 
 class LogisticCorrection final : public Corrector {
  public:
@@ -121,18 +51,16 @@ class LogisticCorrection final : public Corrector {
       regression.terms.insert_cols(score_terms, clamp(values, -largest_value_, largest_value_));
     }
     // Rows that were picked by hand may be far from the method's level.
-    const auto fits = regression.solutions(data.is_sample ? 2 : 10);
-    arma::vec shares(fits.size());
-    std::ranges::transform(fits, shares.begin(), &Solution::log_evidence);
-    shares = arma::normalise(arma::exp(shares - shares.max()), 1);
-    arma::vec change(regression.terms.n_cols, arma::fill::zeros);
-    arma::vec influence(reports_influence_ ? data.x.rows() : 0, arma::fill::zeros);
-    for (std::size_t k = 0; k < fits.size(); ++k) {
-      change.head(fits[k].coefficients.n_elem) += shares[k] * fits[k].coefficients;
-      if (reports_influence_ && shares[k] > 1e-3)
-        influence(rows) += shares[k] * regression.influence(fits[k]);
+    const auto fits = regression.solutions(
+        {data.is_sample ? 2.0 : 10.0, score_deviation, score_deviation}, {0, 0.15, 0.4, 1});
+    const arma::vec change = regression.averaged(fits);
+    if (reports_influence_) {
+      arma::vec influence(data.x.rows(), arma::fill::zeros);
+      for (const Solution& fit : fits) {
+        if (fit.share > 1e-3) influence(rows) += fit.share * regression.influence(fit);
+      }
+      context().report_numbers("influence", influence);
     }
-    if (reports_influence_) context().report_numbers("influence", influence);
 
     coefficients_.zeros(score_terms + x.columns());
     coefficients_.head(score_terms) = start + change.head(score_terms);
@@ -161,11 +89,6 @@ class LogisticCorrection final : public Corrector {
   }
 
  private:
-  static arma::mat terms_of_scores(const ScoredRows& rows) {
-    return arma::join_rows(arma::ones(rows.x.rows()), log_odds(rows.p_hidden),
-                           log_odds(rows.p_label));
-  }
-
   std::string start_ = "p_hidden";
   bool reports_influence_ = false;
   arma::vec coefficients_;    // of the scores' terms, and then of each column
