@@ -1,4 +1,4 @@
-"""Measures the review loop and `estimate`. docs/review.md has the results.
+"""Measures what a review says of groups and bias, and `estimate`. docs/review.md has the results.
 
 Needs the Python package, PROPENSE_DATA, and the folders `natural` and `grid` beside it.
 """
@@ -34,20 +34,6 @@ def reviewed(
     return review.summary
 
 
-def find(repeats: int) -> None:
-    rows = []
-    for name, table, first in started():
-        hidden = table.y[table.s == 0]
-        top = hidden.iloc[np.argsort(-first.p_hidden[hidden.index], kind="stable")[:200]].sum()
-        for seed in range(repeats):
-            review = reviewed(first, table, [40] * 5, "find", seed)["review"]
-            found = review["found"]
-            held = covers(review["remaining"]["interval"], hidden.sum() - found)
-            figures = {"top_200": top, "found": found, "ratio": found / top, "coverage": held}
-            rows.append({"problem": name, **figures})
-    show(rows)
-
-
 def true_groups(table: pd.DataFrame) -> dict[tuple[str, str], dict[str, int]]:
     """The counts of each group that is one value of a column."""
     return {
@@ -69,18 +55,15 @@ def shows_bias(table: pd.DataFrame) -> bool:
     return bool(chi2.sf(gain, x.shape[1]) < 0.001)
 
 
-def estimate(repeats: int) -> None:
+def groups(repeats: int) -> None:
     rows: dict[int, list[dict[str, Any]]] = {300: [], 100: []}
     for name, table, first in started():
-        hidden, is_biased = table.y[table.s == 0], shows_bias(table)
-        truths = true_groups(table)
+        is_biased, truths = shows_bias(table), true_groups(table)
         for checks, figures in rows.items():
-            # The exact variance of the prevalence from a plain random sample of the unlabeled rows.
-            plain = (len(hidden) / len(table)) ** 2 * hidden.var() * (1 / checks - 1 / len(hidden))
             for seed in range(repeats):
                 summary = reviewed(first, table, [checks], "estimate", seed)
-                prevalence, test = summary["prevalence"], summary["bias_test"]
-                groups = [
+                test = summary["bias_test"]
+                held = [
                     covers(group["missed_interval"], part["true"] - part["labeled"])
                     for group in summary["groups"]
                     if (part := truths.get((group["column"], group["group"])))
@@ -90,16 +73,14 @@ def estimate(repeats: int) -> None:
                 figures.append(
                     {
                         "problem": name,
-                        "squared_ratio": (prevalence["estimate"] - table.y.mean()) ** 2 / plain,
-                        "coverage": covers(prevalence["interval"], table.y.mean()),
-                        "group_coverage": np.mean(groups) if groups else np.nan,
+                        "group_coverage": np.mean(held) if held else np.nan,
                         "bias_found": sees_bias if is_biased else np.nan,
                         "false_alarm": np.nan if is_biased else sees_bias,
                     }
                 )
     for checks, figures in rows.items():
-        ratio = np.sqrt(show(figures).squared_ratio.mean())
-        print(f"{checks} checks: the error is {ratio:.3f} of a plain random sample's")
+        print(f"{checks} checks")
+        show(figures)
 
 
 def disparity(repeats: int) -> None:
@@ -148,4 +129,4 @@ def shift(_: int) -> None:
 
 
 if __name__ == "__main__":
-    main(__doc__, {"find": find, "estimate": estimate, "disparity": disparity, "shift": shift})
+    main(__doc__, {"groups": groups, "disparity": disparity, "shift": shift})

@@ -134,3 +134,20 @@ def test_the_checks_know_both_kinds():
     assert failed(Residuals) == set()
     assert "learns" in failed(Memoriser)
     assert "output_range" in failed(Bad(how="nan"))
+
+
+def test_python_components_play_in_an_experiment_and_a_bad_chooser_still_covers():
+    results = propense.run_experiment(
+        data=[{"file": X.assign(s=s, y=y), "label": "s", "truth": "y"}],
+        methods=["elkan_noto"],
+        review={
+            "rows": 150,
+            "correctors": [Residuals],
+            "choosers": ["neyman", Bad(how="hopeless")],
+        },
+        repeats=40,
+    )
+    means = results.frame.pivot_table("value", "method", "metric", sort=False)
+    assert len(means) == 2
+    assert means["coverage"].min() >= 0.9
+    assert means["interval_width"].iloc[1] > 1.5 * means["interval_width"].iloc[0]

@@ -6,6 +6,7 @@
 
 #include "experiments/paired_tests.hpp"
 #include "experiments/table_view.hpp"
+#include "statistics/metrics.hpp"
 
 namespace propense::experiments {
 
@@ -50,6 +51,45 @@ Json panels_figure(const Comparison& whole, std::vector<const Comparison*> steps
           {"methods", whole.methods},
           {"mean", whole.overall.empty() ? Json() : series_of(whole.rows.size())},
           {"panels", panels}};
+}
+
+Json recall_figure(const Plan& plan, std::span<const Cell> cells, std::size_t labels) {
+  // By data set and method, and then by point: each repeat's rows read, and its recall.
+  using Points = std::vector<std::array<std::vector<double>, 2>>;
+  std::map<std::size_t, std::vector<Points>> curves;
+  for (const auto& [problem, method, outcome] : cells) {
+    if (problem.labels != labels || outcome->curve.empty()) continue;
+    auto& of_data = curves[problem.data];
+    of_data.resize(plan.methods.size(), Points(outcome->curve.size()));
+    for (std::size_t k = 0; k < outcome->curve.size(); ++k) {
+      for (const int axis : {0, 1}) of_data[method][k][axis].push_back(outcome->curve[k][axis]);
+    }
+  }
+  Json figure{{"kind", "panels"},
+              {"metric", "Recall"},
+              {"axis", "rows read"},
+              {"mean", nullptr},
+              {"panels", Json::array()}};
+  for (const auto& method : plan.methods) figure["methods"].push_back(method.title.name);
+  const Title& title = plan.labels[labels].title;
+  for (const auto& [data, methods] : curves) {
+    const auto& ran = *std::ranges::find_if(methods, [](auto& own) { return !own[0][0].empty(); });
+    Json series;
+    for (const Points& points : methods) {
+      Json& line = series.emplace_back();
+      for (std::size_t k = 0; k < points.size(); ++k) {
+        const Comparison::Entry entry{statistics::mean(points[k][1])};
+        line.push_back({{"at", std::llround(statistics::mean(ran[k][0]))},
+                        {"mean", entry.mean},
+                        {"error", nullptr},
+                        {"text", estimate_text(entry)}});
+      }
+    }
+    const std::string setting = title.name == title.family ? "" : ", " + title.name;
+    figure["panels"].push_back(
+        {{"data", plan.data[data].title.name + setting}, {"series", series}});
+  }
+  return figure;
 }
 
 Json ranks_figure(const Comparison& table) {

@@ -12,6 +12,10 @@ namespace propense::experiments {
 // each of `steps` has one, and else a point for each method of `whole`.
 nlohmann::ordered_json panels_figure(const Comparison& whole, std::vector<const Comparison*> steps);
 
+// The same panels for a review under one entry of the labels: the recall against the rows read.
+nlohmann::ordered_json recall_figure(const Plan& plan, std::span<const Cell> cells,
+                                     std::size_t labels);
+
 // The critical-difference diagram of a table that has average ranks.
 nlohmann::ordered_json ranks_figure(const Comparison& table);
 

@@ -25,11 +25,16 @@ void add_swept(const runtime::Spec& spec, const std::string& name, View& swept) 
 
 View method_view(const MethodEntry& method) {
   View stages;
-  for (const auto& stage : {method.spec.propensity, method.spec.learner}) {
+  std::vector parts{method.spec.propensity, method.spec.learner};
+  parts.insert(parts.end(), method.of_review.begin(), method.of_review.end());
+  for (const auto& stage : parts) {
     if (!stage) continue;
     View swept;
     add_swept(*stage, method.title.name, swept);
     stages.push_back({{"is_learner", stage == method.spec.learner},
+                      {"is_propensity", stage == method.spec.propensity},
+                      {"is_corrector", stage->component->kind == PROPENSE_KIND_CORRECTOR},
+                      {"is_chooser", stage->component->kind == PROPENSE_KIND_CHOOSER},
                       {"name", stage->component->name},
                       {"summary", stage->component->summary},
                       {"swept", swept}});

@@ -47,6 +47,35 @@ double label_log_loss(const fitting::Prediction& scores, const Answers& answers)
   return statistics::mean(losses, answers.label_counts);
 }
 
+// Rows that tie for the last places share them.
+double precision_at_top(const fitting::Prediction& scores, const Answers& answers) {
+  const Numbers& score = scores.p_hidden.empty() ? scores.p_positive : scores.p_hidden;
+  auto rows = runtime::all_rows(std::ssize(score));
+  std::erase_if(rows, [&](auto i) { return !answers.labels.empty() && answers.labels[i] == 1; });
+  if (rows.empty() || answers.top == 0) return std::nan("");
+  Numbers ranked = runtime::select_rows(score, rows);
+  std::ranges::sort(ranked, std::greater());
+  const auto top = std::min(answers.top, std::ssize(rows));
+  const auto tied = std::ranges::equal_range(ranked, ranked[top - 1], std::greater());
+  const double share_of_tied =
+      static_cast<double>(ranked.begin() + top - tied.begin()) / static_cast<double>(tied.size());
+  double positives = 0;
+  double all = 0;
+  for (const auto i : rows) {
+    if (score[i] < tied[0]) continue;
+    const double count = answers.class_counts[i] * (score[i] > tied[0] ? 1 : share_of_tied);
+    positives += answers.classes[i] == 1 ? count : 0;
+    all += count;
+  }
+  return positives / all;
+}
+
+std::vector<const Metric*> metrics_named(std::initializer_list<std::string_view> names) {
+  std::vector<const Metric*> found(names.size());
+  std::ranges::transform(names, found.begin(), metric_named);
+  return found;
+}
+
 }  // namespace
 
 const Metric* metric_named(std::string_view name) {
@@ -56,20 +85,23 @@ const Metric* metric_named(std::string_view name) {
 }
 
 std::vector<const Metric*> default_metrics(Knowledge knowledge) {
-  const auto named = [](std::initializer_list<std::string_view> names) {
-    std::vector<const Metric*> found(names.size());
-    std::ranges::transform(names, found.begin(), metric_named);
-    return found;
-  };
   switch (knowledge) {
     case Knowledge::truth:
-      return named(
+      return metrics_named(
           {"accuracy", "propensity_mae", "prior_error", "approximation_error", "auc", "seconds"});
     case Knowledge::verified_rows:
-      return named({"accuracy", "auc", "brier", "proxy_auc", "label_log_loss", "seconds"});
+      return metrics_named({"accuracy", "auc", "brier", "proxy_auc", "label_log_loss", "seconds"});
     default:
-      return named({"proxy_auc", "label_log_loss", "seconds"});
+      return metrics_named({"proxy_auc", "label_log_loss", "seconds"});
   }
+}
+
+std::vector<const Metric*> review_metrics(std::string_view goal) {
+  if (goal == PROPENSE_GOAL_FIND) {
+    return metrics_named(
+        {"loss", "found", "read_at_recall", "found_unaided", "count_error", "coverage"});
+  }
+  return metrics_named({"count_error", "relative_variance", "coverage", "interval_width", "found"});
 }
 
 double propensity_error(const fitting::Prediction& scores, const Answers& answers) {
@@ -81,7 +113,10 @@ double propensity_error(const fitting::Prediction& scores, const Answers& answer
 std::map<std::string, double> measure(const fitting::Prediction& scores, const Answers& answers) {
   const Numbers& y = scores.p_positive;
   std::map<std::string, double> values;
-  if (!answers.classes.empty()) values = against_classes(y, answers);
+  if (!answers.classes.empty()) {
+    values = against_classes(y, answers);
+    values["precision_at_k"] = precision_at_top(scores, answers);
+  }
   values["approximation_error"] = mean_distance(y, answers.reference, answers.counts);
   values["propensity_mae"] = propensity_error(scores, answers);
   if (!answers.labels.empty()) {

@@ -13,7 +13,7 @@ namespace propense::experiments {
 
 struct Metric {
   // What the experiment must know to measure it.
-  enum class Needs : std::uint8_t { nothing, classes, propensity, reference };
+  enum class Needs : std::uint8_t { nothing, classes, propensity, reference, review };
 
   const char* name;
   const char* title;
@@ -65,6 +65,35 @@ inline constexpr auto metrics = std::to_array<Metric>({
     {"training_propensity_mae", "Propensity MAE on training rows",
      "The mean absolute error in a positive training row's chance of getting a label.",
      Metric::Needs::propensity},
+    {"precision_at_k", "Precision among the top",
+     "The share of true positives among the unlabeled test rows that are ranked highest.",
+     Metric::Needs::classes, true},
+    {"found", "Cases found", "The positives among the rows that the rounds read.",
+     Metric::Needs::review, true},
+    {"found_unaided", "Cases in the first ranking",
+     "The positives among as many rows from the top of the first ranking, which had no answers.",
+     Metric::Needs::review, true},
+    {"read_at_recall", "Share read at the recall",
+     "The share of the unlabeled rows that is read before the wanted share of all positives is "
+     "known. After the last round, reading goes on by rank.",
+     Metric::Needs::review},
+    {"loss", "Loss",
+     "How late the hidden positives are read: 0 in the best order, and 1 in the worst. After the "
+     "last round, reading goes on by rank.",
+     Metric::Needs::review},
+    {"count_error", "Error of the count",
+     "How far the estimated number of hidden positives is from the true one.",
+     Metric::Needs::review},
+    {"relative_variance", "Squared error over a plain sample's",
+     "The count's squared error, over the mean of that from a plain random sample of as many rows.",
+     Metric::Needs::review},
+    {"coverage", "Coverage", "How often the count's 95% interval holds the truth.",
+     Metric::Needs::review, true},
+    {"interval_width", "Width of the interval", "The width of the count's 95% interval, in rows.",
+     Metric::Needs::review},
+    {"seconds_a_round", "Seconds a round",
+     "The time to draw a round and to learn from it. It is fair only in a run on one thread.",
+     Metric::Needs::review},
 });
 
 // Null if there is none of that name.
@@ -74,6 +103,7 @@ const Metric* metric_named(std::string_view name);
 enum class Knowledge : std::uint8_t { truth, verified_rows, labels };
 
 std::vector<const Metric*> default_metrics(Knowledge knowledge);
+std::vector<const Metric*> review_metrics(std::string_view goal);
 
 // What scores are judged against. Each is empty, or has one value a row.
 struct Answers {
@@ -85,8 +115,9 @@ struct Answers {
   Values labels{};
   Values label_counts{};  // as `counts`, but a separate sample of positives counts too
   bool labels_are_one_sample = true;
-  Values propensity{};  // the true one
-  Values reference{};   // the p_positive of the reference method
+  Values propensity{};   // the true one
+  Values reference{};    // the p_positive of the reference method
+  std::int64_t top = 0;  // the k of precision_at_k
 };
 
 // By name. A metric that does not apply is absent.

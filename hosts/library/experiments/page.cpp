@@ -65,7 +65,7 @@ std::size_t failed_cells(const Plan& plan, std::span<const Comparison> tables) {
 }  // namespace
 
 std::string results_page(const Plan& plan, std::span<const Comparison> tables,
-                         const std::vector<Trouble>& troubles) {
+                         const std::vector<Trouble>& troubles, std::span<const Cell> cells) {
   View warnings = View::array();
   for (const auto& [text, is_failure, runs, methods, data] : troubles) {
     warnings.push_back({{"text", text},
@@ -92,6 +92,10 @@ std::string results_page(const Plan& plan, std::span<const Comparison> tables,
       shown.back()["decides"] = metric == plan.metrics[0];
       has_winners = has_winners || !chosen[0]->ranking().empty();
     }
+    for (std::size_t k = 0; plan.review && !shown.empty() && k < members.size(); ++k) {
+      shown[0]["figures"].push_back(figures.size());
+      figures.push_back(recall_figure(plan, cells, members[k]));
+    }
     family.update({{"family", name}, {"place", families.size() + 1}, {"has_winners", has_winners}});
     family["tables"] = std::move(shown);
     families.push_back(std::move(family));
@@ -112,6 +116,15 @@ std::string results_page(const Plan& plan, std::span<const Comparison> tables,
             {"legend", legend()},
             {"level", std::lround(100 * significance_level)},
             {"glossary", glossary_view(plan, tables)}};
+  view["review"] = nullptr;
+  if (const auto& review = plan.review) {
+    view["review"] = {
+        {"goal", review->goal},
+        {"rows", fmt::format("{:g}", review->rows < 1 ? 100 * review->rows : review->rows)},
+        {"is_share", review->rows < 1},
+        {"rounds", review->rounds > 0 ? counted(std::llround(review->rounds)) : View()},
+        {"recall", fmt::format("{:g}", 100 * review->recall)}};
+  }
   view["families"] = std::move(families);
   View data{{"figures", std::move(figures)}};
   for (const auto& method : plan.methods) data["methods"].push_back(method.title.name);

@@ -18,6 +18,6 @@ struct Trouble {
 
 // results.html: who won, then the figures and tables of each kind of labels, then the terms.
 std::string results_page(const Plan& plan, std::span<const Comparison> tables,
-                         const std::vector<Trouble>& troubles);
+                         const std::vector<Trouble>& troubles, std::span<const Cell> cells = {});
 
 }  // namespace propense::experiments

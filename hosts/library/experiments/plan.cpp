@@ -31,6 +31,7 @@ void read_design(const Section& section, Plan& plan) {
   if (const Config* rows = section.find("max_rows")) {
     plan.max_rows = count_from(*rows, 2, 1'000'000'000);
   }
+  if (const Config* top = section.find("top")) plan.top = count_from(*top, 1, 1'000'000'000);
   if (const Config* fraction = section.find("test_fraction")) {
     const char* path = "experiment.test_fraction";
     plan.test_fraction = fraction->as_number(path);
@@ -74,28 +75,30 @@ Plan Plan::resolve(runtime::Engine& engine, const Config& config,
   Plan plan{.seed = fitting::version_checked_seed(config), .inputs = {file}};
   const Config* listed = config.find("experiment");
   if (listed == nullptr) config.fail("", "expected the key 'experiment'");
-  for (const char* key : {"data", "labels", "method", "propensity", "learner"}) {
+  for (const char* key : {"data", "labels", "method", "propensity", "learner", "review"}) {
     if (const Config* stray = config.find(key)) {
       stray->fail(key,
-                  "belongs to a pipeline; an experiment lists its data, labels and methods "
+                  "belongs to a pipeline; an experiment lists its data, labels, methods and review "
                   "under 'experiment'");
     }
   }
   config.expect_keys("", {"version", "seed", "experiment", "report"});
   if (const Config* report = config.find("report")) plan.report = report->as_boolean("report");
-  listed->expect_keys("experiment", {"data", "labels", "methods", "reference", "test_fraction",
-                                     "repeats", "max_rows", "folds", "metrics", "predictions"});
+  listed->expect_keys("experiment",
+                      {"data", "labels", "methods", "reference", "test_fraction", "repeats",
+                       "max_rows", "folds", "metrics", "predictions", "top", "review"});
   const Section section(engine, *listed, file);
   read_design(section, plan);
   read_methods(section, plan);
   read_data(section, plan);
   read_labels(section, plan);
+  read_review(section, plan);
   read_folds(section, plan);
   read_reference(section, plan);
   read_metrics(section, plan);
   check_names(section, plan.data, "data");
   check_names(section, plan.labels, "labels");
-  check_names(section, plan.methods, "methods");
+  check_names(section, plan.methods, plan.review ? "review" : "methods");
   return plan;
 }
 

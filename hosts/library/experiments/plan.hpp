@@ -54,6 +54,15 @@ struct MethodEntry {
   fitting::MethodSpec spec{};
   bool sees_truth = false;
   bool knows_prevalence = false;
+  runtime::Config review{};  // as a pipeline's section of that name
+  std::vector<std::shared_ptr<const runtime::Spec>> of_review{};  // its corrector and its chooser
+};
+
+struct ReviewPlan {
+  std::string goal = PROPENSE_GOAL_ESTIMATE;
+  double rows = 100;  // of a round; below 1, a share of the table
+  double rounds = 1;  // with 0, until every positive is found
+  double recall = 0.95;
 };
 
 // Follows the name of a method that knows the prevalence, so that no table can lack it.
@@ -65,6 +74,8 @@ struct Plan {
   std::int64_t repeats = 10;
   bool has_folds = false;  // the repeats are then the folds of one cross-validation
   std::optional<std::int64_t> max_rows{};
+  std::int64_t top = 100;              // the k of precision_at_k
+  std::optional<ReviewPlan> review{};  // then no rows are held out
   bool report = true;
   bool keeps_predictions = false;
   Knowledge knowledge = Knowledge::truth;

@@ -13,12 +13,6 @@ namespace {
 
 using runtime::select_rows;
 
-template <class Work>
-void record_failure(Outcome& outcome, const Work& work) {
-  const auto status = detail::guard([&](const char* reason) { outcome.failure = reason; }, work);
-  if (status == PROPENSE_CANCELLED) throw Cancelled();
-}
-
 // Of the `chosen` rows. `propensity` is empty, or has a value for each of the `rows`.
 Answers answers_of(const Rows& rows, const std::vector<std::int64_t>& chosen, tables::Design design,
                    const std::vector<double>& propensity) {
@@ -62,6 +56,7 @@ void Problem::prepare(const Plan& plan) {
   train_facts_.verified_probability.clear();
   train_answers_ = answers_of(rows, train, design_, propensity);
   test_answers_ = answers_of(rows, test, design_, propensity);
+  test_answers_.top = plan.top;
   test_origin_ = select_rows(rows.origin, test);
   if (fixed != nullptr) {
     train_facts_.label = fixed->labels;

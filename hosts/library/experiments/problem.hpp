@@ -8,6 +8,7 @@
 #include "experiments/plan.hpp"
 #include "fitting/fit.hpp"
 #include "notices/notice.hpp"
+#include "propense/errors.hpp"
 
 namespace propense::experiments {
 
@@ -17,7 +18,14 @@ struct Outcome {
   Notices warnings{};
   std::string failure{};      // empty if all went well
   std::string predictions{};  // if the plan keeps them: a line of CSV for each test row
+  std::vector<std::array<double, 2>> curve{};  // of a review: rows read, and the recall by then
 };
+
+template <class Work>
+void record_failure(Outcome& outcome, const Work& work) {
+  const auto status = detail::guard([&](const char* reason) { outcome.failure = reason; }, work);
+  if (status == PROPENSE_CANCELLED) throw Cancelled();
+}
 
 inline constexpr const char* prediction_columns = "row,s,y,true_propensity,p_positive,propensity";
 

@@ -240,7 +240,8 @@ std::string write_results(const Runner& runner, std::int64_t reused, runtime::Ou
   out.add("results.csv").write(results_csv(runner));
   out.add("results.md").write(markdown_tables(tables, notes, caveats));
   out.add("results.tex").write(latex_tables(tables, notes, caveats));
-  if (plan.report) out.add("results.html").write(results_page(plan, tables, troubles));
+  if (plan.report)
+    out.add("results.html").write(results_page(plan, tables, troubles, runner.cells()));
   if (plan.keeps_predictions) write_predictions(runner, out.add(predictions_file));
   out.add("results.json").write(text);
   return text;

@@ -34,7 +34,7 @@ std::optional<Outcome> outcome_in(const std::string& text, const std::string& ke
     for (const json& stored : outcome.at("warnings"))
       warnings.push_back(Notice::from_stored(stored));
     return Outcome{outcome.at("values"), std::move(warnings), outcome.at("failure"),
-                   outcome.value("predictions", "")};
+                   outcome.value("predictions", ""), outcome.value("curve", json::array())};
   } catch (const json::exception&) {
     return std::nullopt;
   }
@@ -85,19 +85,19 @@ std::string Runner::key_of(const Cell& cell) const {
   for (const std::string& part :
        {build_, std::to_string(plan_.seed), std::to_string(cell.problem.repeat), data.title.family,
         data.identity, rows, labels.identity, plan_.methods[cell.method].identity,
-        plan_.reference ? plan_.reference->identity : ""}) {
+        plan_.reference ? plan_.reference->identity : "", std::to_string(plan_.top)}) {
     parts += fmt::format("{}:{}", part.size(), part);
   }
   return digest(parts);
 }
 
-std::string Runner::record_of(const Cell& cell, const Problem& problem) const {
-  const Outcome solved = problem.solve(plan_.methods[cell.method]);
+std::string Runner::record_of(const Cell& cell, const Outcome& solved) const {
   json outcome = {{"values", solved.values},
                   {"warnings", json::array()},
                   {"failure", runtime::printable(solved.failure)}};
   for (const Notice& warning : solved.warnings) outcome["warnings"].push_back(warning.stored());
   if (plan_.keeps_predictions) outcome["predictions"] = solved.predictions;
+  if (plan_.review) outcome["curve"] = solved.curve;
   const json record = {{"format", record_format},
                        {"key", key_of(cell)},
                        {"outcome", outcome},
@@ -140,6 +140,7 @@ std::vector<std::int64_t> Runner::resume(const fs::path& folder) {
 
 std::string Runner::compute(std::int64_t cell) {
   const Cell& wanted = cells_.at(cell);
+  if (plan_.review) return record_of(wanted, reviews_.play(wanted.problem, wanted.method));
   std::unique_lock lock(mutex_);
   auto problem = latest_problem_;
   lock.unlock();
@@ -148,7 +149,7 @@ std::string Runner::compute(std::int64_t cell) {
     const std::lock_guard relock(mutex_);
     latest_problem_ = problem;
   }
-  return record_of(wanted, *problem);
+  return record_of(wanted, problem->solve(plan_.methods[wanted.method]));
 }
 
 void Runner::keep(std::int64_t cell, const std::string& record) {
@@ -182,9 +183,12 @@ void Runner::run_missing() {
   }
   engine_.pool().parallel_for(std::ssize(by_problem), [&](std::int64_t k) {
     const auto& group = by_problem[k];
-    const Problem problem(engine_, plan_, cells_[group[0]].problem);
+    std::optional<Problem> problem;
+    if (!plan_.review) problem.emplace(engine_, plan_, cells_[group[0]].problem);
     engine_.pool().parallel_for(std::ssize(group), [&](std::int64_t i) {
-      keep(group[i], record_of(cells_[group[i]], problem));
+      const Cell& cell = cells_[group[i]];
+      keep(group[i], problem ? record_of(cell, problem->solve(plan_.methods[cell.method]))
+                             : compute(group[i]));
     });
   });
   progress_.finish();

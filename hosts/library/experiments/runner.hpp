@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "experiments/problem.hpp"
+#include "experiments/review_loop.hpp"
 
 namespace propense::experiments {
 
@@ -46,7 +46,7 @@ class Runner {
  private:
   std::string key_of(const Cell& cell) const;
   std::optional<Outcome> stored(const Cell& cell) const;
-  std::string record_of(const Cell& cell, const Problem& problem) const;
+  std::string record_of(const Cell& cell, const Outcome& solved) const;
 
   runtime::Engine& engine_;
   Plan plan_;
@@ -54,6 +54,7 @@ class Runner {
   std::vector<Cell> cells_;
   std::filesystem::path folder_;
   runtime::Engine::Task progress_;
+  ReviewLoop reviews_{engine_, plan_};
 
   std::mutex mutex_;
   std::int64_t finished_ = 0;

@@ -22,7 +22,8 @@ class Likeliest final : public Chooser {
 
   arma::vec choose(const ChooserInput& open) override {
     const arma::vec yield = open.p_hidden % open.value / open.cost;
-    const arma::vec gain = arma::pow(arma::normalise(clamp(yield, 0, certain), "inf"), power_);
+    const arma::vec gain =
+        arma::pow(clamp(yield, 0, certain) / (abs(yield).max() + 1e-300), power_);
     const double usual = arma::dot(gain, open.count) / arma::accu(open.count);
     arma::vec weight = open.count % (gain + usual * even_share_ / (1 - even_share_) + 1e-9);
 

@@ -111,6 +111,7 @@ void read_data(const Section& section, Plan& plan) {
     const auto source = section.loaded(data.spec, *entry.find("file"), data.spec.file);
     plan.inputs.push_back(source.file);
     data.identity += digest(*source.content);
+    if (section.find("review") != nullptr) data.spec = source;  // a study reads its own table
     data.table =
         std::make_shared<tables::Dataset>(tables::read_dataset(source, section.engine().pool()));
     check_table(entry, data, section.engine().pool());

@@ -8,6 +8,7 @@ namespace propense::experiments {
 void read_methods(const Section& section, Plan& plan);
 void read_data(const Section& section, Plan& plan);
 void read_labels(const Section& section, Plan& plan);
+void read_review(const Section& section, Plan& plan);
 void read_reference(const Section& section, Plan& plan);
 void read_metrics(const Section& section, Plan& plan);
 

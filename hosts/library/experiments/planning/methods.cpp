@@ -54,7 +54,11 @@ void read_methods(const Section& section, Plan& plan) {
   const auto resolve = [&](const Config& entry) {
     return method_of(section, entry).spec.to_config();
   };
-  for (const auto& [entry, title] : section.variants("methods", "method", resolve)) {
+  const bool is_default = section.find("methods") == nullptr && section.find("review") != nullptr;
+  for (const auto& [entry, title] :
+       is_default
+           ? Section::variants(*section.defaults().find("method"), "method", "method", resolve)
+           : section.variants("methods", "method", resolve)) {
     plan.methods.emplace_back(method_of(section, entry)).title = title;
   }
 }
@@ -62,7 +66,8 @@ void read_methods(const Section& section, Plan& plan) {
 void read_reference(const Section& section, Plan& plan) {
   const bool has_truth = plan.knowledge == Knowledge::truth;
   const Config* reference = section.find("reference");
-  if (reference == nullptr && has_truth) reference = section.defaults().find("reference");
+  if (reference == nullptr && has_truth && !plan.review)
+    reference = section.defaults().find("reference");
   if (reference != nullptr && runtime::lower_case(reference->text) != "none") {
     plan.reference = method_of(section, as_map(*reference, "method"));
   }

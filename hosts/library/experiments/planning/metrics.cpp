@@ -8,6 +8,8 @@ namespace {
 
 // Empty if the experiment has what the metric needs.
 std::string obstacle_to(const Metric& metric, const Plan& plan) {
+  if ((metric.needs == Metric::Needs::review) != plan.review.has_value())
+    return plan.review ? "test rows, and a review has none" : "a 'review' section";
   switch (metric.needs) {
     case Metric::Needs::classes:
       return plan.knowledge == Knowledge::labels ? "a 'truth' or a 'verified' column" : "";
@@ -29,7 +31,8 @@ void read_metrics(const Section& section, Plan& plan) {
   const runtime::Config* list = section.find("metrics");
   plan.lists_metrics = list != nullptr;
   if (list == nullptr) {
-    plan.metrics = default_metrics(plan.knowledge);
+    plan.metrics =
+        plan.review ? review_metrics(plan.review->goal) : default_metrics(plan.knowledge);
     if (plan.reference && plan.knowledge != Knowledge::truth) {
       plan.metrics.push_back(metric_named("approximation_error"));
     }

@@ -22,10 +22,14 @@ std::vector<Variant> Section::variants(const char* key, const char* bare_key,
                                        const Resolver& resolve) const {
   const std::string path = runtime::child_path("experiment", key);
   const Config* list = find(key);
-  if (list == nullptr || (!list->is_scalar() && list->items.empty())) {
-    (list != nullptr ? *list : config_).fail(path, "expected at least one entry");
-  }
-  auto entries = list->is_list() ? list->items : std::vector{*list};
+  if (list == nullptr) config_.fail(path, "expected at least one entry");
+  return variants(*list, path, bare_key, resolve);
+}
+
+std::vector<Variant> Section::variants(const Config& list, const std::string& path,
+                                       const char* bare_key, const Resolver& resolve) {
+  if (!list.is_scalar() && list.items.empty()) list.fail(path, "expected at least one entry");
+  auto entries = list.is_list() ? list.items : std::vector{list};
   for (Config& entry : entries) entry = as_map(entry, bare_key);
   return expand_sweeps(entries, path, resolve);
 }

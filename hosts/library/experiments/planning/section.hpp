@@ -20,6 +20,8 @@ class Section {
   // The list `key`, with its sweeps expanded. A bare name in it is short for {bare_key: name}.
   std::vector<Variant> variants(const char* key, const char* bare_key,
                                 const Resolver& resolve) const;
+  static std::vector<Variant> variants(const runtime::Config& list, const std::string& path,
+                                       const char* bare_key, const Resolver& resolve);
 
   std::string identity_of(const std::shared_ptr<const runtime::Spec>& spec) const;
 
