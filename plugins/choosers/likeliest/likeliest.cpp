@@ -28,11 +28,18 @@ class Likeliest final : public Chooser {
     arma::vec weight = open.count % (gain + usual * even_share_ / (1 - even_share_) + 1e-9);
 
     double left = open.budget * (1 - chance_share_) + 1e-9;
-    for (const arma::uword i : arma::uvec(arma::stable_sort_index(yield, "descend"))) {
+    const arma::uvec order = arma::stable_sort_index(yield, "descend");
+    for (const arma::uword i : order) {
       if (open.price[i] > left) continue;
       left -= open.price[i];
       weight[i] = certain;
     }
+    // The host draws a whole row by chance. A round that owes chance only part of one gives the
+    // rest of it to the next row in rank.
+    const arma::uvec others = order(arma::find_finite(weight(order)));
+    if (others.is_empty()) return weight;
+    const double owed = std::max(0.01, chance_share_ * open.budget / open.price[others[0]]);
+    if (owed < 1) weight[others[0]] += arma::accu(weight(others)) * (1 / owed - 1);
     return weight;
   }
 
