@@ -48,12 +48,12 @@ def propense(table: pd.DataFrame, known: Rows, seed: int) -> dict[str, float]:
     results = run_experiment(
         data=[{"file": labeled, **roles}],
         review={"goal": "find", "rows": SHARE_A_ROUND, "recall": RECALL},
-        metrics=["loss", "read_at_recall", "seconds_a_round"],
+        metrics=["loss", "read_at_recall"],
         repeats=1,
         random_state=seed,
         n_jobs=1,
     ).frame.set_index("metric")["value"]
-    return dict(zip(["loss", "read", "seconds_a_round"], results, strict=True))
+    return {"loss": results["loss"], "read": results["read_at_recall"]}
 
 
 def main() -> None:
