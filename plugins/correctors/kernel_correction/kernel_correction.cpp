@@ -63,8 +63,11 @@ class KernelCorrection final : public Corrector {
     // Rows that were picked by hand, and a method that is not trusted, may be far off in level.
     const double level = data.is_sample ? 2 + 3 * (1 - trust) : 10;
     const double slope = 0.7 * trust + 1e-6;
+    // Noise costs a count more than it costs a search, where it also explores.
+    const arma::vec amplitudes =
+        data.goal == PROPENSE_GOAL_FIND ? arma::vec{0.25, 0.5, 1, 2, 4} : arma::vec{0, 0.3, 1, 3};
     arma::vec change =
-        regression.averaged(regression.solutions({level, slope, slope, 0.7}, {0.25, 0.5, 1, 2, 4}));
+        regression.averaged(regression.solutions({level, slope, slope, 0.7}, amplitudes));
     // Among rows that were all read for their words, the words may seem to tell nothing.
     change[of_words] = std::max(change[of_words], -0.7 * start[of_words]);
     coefficients_ = start + change.head(own_terms);
