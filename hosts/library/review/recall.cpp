@@ -8,6 +8,7 @@ namespace propense::review {
 namespace {
 
 using fitting::Draw;
+using fitting::is_class;
 using fitting::Verdict;
 
 constexpr double risk = 0.05;

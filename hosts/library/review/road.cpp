@@ -10,6 +10,7 @@ namespace propense::review {
 namespace {
 
 using fitting::Draw;
+using fitting::is_class;
 using fitting::Verdict;
 
 // The yield of ranking is judged by this last part of the ranked rows.
