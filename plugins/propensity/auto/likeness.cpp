@@ -42,7 +42,8 @@ void Likeness::fit(const FitInput& data) {
   arma::vec filled(x.columns());
   for (arma::uword i = 0; i < x.rows(); ++i)
     x.for_each_entry(i, [&](arma::uword j, double value) { filled[j] += value > 0 ? 1 : 0; });
-  rarity_ = 1 + arma::log((x.rows() + 1.0) / (filled + 1));
+  // The power offsets the pairs of common words, which would outweigh a rare word.
+  rarity_ = arma::pow(1 + arma::log((x.rows() + 1.0) / (filled + 1)), 1.3);
 
   // Common words are better evidence than the chance words of very few documents, so what all rows
   // share is taken off only as the known ones grow in number.
