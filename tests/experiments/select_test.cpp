@@ -102,12 +102,12 @@ TEST_CASE("select says which candidates it leaves out, and refuses what it canno
   const auto told =
       after_fit("propensity: {use: select, candidates: [two_models, elkan_noto]}", data, 0.5);
   CHECK(chosen_by(told) == 1);
-  CHECK_THAT(told.warnings().at(0), Contains("candidate 0 (two_models) is left out"));
+  CHECK_THAT(told.warnings().at(0).text(), Contains("candidate 0 (two_models) is left out"));
   const auto refused = after_fit(
       "propensity: {use: select, candidates: [{use: elkan_noto, hold_out: 0.001}, elkan_noto]}",
       data);
   CHECK(chosen_by(refused) == 1);
-  CHECK_THAT(refused.warnings().at(0), Contains("is left out") && Contains("takes none of"));
+  CHECK_THAT(refused.warnings().at(0).text(), Contains("is left out") && Contains("takes none of"));
 
   CHECK_THROWS_WITH(after_fit("propensity: {use: select, candidates: two_models}", data, 0.5),
                     Contains("no candidate remains"));

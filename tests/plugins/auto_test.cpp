@@ -142,7 +142,7 @@ TEST_CASE("auto neither memorises labels nor trusts them when many columns are a
   REQUIRE(lead_of_labeled(fit("method: naive", data).scores.p_positive) > 0.9);
   CHECK(lead_of_labeled(scores.p_positive) < 0.1);
   REQUIRE(model.warnings().size() == 1);
-  CHECK_THAT(model.warnings()[0], Catch::Contains("better than chance"));
+  CHECK_THAT(model.warnings()[0].text(), Catch::Contains("better than chance"));
 }
 
 TEST_CASE("a row's auto scores survive saving, and ignore threads, layout and other rows") {

@@ -73,7 +73,7 @@ TEST_CASE("upu says so when its model corrects the risk") {
   const auto data = simulate(300, 10, overlapping, three_in_ten);
   const auto warnings = given_prevalence("{use: upu, model: mlp}", data).warnings();
   REQUIRE(warnings.size() == 1);
-  CHECK_THAT(warnings[0], Contains("non_negative: false"));
+  CHECK_THAT(warnings[0].text(), Contains("non_negative: false"));
 }
 
 TEST_CASE("pusb recovers the best decisions when labeling keeps the order of the class") {

@@ -63,7 +63,10 @@ constexpr propense_component component{
     nullptr,
     state,
     [](auto*, auto*, auto*) -> propense_status { return -1; },
-    [](auto*, auto*, auto*, auto*) -> propense_status { return -1; }};
+    [](auto*, auto*, auto*, auto*) -> propense_status { return -1; },
+    nullptr,
+    nullptr,
+    nullptr};
 constexpr std::array<const propense_component*, 2> components{&component};
 
 #ifdef FAULT_THROWING_CONSTRUCTOR

@@ -103,7 +103,7 @@ std::optional<Sheet> Sheet::read(const std::filesystem::path& file, const Expect
   tables::RecordReader reader(sheet.spec, pool);
   if (const auto* book = reader.description()) {
     for (const std::string& warning : book->warnings)
-      notices.push_back(Notice("message", {{"text", Notice::Detail{warning}}}).within(source));
+      notices.push_back(Notice{"message", {{"text", Notice::Detail{warning}}}}.within(source));
   }
   const Grid grid(reader);
   const auto keys = grid.keys();

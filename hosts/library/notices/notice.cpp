@@ -58,21 +58,13 @@ std::string with_settings_spelled(std::string_view sentence) {
 
 }  // namespace
 
-Notice::Notice(std::string own_code, Values own_values, std::string own_column)
-    : code(std::move(own_code)), column(std::move(own_column)), values(std::move(own_values)) {
-  assign(text());
-}
-
 Notice Notice::within(const std::string& outer) const {
-  if (code.empty()) return outer + ": " + *this;
   Notice nested = *this;
   nested.context = context.empty() ? outer : outer + ": " + context;
-  nested.assign(nested.text());
   return nested;
 }
 
 std::string Notice::text(Cells cells) const {
-  if (code.empty()) return *this;
   const auto unless_private = [&](std::string shown) {
     return cells == Cells::shown ? std::move(shown) : "(left out)";
   };
@@ -94,7 +86,6 @@ std::string Notice::text(Cells cells) const {
 }
 
 nlohmann::json Notice::stored() const {
-  if (code.empty()) return Notice("message", {{"text", Detail{*this}}}).stored();
   nlohmann::json by_name = nlohmann::json::object();
   for (const auto& [name, value] : values) {
     using nlohmann::json;
@@ -124,8 +115,7 @@ Notice Notice::from_stored(const nlohmann::json& stored) {
                             : value.contains("detail") ? Value(Detail{value["detail"]})
                                                        : Value(std::nan("")));
   }
-  const Notice notice(stored.at("code"), std::move(read), stored.at("column"));
-  return stored.at("context") == "" ? notice : notice.within(stored["context"]);
+  return {stored.at("code"), std::move(read), stored.at("column"), stored.at("context")};
 }
 
 std::vector<std::string> texts_of(const Notices& notices, Notice::Cells cells) {

@@ -10,7 +10,7 @@
 
 namespace propense {
 
-struct Notice : std::string {
+struct Notice {
   // Users' text is made printable. A Name or a Cell is also quoted.
   struct Name {  // of a column, a level or a method
     std::string text;
@@ -29,14 +29,11 @@ struct Notice : std::string {
   enum class Cells { shown, left_out };
 
   std::string code{};
-  std::string column{};
   Values values{};
+  std::string column{};
   std::string context{};  // starts the sentence: "the positives"
 
-  Notice() = default;
-  Notice(std::string own_code, Values own_values, std::string own_column = {});
-  Notice(std::string prose) : std::string(std::move(prose)) {}
-  Notice(const char* prose) : std::string(prose) {}
+  bool operator==(const Notice&) const = default;
 
   Notice within(const std::string& outer) const;
   // In the spelling of the current call's host.

@@ -127,14 +127,14 @@ struct Study::State {
       for (std::size_t k = 0; k < picks.size(); ++k)
         gone += places[k] == fitting::Draw::gone && fitting::is_class(picks[k]->verdict) ? 1 : 0;
     }
-    if (gone > 0) return {Notice("rows_gone", {{"rows", gone}})};
+    if (gone > 0) return {Notice{"rows_gone", {{"rows", gone}}}};
     const auto is_outside = [](const fs::path& sheet) {
       return !is_review_folder(sheet.parent_path());
     };
     if (fit->checks || ((stated.data.verified + stated.data.known).empty() &&
                         std::ranges::none_of(stated.verified_sheets, is_outside)))
       return {};
-    return {Notice("nothing_verified", {})};
+    return {Notice{"nothing_verified"}};
   }
 
   std::string pipeline_text() const {
