@@ -50,7 +50,7 @@ TEST_CASE_METHOD(Auditor, "the missed value is counted overall and by group") {
   CHECK(holds(after["groups"][0]["value"]["missed"]["interval"],
               missed_value([](const Person& one) { return one.b > 0; })));
   CHECK_THAT(after["overview"], Contains("are worth about") && Contains(", worth about"));
-  CHECK_THAT(read("out/report.html"), Contains("are worth about"));
+  CHECK_THAT(read("out/report.html"), Contains("are worth about") && Contains("Their <bdi>amount"));
 
   review("--rows 5000");
   answer_all(2);

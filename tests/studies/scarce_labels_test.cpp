@@ -176,7 +176,7 @@ TEST_CASE_METHOD(Reviewer, "the range spans both of the readings that joint cann
 }
 
 TEST_CASE_METHOD(Reviewer, "labels alone give no verdict on bias without column roles") {
-  CHECK(fit("--id id --set analysis.bias_test.constant.propensity=plateau")["bias_test"] ==
-        json{{"p_value", nullptr}});
+  const json alone = fit("--id id --set analysis.bias_test.constant.propensity=plateau");
+  CHECK(alone.at("bias_test").at("p_value").is_null());
   CHECK(fit("--id id --propensity-features c")["bias_test"]["test"] == "likelihood_ratio");
 }

@@ -21,6 +21,7 @@ struct ShownGroup {
   // Of the share, by chance alone.
   std::optional<statistics::Interval> chance_ends{};
   bool is_compared = false;  // a group with a handful of positives says little
+  std::optional<inference::Counts::Value> value{};
 };
 
 struct ColumnGap {

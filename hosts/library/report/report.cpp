@@ -72,7 +72,10 @@ View csv_columns(const fitting::ListedCells& listed, std::size_t rows) {
 }
 
 View group_view(const ShownGroup& group) {
+  const auto& value = group.value;
   return {{"name", group.name},
+          {"worth", value ? count(value->missed) : "–"},
+          {"amounts", value && value->interval ? between(*value->interval, count) : ""},
           {"rows", count(group.rows)},
           {"labeled", count(group.labeled)},
           {"labeled_rows", count(group.labeled_rows)},

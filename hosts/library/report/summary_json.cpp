@@ -174,7 +174,11 @@ Json to_json(const Summary& summary) {
       {"label_frequency", fit.study.is_case_control() ? Json() : Json(fit.level.label_frequency())},
       {"population", count_of(fit.level.population)},
       {"design", fit.study.is_case_control() ? "case-control" : "one-sample"},
-      {"bias_test", {{"p_value", nullptr}}}};
+      {"bias_test",
+       {{"p_value", nullptr},
+        {"test", nullptr},
+        {"statistic", nullptr},
+        {"degrees_of_freedom", nullptr}}}};
   if (const auto cases = level_in_cases(fit)) {
     document["cases"] = {{"population", std::llround(cases->population)},
                          {"labeled", std::llround(cases->labeled)},

@@ -42,7 +42,8 @@ inference::Findings findings_in(const nlohmann::json& stored) {
          item.value("interval_basis", findings.readings.empty() ? own_basis : "")});
   }
   if (!own_basis.empty() && !findings.readings.empty()) findings.own = findings.readings[0];
-  if (const auto& test = stored.at("bias_test"); test.value("test", "") == "likelihood_ratio") {
+  if (const auto& test = stored.at("bias_test");
+      test.contains("test") && test.at("test") == "likelihood_ratio") {
     findings.bias_test = {test.at("test"), test.at("statistic"), test.at("degrees_of_freedom"),
                           test.at("p_value")};
   }
