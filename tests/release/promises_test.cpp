@@ -125,8 +125,9 @@ TEST_CASE("a released review opens whole, and goes on") {
     CHECK(now["review"][count] == kept["review"][count]);
   check_columns(columns_of(folder.read("out/scores.csv")),
                 columns_of(runtime::read_file(release / "reviewed/scores.csv")), 1e-7);
+  // The last eight columns of the released list are ignored ones, which are written nowhere.
   CHECK(succeed(folder, "head -n 1 out/hidden.csv") ==
-        succeed(folder, "head -n 1" + word(release / "reviewed/hidden.csv")));
+        succeed(folder, "head -n 1" + word(release / "reviewed/hidden.csv") + " | cut -d, -f-11"));
   succeed(folder, "sed -i 's/,,/,no,/' out/review/round-2.csv");
   CHECK(folder.run("propense review out")["review"]["checked"] == 30);
 }
