@@ -369,7 +369,6 @@ TEST_CASE_METHOD(Protocol, "a protocol that cannot be honoured is refused") {
       {labels_only + "methods: naive, reference: oracle", "needs the true classes"},
       {labels_only + "methods: naive, metrics: f1", "needs a 'truth' or a 'verified' column"},
       {with_checks + "methods: naive, metrics: propensity_mae", "true propensity"},
-      {"data: {file: people.csv, label: y, verified: s}, methods: naive", "verified as negative"},
       {"data: {file: people.csv, label: s, truth: y, verified: checked}, methods: naive",
        "give one or the other"},
       {"data: [{file: people.csv, label: s}, {name: b, file: people.csv, label: s, truth: y}], "

@@ -119,10 +119,12 @@ def test_two_forms_of_a_sheet_must_agree_and_others_are_not_passed_over(sheet):
     sheet.to_csv("out/review/round-1.csv", index=False)
     Path("out/review/round-1.ods").write_text("")
     assert "round-1.ods: is not read" in " ".join(run("propense review out")["warnings"])
+    sheet.assign(verified="unsure").to_csv("out/review/round-1.csv", index=False)
     sheet.assign(verified="no").to_excel("out/review/round-1.xlsx", index=False)
     message = refusal("propense review out")
-    assert "round-1.csv and " in message
-    assert "with two answers" in message
+    assert "round-1.xlsx" in message
+    assert "has another answer in " in message
+    assert "round-1.csv" in message
 
 
 def test_the_answers_are_found_on_whichever_tab_holds_them(sheet):

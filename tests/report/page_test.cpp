@@ -384,7 +384,8 @@ TEST_CASE_METHOD(Reported, "a page without rows has no cell that only one row ha
   const auto cells_shown = [&](const std::string& flags) {
     run(fit + "--by income,town " + flags);
     const std::string page = opened(
-        "document.querySelector('main').textContent + JSON.stringify(page.data, (_, value) => "
+        "Array.from(document.querySelectorAll('main *'), (each) => Array.from(each.childNodes, "
+        "(node) => node.data)).join() + JSON.stringify(page.data, (_, value) => "
         "typeof value == 'number' && value < 1000 ? 0 : value)");
     auto cells = columns_of(read("data.csv")).at("income");
     cells.insert(cells.end(), {"OSLO", "Hell", "98765"});

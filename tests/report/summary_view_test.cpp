@@ -25,7 +25,9 @@ fitting::Fit fitted(const std::string& settings) {
                            (folder / "data.csv").string() + "', " + settings + "}}";
   const auto spec =
       fitting::PipelineSpec::resolve(engine().registry(), runtime::parse_yaml(yaml, "test"));
-  return fitting::fit(engine(), spec, tables::read_dataset(spec.data, engine().pool()));
+  auto data = tables::read_dataset(spec.data, engine().pool());
+  auto draws = fitting::draws_in(data);
+  return fitting::fit(engine(), spec, std::move(data), std::move(draws));
 }
 
 std::string page_of(inference::Summary& summary) {

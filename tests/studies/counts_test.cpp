@@ -169,10 +169,13 @@ TEST_CASE_METHOD(Reviewer, "a survey's errors hold what its checks show of the c
   }
   CHECK(width_of(part) == Approx(width_of(whole)).epsilon(0.15));
 
-  // One stratum of two clusters has one degree of freedom, and Student's t is then 12.7.
+  // One stratum of two clusters has one degree of freedom, and Student's t is then 12.7. So its
+  // interval reaches the whole table's upper end, which the table's t of 2.23 would not.
   const json& group = whole["groups"][0];
-  CHECK(group["missed_interval"][1].get<double>() - group["missed"].get<double>() ==
-        Approx(12.706 * group["survey"]["missed"]["total_se"].get<double>()).epsilon(1e-3));
+  const double most = whole["hidden_range"][1];
+  CHECK(group["missed_interval"][1] == most);
+  CHECK(group["missed"].get<double>() + 2.23 * group["survey"]["missed"]["total_se"].get<double>() <
+        most / 2);
 }
 
 TEST_CASE_METHOD(Reviewer, "a weighted model's figures need a new table's weights") {

@@ -10,6 +10,22 @@ using Catch::Contains;
 using nlohmann::json;
 namespace fs = std::filesystem;
 
+TEST_CASE_METHOD(Reviewer, "checks count a group that is never labeled") {
+  for (Person& one : all) one.s = one.s && one.c <= 0;
+  const auto truth = std::ranges::count_if(all, [](const auto& one) { return one.y && one.c > 0; });
+  int held = 0;
+  for (int seed = 0; seed < 12; ++seed) {
+    succeed(*this, "rm -rf out");
+    fit(fmt::format("--id id --no-report --seed {}", seed));
+    review("--rows 300 --by side");
+    fill(1);
+    const json east = review()["groups"][0];
+    CHECK(east["group"] == "east");
+    held += holds(east["missed_interval"], truth) ? 1 : 0;
+  }
+  CHECK(held >= 10);  // as 95% intervals do 98 times in 100
+}
+
 TEST_CASE_METHOD(Reviewer, "checks overturn the model for a group that is never labeled") {
   for (Person& one : all) one.s = one.s && one.c <= 0;
   fit();
@@ -27,10 +43,6 @@ TEST_CASE_METHOD(Reviewer, "checks overturn the model for a group that is never 
   CHECK(after["review"]["found"] == found);
   CHECK(holds(after["review"]["remaining"]["interval"], hidden() - found));
   CHECK(holds(after["prevalence"]["interval"], share_of(all)));
-  const json& east = after["groups"][0];
-  CHECK(east["group"] == "east");
-  CHECK(holds(east["missed_interval"],
-              std::ranges::count_if(all, [](const Person& one) { return one.y && one.c > 0; })));
   CHECK(after["bias_test"]["test"] == "checked_rows");
   CHECK(after["bias_test"]["p_value"] < 0.001);
   CHECK_THAT(after["bias_test"]["columns"].dump(), Contains("side=east"));

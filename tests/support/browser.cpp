@@ -35,7 +35,8 @@ function broken() {
       const range = new Range();
       range.setStart(text, index);
       range.setEnd(text, index + word.length);
-      if (range.getClientRects().length > 1) words.push(word);
+      // A first letter with a style of its own has its own box, on the same line.
+      if (new Set(Array.from(range.getClientRects(), (box) => box.top)).size > 1) words.push(word);
     }
   }
   return words;

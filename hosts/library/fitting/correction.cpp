@@ -67,7 +67,7 @@ Column Corrector::predict(const ScoredRows& rows) const {
 void Corrector::shift_to_mean(std::span<const double> predicted, std::span<const double> weights,
                               double mean, double ceiling) {
   Column z;
-  for (const double p : predicted) z.push_back(std::log(p / (1 - p)));
+  for (const double p : predicted) z.push_back(std::log(p / (ceiling_ - p)));
   ceiling_ = std::max(ceiling, std::min(1.0, 1.25 * mean));
   shift_ += numerics::shift_to_mean(z, weights, mean / ceiling_);
 }

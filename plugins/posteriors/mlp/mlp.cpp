@@ -237,10 +237,11 @@ class Mlp final : public LabelPosterior {
   }
 
   // Adam moves every slope by about the rate, so on many columns the networks would rush past their
-  // best moment before the first look at it. If they still do, smaller rates are tried.
+  // best moment before the first look at it. If they still do, smaller rates are tried. On few
+  // columns, a network that learned nothing had nothing to learn, and a new try would fit noise.
   numerics::Convergence train_afresh(const FitInput& data, const std::vector<Split>& splits,
                                      std::int64_t most_steps) {
-    constexpr int most_rates = 3;
+    const int most_rates = columns_ > 100 ? 3 : 1;
     rate_ = learning_rate_ * std::clamp(100.0 / columns_, 0.03, 1.0);
     for (int attempt = 1;; ++attempt, rate_ /= 5) {
       members_ = untrained(data, splits.size());

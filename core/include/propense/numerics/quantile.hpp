@@ -40,7 +40,7 @@ inline double weighted_quantile(const arma::vec& values, const arma::vec& weight
     const double share_beyond = std::clamp((from + unit - passed) / unit, 0.0, 1.0);
     result += share_beyond * (sorted[k].first - sorted[k - 1].first);
   }
-  return result;
+  return std::min(result, sorted.back().first);  // which rounding could pass
 }
 
 }  // namespace propense::numerics

@@ -1,5 +1,5 @@
 // Lets the list of report.html be searched, cut, sorted and saved. A row is a list of cells, and a cell
-// a list of lines. `columns` are those of hidden.csv, each from its name down.
+// a list of lines. `columns` are those of the list, each from its name down.
 if (page.data.list) {
   const { rows, step, columns, first_own } = page.data.list;
   const frame = document.getElementById("list");
