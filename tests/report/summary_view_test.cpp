@@ -66,6 +66,7 @@ TEST_CASE("open rows and conflicts are told, if there are any") {
 TEST_CASE("the test on checked rows and a column's gap give one verdict") {
   const auto fit = fitted("ignore: [y], verified: checked, by: [region]");
   auto summary = inference::summarise(engine(), fit);
+  for (auto& group : summary.findings.groups) group.interval = {0, 1};  // no gap is clear alone
   const double p = GENERATE(0.053, 0.014);
   summary.findings.bias_test = {"checked_rows", 0, 1, p, {{"region", 0.007, "region=west"}}};
   const std::string page = page_of(summary);
