@@ -6,7 +6,7 @@ from pathlib import Path
 import openpyxl
 import pandas as pd
 import pytest
-from conftest import attempt, inspect, needs, refusal, run
+from conftest import inspect, needs, refusal, run
 
 pytestmark = needs("excel")
 
