@@ -96,7 +96,7 @@ study::Request request_in(const runtime::Config& config) {
   if (const runtime::Config* goal = config.find("goal")) request.goal = goal->as_text("goal");
   if (const runtime::Config* recall = config.find("recall")) {
     request.recall = recall->as_number("recall");
-    if (!(*request.recall >= 0 && *request.recall <= 1))
+    if (const bool is_share = *request.recall >= 0 && *request.recall <= 1; !is_share)
       recall->fail("recall",
                    "expected a share from 0 to 1, such as 0.95, not " + recall->described());
   }

@@ -90,7 +90,7 @@ Corrector Corrector::load(runtime::Engine& engine, const nlohmann::json& stored,
   const auto state = std::ranges::find(parent.children, key, &runtime::State::key);
   corrector.shift_ = own.at("shift");
   corrector.ceiling_ = own.value("ceiling", 1.0);
-  if (state == parent.children.end() || !(corrector.ceiling_ > 0 && corrector.ceiling_ <= 1) ||
+  if (state == parent.children.end() || corrector.ceiling_ <= 0 || corrector.ceiling_ > 1 ||
       std::abs(corrector.shift_) > 200)
     throw InputError("the model file is damaged: its " + key + " is not whole");
   corrector.instance_->load(*state);

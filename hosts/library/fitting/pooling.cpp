@@ -198,8 +198,9 @@ class Pooling {
       const double of_gone = kept > 0 ? kept * statistics::mean(part, open) : 0;
       for (const auto& [row, chance, verdict, first] : draws_[r].picks) {
         const double own = row == Draw::gone ? of_gone : part[cohort_[row]];
-        const double others = chance > 0 && own > 0 ? 1 / chance - 1 : -1;
-        if (row == Draw::gone && !(own > 0 && chance > 0)) continue;
+        const bool is_weighed = chance > 0 && own > 0;
+        const double others = is_weighed ? 1 / chance - 1 : -1;
+        if (row == Draw::gone && !is_weighed) continue;
         Pooled::Row& to = row != Draw::gone
                               ? pooled_.rows[row]
                               : pooled_.gone.emplace_back(Pooled::Row{.verdict = verdict});

@@ -71,6 +71,7 @@ void read_holes(const fitting::Fit& fit, const Settings& settings, Refitter& ref
     if (holes.empty()) return;
     const auto method = refitter.resolve(settings.constant);
     std::vector<std::string> names;
+    names.reserve(holes.size());
     for (const Hole& hole : holes) names.push_back(runtime::in_quotes(hole.column));
     const Reading reading{
         "unlabeled group",

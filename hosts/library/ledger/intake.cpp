@@ -300,6 +300,7 @@ Roll::Then Intake::likely_reach(Entry& draw, std::span<const std::int64_t> place
                                     : 1] += data_.sampling ? data_.sampling->counts[row] : 1;
   }
   std::vector<double> stood_for;
+  stood_for.reserve(draw.picks.size());
   for (const Pick& pick : draw.picks) stood_for.push_back(1 / pick.chance);
   const auto count = static_cast<double>(stood_for.size());
   const double drawn_from = statistics::sum(stood_for);

@@ -120,13 +120,13 @@ void Ledger::load() {
                row.integer(5),
                row.number(6),
                row.number(7)};
-    if (!(draw.least_chance >= 0 && draw.least_chance <= 1 && draw.recall >= 0 && draw.recall <= 1))
+    if (draw.least_chance < 0 || draw.least_chance > 1 || draw.recall < 0 || draw.recall > 1)
       throw InputError(database_.name() + ": is damaged: a draw has a share beyond 0 to 1");
     for (auto pick = database_.query(
              "SELECT row, name, chance, key FROM main.picks WHERE draw = ? ORDER BY place",
              {row.integer(0)});
          pick.next();) {
-      if (!(pick.number(2) > 0 && pick.number(2) <= 1))
+      if (pick.number(2) <= 0 || pick.number(2) > 1)
         throw InputError(database_.name() + ": is damaged: a chance is not a probability");
       draw.picks.push_back(
           {std::bit_cast<RowKey>(pick.integer(0)), pick.text(1), pick.number(2), pick.text(3)});

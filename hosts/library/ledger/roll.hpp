@@ -53,7 +53,7 @@ class Roll {
 
  private:
   struct Snapshot;
-  const Keyed& keyed(const Ledger& ledger, const std::string& identity);
+  const Keyed& keyed(const Ledger& ledger, const std::string& text);  // of an identity
   const Keyed* keyed_for(const Ledger& ledger, const Entry& draw);
   Snapshot compare(const Ledger& ledger, std::int64_t snapshot, const RowIndex& index,
                    const tables::Dataset& data) const;

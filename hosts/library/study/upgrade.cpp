@@ -89,7 +89,7 @@ void Upgrade::take_round(const nlohmann::json& record, std::int64_t number,
   for (const auto& row : record.at("rows")) {
     draw.picks.push_back({0, row.at("id"), row.at("chance")});
     names.lines.push_back({.name = row.at("id")});
-    if (!(draw.picks.back().chance > 0 && draw.picks.back().chance <= 1))
+    if (draw.picks.back().chance <= 0 || draw.picks.back().chance > 1)
       throw InputError("a chance is not a probability");
   }
   const auto is_it = [&](const ledger::Entry& other) {
