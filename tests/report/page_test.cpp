@@ -393,7 +393,7 @@ TEST_CASE_METHOD(Reported, "a page without rows has no cell that only one row ha
     return cells;
   };
   CHECK(cells_shown("--top 0").size() > 10);
-  CHECK(cells_shown("--no-rows") == std::vector<std::string>());
+  CHECK_THAT(cells_shown("--no-rows"), Catch::Equals(std::vector<std::string>()));
   CHECK_THAT(read("out/report.html"), Contains("0 or less") && Contains("0 or more"));
 }
 

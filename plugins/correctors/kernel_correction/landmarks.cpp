@@ -26,7 +26,7 @@ void Landmarks::set_coefficients(const arma::vec& of_terms) {
 arma::mat Landmarks::kernel(const Context& context, const Features& x) const {
   arma::mat k = numerics::squared_distances_to(context, x.select_columns(columns_), centres_);
   k /= variance_;
-  k.transform([](double square) { return std::fmin(square, 1e12); });
+  k.transform([](double square) { return square < 1e12 ? square : 1e12; });
   const arma::vec own = k.col(0);
   const arma::vec shrinking = 1 / arma::sqrt(1 + own);
   for (arma::uword l = 1; l < k.n_cols; ++l) {
