@@ -31,6 +31,8 @@ def test_a_review_remembers_its_target_and_stops_when_it_is_shown(table):
     assert 0.39 * 900 < progress["checked"] < 650
     assert progress["checked"] == pytest.approx(foreseen, abs=10)
     assert 100 / 105 <= progress["recall"]["lower"] <= 100 / 104  # the bet names five
+    assert progress["remaining"]["interval"][1] <= 5
+    assert review.summary["hidden_range"][1] <= 75
     sentence = f"We checked {progress['checked']} of 970 unlabeled cases, and know 100 positives"
     assert sentence in progress["recall"]["statement"]
     assert progress["recall"]["statement"] in review.summary["overview"]

@@ -207,6 +207,7 @@ Remainder Checks::of_reached(Study::Rows rows, const Study& study,
 
 Remainder Checks::remainder(Study::Rows rows, const Study& study,
                             std::span<const double> counts) const {
+  const double most = counts.empty() && !second_look ? most_remaining : HUGE_VAL;
   if (counts.empty()) counts = study.counts();
   Remainder rest = of_reached(rows, study, counts);
   double size = 0;
@@ -236,6 +237,7 @@ Remainder Checks::remainder(Study::Rows rows, const Study& study,
   rest.estimate += positives(unreached_);
   rest.interval.low += positives(unreached_ends_.low);
   rest.interval.high += positives(unreached_ends_.high);
+  if (most >= rest.estimate) rest.interval.high = std::min(rest.interval.high, most);
   return rest;
 }
 

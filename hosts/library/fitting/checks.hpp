@@ -40,6 +40,8 @@ class Checks {
   std::string goal{};
   std::optional<SecondLook> second_look;
   bool is_sample = false;  // whether the answers speak for rows beside their own
+  // A bound from elsewhere on the positives that remain, at which intervals of the count end.
+  double most_remaining = HUGE_VAL;
 
   bool has_answer(std::int64_t row) const { return !std::isnan(answer[row]); }
   // Whether some answered draw could reach the row.

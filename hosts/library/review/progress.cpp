@@ -219,6 +219,15 @@ inference::Progress progress_of(const inference::Summary& summary, const ledger:
   return progress;
 }
 
+void bound_count_by_recall(fitting::Fit& fit) {
+  if (!fit.rests_on_checks() || rows_stand_for_others(fit)) return;
+  const Evidence evidence = evidence_of(fit.data.facts.label, fit.study, fit.draws);
+  // The bound is on cases, and the count is of rows.
+  if (static_cast<double>(evidence.unread + evidence.unknown) != remainder_of(fit).size) return;
+  if (const double lower = evidence.lower_recall(); lower > 0)
+    fit.checks->most_remaining = std::round(static_cast<double>(evidence.known) * (1 / lower - 1));
+}
+
 void require_countable_recall(const fitting::Fit& fit) {
   if (!rows_stand_for_others(fit)) return;
   throw InputError(runtime::setting("recall") +

@@ -13,6 +13,9 @@ inference::Progress progress_of(const inference::Summary& summary, const ledger:
                                 std::span<const ledger::Placed> draws, std::int64_t rows,
                                 double recall);
 
+// Near a stop, the bound on recall rules out more than the count's own interval does.
+void bound_count_by_recall(fitting::Fit& fit);
+
 // Throws InputError if no draw could bound the recall of this table.
 void require_countable_recall(const fitting::Fit& fit);
 

@@ -101,6 +101,7 @@ struct Study::State {
     const bool is_as_fitted = first && !is_review && !fit->rests_on_checks();
     const bool has_findings = is_review || inference::wants_findings(fit->model.spec);
     if (has_findings) inference::allow_for_unreached(*fit, *findings);
+    if (is_review) review::bound_count_by_recall(*fit);
     inference::Summary summary =
         is_as_fitted ? std::move(*first)
                      : inference::summarise(engine, *fit, has_findings ? findings : std::nullopt);
