@@ -6,6 +6,7 @@
 #include "inference/evaluation.hpp"
 #include "inference/grouping.hpp"
 #include "inference/prevalence.hpp"
+#include "statistics/intervals.hpp"
 #include "statistics/metrics.hpp"
 #include "statistics/regression.hpp"
 #include "support/catch.hpp"
@@ -90,4 +91,10 @@ TEST_CASE("numbers are grouped by quartile, or by value if there are few") {
         "7 to 8|1 to 2|1 to 2|3 to 4|3 to 4|5 to 6|5 to 6|7 to 8|(missing)|");
   CHECK(names({0, 25000, 0, 0.5}) == "0|25000|0|0.5|");
   CHECK(names({blank}) == "(missing)|");
+}
+
+TEST_CASE("a count that rests on one heavy find has the exact Poisson lower end") {
+  const double weight = 300;
+  CHECK(statistics::count_interval(weight, weight * weight, 1e6, weight).low ==
+        Approx(-weight * std::log(0.975)));
 }

@@ -38,7 +38,13 @@ Interval count_interval(double count, double variance, double size, double typic
     const double distance = (b + std::sqrt(b * b + 4 * a * squared * variance)) / (2 * a);
     return std::clamp(share * size + side * distance, 0.0, size);
   };
-  return {end(-1), end(1)};
+  // A count that rests on a few heavy finds is skewed beyond what that equation allows. Its lower
+  // end is then that of a gamma distribution with its mean and variance (Fay and Feuer, 1997).
+  constexpr double few_finds = 5;
+  double low = end(-1);
+  if (const double finds = count * count / variance; low > 0 && finds < few_finds)
+    low = std::min(low, finds < 0.05 ? 0 : count * boost::math::gamma_p_inv(finds, 0.025) / finds);
+  return {low, end(1)};
 }
 
 double student_reach(double degrees_of_freedom) {
