@@ -28,7 +28,7 @@ def portable_flags(command: str) -> list[str]:
     words = shlex.split(command)
     flags: list[str] = []
     for previous, word in zip(words, words[1:]):
-        if previous == "-isystem":
+        if previous == "-isystem" or (previous == "-include" and "cmake_pch" not in word):
             flags += [previous, word]
         elif word.startswith(("-I", "-D", "-std=")):
             flags.append(word)
@@ -38,7 +38,8 @@ def portable_flags(command: str) -> list[str]:
 def project_files(source: Path, flags: list[str]) -> set[Path]:
     """The source and the project's headers that it includes, directly or not."""
     folders = [Path(flag[2:]) for flag in flags if flag.startswith(f"-I{ROOT}")]
-    found, pending = {source}, [source]
+    pending = [source, *(Path(word) for flag, word in zip(flags, flags[1:]) if flag == "-include")]
+    found = set(pending)
     while pending:
         file = pending.pop()
         for name in INCLUDE.findall(file.read_text()):
