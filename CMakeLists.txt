@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(propense VERSION 0.2.0 LANGUAGES C CXX
+project(propense VERSION 0.3.0 LANGUAGES C CXX
         DESCRIPTION "Biased positive-unlabeled learning")
 
 option(PROPENSE_TESTS "Build the tests" OFF)

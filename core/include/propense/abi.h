@@ -50,14 +50,16 @@ enum {
 #define PROPENSE_OUTPUT_CLASS "class"           /* learners, and estimators that have it: y(x) */
 
 /* Named results that others read. Each is optional. */
-#define PROPENSE_RESULT_PENALTY \
-  "penalty" /* posteriors: what the fit added to its summed log loss */
+/* What a posterior's fit added to its summed log loss. */
+#define PROPENSE_RESULT_PENALTY "penalty"
 #define PROPENSE_RESULT_PREVALENCE_ERROR "prevalence_standard_error" /* of the mean of y(x) */
 /* The mean of e(x), from an estimator whose y and e would fit the labels as well if swapped. */
 #define PROPENSE_RESULT_SWAPPED_PREVALENCE "swapped_prevalence"
 /* Text: a simpler estimator that, where the parameters which the two share agree, can load this
  * one's saved state and is then as if it had been fitted to the same input. */
 #define PROPENSE_RESULT_CONTAINS "contains"
+/* The true e of every negative, from a labeler whose formula is for the positives alone. */
+#define PROPENSE_RESULT_PROPENSITY_OF_NEGATIVES "propensity_of_negatives"
 
 /* What `generate` hands over. */
 #define PROPENSE_PRODUCT_LABELS "labels"         /* labelers: s, one column */

@@ -284,13 +284,12 @@ HiddenLabels hide_labels(runtime::Engine& engine, std::shared_ptr<const runtime:
   add_component_warnings(warnings, instance.warnings());
   HiddenLabels hidden{std::move(products.at(PROPENSE_PRODUCT_LABELS).values),
                       std::move(products.at(PROPENSE_PRODUCT_PROPENSITY).values)};
-  const auto of_negatives = instance.results().find("propensity_of_negatives");
+  const auto of_negatives = instance.results().find(PROPENSE_RESULT_PROPENSITY_OF_NEGATIVES);
   if (of_negatives != instance.results().end()) {
     const auto* value = std::get_if<double>(&of_negatives->second);
     if (value == nullptr || std::isnan(*value) || *value < 0 || *value > 1) {
-      throw InputError(
-          fmt::format("{}: its result propensity_of_negatives must be one number from 0 to 1",
-                      instance.spec().label()));
+      throw InputError(fmt::format("{}: its result {} must be one number from 0 to 1",
+                                   instance.spec().label(), of_negatives->first));
     }
     hidden.propensity_of_negatives = *value;
   }

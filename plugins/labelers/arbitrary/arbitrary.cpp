@@ -49,7 +49,7 @@ class Arbitrary final : public LabelGenerator {
     for (double& chance : chances) chance = random.uniform(low_, high_);
     const arma::vec e = chances(numerics::nearest_centres(context(), distances, centres));
     // The bins are of positives, and the paper's e* (equation 7) is 0 at every negative.
-    context().report("propensity_of_negatives", 0.0);
+    context().report(PROPENSE_RESULT_PROPENSITY_OF_NEGATIVES, 0.0);
     return labelers::scaled_to(c_, e, data, context());
   }
 
