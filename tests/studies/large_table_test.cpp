@@ -6,7 +6,9 @@
 
 #include "fitting/ranked_lines.hpp"
 #include "propense/random.hpp"
+#include "study/study.hpp"
 #include "support/catch.hpp"
+#include "support/components.hpp"
 #include "support/program.hpp"
 #include "support/samples.hpp"
 
@@ -143,4 +145,19 @@ TEST_CASE("a budget changes nothing for a table that fits, and says what it cann
   for (const char* size : {"2", "10MB", "lots", "2GBs", "-3GB"})
     here.refuses(fmt::format("propense fit t.csv --label s --memory={}", size), "such as 2GB");
   here.refuses("cat t.csv | propense fit - --label s --memory 256MB", "save it as a file");
+}
+
+TEST_CASE("a study that could not sample its table again for new answers does so later") {
+  const LargeTable here;
+  here.run(fit_in_budget + " --ignore checked --no-report");
+  auto study = study::Study::open(engine(), here / "propense-out", runtime::Config::map());
+  std::vector<study::Reply> replies;
+  for (const auto& [place, key] : study.draw({.rows = 50}))
+    replies.push_back({.key = key, .verified = here.data.y[place] == 1 ? "yes" : "no"});
+
+  std::filesystem::rename(here / "t.csv", here / "away.csv");
+  CHECK_THROWS_AS(study.answer(replies), InputError);
+  CHECK_THROWS_AS(study.summary(), InputError);
+  std::filesystem::rename(here / "away.csv", here / "t.csv");
+  CHECK(study.summary()["review"]["checked"] == 50);
 }

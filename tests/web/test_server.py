@@ -129,7 +129,9 @@ def test_only_the_screens_own_page_with_the_secret_is_let_in(folder):
     assert "default-src 'none'" in headers["Content-Security-Policy"]
     assert client.send("GET", secret[:-1])[2]["Location"] == secret[1:]
 
+    written = (folder.path / "out/summary.json").stat().st_mtime_ns
     assert "on a screen already" in folder.run("serve", "out", "--port", "0", status=2)
+    assert (folder.path / "out/summary.json").stat().st_mtime_ns == written
     folder.run("fit", "t.csv", "--label", "s", "--ignore", "y,id", "--out", "other")
     assert "in use" in folder.run("serve", "other", "--port", here.split(":")[1], status=2)
     folder.stop()

@@ -89,12 +89,8 @@ study::Request request_in(const runtime::Config& config) {
       budget->fail("budget", "expected an amount above 0, in place of a number of rows");
   }
   if (const runtime::Config* goal = config.find("goal")) request.goal = goal->as_text("goal");
-  if (const runtime::Config* recall = config.find("recall")) {
-    request.recall = recall->as_number("recall");
-    if (const bool is_share = *request.recall >= 0 && *request.recall <= 1; !is_share)
-      recall->fail("recall",
-                   "expected a share from 0 to 1, such as 0.95, not " + recall->described());
-  }
+  if (const runtime::Config* recall = config.find("recall"))
+    request.recall = review::checked_recall(recall->as_number("recall"));
   if (config.find("seed") != nullptr) request.seed = fitting::version_checked_seed(config);
   return request;
 }

@@ -26,7 +26,7 @@ std::vector<const Said*> Dossier::opinions() const {
     std::map<std::string, const Said*> latest;
     for (const Said& answer : look.pick->said) {
       if (answer.verdict != ledger::Verdict::blank && answer.source != ledger::settlement)
-        latest[answer.reviewer.empty() ? answer.source : answer.reviewer] = &answer;
+        latest[answer.speaker()] = &answer;
     }
     for (const auto& [speaker, answer] : latest) {
       if (is_class(answer->verdict)) all.push_back(answer);

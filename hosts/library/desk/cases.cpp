@@ -7,16 +7,11 @@
 #include <sstream>
 
 #include "fitting/listed_cells.hpp"
-#include "propense/errors.hpp"
 #include "tables/cells/words.hpp"
 #include "tables/record_reader.hpp"
 
 namespace propense::desk {
 namespace {
-
-std::filesystem::file_time_type time_of(const tables::DataSpec& table) {
-  return table.frames ? std::filesystem::file_time_type() : tables::last_change(table.file);
-}
 
 std::string folded_line(const std::vector<std::string>& cells) {
   return tables::folded(fmt::to_string(fmt::join(cells, "\n")));
@@ -44,7 +39,7 @@ Cases::Cases(const fitting::Fit& fit, std::shared_ptr<const ledger::RowIndex> in
              runtime::ThreadPool& pool)
     : table_(fit.model.spec.data),
       pool_(pool),
-      written_(time_of(table_)),
+      stamp_(table_),
       index_(std::move(index)),
       is_labeled_(rows()),
       is_one_class_(fit.study.cases_share_a_class()) {
@@ -97,8 +92,7 @@ void Cases::describe_columns(const fitting::Fit& fit, const std::vector<std::str
 
 void Cases::read(const std::vector<std::int64_t>* places, const Visit& visit) const {
   tables::RecordReader reader(table_, pool_);
-  if (time_of(table_) != written_)
-    throw InputError(table_.source_name() + ": changed while it was being read; try again");
+  stamp_.require_unchanged();
   std::vector<std::string> record;
   for (std::int64_t place = 0, next = 0; places == nullptr || next < std::ssize(*places); ++place) {
     const bool is_wanted = places == nullptr || (*places)[next] == place;

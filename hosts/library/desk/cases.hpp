@@ -62,7 +62,7 @@ class Cases {
 
   tables::DataSpec table_;
   runtime::ThreadPool& pool_;
-  std::filesystem::file_time_type written_;
+  study::TableStamp stamp_;
   std::shared_ptr<const ledger::RowIndex> index_;
   std::string digest_;
   std::vector<bool> is_labeled_;  // by place

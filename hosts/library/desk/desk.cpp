@@ -339,9 +339,7 @@ Json Desk::progress(const Request& request) {
 }
 
 void Desk::aim_at(review::Aim aim) {
-  if (const bool is_share = aim.recall >= 0 && aim.recall <= 1; !is_share)
-    throw InputError(runtime::setting("recall") + ": expected a share from 0 to 1, such as 0.95");
-  if (aim.recall > 0) office_.with_fit(review::require_countable_recall);
+  if (review::checked_recall(aim.recall) > 0) office_.with_fit(review::require_countable_recall);
   office_.write([&](Shared& all) { all.changes += all.dealer.aim_at(aim) ? 1 : 0; });
 }
 

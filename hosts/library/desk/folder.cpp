@@ -71,7 +71,7 @@ void Folder::save() {
   const study::FolderLock lock(study_.folder(), pool_);
   if (is_outdated_ || outputs() != outputs_)
     throw std::runtime_error("another command has changed the folder, which is not yet read again");
-  study_.save();
+  study_.save_results();
   outputs_ = outputs();
 }
 

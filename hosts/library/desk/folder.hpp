@@ -21,8 +21,7 @@ class Folder {
   study::Study& study() { return study_; }
   Opened take_opened() { return std::move(opened_); }
 
-  // Whether the table, a sheet, the model or the pipeline has changed since the last try to open
-  // it.
+  // Whether the table, a sheet, the model or the pipeline has changed since it was last opened.
   bool has_changed() const { return inputs() != inputs_ || outputs() != outputs_; }
   // Reads it all again, and perhaps makes a draw. After a failure the earlier study goes on.
   void reopen(const std::optional<study::Request>& draw);

@@ -36,7 +36,7 @@ Json line_of(const Books& books, const Dossier& dossier, const std::string& revi
     if (answer->verdict == Verdict::blank && std::ranges::any_of(said, is_later)) continue;
     line["said"].push_back({{"verdict", name_of(answer->verdict)},
                             {"note", answer->note},
-                            {"by", answer->reviewer.empty() ? answer->source : answer->reviewer},
+                            {"by", answer->speaker()},
                             {"settles", answer->source == ledger::settlement},
                             {"time", answer->time}});
   }
@@ -71,8 +71,7 @@ Json team_of(const Books& books, const std::string& reviewer) {
   Json conflicts = Json::array();
   for (const auto& [unit, dossier] : books.dossiers()) {
     const auto opinions = dossier.opinions();
-    for (const Said* answer : opinions)
-      ++tallies[answer->reviewer.empty() ? answer->source : answer->reviewer][answer->verdict];
+    for (const Said* answer : opinions) ++tallies[answer->speaker()][answer->verdict];
     if (opinions.size() < 2) continue;
     ++twice;
     if (!dossier.is_split()) {

@@ -21,6 +21,14 @@ runtime::Call::Spelling current_spelling() {
   return spelling != nullptr ? *spelling : runtime::Call::Spelling();
 }
 
+std::unique_ptr<study::FolderLock> claim(const std::filesystem::path& folder) {
+  std::filesystem::create_directories(folder / "review");
+  auto lock = std::make_unique<study::FolderLock>(folder / "review");
+  if (lock->is_held()) return lock;
+  throw InputError(runtime::printable(folder.string()) +
+                   ": is on a screen already; any number of reviewers can share that one's link");
+}
+
 }  // namespace
 
 Office::Office(study::Study study, runtime::ThreadPool& pool, Dealer::Clock::duration hold,
@@ -28,15 +36,11 @@ Office::Office(study::Study study, runtime::ThreadPool& pool, Dealer::Clock::dur
     : path_(study.folder()),
       pool_(pool),
       spelling_(current_spelling()),
+      only_screen_(claim(path_)),
       folder_(std::move(study), pool),
-      only_screen_(path_ / "review"),
       shared_{
           Books(path_ / "review" / study::ledger_name),
           Dealer(shared_.books, seed.value_or(folder_.study().fitted().model.spec.seed), hold)} {
-  if (!only_screen_.is_held()) {
-    throw InputError(runtime::printable(path_.string()) +
-                     ": is on a screen already; any number of reviewers can share that one's link");
-  }
   adopt(folder_.take_opened());
   threads_.emplace_back([this] { keep_doing(&Office::make_deck, &Shared::order_problem); });
   threads_.emplace_back([this] { keep_doing(&Office::keep_up, &Shared::count_problem); });
@@ -131,24 +135,25 @@ void Office::make_deck() {
 
 void Office::keep_up() {
   const auto start = Dealer::Clock::now();
-  {
-    const Lock lock(folder_mutex_);
-    bool must_open = folder_.has_changed();
-    read(
-        [&](Shared& all) { must_open = must_open || (is_behind() && all.folder_problem.empty()); });
-    if (must_open) reopen(std::nullopt);
-    count();
-    if (saved_ != shared_.counted && start - saved_at_ > save_results_every) {
-      folder_.save();
-      std::tie(saved_, saved_at_) = std::pair(shared_.counted, Dealer::Clock::now());
-    }
-  }
+  Lock of_folder(folder_mutex_);
+  catch_up(save_results_every);
+  of_folder.unlock();
   // It rests for as long as it worked, since the next deck is more urgent.
   Lock lock(mutex_);
   changed_.wait_for(lock, Dealer::Clock::now() - start, [&] { return is_stopping_.load(); });
   changed_.wait_for(lock, look_at_folder_every, [&] {
     return is_stopping_ || (shared_.counted < shared_.changes && !is_behind());
   });
+}
+
+void Office::catch_up(Dealer::Clock::duration save_after) {
+  bool must_open = folder_.has_changed();
+  read([&](Shared& all) { must_open = must_open || (is_behind() && all.folder_problem.empty()); });
+  if (must_open) reopen(std::nullopt);
+  count();
+  if (saved_ == shared_.counted || Dealer::Clock::now() - saved_at_ < save_after) return;
+  folder_.save();
+  std::tie(saved_, saved_at_) = std::pair(shared_.counted, Dealer::Clock::now());
 }
 
 void Office::count() {
@@ -222,10 +227,7 @@ void Office::with_fit(const std::function<void(const fitting::Fit&)>& use) {
 
 void Office::with_results(const std::function<void(study::Study&)>& use) {
   const Lock lock(folder_mutex_);
-  if (folder_.has_changed()) reopen(std::nullopt);
-  count();
-  if (saved_ != shared_.counted) folder_.save();
-  std::tie(saved_, saved_at_) = std::pair(shared_.counted, Dealer::Clock::now());
+  catch_up(0s);
   use(folder_.study());
 }
 

@@ -51,7 +51,8 @@ class Office {
   void keep_doing(void (Office::*step)(), std::string Shared::*problem);
   void make_deck();
   void keep_up();
-  // These three need the folder's mutex.
+  // These need the folder's mutex.
+  void catch_up(Dealer::Clock::duration save_after);
   void reopen(const std::optional<study::Request>& draw);
   void adopt(Folder::Opened opened);
   void count();
@@ -59,10 +60,10 @@ class Office {
   std::filesystem::path path_;
   runtime::ThreadPool& pool_;
   runtime::Call::Spelling spelling_;
+  std::unique_ptr<study::FolderLock> only_screen_;
 
   std::mutex folder_mutex_;  // taken before the other
   Folder folder_;
-  study::FolderLock only_screen_;
   std::int64_t saved_ = 1;  // changes
   Dealer::Clock::time_point saved_at_ = Dealer::Clock::now();
 

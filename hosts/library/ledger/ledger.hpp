@@ -26,6 +26,8 @@ struct Answer {
   Verdict verdict = Verdict::blank;  // blank for a note alone
   std::string note{}, reviewer{};
   std::string source{};  // the name of its sheet or column
+
+  const std::string& speaker() const { return reviewer.empty() ? source : reviewer; }
   bool operator==(const Answer&) const = default;
 };
 

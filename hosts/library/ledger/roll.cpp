@@ -88,8 +88,8 @@ const Roll::Keyed* Roll::keyed_for(const Ledger& ledger, const Entry& draw) {
     if (draw.origin != Origin::review) return nullptr;
     throw InputError(
         fmt::format("{}\nThe review knows its rows by the columns that they had when they were "
-                    "drawn. Keep those "
-                    "in the table, in {} if they are no longer wanted, or fit into another folder",
+                    "drawn. Keep those in the table, in {} if they are no longer wanted, or fit "
+                    "into another folder",
                     error.what(), runtime::setting("data.ignore")));
   }
 }
@@ -123,8 +123,9 @@ std::vector<std::int64_t> Roll::picked_places(const Ledger& ledger) {
 
 std::vector<std::uint32_t> Roll::cohorts(const Ledger& ledger, std::span<const Placed> placed) {
   std::vector<std::uint32_t> cohort;
-  for (const Placed& own : placed) {
-    const auto snapshot = ledger.draws()[own.entry].snapshot;
+  std::set<std::int64_t> snapshots;
+  for (const Placed& own : placed) snapshots.insert(ledger.draws()[own.entry].snapshot);
+  for (const auto snapshot : snapshots) {
     const RowIndex& index = keyed(ledger, ledger.identity_of(snapshot)).index;
     std::vector<bool> was_there(index.rows());
     ledger.visit_keys(snapshot, [&](RowKey key) {
@@ -193,8 +194,7 @@ std::vector<Placed> Roll::place(const Ledger& ledger, const tables::Dataset& dat
     if (snapshot.is_of_another_table()) {
       throw InputError(fmt::format(
           "{}: {} of the {} rows that were labeled in round {} of the review are not labeled now, "
-          "so "
-          "its answers seem to be of other rows, or of another label; fit into another folder",
+          "so its answers seem to be of other rows, or of another label; fit into another folder",
           table_.source_name(), snapshot.labels_lost, snapshot.labeled, entry.round));
     }
 

@@ -15,8 +15,7 @@ namespace {
 
 using Column = std::vector<double>;
 
-// Whatever a chooser says, a candidate gets this much of the weight that an even draw would give
-// it.
+// Whatever a chooser says, a candidate gets this much of its weight in an even draw.
 constexpr double least_share = 0.1;
 
 // What is no weight counts as 0, and a certain candidate as the heaviest of the others.
@@ -36,8 +35,7 @@ Column with_floor(Column worth, std::span<const Candidate> candidates) {
   return worth;
 }
 
-// New rows get twice the checks that would bring them level with the others, and at most this
-// share.
+// New rows get twice the checks that would bring them level with the others, up to a limit.
 void favour_new_rows(Column& worth, std::span<const Candidate> candidates, double earlier_checks,
                      double checks) {
   constexpr double largest_share = 0.8;

@@ -5,8 +5,9 @@
 // them. The fair payoff is 1 / (1 - q)^D. Each find was one of the named with the chance D / R, so
 // the draw multiplies the bettor's wealth by
 //
-//     (1 - q)^-D  x  product over its finds of (1 - (q / chance) D / R),   R falling by 1 with
-//     each.
+//     (1 - q)^-D  x  product over its finds of (1 - (q / chance) D / R),
+//
+// where R falls by 1 with each find.
 //
 // A find that had a higher chance costs less: it is as if only the part q of its chance were in the
 // bet. If P is right the wealth is a supermartingale, and by Ville's inequality it ever grows

@@ -97,6 +97,12 @@ void favour_as_a_sheet_would(const Pool& pool, std::vector<Candidate>& open, Ord
 
 }  // namespace
 
+double checked_recall(double recall) {
+  if (recall >= 0 && recall <= 1) return recall;
+  throw InputError(fmt::format("{}: expected a share from 0 to 1, such as 0.95, not {}",
+                               runtime::setting("recall"), recall));
+}
+
 Aim aim_in(const ledger::Ledger& ledger) {
   Aim aim;
   for (const ledger::Entry& draw : ledger.draws()) {

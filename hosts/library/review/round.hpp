@@ -12,6 +12,8 @@ struct Aim {
   double recall = 0;  // or 0 for none. With one, the goal `find` takes the road to it.
   bool operator==(const Aim&) const = default;
 };
+// Returns it, or throws InputError if it is no share.
+double checked_recall(double recall);
 // That of the ledger's last round.
 Aim aim_in(const ledger::Ledger& ledger);
 

@@ -63,15 +63,7 @@ tables::Dataset Answers::read(runtime::Engine& engine, fitting::PipelineSpec& sp
       (!folder_.empty() && fs::exists(folder_ / "records")))
     spec.data = tables::rereadable(spec.data, pool);
   if (!roll_) roll_.emplace(spec.data, pool);
-  const auto read_with_picks = [&] {
-    auto places = roll_->picked_places(*ledger_);
-    return read_rows(engine, spec, std::move(places), roll_->bytes());
-  };
-  tables::Dataset data = read_with_picks();
-  if (has_let_go_) {
-    place(data);
-    return data;
-  }
+  tables::Dataset data = read_with_picks(engine, spec);
 
   ledger::Intake intake(*ledger_, *roll_, data, spec.data, pool, notices);
   Upgrade upgrade{*ledger_, *roll_, intake, data, pool};
@@ -104,9 +96,14 @@ tables::Dataset Answers::read(runtime::Engine& engine, fitting::PipelineSpec& sp
 
   if (place(data)) return data;
   data = {};
-  data = read_with_picks();
+  data = read_with_picks(engine, spec);
   place(data);
   return data;
+}
+
+tables::Dataset Answers::read_with_picks(runtime::Engine& engine, fitting::PipelineSpec& spec) {
+  auto places = roll_->picked_places(*ledger_);
+  return read_rows(engine, spec, std::move(places), roll_->bytes());
 }
 
 bool Answers::place(const tables::Dataset& data) {
@@ -175,7 +172,6 @@ void Answers::let_go(const tables::Dataset& data) {
   copy->merge(ledger_->image());
   save();
   ledger_ = std::move(copy);
-  has_let_go_ = true;
   place(data);
 }
 

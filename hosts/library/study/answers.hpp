@@ -15,6 +15,8 @@ class Answers {
 
   // Reads the spec's rows, and takes in every answer: from its columns and sheets, and the folder.
   tables::Dataset read(runtime::Engine& engine, fitting::PipelineSpec& spec, Notices& notices);
+  // The rows alone, after that. A sample of them holds every pick.
+  tables::Dataset read_with_picks(runtime::Engine& engine, fitting::PipelineSpec& spec);
   // After the ledger has changed. False if a sample lacks some row that has an answer.
   bool place(const tables::Dataset& data);
 
@@ -31,7 +33,7 @@ class Answers {
   std::vector<std::pair<std::filesystem::path, std::string>> missing_sheets(
       const fitting::Fit& fit, runtime::ThreadPool& pool) const;
   void save();
-  // Saves, and goes on with a copy in memory that nothing more is read into.
+  // Saves, and goes on with a copy in memory.
   void let_go(const tables::Dataset& data);
 
  private:
@@ -40,7 +42,7 @@ class Answers {
                    runtime::ThreadPool& pool, Notices& notices);
 
   std::filesystem::path folder_;
-  bool is_on_disk_ = false, has_let_go_ = false;
+  bool is_on_disk_ = false;
   std::unique_ptr<ledger::Ledger> ledger_;
   std::string rounds_before_ledgers_{};
   std::optional<ledger::Roll> roll_{};

@@ -51,6 +51,16 @@ tables::Budget budget_of(const fitting::PipelineSpec& spec, double bytes_in_use)
 
 }  // namespace
 
+TableStamp::TableStamp(const tables::DataSpec& table)
+    : name_(table.source_name()),
+      file_(table.frames ? "" : table.file),
+      written_(tables::last_change(file_)) {}
+
+void TableStamp::require_unchanged() const {
+  if (tables::last_change(file_) != written_)
+    throw InputError(name_ + ": changed while it was being read; try again");
+}
+
 fitting::PipelineSpec located_spec(const runtime::Registry& registry, const Config& config,
                                    const fs::path& pipeline_file) {
   auto spec = fitting::PipelineSpec::resolve(registry, config);

@@ -6,6 +6,18 @@
 
 namespace propense::study {
 
+// When a table's file was written. Rows are matched to their keys and cells by several readings.
+class TableStamp {
+ public:
+  explicit TableStamp(const tables::DataSpec& table);
+  void require_unchanged() const;
+
+ private:
+  std::string name_;
+  std::filesystem::path file_;  // empty for a program's table
+  std::filesystem::file_time_type written_;
+};
+
 // With every file found.
 fitting::PipelineSpec located_spec(const runtime::Registry& registry, const runtime::Config& config,
                                    const std::filesystem::path& pipeline_file);

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "fitting/foreign_components.hpp"
 #include "propense/errors.hpp"
 #include "report/report.hpp"
 #include "report/summary_text.hpp"
@@ -11,194 +10,24 @@
 #include "review/second_draw.hpp"
 #include "runtime/call.hpp"
 #include "runtime/text.hpp"
-#include "runtime/yaml.hpp"
-#include "study/answers.hpp"
 #include "study/label_findings.hpp"
-#include "study/result_folder.hpp"
+#include "study/state.hpp"
 #include "study/upgrade.hpp"
-#include "tables/record_reader.hpp"
 
 namespace propense::study {
 
 namespace fs = std::filesystem;
 using Json = nlohmann::ordered_json;
 
-struct Study::State {
-  State(runtime::Engine& own_engine, fitting::PipelineSpec spec, Home own_home,
-        std::unique_ptr<FolderLock> held = nullptr)
-      : engine(own_engine),
-        stated(std::move(spec)),
-        home(std::move(own_home)),
-        lock(held || home.folder.empty()
-                 ? std::move(held)
-                 : std::make_unique<FolderLock>(home.folder, engine.pool())),
-        answers(home.folder.empty() ? "" : home.folder / "review", std::move(home.ledger)) {}
-
-  State(const State& other)
-      : engine(other.engine),
-        stated(other.stated),
-        answers(other.answers),
-        fit(other.fit),
-        findings(other.findings),
-        notices(other.notices),
-        aim(other.aim) {
-    answers.place(fit->data);
-  }
-
-  // Keeps the stored model if it is of these rows, and otherwise fits if it may.
-  bool load(const std::function<std::optional<fitting::Model>(const tables::Dataset&)>& stored,
-            bool may_fit) {
-    const fitting::Stopwatch reading;
-    fitting::PipelineSpec spec = stated;
-    tables::Dataset data = answers.read(engine, spec, notices);
-    stated.data.content = spec.data.content;
-    stated.data.settle_as(spec.data);
-    read_seconds = reading.seconds();
-    if (!answers.placed().empty()) require_the_same_file();
-    if (auto model = stored(data))
-      fit = fitting::restore(engine, spec, std::move(*model), data, answers.draws());
-    if (fit || !may_fit) return fit.has_value();
-    findings.reset();
-    if (!home.folder.empty()) fitting::rehearse_saving(engine, spec, data);
-    fit = fitting::fit(engine, spec, std::move(data), answers.draws());
-    if (fit->model.spec.data.design != spec.data.design)
-      stated.data.design = fit->model.spec.data.design;
-    return false;
-  }
-
-  // Its rows are matched to their keys by two readings.
-  void require_the_same_file() const {
-    if (written == time_of_writing()) return;
-    throw InputError(stated.data.source_name() + ": changed while it was being read; try again");
-  }
-  fs::file_time_type time_of_writing() const {
-    return stated.data.frames ? fs::file_time_type() : tables::last_change(stated.data.file);
-  }
-
-  bool has_rounds() const {
-    return std::ranges::any_of(answers.placed(),
-                               [](const auto& own) { return own.draw.is_in_order; });
-  }
-
-  double recall() { return aim.value_or(review::aim_in(answers.ledger()).recall); }
-
-  review::Pool pool() {
-    return {*fit, findings ? findings->holes : review::Holes(), answers.ledger(), answers.roll(),
-            engine.pool()};
-  }
-
-  // After the ledger has gained answers.
-  void take_in_answers() {
-    if (answers.place(fit->data)) return take_in(*fit, answers.draws());
-    // A sample must hold the checked rows as themselves, and not as standing for others.
-    fitting::Model model = fit->model;
-    fit.reset();
-    load([&](const auto&) { return model; }, true);
-  }
-
-  // The screen may have written to the ledger since this study last saved it.
-  ledger::Ledger& ledger_to_write() {
-    if (answers.ledger().resume(std::chrono::minutes(1))) take_in_answers();
-    return answers.ledger();
-  }
-
-  void keep_findings() {
-    if (findings) answers.ledger().add_findings(digest_of(fit->model), text_of(*findings));
-  }
-
-  // The further fits of the first summary serve all later ones.
-  inference::Summary summarise() {
-    const bool is_review = is_opened || has_rounds();
-    std::optional<inference::Summary> first;
-    if (!findings) {
-      findings = first.emplace(inference::summarise(engine, *fit)).findings;
-      // What reading the table gives is said anew each time, and what fitting gave is kept.
-      const auto of_method = std::span(fit->own_warnings).subspan(fit->data.warnings.size());
-      findings->warnings.insert(findings->warnings.begin(), of_method.begin(), of_method.end());
-    }
-    const bool is_as_fitted = first && !is_review && !fit->rests_on_checks();
-    const bool has_findings = is_review || inference::wants_findings(fit->model.spec);
-    if (has_findings) inference::allow_for_unreached(*fit, *findings);
-    if (is_review) review::bound_count_by_recall(*fit);
-    inference::Summary summary =
-        is_as_fitted ? std::move(*first)
-                     : inference::summarise(engine, *fit, has_findings ? findings : std::nullopt);
-    if (is_review) {
-      summary.review =
-          review::progress_of(summary, answers.ledger(), answers.placed(), rows_drawn, recall());
-      summary.review->fit_warnings = texts_of(findings->warnings);
-    }
-    summary.warnings = fit->warnings;
-    std::set<std::string> said;
-    for (const Notice& notice : summary.warnings) said.insert(notice.text());
-    for (const Notices& more : {summary.findings.doubts, findings->warnings,
-                                summary.findings.warnings, notices, of_unused_answers()}) {
-      for (const Notice& notice : more) {
-        if (said.insert(notice.text()).second) summary.warnings.push_back(notice);
-      }
-    }
-    return summary;
-  }
-
-  Notices of_unused_answers() const {
-    std::int64_t gone = 0;
-    for (const auto& [entry, draw, picks, places, is_second_look] : answers.placed()) {
-      for (std::size_t k = 0; k < picks.size(); ++k)
-        gone += places[k] == fitting::Draw::gone && fitting::is_class(picks[k]->verdict) ? 1 : 0;
-    }
-    if (gone > 0) return {Notice{"rows_gone", {{"rows", gone}}}};
-    const auto is_outside = [](const fs::path& sheet) {
-      return !is_review_folder(sheet.parent_path());
-    };
-    if (fit->checks || ((stated.data.verified + stated.data.known).empty() &&
-                        std::ranges::none_of(stated.verified_sheets, is_outside)))
-      return {};
-    return {Notice{"nothing_verified"}};
-  }
-
-  std::string pipeline_text() const {
-    fitting::PipelineSpec spec = stated;
-    spec.verified_sheets = answers.sheets(stated.verified_sheets);
-    return runtime::to_yaml(spec.to_config());
-  }
-
-  // A rerun of the folder's own pipeline.yaml has no need to write over its input.
-  bool is_rerun() const {
-    std::error_code absent;
-    return fs::equivalent(home.pipeline_file, home.folder / "pipeline.yaml", absent) &&
-           (runtime::read_file(home.pipeline_file) == pipeline_text() ||
-            (home.is_as_written && fs::exists(home.folder / "model.propense")));
-  }
-
-  ResultFolder result_folder() const {
-    std::vector<fs::path> inputs = stated.verified_sheets;
-    inputs.insert(inputs.end(), {stated.data.file, stated.positives});
-    if (!is_rerun()) inputs.push_back(home.pipeline_file);
-    return {home.folder, inputs, stated.report};
-  }
-
-  runtime::Engine& engine;
-  fitting::PipelineSpec stated;
-  Home home{};
-  std::unique_ptr<FolderLock> lock{};
-  fitting::Stopwatch total{};
-  fs::file_time_type written = time_of_writing();
-  Answers answers;
-  std::optional<fitting::Fit> fit{};
-  std::optional<inference::Findings> findings{};
-  Notices notices{};            // of the last change
-  std::optional<double> aim{};  // a recall that was asked for since the study was made
-  runtime::Config changes = runtime::Config::map();  // with which its folder was opened
-  bool is_opened = false, has_let_go = false;
-  bool is_exhausted = false;  // the last draw found no row
-  std::int64_t rows_drawn = 0;
-  double read_seconds = 0;
-};
-
 Study::Study(std::unique_ptr<State> state) : state_(std::move(state)) {}
 Study::Study(Study&&) noexcept = default;
 Study& Study::operator=(Study&&) noexcept = default;
 Study::~Study() = default;
+
+Study::State& Study::ready() const {
+  if (!state_->fit) state_->sample_again();
+  return *state_;
+}
 
 Study Study::fit(runtime::Engine& engine, fitting::PipelineSpec spec, const Home& home,
                  Notices of_settings) {
@@ -248,20 +77,20 @@ Study Study::open(runtime::Engine& engine, const fs::path& folder, const runtime
   return Study(std::move(state));
 }
 
-Study Study::copy() const { return Study(std::make_unique<State>(*state_)); }
+Study Study::copy() const { return Study(std::make_unique<State>(ready())); }
 
 Study Study::copy_into(const fs::path& folder) const {
-  return restore(state_->engine, state_->stated, state_->fit->model,
+  return restore(state_->engine, state_->stated, fitted().model,
                  {.folder = folder, .ledger = ledger_text()});
 }
 
 void Study::aim_at(double recall) {
-  if (recall > 0) review::require_countable_recall(*state_->fit);
+  if (recall > 0) review::require_countable_recall(fitted());
   state_->aim = recall;
 }
 
 std::vector<Drawn> Study::draw(const Request& request) {
-  State& state = *state_;
+  State& state = ready();
   if (request.budget > 0 && state.fit->data.facts.cost.empty()) {
     throw InputError(fmt::format("{} needs {}, the column of what checking each row costs",
                                  runtime::setting("budget"), runtime::setting("data.cost")));
@@ -292,7 +121,7 @@ std::vector<Drawn> Study::draw(const Request& request) {
                        {.goal = wanted, .count = request.rows, .budget = request.budget},
                        state.recall(), seed, state.notices);
   }
-  state.require_the_same_file();
+  state.stamp.require_unchanged();
   state.answers.place(state.fit->data);
   state.fit->draws = state.answers.draws();  // without answers, the new one changes no figure
   state.rows_drawn = request.rows;
@@ -302,7 +131,7 @@ std::vector<Drawn> Study::draw(const Request& request) {
 
 std::vector<Drawn> Study::last_drawn() const {
   std::vector<Drawn> drawn;
-  for (const ledger::Placed& round : state_->answers.placed()) {
+  for (const ledger::Placed& round : ready().answers.placed()) {
     if (state_->is_exhausted ||
         state_->answers.ledger().draws()[round.entry].origin != ledger::Origin::review)
       continue;
@@ -316,7 +145,7 @@ std::vector<Drawn> Study::last_drawn() const {
 }
 
 void Study::answer(std::span<const Reply> replies) {
-  State& state = *state_;
+  State& state = ready();
   ledger::Ledger& ledger = state.ledger_to_write();
   std::map<std::int64_t, const ledger::Pick*> pick_at;
   for (const ledger::Placed& round : state.answers.placed()) {
@@ -350,8 +179,7 @@ void Study::answer(std::span<const Reply> replies) {
 }
 
 Handover Study::let_go() {
-  State& state = *state_;
-  if (state.home.folder.empty()) throw InputError("this study is in memory, and has no folder");
+  State& state = ready();
   ledger::Ledger& ledger = state.ledger_to_write();
   if (!state.findings) state.summarise();
   state.keep_findings();
@@ -364,22 +192,22 @@ Handover Study::let_go() {
         handover.places[draw.picks[k]->key] = draw.places[k];
     }
   }
-  state.require_the_same_file();
+  state.stamp.require_unchanged();
   state.answers.let_go(state.fit->data);
   state.lock.reset();
   state.aim.reset();
   state.rows_drawn = 0;
-  state.is_opened = state.has_let_go = true;
+  state.is_opened = true;
   return handover;
 }
 
 void Study::follow(std::vector<ledger::Entry> draws) {
-  state_->answers.ledger().follow(std::move(draws));
+  ready().answers.ledger().follow(std::move(draws));
   state_->take_in_answers();
 }
 
 review::Deck Study::follow_to_deal(std::vector<ledger::Entry> draws, review::Aim aim) {
-  State& state = *state_;
+  State& state = ready();
   state.answers.ledger().follow(std::move(draws));
   state.answers.place(state.fit->data);
   take_in_to_draw(*state.fit, state.answers.draws(), name_of(aim.goal));
@@ -389,17 +217,17 @@ review::Deck Study::follow_to_deal(std::vector<ledger::Entry> draws, review::Aim
 Study Study::reopened() const {
   const State& state = *state_;
   if (!state.stated.data.frames) return open(state.engine, state.home.folder, state.changes);
-  return restore(state.engine, state.stated, state.fit->model, {state.home.folder});
+  return restore(state.engine, state.stated, fitted().model, {state.home.folder});
 }
 
 const fs::path& Study::folder() const { return state_->home.folder; }
 
-const fitting::Fit& Study::fitted() const { return *state_->fit; }
+const fitting::Fit& Study::fitted() const { return *ready().fit; }
 
-Json Study::summary() { return report::to_json(state_->summarise()); }
+Json Study::summary() { return report::to_json(ready().summarise()); }
 
 Json Study::progress() {
-  const auto summary = state_->summarise();
+  const auto summary = ready().summarise();
   Json progress = report::to_json(summary);
   progress["html"] = report::render("{{>progress}}", report::view_of(summary), report::escape_html);
   return progress;
@@ -407,20 +235,20 @@ Json Study::progress() {
 
 std::string Study::report() {
   if (!state_->stated.report) throw InputError("the pipeline says 'report: false'");
-  auto summary = state_->summarise();
+  auto summary = ready().summarise();
   const auto list = inference::list_hidden(*state_->fit, summary.warnings);
   const auto lists = report::lists_of(*state_->fit, list, state_->engine.pool());
   return report::render_report(summary, list, lists, report::Home::memory);
 }
 
 std::string Study::ledger_text() const {
-  state_->keep_findings();
+  ready().keep_findings();
   return state_->answers.text();
 }
 
 Json Study::export_to(const ExportSink& sink) {
-  Json result = export_rows(*state_->fit, state_->answers, state_->notices, sink);
-  state_->require_the_same_file();
+  Json result = export_rows(fitted(), state_->answers, state_->notices, sink);
+  state_->stamp.require_unchanged();
   return result;
 }
 
@@ -434,27 +262,21 @@ std::vector<fs::path> Study::own_files() const {
   return files;
 }
 
+void Study::save_results() {
+  ResultFolder out = ready().result_folder();
+  state_->prepare(out);
+  out.commit();
+}
+
 Json Study::save() {
-  State& state = *state_;
-  if (state.home.folder.empty()) throw InputError("this study is in memory, and has no folder");
+  State& state = ready();
+  ResultFolder out = state.result_folder();
   runtime::ThreadPool& pool = state.engine.pool();
   state.ledger_to_write();
-  const fitting::Stopwatch analysing;
-  auto summary = state.summarise();
-  ResultFolder out = state.result_folder();
-  Json result = out.prepare(summary, state.is_rerun() ? "" : state.pipeline_text(),
-                            {{"read", state.read_seconds},
-                             {"encode", state.fit->encode_seconds},
-                             {"fit", state.fit->fit_seconds},
-                             {"analysis", analysing.seconds()}},
-                            state.total, pool);
-  if (state.has_let_go) {
-    out.commit();
-    return result;
-  }
+  Json result = state.prepare(out);
   const auto sheets = state.is_opened ? state.answers.missing_sheets(*state.fit, pool)
                                       : std::vector<std::pair<fs::path, std::string>>();
-  if (!sheets.empty()) state.require_the_same_file();
+  if (!sheets.empty()) state.stamp.require_unchanged();
   if (!state.lock->is_held()) state.lock = std::make_unique<FolderLock>(state.home.folder, pool);
   pool.throw_if_cancelled();
   state.keep_findings();

@@ -83,9 +83,10 @@ class Study {
   void answer(std::span<const Reply> replies);
 
   // Commits the ledger, and lets go of it and of the folder. From then on it is told of draws and
-  // answers, and whoever calls save() holds the folder meanwhile.
+  // answers, and whoever saves its results holds the folder meanwhile.
   Handover let_go();
   void follow(std::vector<ledger::Entry> draws);
+  void save_results();
   // Far quicker, but the study is then good for nothing else.
   review::Deck follow_to_deal(std::vector<ledger::Entry> draws, review::Aim aim);
   // Of the same folder as it is now.
@@ -113,6 +114,7 @@ class Study {
  private:
   struct State;
   explicit Study(std::unique_ptr<State> state);
+  State& ready() const;  // with a fit
   std::unique_ptr<State> state_;
 };
 

@@ -16,8 +16,7 @@ typedef struct propense_screen_options {
   uint64_t size;
   int64_t port;       /* 0 picks a free one */
   const char* listen; /* an address of this machine; by default 127.0.0.1 */
-  const char*
-      origin; /* under which a proxy offers the screen, such as https://review.example.org */
+  const char* origin; /* of a proxy before the screen, such as https://review.example.org */
   const char* secret; /* by default a new random one */
 } propense_screen_options;
 
