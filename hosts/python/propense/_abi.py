@@ -22,16 +22,16 @@ _Status = c_int32
 _Node = _Archive = _Instance = _Address = c_void_p
 
 
-class _Sized(ctypes.Structure):
+class Sized(ctypes.Structure):
     """Every struct begins with its own size."""
 
     _fields_: ClassVar[Any] = (("size", c_uint64),)
 
-    def __init__(self, **members: object) -> None:
-        super().__init__(size=ctypes.sizeof(self), **members)
+    def __init__(self, *in_order: object, **members: object) -> None:
+        super().__init__(ctypes.sizeof(self), *in_order, **members)
 
 
-class Matrix(_Sized):
+class Matrix(Sized):
     _fields_ = (
         ("layout", c_int64),
         ("rows", c_int64),
@@ -44,11 +44,11 @@ class Matrix(_Sized):
     )
 
 
-class ColumnInfo(_Sized):
+class ColumnInfo(Sized):
     _fields_ = (("name", c_char_p), ("source", c_char_p), ("type", c_char_p), ("level", c_char_p))
 
 
-class FitInput(_Sized):
+class FitInput(Sized):
     _fields_ = (
         ("x", POINTER(Matrix)),
         ("target", _Address),
@@ -68,7 +68,7 @@ class FitInput(_Sized):
     )
 
 
-class ScoredRows(_Sized):
+class ScoredRows(Sized):
     _fields_ = (
         ("x", POINTER(Matrix)),
         ("p_hidden", _Address),
@@ -77,7 +77,7 @@ class ScoredRows(_Sized):
     )
 
 
-class CorrectorInput(_Sized):
+class CorrectorInput(Sized):
     _fields_ = (
         ("rows", POINTER(ScoredRows)),
         ("goal", c_char_p),
@@ -91,7 +91,7 @@ class CorrectorInput(_Sized):
     )
 
 
-class ChooserInput(_Sized):
+class ChooserInput(Sized):
     _fields_ = (
         ("x", POINTER(Matrix)),
         ("goal", c_char_p),
@@ -107,7 +107,7 @@ class ChooserInput(_Sized):
     )
 
 
-class Parameter(_Sized):
+class Parameter(Sized):
     _fields_ = (
         ("name", c_char_p),
         ("help", c_char_p),
@@ -122,7 +122,7 @@ class Parameter(_Sized):
     )
 
 
-class Value(_Sized):
+class Value(Sized):
     _fields_ = (
         ("word", c_char_p),
         ("integer", c_int64),
@@ -131,7 +131,7 @@ class Value(_Sized):
     )
 
 
-class Host(_Sized):
+class Host(Sized):
     _fields_ = (
         ("last_error", CFUNCTYPE(c_char_p)),
         ("set_error", CFUNCTYPE(None, c_char_p)),
@@ -179,7 +179,7 @@ Correct = CFUNCTYPE(_Status, _Instance, POINTER(ScoredRows), _Address)
 Choose = CFUNCTYPE(_Status, _Instance, POINTER(ChooserInput), _Address)
 
 
-class Component(_Sized):
+class Component(Sized):
     _fields_ = (
         ("kind", c_char_p),
         ("name", c_char_p),
@@ -202,11 +202,11 @@ class Component(_Sized):
     )
 
 
-class Plugin(_Sized):
+class Plugin(Sized):
     _fields_ = (("abi_version", c_uint64), ("components", POINTER(POINTER(Component))))
 
 
-class Offer(_Sized):
+class Offer(Sized):
     _fields_ = (
         ("plugin", POINTER(Plugin)),
         ("path", c_char_p),
@@ -220,7 +220,7 @@ Supplier = CFUNCTYPE(_Address, _Address, c_char_p)
 Measure = CFUNCTYPE(_Address, _Address, _Address, POINTER(c_double))
 
 
-class Metric(_Sized):
+class Metric(Sized):
     _fields_ = (
         ("name", c_char_p),
         ("meaning", c_char_p),

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ctypes
 import threading
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 from . import _abi
@@ -20,6 +20,9 @@ class HostError(RuntimeError):
     """A child or a service of the host failed. The message has its place already."""
 
 
+_WORDED = InputError, HostError  # their messages need no type or traceback to be understood
+
+
 def _raise_in(thread: int, kind: type[BaseException] | None) -> None:
     """None withdraws what that thread has not raised yet."""
     pending = None if kind is None else ctypes.py_object(kind)
@@ -28,11 +31,16 @@ def _raise_in(thread: int, kind: type[BaseException] | None) -> None:
 
 def _one_line(error: BaseException) -> str:
     text = str(error)
-    if not isinstance(error, InputError | HostError):
+    if not isinstance(error, _WORDED):
         place = traceback.extract_tb(error.__traceback__)[-1]
         text = f"{type(error).__name__}: {text} ({place.filename}, line {place.lineno})"
     # The host would spell other characters out, and the message could not be found again.
     return " ".join("".join(c if c.isprintable() else " " for c in text).split()) or repr(error)
+
+
+def _cause_in(message: str, known: Iterable[str]) -> str | None:
+    """The host puts a component's place in front of its message."""
+    return max((text for text in list(known) if text in message), key=len, default=None)
 
 
 class Calls:
@@ -56,7 +64,7 @@ class Calls:
             original = self._cause_of(str(failure))
             if original is None:
                 raise
-            if isinstance(original, InputError | HostError):
+            if isinstance(original, _WORDED):
                 raise failure from original
         else:
             return
@@ -69,8 +77,8 @@ class Calls:
 
     def traceback_of(self, message: str) -> str | None:
         """For a failure that the host reported in words, and did not raise."""
-        found = [known for known in list(self._tracebacks) if known in message]
-        return self._tracebacks[max(found, key=len)] if found else None
+        known = _cause_in(message, self._tracebacks)
+        return None if known is None else self._tracebacks[known]
 
     def interrupt(self) -> None:
         """Python handles signals in the main thread alone, and components run in others."""
@@ -111,23 +119,18 @@ class Calls:
     def keep(self, error: BaseException) -> str:
         """Returns the message by which it will be found."""
         message = _one_line(error)
-        is_handed_on = isinstance(error, InputError | HostError) and self._cause_in(message)
+        is_handed_on = isinstance(error, _WORDED) and _cause_in(message, self._raised)
         if not is_handed_on:
             self._raised[message] = error
             self._tracebacks[message] = "".join(traceback.format_exception(error))
         return message
 
-    def _cause_in(self, message: str) -> str | None:
-        return max(
-            (known for known in list(self._raised) if known in message), key=len, default=None
-        )
-
     def _cause_of(self, message: str) -> BaseException | None:
-        known = self._cause_in(message)
+        known = _cause_in(message, self._raised)
         if known is None:  # an exit or an interrupt comes back as a cancellation, with no message
             kept = list(self._raised.values())
             return next((error for error in kept if not isinstance(error, Exception)), None)
         original = self._raised[known]
-        if not isinstance(original, InputError | HostError):
+        if not isinstance(original, _WORDED):
             original.add_note(f"in {message.partition(known)[0].rstrip(': ')}")
         return original

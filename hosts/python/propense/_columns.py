@@ -54,7 +54,7 @@ def factorize(values: NDArray[Any]) -> tuple[NDArray[np.intp], NDArray[Any]]:
 
 def column_of(name: str, kind: int, rows: int, **arrays: NDArray[Any]) -> Column:
     addresses = {member: values.ctypes.data for member, values in arrays.items()}
-    column = Column(ctypes.sizeof(Column), encoded(name), kind, rows, **addresses)
+    column = Column(encoded(name), kind, rows, **addresses)
     column.borrowed = arrays
     return column
 

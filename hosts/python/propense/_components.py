@@ -5,6 +5,7 @@ With features x, hidden class y and observed label s: y(x) = P(y=1 | x), e(x) = 
 
 from __future__ import annotations
 
+import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -80,6 +81,11 @@ def names_in(names: Sequence[str], what: str) -> tuple[str, ...]:
     if isinstance(names, str):
         raise TypeError(f"{what}: expected a list of names, such as [{names!r}]")
     return tuple(names)
+
+
+def summary_of(code: object) -> str:
+    """The first paragraph of its docstring, on one line."""
+    return " ".join(inspect.cleandoc(code.__doc__ or "").partition("\n\n")[0].split())
 
 
 def parameters_of(component: Component) -> dict[str, Declared]:

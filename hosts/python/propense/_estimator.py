@@ -1,7 +1,6 @@
 from __future__ import annotations
 
 import operator
-import os
 from collections.abc import Iterable, Sequence
 from typing import Any, Self
 
@@ -18,17 +17,11 @@ from ._parameters import Parameters
 from ._report import Report
 from ._session import FilePath, Model, Scores
 from ._settings import Settings, seed_of
+from ._spelling import ROLES
 from ._study import Study
-from ._tables import (
-    as_frame,
-    column_or_values,
-    is_dask_frame,
-    numbers_per_row,
-)
+from ._tables import as_frame, column_or_values, is_dask_frame, numbers_per_row
 
 _USUAL_SAMPLE = 1_000_000  # rows of a Dask frame
-_ROLES = {"id", "verified", "verified_probability", "known", "weight", "group", "strata", "cluster"}
-_ROLES |= {"value", "cost"}
 
 
 def _require_both_classes(labeled: Floats, sample_weight: Any, X: Any) -> None:
@@ -236,7 +229,7 @@ class PUClassifier(ClassifierMixin, Parameters):  # type: ignore[misc]
         self._find_paths()
         self._components = Settings(self._session(), named=components).components
         session = self._session()
-        model = Model(session, session.run(Handle, "model_load", session.handle, os.fspath(file)))
+        model = Model(session, session.run(Handle, "model_load", session.handle, file))
         self.classes_, self._positive, _ = ZERO_AND_ONE
         self._adopt(model)
         self.pipeline = self.pipeline_
@@ -278,7 +271,7 @@ class PUClassifier(ClassifierMixin, Parameters):  # type: ignore[misc]
         """With `stored`, which an earlier call fitted to these inputs, nothing is fitted."""
         for name in ("_model", "_components", "report_"):
             self.__dict__.pop(name, None)
-        if unknown := roles.keys() - {"sample_weight", *_ROLES}:
+        if unknown := roles.keys() - {"sample_weight", *ROLES}:
             raise TypeError(f"fit() got an unexpected keyword argument {min(unknown)!r}")
         if y is None and positives is None:
             raise InputError("PUClassifier requires y to be passed, but the target y is None")
@@ -293,7 +286,7 @@ class PUClassifier(ClassifierMixin, Parameters):  # type: ignore[misc]
             raise InputError("max_rows: is for a Dask frame; a table in memory is fitted whole")
         if "verified_probability" in roles and "verified" not in roles:
             raise InputError("verified_probability needs verified")
-        for role in _ROLES & {role for role, given in roles.items() if isinstance(given, str)}:
+        for role in [role for role in ROLES if isinstance(roles.get(role), str)]:
             column_or_values(X, roles[role], role)
             keys[f"data.{role}"] = roles.pop(role)
 
@@ -344,7 +337,7 @@ class PUClassifier(ClassifierMixin, Parameters):  # type: ignore[misc]
             summary["frame"] = {name: summary[name] for name in ("rows", "labeled")}
             labels = study.scores().column("label")
             summary["rows"], summary["labeled"] = len(labels), int(labels.sum())
-        if model.has_setting("report", "true"):
+        if model.setting("report") == "true":
             try:
                 self.report_ = Report(study.text("report").as_text())
             except (InputError, RuntimeError) as error:  # the fit is worth more than its page
@@ -363,9 +356,8 @@ class PUClassifier(ClassifierMixin, Parameters):  # type: ignore[misc]
         return score_partitions(self, X, method, name, **options)
 
     def _has_known_propensities(self, X: Any) -> bool:
-        return self._propensity_column is not None and self._propensity_column in getattr(
-            X, "columns", ()
-        )
+        name = self._propensity_column
+        return name is not None and name in getattr(X, "columns", ())
 
     def _scores(self, X: Any, propensity: Any = None) -> Scores:
         X = as_frame(X)

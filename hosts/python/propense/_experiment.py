@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import tempfile
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -137,7 +136,7 @@ def run_experiment(
         planned = session.run(
             Handle, "experiment_with_metrics", session.handle, chosen.handle, metrics
         )
-        session.run(Result, "experiment_resume", planned, os.fspath(folder))
+        session.run(Result, "experiment_resume", planned, folder)
         summary = session.run(Result, "experiment_finish", planned).as_json()
         names = dict.fromkeys(["data", "labels", "method", "metric"], str)
         frame = pandas.read_csv(

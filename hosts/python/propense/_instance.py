@@ -50,6 +50,12 @@ def _per_row(values: ArrayLike, rows: int, method: str) -> Floats:
     return scores
 
 
+def _deliver(values: ArrayLike, x: Any, address: int, method: str) -> None:
+    """Writes what a method returned for the rows of the host's matrix."""
+    rows = x.contents.rows
+    _abi.array_at(address, (rows,))[:] = _per_row(values, rows, method)
+
+
 def _lend(data: Any, use: Callable[[Any], Any]) -> Any:
     """Calls use(data). Its columns are the host's, and are copied if the component kept them."""
     columns = weakref.ref(data.columns)
@@ -89,14 +95,13 @@ class Instance:
         _lend(read_input(data.contents), self._component.fit)
 
     def predict(self, output: bytes, x: Any, scores: int) -> None:
-        method, rows = _METHODS[self._component._kind, output], x.contents.rows
+        method = _METHODS[self._component._kind, output]
         values = getattr(self._component, method)(_abi.copy_of_matrix(x.contents))
-        _abi.array_at(scores, (rows,))[:] = _per_row(values, rows, method)
+        _deliver(values, x, scores, method)
 
     def out_of_sample(self, data: Any, scores: int) -> None:
-        rows = data.contents.x.contents.rows
         values = _lend(read_input(data.contents), self._component.out_of_sample)
-        _abi.array_at(scores, (rows,))[:] = _per_row(values, rows, "out_of_sample")
+        _deliver(values, data.contents.x, scores, "out_of_sample")
 
     def generate(self, given: Any, sink: int) -> None:
         rows = given.contents.x.contents.rows
@@ -118,14 +123,12 @@ class Instance:
         _lend(read_answers(data.contents), self._component.fit)
 
     def correct(self, given: Any, p_hidden: int) -> None:
-        rows = given.contents.x.contents.rows
         values = self._component.predict(read_rows(given.contents))
-        _abi.array_at(p_hidden, (rows,))[:] = _per_row(values, rows, "predict")
+        _deliver(values, given.contents.x, p_hidden, "predict")
 
     def choose(self, given: Any, weights: int) -> None:
-        rows = given.contents.x.contents.rows
         values = _lend(read_candidates(given.contents), self._component.choose)
-        _abi.array_at(weights, (rows,))[:] = _per_row(values, rows, "choose")
+        _deliver(values, given.contents.x, weights, "choose")
 
     def state(self, handle: int) -> None:
         archive = Archive(self.context, handle)

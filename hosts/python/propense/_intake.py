@@ -15,15 +15,13 @@ from ._dask import require_names, table_of_parts
 from ._library import InputError
 from ._session import Model
 from ._tables import (
-    are_names,
     as_numbers,
     column_or_values,
     is_dask_frame,
     is_frame,
-    is_named,
-    labels_of,
     names_of,
     numbered_names,
+    own_names,
     table_of,
     without,
 )
@@ -82,7 +80,7 @@ class TableIntake(BaseEstimator):  # type: ignore[misc]
         self.__dict__.pop("feature_names_in_", None)
         self._columns = names_of(X) if is_frame(X) or is_dask_frame(X) else []
         self.n_features_in_ = len(self._columns)
-        if self._columns and is_named(X):
+        if self._columns and own_names(X):
             self.feature_names_in_ = np.array(self._columns, dtype=object)
 
     def _rows_like_the_fit(self, X: Any, roles: Mapping[str, Any]) -> Table:
@@ -91,8 +89,8 @@ class TableIntake(BaseEstimator):  # type: ignore[misc]
         if not is_frame(X):
             return table_of(validate_data(self, X, reset=False, **_AS_MATRIX), self._columns, roles)
         # As on the command line, the order of named columns and any further ones do not matter.
-        names = labels_of(X)
-        if not (are_names(names) and hasattr(self, "feature_names_in_")):
+        names = own_names(X)
+        if names is None or not hasattr(self, "feature_names_in_"):
             validate_data(self, X, reset=False, skip_check_array=True)
             names = self._columns or numbered_names(X.shape[1])
         fitted = self._model.columns() if self.__sklearn_is_fitted__() else None
@@ -105,9 +103,7 @@ class TableIntake(BaseEstimator):  # type: ignore[misc]
         names = self._columns or numbered_names(self.n_features_in_)
         picked = []
         for item in [chosen] if isinstance(chosen, str) else chosen:
-            if not isinstance(item, str) and not (
-                type(item) is not bool and 0 <= item < len(names)
-            ):
+            if not isinstance(item, str) and (type(item) is bool or not 0 <= item < len(names)):
                 raise InputError(f"expected a column's name or position, not {item!r}")
             name = item if isinstance(item, str) else names[item]
             parts = [part for part in self._nested if part.startswith(f"{name}[")]

@@ -6,7 +6,6 @@ value by a hash of its encoded features.
 
 from __future__ import annotations
 
-import re
 from typing import Any
 
 import numpy as np
@@ -21,7 +20,7 @@ from ._session import Model, Session
 from ._settings import Settings
 from ._state import not_for_a_file
 from ._study import Study
-from ._tables import numbers_per_row
+from ._tables import propensities_per_row
 
 
 def _mixed(bits: NDArray[np.uint64]) -> NDArray[np.uint64]:
@@ -57,8 +56,7 @@ class RowKeys(Learner):
 
 def read_propensities(values: ArrayLike, labeled: Floats, places: Any = None) -> Floats:
     """NaN is unknown, which only an unlabeled row may be."""
-    given = np.full(len(labeled), values) if np.ndim(values) == 0 else values
-    e = numbers_per_row(given, len(labeled), "propensity")
+    e = propensities_per_row(values, len(labeled))
     odd = np.flatnonzero((e < 0) | (e > 1) | ((labeled == 1) & ~(e > 0)))
     if odd.size:
         wanted = "above 0 for a labeled row" if labeled[odd[0]] == 1 else "or NaN"
@@ -117,7 +115,7 @@ def known_stages(
     settings.update({"propensity": "none", "learner": RowKeys, "report": False})
     session = installed.with_components(settings.components)
     study = Study(session, settings.handle, table, ledger=ledger)
-    if study.model().has_setting("design", "case-control"):
+    if study.model().setting("data", "design") == "case-control":
         raise InputError("propensity: a case-control sample has none to be known")
     fitted = study.scores(corrected=False)
     keys, rows, labeled, counts = map(fitted.column, ("p_positive", "row", "label", "count"))
@@ -131,9 +129,10 @@ def known_stages(
 
 
 def check_learner(session: Session, model: Model) -> None:
-    learner = re.search(r"^learner:\s+use: (\w+)", model.description["pipeline"], re.MULTILINE)
-    described = learner and Result("catalogue", session.handle, learner[1]).as_json()
-    if not described or "needs_propensity" not in described["capabilities"]:
-        listed = session.catalogue()["components"]
-        able = [entry["name"] for entry in listed if "needs_propensity" in entry["capabilities"]]
-        raise InputError(f"propensity: the learner has no use for it; expected one of {able}")
+    if learner := model.setting("learner", "use"):
+        described = Result("catalogue", session.handle, learner).as_json()
+        if "needs_propensity" in described["capabilities"]:
+            return
+    listed = session.catalogue()["components"]
+    able = [entry["name"] for entry in listed if "needs_propensity" in entry["capabilities"]]
+    raise InputError(f"propensity: the learner has no use for it; expected one of {able}")

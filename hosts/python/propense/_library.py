@@ -15,7 +15,7 @@ import numpy as np
 from _propense_command import install_prefix
 from numpy.typing import NDArray
 
-from ._abi import BAD_INPUT, OK, array_at
+from ._abi import BAD_INPUT, OK, Sized, array_at
 
 Floats = NDArray[np.float64]
 
@@ -43,9 +43,8 @@ class PropenseWarning(UserWarning):
 NUMBERS, BOOLEANS, DATES, INTEGERS, CATEGORIES, TEXTS = range(6)
 
 
-class Column(ctypes.Structure):
+class Column(Sized):
     _fields_ = (
-        ("size", ctypes.c_uint64),
         ("name", ctypes.c_char_p),
         ("type", ctypes.c_int64),
         ("rows", ctypes.c_int64),
@@ -56,17 +55,6 @@ class Column(ctypes.Structure):
         ("text_count", ctypes.c_int64),
         ("texts", ctypes.c_void_p),
         ("text_sizes", ctypes.c_void_p),
-    )
-
-
-class StudyOptions(ctypes.Structure):
-    _fields_ = (
-        ("size", ctypes.c_uint64),
-        ("table", ctypes.c_void_p),
-        ("positives", ctypes.c_void_p),
-        ("model", ctypes.c_void_p),
-        ("folder", ctypes.c_char_p),
-        ("ledger", ctypes.c_char_p),
     )
 
 
@@ -85,8 +73,8 @@ def encoded(text: str) -> bytes:
 def as_c(argument: object) -> object:
     if isinstance(argument, Handle):
         return argument.pointer
-    if isinstance(argument, str):
-        return encoded(argument)
+    if isinstance(argument, str | os.PathLike):
+        return encoded(os.fspath(argument))
     if isinstance(argument, list):
         return (ctypes.c_char_p * (len(argument) + 1))(*map(encoded, argument))
     if isinstance(argument, np.ndarray):
@@ -100,16 +88,19 @@ def invoke(function: str, *arguments: object) -> Any:
     return getattr(_library, "propense_" + function)(*map(as_c, arguments))
 
 
+def error_of(status: int, message: bytes) -> Exception:
+    return (InputError if status == BAD_INPUT else RuntimeError)(message.decode(errors="replace"))
+
+
 def call(function: str, *arguments: object, borrows: Sequence[object] = ()) -> None:
     """Of a function that returns a status."""
     status = invoke(function, *arguments)
     if status == OK:
         return
-    message = invoke("error").decode(errors="replace")
     for handle in (*arguments, *borrows):
         if isinstance(handle, Handle) and handle.failures:
             raise handle.failures.pop()
-    raise (InputError if status == BAD_INPUT else RuntimeError)(message)
+    raise error_of(status, invoke("error"))
 
 
 def _release(pointer: ctypes.c_void_p, process: int) -> None:

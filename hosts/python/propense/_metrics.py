@@ -11,6 +11,7 @@ from typing import Any
 
 from . import _abi
 from ._calls import Calls
+from ._components import summary_of
 from ._library import Floats, InputError, invoke
 
 _COLUMNS = ("y", "s", "p_positive", "p_hidden", "propensity", "true_propensity", "weight")
@@ -101,10 +102,9 @@ class Metric:
                 return ctypes.addressof(text)
             return None
 
-        summary = inspect.cleandoc(self._inner.__doc__ or "").partition("\n\n")[0]
         return _abi.Metric(
             name=name.encode(),
-            meaning=" ".join(summary.split()).encode(),
+            meaning=summary_of(self._inner).encode(),
             revision=revision.encode(),
             higher_is_better=bool(self.higher_is_better),
             needs_classes=self._takes("y"),

@@ -14,6 +14,7 @@ from ._paths import RelativePaths
 from ._plugin import PythonComponents
 from ._session import FilePath, Session, folders_in
 from ._settings import Settings, Source
+from ._spelling import OF_COLUMNS, OF_THE_DATA
 
 _SECTIONS = ("propensity__", "learner__", "data__", "review__")
 
@@ -111,22 +112,9 @@ class Parameters(TableIntake):
         settings = Settings(self._session(), self._source(), self.components)
         lacking = {"report": False, **stages}
         settings.update({key: value for key, value in lacking.items() if not settings.has(key)})
-        own = {
-            "method": self.method,
-            "seed": keys["seed"],
-            "report": self.report,
-            "data.prevalence": self.prevalence,
-            "data.label_frequency": self.label_frequency,
-            "data.design": self.design,
-            "data.by": self._column_names(self.by),
-            "data.text": self._column_names(self.text),
-            "data.ignore": self._column_names(self.ignore),
-            "data.show": self._column_names(self.show),
-            "data.keep": self._column_names(self.keep),
-            "data.label_per": self.label_per,
-            "data.class_features": self._column_names(self.class_features),
-            "data.propensity_features": self._column_names(self.propensity_features),
-        }
+        own = {"method": self.method, "seed": keys["seed"], "report": self.report}
+        own |= {f"data.{name}": getattr(self, name) for name in OF_THE_DATA}
+        own |= {f"data.{name}": self._column_names(getattr(self, name)) for name in OF_COLUMNS}
         given = {key: value for key, value in own.items() if value is not None}
         settings.update({**given, **(self.settings or {})})
         settings.update({key: value for key, value in keys.items() if key != "seed"})

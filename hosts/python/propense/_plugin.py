@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ctypes
 import functools
-import inspect
 import itertools
 import json
 import os
@@ -22,6 +21,7 @@ from ._components import (
     Trainable,
     names_in,
     parameters_of,
+    summary_of,
 )
 from ._context import Context
 from ._entry_points import entry_of
@@ -72,9 +72,8 @@ def _capabilities_of(component: Component) -> list[str]:
     """Those that it declares, and one for each optional method that it defines."""
     found = list(names_in(component.capabilities, f"{type(component).__name__}.capabilities"))
     for base, name in ((Trainable, "out_of_sample"), (PropensityEstimator, "class_posterior")):
-        if isinstance(component, base) and getattr(type(component), name) is not getattr(
-            base, name
-        ):
+        inherited = getattr(base, name)
+        if isinstance(component, base) and getattr(type(component), name) is not inherited:
             found.append(name)
     return list(dict.fromkeys(found))
 
@@ -152,11 +151,10 @@ class Plugins:
             _described(key, declared, getattr(prototype, key))
             for key, declared in parameters_of(prototype).items()
         ]
-        summary = inspect.cleandoc(prototype.__doc__ or "").partition("\n\n")[0]
         component = _abi.Component(
             kind=prototype._kind.encode(),
             name=name.encode(),
-            summary=" ".join(summary.split()).encode(),
+            summary=summary_of(prototype).encode(),
             assumption=prototype.assumption.encode(),
             citation=prototype.citation.encode(),
             capabilities=_abi.text_list(_capabilities_of(prototype)),

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import copy
-import operator
 import os
 import sys
 from typing import Any, Self
@@ -150,14 +149,13 @@ class Review:
         The counts then allow for the errors of the first answers.
         """
         self._require_no_screen()
-        counts = {"rows": rows, "second_look": second_look, "seed": seed}
-        given = {key: operator.index(count) for key, count in counts.items() if count is not None}
-        spent = {} if budget is None else {"budget": float(budget)}
         if recall is None:
             recall = self.summary.get("review", {}).get("recall", {}).get("target") or 0
         if goal is None:
             goal = "find" if recall else "estimate"
-        drawn = self._study.draw(goal=goal, recall=float(recall), **given, **spent)
+        drawn = self._study.draw(
+            rows=rows, budget=budget, second_look=second_look, goal=goal, recall=recall, seed=seed
+        )
         self._catch_up()
         withheld = drawn.as_json()["withheld"]
         return _sheet_of(self._inputs[1], drawn.column("row"), drawn.column("key"), withheld)
@@ -184,14 +182,14 @@ class Review:
         progress: dict[str, Any] = self.summary.get("review", {})
         return progress
 
-    def export(self, file: str | os.PathLike[str] | None = None) -> Any:
+    def export(self, file: FilePath | None = None) -> Any:
         """The table for analysis: every row, with `labeled`, its `answer` and `corrected`.
 
         A survey mean or regression of `corrected` is valid for the true class, as one of `p_hidden`
         is not. It is a frame if `X` is one, and else a dict of columns. With a `file`, it is
         written there as CSV, in constant memory, and nothing is returned.
         """
-        result = self._study.export(None if file is None else os.fspath(file))
+        result = self._study.export(file)
         warn(result.as_json()["notices"])
         return exported(result, self._inputs[1]) if file is None else None
 
@@ -215,10 +213,8 @@ class Review:
         too. This review takes them in when the screen is closed.
         """
         self._require_no_screen()
-        file = None if criteria is None else os.fspath(criteria)
-        given = {"criteria": file, "goal": goal, "recall": recall, "hold": hold, "seed": seed}
-        settings = {key: value for key, value in given.items() if value is not None}
-        session, desk = self._study.desk(os.path.abspath(folder), **settings)
+        settings = {"criteria": criteria, "goal": goal, "recall": recall, "hold": hold}
+        session, desk = self._study.desk(os.path.abspath(folder), seed=seed, **settings)
         self._screen = Screen(session, desk, port, (listen, origin, secret), self._take_ledger)
         return self._screen
 
@@ -285,8 +281,7 @@ class Review:
             raise InputError("the review is on a screen; close that first")
 
     def _take_ledger(self, ledger: str) -> None:
-        estimator, X, y, fit_params = self._inputs
-        self._start(estimator, X, y, fit_params, self.estimator_, ledger, restores=True)
+        self._start(*self._inputs, self.estimator_, ledger, restores=True)
 
     def _catch_up(self) -> None:
         said = self.summary["notices"]

@@ -13,7 +13,7 @@ from sklearn.utils.metadata_routing import MetadataRequest
 from ._labels import classes_of
 from ._library import Floats, InputError, Result
 from ._pipelines import predict_propensity
-from ._tables import column_or_values, numbers_per_row
+from ._tables import column_or_values, numbers_per_row, propensities_per_row
 
 Metric = Literal["accuracy", "precision", "recall", "f1", "roc_auc", "neg_brier_score"]
 _OF_SCORES = ("roc_auc", "neg_brier_score")
@@ -44,9 +44,7 @@ def propensities_from(source: Any, X: Any, rows: int) -> Floats:
         values = source.predict_propensity(X)
     else:
         values = source(X) if callable(source) else column_or_values(X, source, "propensity")
-    return numbers_per_row(
-        np.full(rows, values) if np.ndim(values) == 0 else values, rows, "propensity"
-    )
+    return propensities_per_row(values, rows)
 
 
 @dataclass(frozen=True)
@@ -158,7 +156,8 @@ def _being_scored(y_true: object) -> tuple[Any, Any]:
     """The estimator and the rows, on which e depends.
 
     TunedThresholdClassifierCV takes only `_score_func` from a scorer, and calls it with the labels
-    and the predictions. So nothing but its own variables has the rows.
+    and the predictions. So nothing but its own variables has the rows. Metadata routing could
+    bring them, but only if the user turned it on and passed `X` a second time.
     """
     frame = inspect.currentframe()
     while frame := frame and frame.f_back:

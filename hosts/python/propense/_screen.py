@@ -12,14 +12,13 @@ from typing import Self
 
 from _propense_command import install_prefix
 
-from ._abi import BAD_INPUT, OK
-from ._library import Handle, InputError, Result, call, encoded
+from ._abi import OK, Sized
+from ._library import Handle, Result, call, encoded, error_of
 from ._session import Session
 
 
-class _Options(ctypes.Structure):
+class _Options(Sized):
     _fields_ = (
-        ("size", ctypes.c_uint64),
         ("port", ctypes.c_int64),
         ("listen", ctypes.c_char_p),
         ("origin", ctypes.c_char_p),
@@ -58,15 +57,11 @@ class Screen:
         take_ledger: Callable[[str], None],
     ) -> None:
         given = (None if text is None else encoded(text) for text in texts)
-        options, pointer = _Options(ctypes.sizeof(_Options), port, *given), ctypes.c_void_p()
-        web = _web()
-        status = web.propense_screen_open(
-            desk.pointer, ctypes.byref(options), ctypes.byref(pointer)
-        )
+        options, pointer, web = _Options(port, *given), ctypes.c_void_p(), _web()
+        status = web.propense_screen_open(desk.pointer, *map(ctypes.byref, (options, pointer)))
         if status != OK:
             desk.release()
-            message = web.propense_screen_error().decode(errors="replace")
-            raise (InputError if status == BAD_INPUT else RuntimeError)(message)
+            raise error_of(status, web.propense_screen_error())
         self.url: str = web.propense_screen_address(pointer).decode()
         self._session, self._desk, self._take_ledger = session, desk, take_ledger
         self._end = weakref.finalize(self, _end, pointer, desk)

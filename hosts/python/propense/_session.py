@@ -5,11 +5,9 @@ from __future__ import annotations
 import copy
 import ctypes
 import functools
-import json
 import os
-import re
 import threading
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future, wait
 from contextlib import nullcontext
 from typing import Any, ClassVar, NamedTuple, TypeVar
@@ -47,10 +45,6 @@ def _thread_count(n_jobs: int | None) -> int:
 
 def folders_in(plugin_dirs: FilePath | Iterable[FilePath]) -> list[FilePath]:
     return [plugin_dirs] if isinstance(plugin_dirs, str | os.PathLike) else list(plugin_dirs)
-
-
-def settings_of(keys: Mapping[str, object]) -> Handle:
-    return Handle("settings_new", None, json.dumps(keys))
 
 
 class Session:
@@ -171,9 +165,12 @@ class Model:
     def __getstate__(self) -> dict[str, object]:
         return {**self.__dict__, "_loaded": None}
 
-    def has_setting(self, key: str, value: str) -> bool:
-        """At any depth of its resolved pipeline."""
-        return bool(re.search(rf"\b{key}: {value}\b", self.description["pipeline"]))
+    def setting(self, *path: str) -> str:
+        """Of its resolved pipeline, in YAML. It is empty if there is none."""
+        yaml: str = self.description["pipeline"]
+        for key in path:
+            yaml = Result("settings_yaml", Handle("settings_new", None, yaml), key).as_text()
+        return yaml.strip()
 
     def columns(self) -> Fitted:
         names = self.description["columns"] or ()
@@ -190,12 +187,12 @@ class Model:
     def save(self, session: Session, file: FilePath) -> None:
         handle, before = self.handle(session), is_writing_a_file.set(True)
         try:
-            call("model_save", handle, os.fspath(file))
+            call("model_save", handle, file)
         finally:
             is_writing_a_file.reset(before)
 
     def predict(self, session: Session, table: Table, reasons: int = 0) -> Result:
-        settings = settings_of({"reasons": reasons}) if reasons else None
+        settings = Handle("settings_new", None, f"reasons: {reasons}") if reasons else None
         run = session.run_briefly if table.has_few_rows and not reasons else session.run
         result = run(Result, "predict", self.handle(session), settings, table, None)
         warn(result.as_json()["notices"])

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -56,7 +55,7 @@ class Settings:
         elif isinstance(source, str) and "\n" in source:
             self.handle = Handle("settings_new", None, source)
         else:
-            self.handle = Handle("settings_new", os.fspath(source), None)
+            self.handle = Handle("settings_new", source, None)
 
     def has(self, key: str) -> bool:
         """At the top level."""

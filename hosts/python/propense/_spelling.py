@@ -1,30 +1,19 @@
-"""How the library's messages name a setting: as the argument that sets it here."""
+"""The arguments that set keys of the pipeline, by which the library's messages then name those."""
 
 from __future__ import annotations
 
 import ctypes
 
-_OF_DATA = (
-    "prevalence label_frequency design by text class_features propensity_features id truth "
-    "verified verified_probability known weight group strata cluster positives value cost "
-    "ignore show keep label_per"
-)
+# Each sets the key of its name under `data`.
+OF_THE_DATA = ("prevalence", "label_frequency", "design", "label_per")
+OF_COLUMNS = ("by", "text", "ignore", "show", "keep", "class_features", "propensity_features")
+_OF_THE_STUDY = ("id", "weight", "group", "strata", "cluster", "value", "cost")
+ROLES = (*_OF_THE_STUDY, "verified", "verified_probability", "known")
+
+_OF_A_DRAW = ("rows", "goal", "recall", "budget", "second_look")
 _ARGUMENTS = {
-    **{f"data.{name}": name for name in _OF_DATA.split()},
-    **{
-        name: name
-        for name in (
-            "method",
-            "labels",
-            "report",
-            "max_rows",
-            "rows",
-            "goal",
-            "recall",
-            "budget",
-            "second_look",
-        )
-    },
+    **{f"data.{name}": name for name in (*OF_THE_DATA, *OF_COLUMNS, *ROLES, "truth", "positives")},
+    **{name: name for name in ("method", "labels", "report", "max_rows", *_OF_A_DRAW)},
     "data.label": "y",
     "data.positive": "pos_label",
     "propensity_model": "propensity",
@@ -35,7 +24,7 @@ _ARGUMENTS = {
 
 def spelled(key: str, value: str) -> str:
     is_bare = value.lstrip("-").replace(".", "", 1).isdecimal()
-    shown = value if is_bare else {"true": "True", "false": "False"}.get(value, f"'{value}'")
+    shown = value if is_bare else {"true": "True", "false": "False"}.get(value, repr(value))
     if key in _ARGUMENTS:
         return f"{_ARGUMENTS[key]}={shown if value else ''}"
     return f"settings={{'{key}': {shown if value else '...'}}}"

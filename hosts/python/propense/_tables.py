@@ -62,17 +62,10 @@ def numbered_names(count: int) -> list[str]:
     return [f"column{j + 1}" for j in range(count)]
 
 
-def is_named(frame: Any) -> bool:
-    return are_names(labels_of(frame))
-
-
-def labels_of(frame: Any) -> list[Any]:
-    columns = frame.columns
-    return columns if isinstance(columns, list) else list(columns.tolist())
-
-
-def are_names(labels: Sequence[Any]) -> bool:
-    return all(issubclass(kind, str) for kind in set(map(type, labels)))
+def own_names(frame: Any) -> list[str] | None:
+    """None unless all its labels are texts."""
+    labels = frame.columns if isinstance(frame.columns, list) else frame.columns.tolist()
+    return labels if all(issubclass(kind, str) for kind in set(map(type, labels))) else None
 
 
 def as_numbers(frame: Any, width: int, fitted: Fitted) -> Any:
@@ -94,7 +87,7 @@ def _c_names(names: tuple[str, ...]) -> object:
 
 
 def names_of(frame: Any) -> list[str]:
-    return list(frame.columns) if is_named(frame) else numbered_names(len(frame.columns))
+    return own_names(frame) or numbered_names(len(frame.columns))
 
 
 def shown_columns(
@@ -144,6 +137,12 @@ def numbers_per_row(values: Any, rows: int, name: str) -> Floats:
         return np.ascontiguousarray(cells, np.float64)
     except ValueError as error:
         raise InputError(f"{name}: {error}") from error
+
+
+def propensities_per_row(values: Any, rows: int) -> Floats:
+    """One number may stand for all."""
+    spread = np.full(rows, values) if np.ndim(values) == 0 else values
+    return numbers_per_row(spread, rows, "propensity")
 
 
 def write_frame(frame: Any, file: Path) -> dict[str, Any]:
