@@ -49,9 +49,30 @@ def test_an_export_leaves_out_ignored_columns_and_keeps_types(patients):
 
 
 @pytest.mark.parametrize("library", [pd, pl])
-def test_an_export_blanks_what_the_fit_took_for_missing(patients, library):
+def test_sheets_and_exports_leave_out_just_the_withheld_columns(patients, library):
     X, s, y = patients
-    X = library.DataFrame({"age": np.where(np.arange(len(X)) < 3, -99, X.age)})
+    chart = np.where(np.arange(len(X)) % 5 == 0, y, np.nan)
+    X = library.DataFrame({"age": X.age, "age[old]": X.dose, "Chart": chart})
+    model = PUClassifier("elkan_noto", ignore=["age[old]"], settings={"data.verified": "chart"})
+    review, _ = reviewed(model, X, np.asarray(s), y)
+    for shown in review.draw(5), review.export():
+        assert {*shown.columns} & {*X.columns} == {"age"}
+
+
+def test_a_column_that_is_ignored_by_its_position_is_left_out(patients):
+    X, s, y = patients
+    X = pd.DataFrame({"s": s, 0: X.age, 1: X.dose})
+    review, _ = reviewed(PUClassifier("elkan_noto", ignore=[1]), X, "s", y)
+    for shown in review.draw(5), review.export():
+        assert {*shown.columns} & {0, 1} == {0}
+
+
+@pytest.mark.parametrize(
+    ("library", "name"), [(pd, "age"), (pl, "age"), (pd, 0), (pd, "self"), (pl, "^age$")]
+)
+def test_an_export_blanks_what_the_fit_took_for_missing(patients, library, name):
+    X, s, y = patients
+    X = library.DataFrame({name: np.where(np.arange(len(X)) < 3, -99, X.age)})
     model = PUClassifier(report=False, settings={"data.missing": [-99]})
-    age = reviewed(model, X, np.asarray(s), y)[0].export()["age"].to_numpy()
+    age = reviewed(model, X, np.asarray(s), y)[0].export()[name].to_numpy()
     assert list(np.flatnonzero(np.isnan(age))) == [0, 1, 2]

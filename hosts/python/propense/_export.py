@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,7 @@ def _cells(result: Result, name: str) -> Any:
     return np.where(cells == "", np.array(None), cells) if cells.dtype == object else cells
 
 
-def exported(result: Result, X: Any) -> Any:
+def exported(result: Result, X: Any, numbered: Mapping[Any, str]) -> Any:
     """A frame keeps its own columns, with their types, even behind the steps of a Pipeline."""
     described = result.as_json()
     is_polars = is_of("polars", "DataFrame", X)
@@ -39,15 +40,15 @@ def exported(result: Result, X: Any) -> Any:
     added = library.DataFrame(columns, **({} if is_polars or not is_own else {"index": X.index}))
     if not is_own:
         return added
-    renamed, shown = shown_columns(X, described["withheld"], _RESULTS)
-    new = [name for name in columns if name not in shown]
-    own = X.rename(renamed).select(shown) if is_polars else X.rename(columns=renamed)[shown]
+    own = shown_columns(X, described["withheld"], _RESULTS, numbered)
+    added = added[[name for name in columns if name not in own.columns]]
     # A cell that the fit took for missing, such as -999, must not enter a regression.
-    for name in set(shown) & set(described["columns"]) - set(columns):
-        cells = result.column(name)
+    read = {*described["columns"]} - {*columns}
+    for label in [label for label in own.columns if numbered.get(label, label) in read]:
+        cells = result.column(numbered.get(label, label))
         blank = cells == "" if cells.dtype == object else np.isnan(cells)
         if blank.any() and is_polars:
-            own = own.with_columns(library.when(library.Series(~blank)).then(library.col(name)))
+            own = own.with_columns(library.when(library.Series(~blank)).then(own[label]))
         elif blank.any():
-            own = own.assign(**{name: own[name].mask(blank)})
-    return own.hstack(added.select(new)) if is_polars else library.concat([own, added[new]], axis=1)
+            own[label] = own[label].mask(blank)
+    return own.hstack(added) if is_polars else library.concat([own, added], axis=1)

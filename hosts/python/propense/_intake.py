@@ -35,6 +35,7 @@ class TableIntake(BaseEstimator):  # type: ignore[misc]
     feature_names_in_: NDArray[np.object_]
     _columns: list[str]  # the names that the model knows its columns by, if it has any
     _nested: Sequence[str] = ()  # the columns that vectors and records became
+    _numbered: Mapping[Any, str] = {}  # the names of a frame's columns, if it had none of its own
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_model")
@@ -80,8 +81,11 @@ class TableIntake(BaseEstimator):  # type: ignore[misc]
         self.__dict__.pop("feature_names_in_", None)
         self._columns = names_of(X) if is_frame(X) or is_dask_frame(X) else []
         self.n_features_in_ = len(self._columns)
+        self._numbered = {}
         if self._columns and own_names(X):
             self.feature_names_in_ = np.array(self._columns, dtype=object)
+        elif self._columns:
+            self._numbered = dict(zip(X.columns, self._columns))
 
     def _rows_like_the_fit(self, X: Any, roles: Mapping[str, Any]) -> Table:
         if is_dask_frame(X):

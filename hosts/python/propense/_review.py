@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 import os
 import sys
+from collections.abc import Mapping
 from typing import Any, Self
 
 import numpy as np
@@ -14,7 +15,7 @@ from sklearn.base import clone
 from ._columns import Table, is_of
 from ._dask import is_dask_series, rows_at
 from ._export import exported
-from ._library import InputError, warn
+from ._library import InputError, Result, warn
 from ._pipelines import last_step, predict_hidden, refuse_to_collect, steps_of
 from ._screen import Screen
 from ._session import FilePath
@@ -37,20 +38,20 @@ def _own_copy(given: Any) -> Any:
     return given if is_dask_frame(given) or is_dask_series(given) else copy.deepcopy(given)
 
 
-def _sheet_of(X: Any, rows: Any, keys: Any, withheld: list[str]) -> Any:
+def _sheet_of(X: Any, drawn: Result, numbered: Mapping[Any, str]) -> Any:
+    rows, withheld = drawn.column("row"), drawn.as_json()["withheld"]
     blanks = {name: np.full(len(rows), None) for name in _SHEET}
-    sheet = {**blanks, "row": rows, "key": keys}
+    sheet = {**blanks, "row": rows, "key": drawn.column("key")}
     if not is_frame(X) and not is_dask_frame(X):
         return sheet
-    renamed, shown = shown_columns(X, withheld, _SHEET)
-    columns = [*_SHEET, *shown]
     if not is_of("polars", "DataFrame", X):
         picked = rows_at(X, rows) if is_dask_frame(X) else X.iloc[rows]
-        return picked.rename(columns=renamed).assign(**sheet)[columns]
+        own = shown_columns(picked, withheld, _SHEET, numbered)
+        return own.assign(**sheet)[[*_SHEET, *own.columns]]
     polars = sys.modules["polars"]
     types = {**dict.fromkeys(_SHEET, polars.String), "row": polars.Int64}
-    own = [polars.Series(name, cells.tolist(), types[name]) for name, cells in sheet.items()]
-    return X[rows].rename(renamed).with_columns(own).select(columns)
+    first = polars.DataFrame({name: cells.tolist() for name, cells in sheet.items()}, types)
+    return first.hstack(shown_columns(X[rows], withheld, _SHEET, numbered))
 
 
 def _last(model: Any) -> Any:
@@ -157,8 +158,7 @@ class Review:
             rows=rows, budget=budget, second_look=second_look, goal=goal, recall=recall, seed=seed
         )
         self._catch_up()
-        withheld = drawn.as_json()["withheld"]
-        return _sheet_of(self._inputs[1], drawn.column("row"), drawn.column("key"), withheld)
+        return _sheet_of(self._inputs[1], drawn, _last(self.estimator_)._numbered)
 
     def answer(self, sheet: Any) -> dict[str, Any]:
         """Take in a sheet's `verified`: yes, no or unsure. A blank changes nothing.
@@ -191,7 +191,8 @@ class Review:
         """
         result = self._study.export(file)
         warn(result.as_json()["notices"])
-        return exported(result, self._inputs[1]) if file is None else None
+        numbered = _last(self.estimator_)._numbered
+        return exported(result, self._inputs[1], numbered) if file is None else None
 
     def serve(
         self,

@@ -91,18 +91,25 @@ def names_of(frame: Any) -> list[str]:
 
 
 def shown_columns(
-    frame: Any, withheld: Sequence[str], taken: Sequence[str]
-) -> tuple[dict[str, str], list[Any]]:
-    """New names for the columns whose own are `taken`; and those not `withheld`, by these names."""
-    renamed = {}
-    for name in set(frame.columns) & set(taken):
-        renamed[name] = f"{name}_in_table"
-        while renamed[name] in frame.columns:
-            renamed[name] += "_in_table"
+    frame: Any, withheld: Sequence[str], taken: Sequence[str], numbered: Mapping[Any, str]
+) -> Any:
+    """Less those that are `withheld`. A column whose name is `taken` gets another.
+
+    `numbered` has the library's names for labels that are no names.
+    """
+    names = {label: numbered.get(label, str(label)).strip().casefold() for label in frame.columns}
+    hidden = {name.strip().casefold() for name in withheld}
     # A column of vectors or records is known to the library by its parts, such as "a[0]".
-    hidden = {*withheld, *(name.partition("[")[0] for name in withheld)}
-    shown = (name for name, own in zip(frame.columns, names_of(frame)) if own not in hidden)
-    return renamed, [renamed.get(name, name) for name in shown]
+    parts = hidden - {*names.values()}
+    hidden |= {part[:end] for part in parts for end, letter in enumerate(part) if letter == "["}
+    shown = {label: label for label, name in names.items() if name not in hidden}
+    for label in shown.keys() & taken:
+        while shown[label] in names:
+            shown[label] += "_in_table"
+    if is_of("polars", "DataFrame", frame):
+        # Its select() would take a name such as "^a$" for a pattern.
+        return type(frame)([frame[label].alias(new) for label, new in shown.items()])
+    return frame[list(shown)].rename(columns=shown)
 
 
 def column_or_values(x: Any, given: Any, role: str) -> Any:

@@ -2,7 +2,12 @@
 
 # The columns of `own` that may be shown, after those of `added`, which keep their names.
 beside <- function(added, own, withheld) {
-  own <- own[!tolower(names(own)) %in% tolower(c(withheld, sub("\\[.*", "", withheld)))]
+  # A column that is a matrix is known to the library by its parts, such as "a[0]".
+  parts <- setdiff(tolower(withheld), tolower(names(own)))
+  is_withheld <- function(name) {
+    name %in% tolower(withheld) || any(startsWith(parts, paste0(name, "[")))
+  }
+  own <- own[!vapply(tolower(names(own)), is_withheld, NA)]
   for (j in which(names(own) %in% names(added))) {
     name <- names(own)[[j]]
     while (name %in% c(names(added), names(own))) name <- paste0(name, "_in_table")

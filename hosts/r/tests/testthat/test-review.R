@@ -64,6 +64,15 @@ test_that("an export keeps factors, drops what is missing or private, and tames 
   expect_identical(written$answer_in_table[[1]], "'=1+1")
 })
 
+test_that("a sheet leaves out an ignored matrix, and no column that is only named alike", {
+  rows <- people
+  rows[["age[old]"]] <- rows$age - 1
+  rows[["pair[x]"]] <- cbind(rows$age, rows$bmi)
+  ignored <- c("chart", "age[old]", "pair[x][0]", "pair[x][1]")
+  sheet <- draw(quick(rows, id = "id", ignore = ignored), 5)
+  expect_identical(intersect(names(rows), names(sheet)), c("id", features, "diagnosed"))
+})
+
 test_that("estimates and errors are those of survey::twophase on a plain second phase", {
   set.seed(3)
   rows <- example_survey(4000)[c("sex", "chart", "diagnosed")]
