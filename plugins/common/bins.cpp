@@ -6,6 +6,7 @@
 #include <string>
 #include <utility>
 
+#include "common/columns.hpp"
 #include "propense/numerics/search.hpp"
 
 namespace propense::common {
@@ -15,25 +16,15 @@ constexpr std::size_t quantile_rows = 20'000;
 
 // The columns that are not all zero, ascending. Codes are stored densely, so a very wide sparse
 // matrix keeps only as many of its fullest columns as leave memory in proportion to its entries.
-std::vector<std::size_t> affordable_columns(const Context& context, const Features& x) {
-  std::vector<std::size_t> filled(x.columns());
-  for (std::size_t i = 0; i < x.rows(); ++i) {
-    x.for_each_entry(i, [&](std::size_t j, double value) { filled[j] += value != 0 ? 1 : 0; });
-  }
-  std::vector<std::size_t> columns;
-  for (std::size_t j = 0; j < filled.size(); ++j) {
-    if (filled[j] > 0) columns.push_back(j);
-  }
+arma::uvec affordable_columns(const Context& context, const Features& x) {
+  const arma::vec filled = filled_rows(x);
   const std::size_t bytes = std::max<std::size_t>(std::size_t{1} << 25, 16 * x.entries());
   const std::size_t limit = bytes / std::max<std::size_t>(x.rows(), 1);
-  if (columns.size() > limit) {
+  if (const arma::uword used = arma::accu(filled > 0); used > limit) {
     context.warn("splits only on the " + std::to_string(limit) + " fullest of " +
-                 std::to_string(columns.size()) + " sparse columns, to save time and memory");
-    std::ranges::stable_sort(columns, [&](auto a, auto b) { return filled[a] > filled[b]; });
-    columns.resize(limit);
-    std::ranges::sort(columns);
+                 std::to_string(used) + " sparse columns, to save time and memory");
   }
-  return columns;
+  return fullest_columns(filled, limit);
 }
 
 // Midpoints between neighbouring values: all of them if they are few, else those at quantiles.
@@ -87,7 +78,7 @@ void Bins::fit(const Context& context, const Features& x) {
 }
 
 void Bins::find_cuts(const Context& context, const Features& x) {
-  const std::vector<std::size_t> candidates = affordable_columns(context, x);
+  const arma::uvec candidates = affordable_columns(context, x);
   std::vector<std::int64_t> position(x.columns(), -1);
   for (std::size_t k = 0; k < candidates.size(); ++k) position[candidates[k]] = k;
 

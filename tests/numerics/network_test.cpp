@@ -1,5 +1,6 @@
 #include "posteriors/mlp/network.hpp"
 
+#include "propense/numerics/probability.hpp"
 #include "support/catch.hpp"
 #include "support/samples.hpp"
 
@@ -32,8 +33,9 @@ TEST_CASE("the network's gradient matches finite differences") {
     }
     return loss;
   };
-  arma::vec gradient;
-  CHECK(network.loss(theta, x, target, weight, gradient) == Approx(loss_at(0, 0)).epsilon(1e-12));
+  const arma::vec gradient = network.gradient(theta, x, [&](arma::vec& z) {
+    CHECK(numerics::log_loss_and_slopes(z, target, weight) == Approx(loss_at(0, 0)).epsilon(1e-12));
+  });
   for (arma::uword j = 0; j < theta.n_elem; ++j) {
     const double slope = (loss_at(j, 1e-5) - loss_at(j, -1e-5)) / 2e-5;
     CHECK(gradient[j] == Approx(slope).epsilon(0).margin(1e-7));

@@ -1,6 +1,7 @@
 // Bayesian logistic regression of the answers on the log odds of the method's p_hidden and h, and
 // on the columns. The normal prior is centred on the method's own score, so that a few answers move
 // it a little. Several widths of the columns' prior are weighed by their evidence.
+#include "common/columns.hpp"
 #include "regression.hpp"
 
 namespace propense {
@@ -11,13 +12,8 @@ constexpr double score_deviation = 0.7;
 
 // As many as can be afforded: the fullest, which the answers have no say in. Ascending.
 arma::uvec affordable_columns(const Features& x) {
-  arma::uvec filled(x.columns(), arma::fill::zeros);
-  for (arma::uword i = 0; i < x.rows(); ++i)
-    x.for_each_entry(i, [&](arma::uword j, double value) { filled[j] += value != 0 ? 1 : 0; });
-  const arma::uvec used = arma::find(filled);
-  const arma::uvec fullest = used(arma::stable_sort_index(filled(used), "descend"));
   const auto affordable = static_cast<arma::uword>(std::sqrt(2e7 / static_cast<double>(x.rows())));
-  return arma::sort(fullest.head(std::min({used.n_elem, arma::uword{200}, affordable})));
+  return common::fullest_columns(common::filled_rows(x), std::min<arma::uword>(200, affordable));
 }
 
 class LogisticCorrection final : public Corrector {

@@ -1,27 +1,12 @@
 // A propensity of no simple form: the positives are binned by their distance from their mean, and
 // each bin draws its own chance.
 #include "../constant/label_frequency.hpp"
+#include "common/columns.hpp"
 #include "propense/numerics/distances.hpp"
 #include "propense/plugin.hpp"
 
 namespace propense {
 namespace {
-
-arma::rowvec distances_from_positives(const FitInput& data) {
-  arma::vec centre(data.x.columns(), arma::fill::zeros);
-  for (arma::uword i = 0; i < data.x.rows(); ++i) {
-    data.x.for_each_entry(i, [&](auto j, double value) { centre[j] += data.target[i] * value; });
-  }
-  centre /= arma::accu(data.target);
-
-  // |x - c|^2 = |c|^2 + x . (x - 2c), which needs only the entries that are stored.
-  arma::rowvec squares(data.x.rows(), arma::fill::value(arma::dot(centre, centre)));
-  for (arma::uword i = 0; i < data.x.rows(); ++i) {
-    data.x.for_each_entry(
-        i, [&](auto j, double value) { squares[i] += value * (value - 2 * centre[j]); });
-  }
-  return arma::sqrt(arma::clamp(squares, 0, arma::datum::inf));
-}
 
 class Arbitrary final : public LabelGenerator {
  public:
@@ -41,7 +26,9 @@ class Arbitrary final : public LabelGenerator {
   arma::vec propensity(const FitInput& data) override {
     if (low_ > high_) throw InputError("low is above high");
     const arma::uvec positives = labelers::positives_of(data);
-    const arma::mat distances = distances_from_positives(data);
+    const arma::vec mean = common::column_means(data.x.select_rows(positives));
+    const arma::mat distances =
+        arma::sqrt(numerics::squared_distances_to(context(), data.x, mean)).t();
     Random random = context().random("bins");
     const arma::mat centres = numerics::kmeans(context(), distances.cols(positives), bins_, random);
 

@@ -62,11 +62,7 @@ class Logistic final : public LabelPosterior {
   // columns of R are the rows in as many dimensions as there are rows, and their slopes are R a.
   void start_in_row_space(const FitInput& data) {
     const arma::uvec rows = arma::find(data.weight);
-    arma::mat samples(data.x.columns(), rows.n_elem);
-    for (arma::uword i = 0; i < rows.n_elem; ++i) {
-      double* const sample = samples.colptr(i);
-      data.x.for_each_entry(rows[i], [&](arma::uword j, double value) { sample[j] = value; });
-    }
+    const arma::mat samples = data.x.select_rows(rows).samples(0, rows.n_elem);
     arma::mat gram = samples.t() * samples;
     gram.diag() *= 1 + 1e-11;
     const arma::mat factor = numerics::cholesky_with_ridge(gram);

@@ -1,7 +1,7 @@
 #include "network.hpp"
 
 #include "propense/errors.hpp"
-#include "propense/numerics/probability.hpp"
+#include "propense/numerics/kernels.hpp"
 
 namespace propense::mlp {
 
@@ -64,14 +64,6 @@ arma::vec Network::forward(const arma::vec& theta, const Features& x,
 arma::vec Network::log_odds(const arma::vec& theta, const Features& x) const {
   std::vector<Features> inputs;
   return forward(theta, x, inputs);
-}
-
-double Network::loss(const arma::vec& theta, const Features& x, const arma::vec& target,
-                     const arma::vec& weight, arma::vec& gradient) const {
-  double total = 0;
-  gradient = this->gradient(
-      theta, x, [&](arma::vec& z) { total = numerics::log_loss_and_slopes(z, target, weight); });
-  return total;
 }
 
 arma::vec Network::gradient(const arma::vec& theta, const Features& x,

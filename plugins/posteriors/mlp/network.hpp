@@ -24,9 +24,6 @@ class Network {
   arma::vec initial(Random random, const arma::uvec& column_order) const;
 
   arma::vec log_odds(const arma::vec& theta, const Features& x) const;
-  // Returns the summed log loss, and writes its gradient.
-  double loss(const arma::vec& theta, const Features& x, const arma::vec& target,
-              const arma::vec& weight, arma::vec& gradient) const;
 
   // Replaces the log odds by a loss's derivatives in them.
   using Differentiate = std::function<void(arma::vec& z)>;

@@ -1,5 +1,7 @@
 #include "likeness.hpp"
 
+#include "common/columns.hpp"
+
 namespace propense::stack {
 
 bool Likeness::suits(const Features& x) {
@@ -39,19 +41,16 @@ arma::vec Likeness::mean_of(const Features& x, const arma::vec& weight) const {
 void Likeness::fit(const FitInput& data) {
   constexpr arma::uword neighbours = 10;
   const Features& x = data.x;
-  arma::vec filled(x.columns());
-  for (arma::uword i = 0; i < x.rows(); ++i)
-    x.for_each_entry(i, [&](arma::uword j, double value) { filled[j] += value > 0 ? 1 : 0; });
   // The power offsets the pairs of common words, which would outweigh a rare word.
-  rarity_ = arma::pow(1 + arma::log((x.rows() + 1.0) / (filled + 1)), 1.3);
+  rarity_ = arma::pow(1 + arma::log((x.rows() + 1.0) / (common::filled_rows(x) + 1)), 1.3);
 
   // Common words are better evidence than the chance words of very few documents, so what all rows
   // share is taken off only as the known ones grow in number.
   const arma::vec of_seeds = data.weight % data.target;
   const auto seeds = static_cast<double>(arma::accu(of_seeds > 0));
   const arma::vec known = mean_of(x, of_seeds);
-  const arma::vec common = seeds / (seeds + 5) * mean_of(x, data.weight);
-  direction_ = known - common;
+  const arma::vec shared = seeds / (seeds + 5) * mean_of(x, data.weight);
+  direction_ = known - shared;
 
   const arma::uvec unlabeled = arma::find(data.target == 0 && data.weight > 0);
   const arma::vec first = (*this)(x)(unlabeled);
@@ -59,7 +58,7 @@ void Likeness::fit(const FitInput& data) {
   arma::vec is_near(x.rows());
   is_near(unlabeled(arma::find(first >= falling[std::min(neighbours, first.n_elem) - 1]))).ones();
   const double feedback = std::min(seeds / 2, 2.0);
-  direction_ = (seeds * known + feedback * mean_of(x, is_near)) / (seeds + feedback) - common;
+  direction_ = (seeds * known + feedback * mean_of(x, is_near)) / (seeds + feedback) - shared;
   direction_ /= arma::stddev(arma::vec((*this)(x)(unlabeled))) + 1e-9;
 }
 

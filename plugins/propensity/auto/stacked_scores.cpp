@@ -4,7 +4,6 @@
 #include <bit>
 #include <functional>
 #include <numeric>
-#include <set>
 
 #include "common/shape_limits.hpp"
 #include "linear_terms.hpp"
@@ -74,10 +73,7 @@ arma::uword rows_for_smooth_models(const FitInput& data) {
 
 arma::uword labeled_cases(const FitInput& data) {
   const arma::uvec rows = arma::find(data.target > 0);
-  if (data.group.is_empty()) return rows.n_elem;
-  std::set<std::int64_t> cases;
-  for (const arma::uword row : rows) cases.insert(data.group[row]);
-  return cases.size();
+  return data.group.is_empty() ? rows.n_elem : arma::unique(data.group(rows)).eval().n_elem;
 }
 
 // A smooth model ends at the same fit wherever it starts, so each fold goes on from the last. That

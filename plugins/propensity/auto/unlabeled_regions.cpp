@@ -3,17 +3,6 @@
 #include "propense/numerics/label_gaps.hpp"
 
 namespace propense::stack {
-namespace {
-
-arma::vec values_of(const Features& x, arma::uword column) {
-  const Features one = x.select_columns(arma::uvec{column});
-  arma::vec values(x.rows());
-  for (arma::uword i = 0; i < x.rows(); ++i)
-    one.for_each_entry(i, [&](arma::uword /*j*/, double value) { values[i] = value; });
-  return values;
-}
-
-}  // namespace
 
 void UnlabeledRegions::find(const FitInput& data) {
   constexpr double largest = std::numeric_limits<double>::max();  // a saved state is finite
@@ -21,7 +10,7 @@ void UnlabeledRegions::find(const FitInput& data) {
   std::vector<numerics::LabeledValue> rows(data.x.rows());
   for (const arma::uword column : data.propensity_columns) {
     if (arma::any(data.class_columns == column)) continue;
-    const arma::vec values = values_of(data.x, column);
+    const arma::vec values = data.x.select_columns({column}).dense();
     for (arma::uword i = 0; i < rows.size(); ++i)
       rows[i] = {values[i], data.weight[i] * data.target[i], data.weight[i]};
     for (const auto& gap : numerics::label_gaps(rows, data.propensity_columns.n_elem)) {
@@ -37,7 +26,7 @@ arma::uvec UnlabeledRegions::hold(const Features& x) const {
   arma::uvec is_inside(x.rows());
   for (arma::uword k = 0; k < columns_.n_elem; ++k) {
     if (columns_[k] >= x.columns()) throw InputError("the columns are not those of the fit");
-    const arma::vec values = values_of(x, columns_[k]);
+    const arma::vec values = x.select_columns({columns_[k]}).dense();
     is_inside(arma::find(values > lows_[k] && values < highs_[k])).ones();
   }
   return is_inside;

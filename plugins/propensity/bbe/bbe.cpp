@@ -4,13 +4,13 @@
 // With few labeled rows the best bin is wide and takes in negatives, so c comes out low. Every row
 // is scored out of sample here, where the paper holds out one part.
 #include "best_bin.hpp"
+#include "one_frequency.hpp"
 #include "propense/numerics/subsets.hpp"
-#include "propense/plugin.hpp"
 
 namespace propense {
 namespace {
 
-class BestBin final : public PropensityEstimator {
+class BestBin final : public OneFrequency {
  public:
   void declare(Declaration& about) override {
     about.name("bbe", "Best Bin Estimation: one label frequency, from the top-scored rows.");
@@ -28,22 +28,8 @@ class BestBin final : public PropensityEstimator {
         .at_least(0);
   }
 
-  void fit(const FitInput& data) override {
-    c_ = data.label_frequency ? *data.label_frequency : estimate(data);
-    context().report("label_frequency", c_);
-  }
-
-  arma::vec propensity(const Features& x) const override {
-    return arma::vec(x.rows(), arma::fill::value(c_));
-  }
-
-  void state(Archive& archive) override {
-    archive("label_frequency", c_);
-    archive.require(c_ > 0 && c_ <= 1, "the label frequency is not a probability");
-  }
-
  private:
-  double estimate(const FitInput& data) {
+  double label_frequency(const FitInput& data) override {
     const arma::vec scores = numerics::held_out_scores(h_, data);
     const auto tails = numerics::upper_tails(scores, data.target, data.weight);
     const double share = bbe::least_tail_ratio(tails, delta_, gamma_);
@@ -57,7 +43,6 @@ class BestBin final : public PropensityEstimator {
   Child<LabelPosterior> h_;
   double delta_ = 0.1;
   double gamma_ = 0.01;
-  double c_ = 0;
 };
 
 }  // namespace

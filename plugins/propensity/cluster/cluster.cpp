@@ -15,6 +15,7 @@
 
 #include "../bbe/best_bin.hpp"
 #include "alphamax.hpp"
+#include "common/columns.hpp"
 #include "propense/numerics/distances.hpp"
 #include "propense/numerics/subsets.hpp"
 #include "propense/plugin.hpp"
@@ -43,13 +44,6 @@ double silhouette(const arma::mat& distances, const arma::uvec& cluster_of, uwor
     total += (b - a) / std::max(a, b);
   }
   return total / cluster_of.n_elem;
-}
-
-arma::vec mean_of(const Features& x) {
-  arma::vec sum(x.columns());
-  for (uword i = 0; i < x.rows(); ++i)
-    x.for_each_entry(i, [&](uword j, double value) { sum[j] += value; });
-  return sum / x.rows();
 }
 
 class Cluster final : public PropensityEstimator {
@@ -137,7 +131,7 @@ class Cluster final : public PropensityEstimator {
   arma::mat choose_centres(const FitInput& labeled) const {
     const Features samples = sample_of(labeled, most_clustered);
     const bool is_given = clusters_.word.empty();
-    if (is_given && clusters_.count == 1) return mean_of(samples);
+    if (is_given && clusters_.count == 1) return common::column_means(samples);
     arma::mat centres =
         is_given ? partition(labeled, samples, clusters_.count) : best_partition(labeled, samples);
     if (!centres.is_empty()) return centres;
@@ -146,7 +140,7 @@ class Cluster final : public PropensityEstimator {
         is_given ? std::to_string(clusters_.count) : "2 or more", min_labeled_);
     if (is_given) throw InputError(problem + "; lower clusters or min_labeled");
     context().warn(problem + ", so all rows share one propensity");
-    return mean_of(samples);
+    return common::column_means(samples);
   }
 
   arma::mat best_partition(const FitInput& labeled, const Features& samples) const {

@@ -5,11 +5,11 @@
 //
 // As in the authors' code, a is found to about 0.03 and cannot exceed 7/8. Unlike theirs, ours uses
 // at most `max_rows` rows each of P and U.
+#include "../bbe/one_frequency.hpp"
 #include "hull.hpp"
 #include "propense/numerics/distances.hpp"
 #include "propense/numerics/kernels.hpp"
 #include "propense/numerics/subsets.hpp"
-#include "propense/plugin.hpp"
 
 namespace propense::km {
 namespace {
@@ -55,7 +55,7 @@ double discrepancy(const arma::mat& kernel, const Samples& samples) {
   return std::sqrt(std::max(0.0, arma::dot(difference, kernel * difference)));
 }
 
-class KernelMeans final : public PropensityEstimator {
+class KernelMeans final : public OneFrequency {
  public:
   void declare(Declaration& about) override {
     about.name("km", "One label frequency, from distances between kernel means.");
@@ -79,22 +79,8 @@ class KernelMeans final : public PropensityEstimator {
         .at_least(2);
   }
 
-  void fit(const FitInput& data) override {
-    c_ = data.label_frequency ? *data.label_frequency : estimate(data);
-    context().report("label_frequency", c_);
-  }
-
-  arma::vec propensity(const Features& x) const override {
-    return arma::vec(x.rows(), arma::fill::value(c_));
-  }
-
-  void state(Archive& archive) override {
-    archive("label_frequency", c_);
-    archive.require(c_ > 0 && c_ <= 1, "the label frequency is not a probability");
-  }
-
  private:
-  double estimate(const FitInput& data) const {
+  double label_frequency(const FitInput& data) override {
     const arma::vec labeled = data.weight % data.target;
     const arma::vec unlabeled = data.weight - labeled;
     if (!arma::any(labeled) || !arma::any(unlabeled)) {
@@ -180,7 +166,6 @@ class KernelMeans final : public PropensityEstimator {
   std::string threshold_ = "km2";
   std::optional<double> width_;
   std::int64_t max_rows_ = 1000;
-  double c_ = 0;
 };
 
 }  // namespace

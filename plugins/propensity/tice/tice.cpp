@@ -9,9 +9,9 @@
 #include <array>
 #include <map>
 
+#include "../bbe/one_frequency.hpp"
 #include "cells.hpp"
 #include "propense/numerics/subsets.hpp"
-#include "propense/plugin.hpp"
 
 namespace propense::tice {
 namespace {
@@ -166,7 +166,7 @@ class Search {
   std::multimap<Priority, Node, std::greater<>> queue_;
 };
 
-class Tice final : public PropensityEstimator {
+class Tice final : public OneFrequency {
  public:
   void declare(Declaration& about) override {
     about.name("tice", "TIcE: a lower bound on one label frequency, from decision trees.");
@@ -191,32 +191,16 @@ class Tice final : public PropensityEstimator {
         .at_least(1);
   }
 
-  void fit(const FitInput& data) override {
-    c_ = data.label_frequency ? *data.label_frequency : lower_bound(data);
-    context().report("label_frequency", c_);
-  }
-
-  arma::vec propensity(const Features& x) const override {
-    return arma::vec(x.rows(), arma::fill::value(c_));
-  }
-
-  void state(Archive& archive) override {
-    archive("label_frequency", c_);
-    archive.require(c_ >= 0 && c_ <= 1, "the label frequency is not a probability");
-  }
-
  private:
   arma::uvec assign_folds(const FitInput& data) const {
-    if (assignment_ == "stratified") {
-      return context().folds(data, folds_);
-    }
+    if (assignment_ == "stratified") return context().folds(data, folds_);
     arma::uvec fold_of(data.x.rows());
     uword position = 0;
     for (const uword i : arma::uvec(arma::find(data.weight))) fold_of[i] = position++ % folds_;
     return fold_of;
   }
 
-  double lower_bound(const FitInput& data) const {
+  double label_frequency(const FitInput& data) override {
     const uword rows = arma::accu(data.weight > 0);
     if (rows < static_cast<uword>(folds_)) {
       throw InputError(std::to_string(rows) + " rows are too few for " + std::to_string(folds_) +
@@ -258,7 +242,6 @@ class Tice final : public PropensityEstimator {
   std::string assignment_ = "stratified";
   std::int64_t passes_ = 2;
   Limits limits_;
-  double c_ = 0;
 };
 
 }  // namespace
