@@ -60,16 +60,21 @@ void Instance::call(const Body& into_plugin) const {
   if (status != PROPENSE_OK) fail<std::runtime_error>(host().last_error());
 }
 
+// Calls use(the plugin's functions, x or a dense copy of it) as one task.
 template <class Use>
 void Instance::with_usable_layout(const propense_matrix& x, const Use& use) const {
-  if (x.layout == PROPENSE_DENSE || can(PROPENSE_CAN_SPARSE_INPUT)) return use(x);
+  propense_matrix usable = widened(x);
   Matrix copy;
-  try {
-    copy = dense_copy(x);
-  } catch (const InputError& error) {
-    fail<InputError>(std::string("takes no sparse input, and ") + error.what());
+  if (usable.layout != PROPENSE_DENSE && !can(PROPENSE_CAN_SPARSE_INPUT)) {
+    try {
+      copy = dense_copy(usable);
+    } catch (const InputError& error) {
+      fail<InputError>(std::string("takes no sparse input, and ") + error.what());
+    }
+    usable = copy.view();
   }
-  use(copy.view());
+  call([&] { return use(spec_->component->functions, &usable); });
+  task_.finish();
 }
 
 Instance::Instance(Engine& engine, std::shared_ptr<const Spec> spec, std::uint64_t seed)
@@ -167,10 +172,7 @@ void Instance::fit_to(const propense_matrix& x, const std::int64_t* group,
   results_.clear();
   groups_.assign(group, group + (group != nullptr ? x.rows : 0));
   warnings_.clear();
-  with_usable_layout(widened(x), [&](const propense_matrix& usable) {
-    call([&] { return into_plugin(spec_->component->functions, &usable); });
-  });
-  task_.finish();
+  with_usable_layout(x, into_plugin);
   columns_ = x.columns;
 }
 
@@ -206,11 +208,7 @@ void Instance::score(const propense_matrix& x, const Score& into_plugin) const {
   if (x.columns != columns_) {
     fail<InputError>(fmt::format("was fitted on {} columns, but given {}", columns_, x.columns));
   }
-  if (x.rows == 0) return;
-  with_usable_layout(widened(x), [&](const propense_matrix& usable) {
-    call([&] { return into_plugin(spec_->component->functions, &usable); });
-  });
-  task_.finish();
+  if (x.rows > 0) with_usable_layout(x, into_plugin);
 }
 
 void Instance::predict(const char* output, const propense_matrix& x, double* scores) const {
@@ -253,12 +251,11 @@ std::vector<double> Instance::correct(const propense_scored_rows& rows) const {
 
 std::vector<double> Instance::choose(const propense_chooser_input& input) {
   std::vector<double> weights(input.x->rows, unwritten);
-  with_usable_layout(*input.x, [&](const propense_matrix& x) {
+  with_usable_layout(*input.x, [&](auto& plugin, auto* x) {
     propense_chooser_input usable = input;
-    usable.x = &x;
-    call([&] { return spec_->component->functions.choose(object_, &usable, weights.data()); });
+    usable.x = x;
+    return plugin.choose(object_, &usable, weights.data());
   });
-  task_.finish();
   return weights;
 }
 
@@ -271,22 +268,20 @@ void Instance::out_of_sample(const propense_fit_input& input, double* scores) co
     fail<std::runtime_error>(
         "was asked for out-of-sample scores of rows that it was not fitted on");
   }
-  with_usable_layout(widened(*input.x), [&](const propense_matrix& x) {
-    checked.x = &x;
-    call([&] { return spec_->component->functions.out_of_sample(object_, &checked, scores); });
+  with_usable_layout(*input.x, [&](auto& plugin, auto* x) {
+    checked.x = x;
+    return plugin.out_of_sample(object_, &checked, scores);
   });
-  task_.finish();
   check_probabilities(scores, input.x->rows, "out-of-sample");
 }
 
 Products Instance::generate(const propense_fit_input& input) {
   propense_fit_input checked = admitted(input);
   propense_sink sink;
-  with_usable_layout(*input.x, [&](const propense_matrix& x) {
-    checked.x = &x;
-    call([&] { return spec_->component->functions.generate(object_, &checked, &sink); });
+  with_usable_layout(*input.x, [&](auto& plugin, auto* x) {
+    checked.x = x;
+    return plugin.generate(object_, &checked, &sink);
   });
-  task_.finish();
   const auto product = [&](const char* name) -> const Matrix& {
     const auto found = sink.products.find(name);
     if (found == sink.products.end()) fail<std::runtime_error>(fmt::format("gave no {}", name));

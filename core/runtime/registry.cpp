@@ -1,5 +1,4 @@
 #include "runtime/registry.hpp"
-#include "runtime/blas.hpp"
 
 #include <fmt/format.h>
 
@@ -7,6 +6,7 @@
 #include <set>
 
 #include "propense/errors.hpp"
+#include "runtime/blas.hpp"
 #include "runtime/files.hpp"
 #include "runtime/library.hpp"
 #include "runtime/text.hpp"

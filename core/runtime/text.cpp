@@ -1,6 +1,7 @@
 #include "runtime/text.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -73,12 +74,7 @@ std::string_view trimmed(std::string_view text) {
 }
 
 std::string joined(std::span<const std::string> items, std::string_view separator) {
-  std::string text;
-  for (const auto& item : items) {
-    if (&item != items.data()) text += separator;
-    text += item;
-  }
-  return text;
+  return fmt::format("{}", fmt::join(items, separator));
 }
 
 std::size_t ascii_length(std::string_view bytes) {

@@ -1,5 +1,4 @@
 #include "runtime/yaml.hpp"
-#include "runtime/decoder.hpp"
 
 #include <fmt/format.h>
 #include <yaml-cpp/emitter.h>
@@ -14,6 +13,7 @@
 #include <utility>
 
 #include "propense/errors.hpp"
+#include "runtime/decoder.hpp"
 #include "runtime/files.hpp"
 #include "runtime/text.hpp"
 
