@@ -275,7 +275,9 @@ def test_pythons_review_opens_the_screen_and_takes_its_answers(tmp_path):
     assert revived.summary["review"]["checked"] == 30
     with pytest.raises(InputError, match="secret"):
         revived.serve(tmp_path / "kept", secret="short")
-    revived.serve(tmp_path / "kept").close()
+    criteria = tmp_path / "\N{FILE FOLDER}.txt"
+    criteria.write_text("Adults only.")
+    revived.serve(tmp_path / "kept", criteria=criteria).close()
 
 
 class Largest(Chooser):
