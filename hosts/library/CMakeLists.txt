@@ -17,7 +17,7 @@ target_link_libraries(propense_desk PRIVATE Boost::headers)
 target_link_libraries(propense_tables PRIVATE
   Boost::headers FastFloat::fast_float ZLIB::ZLIB ${PROPENSE_UTF8PROC})
 
-target_compile_options(propense_statistics PRIVATE -O3)  # to vectorise the sums of its regressions
+target_compile_options(propense_statistics PRIVATE -O3)  # to vectorise its sums and histograms
 
 target_include_directories(propense_report SYSTEM PRIVATE ${PROPENSE_MUSTACHE_INCLUDE})
 # Templates, style sheets and scripts are compiled in, so that a page needs no file beside the library.

@@ -165,6 +165,8 @@ int main(void) {
   REFUSED(propense_predict(NULL, NULL, whole, NULL, next_result()), "null");
   REFUSED(propense_inspect(session, NULL, whole, NULL), "null");
   REFUSED(propense_inspect(session, NULL, NULL, next_result()), "data.file");
+  const double halves[] = {0.5, 0.5}, signs[] = {1, -1};
+  REFUSED(propense_judge(2, halves, signs, halves, NULL, 0.01, next_result()), "labels: expected");
   propense_column careless = {.name = "z", .rows = rows};
   REFUSED(propense_table_add(whole, &careless), "size");
   careless.size = sizeof careless;

@@ -12,11 +12,12 @@
 #include <functional>
 #include <map>
 
+#include "fitting/label_generator.hpp"
 #include "inference/findings.hpp"
 #include "propense/random.hpp"
 #include "runtime/yaml.hpp"
 #include "statistics/metrics.hpp"
-#include "statistics/regression.hpp"
+#include "statistics/odds.hpp"
 
 namespace {
 

@@ -10,7 +10,7 @@
 #include "statistics/intervals.hpp"
 #include "statistics/metrics.hpp"
 #include "statistics/order.hpp"
-#include "statistics/regression.hpp"
+#include "statistics/rank.hpp"
 #include "support/catch.hpp"
 #include "support/samples.hpp"
 #include "truth.hpp"
@@ -28,19 +28,16 @@ TEST_CASE("tail probabilities and intervals match the tables") {
   CHECK(high == Approx(0.404150).margin(1e-6));
 }
 
-TEST_CASE("an information matrix solves its system, and drops a term that others explain") {
-  statistics::Information information(4);
+TEST_CASE("the rank leaves out columns that others explain, whatever their units") {
   // More rows than one block holds, in units that differ by a factor of a million.
-  for (int i = 0; i < 100; ++i) {
-    information.add(Column{1e-6, 0, 0, 1e-6}, 0.01, 0.01);
-    information.add(Column{1e-6, 0, 1, 1e-6}, 0.03);
+  auto x = runtime::Matrix::dense(200, 4);
+  for (int i = 0; i < x.rows; ++i) {
+    const double z = i % 2;
+    std::ranges::copy(Column{1e-6 * z, 0, 1 - z, i == 199 ? 1e-6 : 0}, x.values.begin() + 4 * i);
   }
-  information.factor();
-  CHECK(information.rank() == 2);
-  // But for those units, what is left is [[4, 3], [3, 3]], with the score [1, 0].
-  const Column step = information.step();
-  CHECK(max_difference({1e-6 * (step[0] + step[3]), step[1], step[2]}, {1, 0, -1}) < 1e-12);
-  CHECK(information.statistic() == Approx(1));
+  CHECK(statistics::rank_of(x, runtime::all_rows(3)) == 1);
+  CHECK(statistics::rank_of(x, runtime::all_rows(4)) == 2);
+  CHECK(statistics::rank_of(x, std::vector<std::int64_t>{1}) == 0);
 }
 
 TEST_CASE("the likelihood-ratio test counts only slopes that can be told apart") {

@@ -1,5 +1,7 @@
 """Fitting and scoring on a local cluster of two worker processes."""
 
+import html
+import json
 import os
 import pickle
 
@@ -65,6 +67,17 @@ def test_a_sample_gives_the_fit_to_all_rows(table, method):
     hidden = model.summary_["hidden_positives"]
     assert hidden == pytest.approx(model.prevalence_ * len(table) - table["s"].sum())
     assert np.abs(scores_of(model, table) - scores_of(whole, table)).mean(axis=0).max() < 0.02
+
+
+def test_the_page_of_a_sample_lists_each_row_with_its_own_cells(table):
+    model = PUClassifier("elkan_noto", report=True)
+    model.fit(spread(table.drop(columns="y")), "s", max_rows=24_000)
+
+    after = html.unescape(model.report_.html).split('"list":', 1)[1]
+    listed = {name: cells for name, *cells in json.JSONDecoder().raw_decode(after)[0]["columns"]}
+    rows = np.array(listed["row"], dtype=int) - 1
+    assert len(rows) >= 100
+    assert_allclose(np.array(listed["b"], dtype=float), table["b"][rows])
 
 
 def test_the_kept_rows_count_for_no_more_evidence_than_they_are(table):

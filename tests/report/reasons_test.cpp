@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "propense/random.hpp"
-#include "statistics/regression.hpp"
+#include "statistics/odds.hpp"
 #include "support/catch.hpp"
 #include "support/program.hpp"
 

@@ -7,38 +7,35 @@
 
 using namespace propense;
 
-struct propense_desk : api::Handle {
-  std::shared_ptr<api::Shared> shared;  // first, to outlive the desk
+struct propense_desk : api::InSession {
   std::unique_ptr<desk::Desk> desk;
 };
 
 propense_status propense_desk_open(const propense_session* session, const char* folder,
                                    const propense_settings* settings, propense_desk** desk) {
-  return api::make(session, desk, [&](runtime::Engine& engine, propense_desk& made) {
+  return api::make(session, desk, [&](propense_desk& made) {
     runtime::Config changes = api::stated(settings).config;
     const auto own = desk::Settings::take_from(changes);
-    made.shared = session->shared;
     made.desk = std::make_unique<desk::Desk>(
-        study::Study::open(engine, api::text_of(folder), changes), engine.pool(), own);
+        study::Study::open(session->engine(), api::text_of(folder), changes), session->pool(), own);
   });
 }
 
 propense_status propense_desk_of_study(propense_study* study, const char* folder,
                                        const propense_settings* settings, propense_desk** desk) {
-  return api::make(study, desk, [&](runtime::Engine& engine, propense_desk& made) {
+  return api::make(study, desk, [&](propense_desk& made) {
     runtime::Config given = api::stated(settings).config;
     given.expect_keys("", desk::Settings::keys);
     const auto own = desk::Settings::take_from(given);
     if (api::text_of(folder).empty())
       throw InputError("expected a folder in which to keep the answers");
-    made.shared = study->shared;
-    made.desk = std::make_unique<desk::Desk>(study->study->copy_into(folder), engine.pool(), own);
+    made.desk = std::make_unique<desk::Desk>(study->study->copy_into(folder), study->pool(), own);
   });
 }
 
 propense_status propense_desk_ask(const propense_desk* desk, const char* name, const char* json,
                                   size_t size, propense_result** result) {
-  return api::make(desk, result, [&](runtime::Engine& /*engine*/, propense_result& made) {
+  return api::make(desk, result, [&](propense_result& made) {
     const auto request =
         api::Json::parse(std::string_view(&api::given(json), size), nullptr, false);
     made.set_json(desk->desk->ask(api::text_of(name), request));
@@ -47,7 +44,7 @@ propense_status propense_desk_ask(const propense_desk* desk, const char* name, c
 
 propense_status propense_desk_file(const propense_desk* desk, const char* name,
                                    propense_result** result) {
-  return api::make(desk, result, [&](runtime::Engine& /*engine*/, propense_result& made) {
+  return api::make(desk, result, [&](propense_result& made) {
     const std::string file = api::text_of(name);
     if (file == "ledger") {
       made.text = desk->desk->ledger_text();
@@ -67,5 +64,5 @@ propense_status propense_desk_file(const propense_desk* desk, const char* name,
 }
 
 propense_status propense_desk_close(propense_desk* desk) {
-  return api::guard(desk, [&](runtime::Engine& /*engine*/) { desk->desk->close(); });
+  return api::guard(desk, [&] { desk->desk->close(); });
 }

@@ -7,7 +7,7 @@ using namespace propense;
 
 propense_status propense_estimate(const propense_model* model, const propense_settings* settings,
                                   const propense_table* table, propense_result** result) {
-  return api::make(model, result, [&](runtime::Engine& engine, propense_result& made) {
+  return api::make(model, result, [&](propense_result& made) {
     const fitting::Model& own = model->model;
     auto spec = api::scoring_spec(own, api::stated(settings), table);
     spec.truth.clear();
@@ -20,22 +20,21 @@ propense_status propense_estimate(const propense_model* model, const propense_se
     std::vector<double> counts;
     double labeled = 0;
     std::set<std::string> set_aside;
-    Notices notices =
-        api::score_batches(own, spec, engine.pool(), [&](const auto& batch, const auto& scores) {
-          const auto of_batch = api::counts_of(batch.data, spec);
-          if (own.profile) seen.add(batch.x, of_batch, own.profile->columns);
-          counts.insert(counts.end(), of_batch.begin(), of_batch.end());
-          const auto& labels = batch.data.facts.label;
-          if (!labels.empty()) labeled += statistics::sum(statistics::product(labels, of_batch));
-          tables::Table features = batch.data.features;
-          const auto names = inference::set_aside_unseen_columns(own.encoder, batch.x, features);
-          if (names.empty()) return api::append(all, scores);
-          set_aside.insert(names.begin(), names.end());
-          Notices of_encoding;
-          std::set<std::string> of_plugins;  // both were said of the table as it is
-          api::append(all, own.predict(own.encoder.encode(features, engine.pool(), of_encoding),
-                                       of_plugins));
-        });
+    Notices notices = own.score_batches(spec, [&](const auto& batch, const auto& scores) {
+      const auto of_batch = api::counts_of(batch.data, spec);
+      if (own.profile) seen.add(batch.x, of_batch, own.profile->columns);
+      counts.insert(counts.end(), of_batch.begin(), of_batch.end());
+      const auto& labels = batch.data.facts.label;
+      if (!labels.empty()) labeled += statistics::sum(statistics::product(labels, of_batch));
+      tables::Table features = batch.data.features;
+      const auto names = inference::set_aside_unseen_columns(own.encoder, batch.x, features);
+      if (names.empty()) return api::append(all, scores);
+      set_aside.insert(names.begin(), names.end());
+      Notices of_encoding;
+      std::set<std::string> of_plugins;  // both were said of the table as it is
+      api::append(
+          all, own.predict(own.encoder.encode(features, model->pool(), of_encoding), of_plugins));
+    });
     const double population = statistics::sum(counts);
     if (population == 0)
       throw InputError("expected rows that are a sample of everyone, and there are none");

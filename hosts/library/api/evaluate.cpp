@@ -14,13 +14,15 @@ namespace {
 struct Scored {
   tables::Dataset data;  // without its features
   fitting::Prediction scores;
+  std::vector<double> counts;
 
-  Scored(const fitting::Model& model, const tables::DataSpec& spec, runtime::ThreadPool& pool) {
-    data.warnings = api::score_batches(model, spec, pool, [&](const auto& batch, const auto& own) {
+  Scored(const fitting::Model& model, const tables::DataSpec& spec) {
+    data.warnings = model.score_batches(spec, [&](const auto& batch, const auto& own) {
       api::append(scores, own);
       data.facts.append(data.rows, batch.data.facts, batch.data.rows);
       data.rows += batch.data.rows;
     });
+    counts = api::counts_of(data, spec);
   }
 };
 
@@ -33,7 +35,7 @@ api::Json figures_of(const inference::Quality& quality) {
 }
 
 // How many positives each row stands for.
-std::vector<double> positives_by_propensity(Scored& table, const std::vector<double>& counts) {
+std::vector<double> positives_by_propensity(Scored& table) {
   const auto& [labels, propensity] = std::tie(table.data.facts.label, table.scores.propensity);
   std::int64_t floored = 0;
   for (std::size_t i = 0; i < propensity.size(); ++i) {
@@ -43,24 +45,23 @@ std::vector<double> positives_by_propensity(Scored& table, const std::vector<dou
     table.data.warnings.push_back(
         {"propensities_floored", {{"rows", floored}, {"floor", inference::least_propensity}}});
   }
-  return statistics::product(inference::label_weights(labels, propensity), counts);
+  return statistics::product(inference::label_weights(labels, propensity), table.counts);
 }
 
 // A separate sample of positives stands for as many as the model's prevalence gives.
-std::vector<double> positives_by_design(const Scored& table, const std::vector<double>& counts,
-                                        double prevalence) {
+std::vector<double> positives_by_design(const Scored& table, double prevalence) {
   auto weights = inference::label_weights(table.data.facts.label, table.scores.propensity);
-  const double scale = prevalence * statistics::sum(counts) / statistics::sum(weights);
+  const double scale = prevalence * statistics::sum(table.counts) / statistics::sum(weights);
   for (double& weight : weights) weight *= scale;
   return weights;
 }
 
-api::Json weighted_quality(Scored& table, const std::vector<double>& counts, double prevalence) {
-  const auto& survey_weights = table.data.facts.weight;
+api::Json weighted_quality(Scored& table, double prevalence) {
+  const auto& [counts, survey_weights] = std::tie(table.counts, table.data.facts.weight);
   const bool is_separate =
       std::ranges::count(counts, 0.0) > std::ranges::count(survey_weights, 0.0);
-  const auto weights = is_separate ? positives_by_design(table, counts, prevalence)
-                                   : positives_by_propensity(table, counts);
+  const auto weights =
+      is_separate ? positives_by_design(table, prevalence) : positives_by_propensity(table);
   const auto judged = inference::judge(table.scores.p_positive, weights, counts);
   if (judged.was_clipped) table.data.warnings.push_back({"figure_clipped", {}});
   api::Json quality = figures_of(judged);
@@ -69,9 +70,10 @@ api::Json weighted_quality(Scored& table, const std::vector<double>& counts, dou
 }
 
 // These owe nothing to a propensity.
-api::Json by_labels_alone(const Scored& table, std::vector<double> counts) {
+api::Json by_labels_alone(const Scored& table) {
   const auto& [labels, scores] = std::tie(table.data.facts.label, table.scores.p_positive);
   // A separate sample of positives counts for none of the population, but each row is evidence.
+  std::vector<double> counts = table.counts;
   for (std::size_t i = 0; i < counts.size(); ++i) {
     if (labels[i] == 1 && counts[i] == 0) counts[i] = 1;
   }
@@ -81,7 +83,7 @@ api::Json by_labels_alone(const Scored& table, std::vector<double> counts) {
 
 // The lender reads the features as it was fitted to, with its own spellings of a missing value.
 std::vector<double> lent_propensity(const propense_model& lender, const tables::DataSpec& table,
-                                    runtime::ThreadPool& pool, Notices& notices) {
+                                    Notices& notices) {
   const fitting::PipelineSpec& fitted = lender.model.spec;
   tables::DataSpec spec{.file = table.file,
                         .dialect = table.dialect,
@@ -90,7 +92,7 @@ std::vector<double> lent_propensity(const propense_model& lender, const tables::
                         .content = table.content,
                         .frames = table.frames};
   std::ranges::copy(table.missing, std::back_inserter(spec.missing));
-  Scored lent(lender.model, spec, pool);
+  Scored lent(lender.model, spec);
   if (lent.scores.propensity.empty()) {
     throw InputError(
         fmt::format("{}: the method '{}' has no propensity to lend",
@@ -115,7 +117,7 @@ std::vector<double> probabilities(const double* first, std::int64_t count, std::
 propense_status propense_evaluate(const propense_model* model, const propense_settings* settings,
                                   const propense_table* table, const propense_model* lender,
                                   const propense_column* known, propense_result** result) {
-  return api::make(model, result, [&](runtime::Engine& engine, propense_result& made) {
+  return api::make(model, result, [&](propense_result& made) {
     if (lender != nullptr && known != nullptr)
       throw InputError("expected a model's propensities or known ones, not both");
     auto spec = api::scoring_spec(model->model, api::stated(settings), table);
@@ -126,11 +128,10 @@ propense_status propense_evaluate(const propense_model* model, const propense_se
       if (spec.label.empty())
         throw InputError("expected a column for " + runtime::setting("data.label"));
     }
-    if (lender != nullptr) spec = tables::rereadable(spec, engine.pool());
-    Scored scored(model->model, spec, engine.pool());
+    if (lender != nullptr) spec = tables::rereadable(spec, model->pool());
+    Scored scored(model->model, spec);
     tables::Dataset& data = scored.data;
-    if (lender != nullptr)
-      scored.scores.propensity = lent_propensity(*lender, spec, engine.pool(), data.warnings);
+    if (lender != nullptr) scored.scores.propensity = lent_propensity(*lender, spec, data.warnings);
     if (known != nullptr)
       scored.scores.propensity = probabilities(known->numbers, known->rows, data.rows);
 
@@ -139,7 +140,7 @@ propense_status propense_evaluate(const propense_model* model, const propense_se
       throw InputError(fmt::format("{}: no row is labeled, so only {} could judge it",
                                    spec.source_name(), runtime::setting("data.truth")));
     }
-    const auto counts = api::counts_of(data, spec);
+    const std::vector<double>& counts = scored.counts;
     if (statistics::sum(counts) == 0)
       throw InputError(spec.source_name() + ": has the positives alone, and no sample of everyone");
     api::Json document = {{"rows", data.rows},
@@ -147,10 +148,10 @@ propense_status propense_evaluate(const propense_model* model, const propense_se
                           {"labels", nullptr},
                           {"weighted", nullptr},
                           {"truth", nullptr}};
-    if (labeled > 0) document["labels"] = by_labels_alone(scored, counts);
+    if (labeled > 0) document["labels"] = by_labels_alone(scored);
     // A model flatters itself under its own propensity, so that is used only if it is asked for.
     if (labeled > 0 && (lender != nullptr || known != nullptr)) {
-      document["weighted"] = weighted_quality(scored, counts, model->model.prevalence);
+      document["weighted"] = weighted_quality(scored, model->model.prevalence);
     } else if (!has_truth) {
       data.warnings.push_back({"no_propensity_to_weight_by", {}});
     }
@@ -178,8 +179,10 @@ propense_status propense_judge(int64_t rows, const double* scores, const double*
       throw InputError("weights: expected finite numbers of at least 0, and not only zeros");
     if (std::ranges::any_of(p, [](double score) { return std::isnan(score); }))
       throw InputError("a score is not a number");
-    const auto shares = inference::label_weights(std::span(&api::given(labels), rows),
-                                                 probabilities(propensities, rows, rows), floor);
+    const std::span s(&api::given(labels), rows);
+    if (std::ranges::count(s, 0.0) + std::ranges::count(s, 1.0) != rows)
+      throw InputError("labels: expected 1 or 0 for each row");
+    const auto shares = inference::label_weights(s, probabilities(propensities, rows, rows), floor);
     api::Json figures =
         figures_of(inference::measure(p, statistics::product(shares, whole), whole));
     double squared_errors = 0;

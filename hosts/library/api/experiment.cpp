@@ -9,8 +9,7 @@
 
 using namespace propense;
 
-struct propense_experiment : api::Handle {
-  std::shared_ptr<api::Shared> shared;
+struct propense_experiment : api::InSession {
   std::unique_ptr<experiments::Runner> runner;
   std::filesystem::path folder;
   std::int64_t reused = 0;
@@ -78,18 +77,18 @@ propense_status propense_experiment_with_metrics(const propense_session* session
                                                  const propense_settings* settings,
                                                  const propense_metric* const* metrics,
                                                  propense_experiment** experiment) {
-  return api::make(session, experiment, [&](runtime::Engine& engine, propense_experiment& made) {
+  return api::make(session, experiment, [&](propense_experiment& made) {
     const propense_settings& stated = api::stated(settings);
-    made.shared = session->shared;
-    made.runner = std::make_unique<experiments::Runner>(
-        engine, experiments::Plan::resolve(engine, stated.config, stated.file, metrics_in(metrics)),
-        own_digest());
+    auto plan =
+        experiments::Plan::resolve(made.engine(), stated.config, stated.file, metrics_in(metrics));
+    made.runner =
+        std::make_unique<experiments::Runner>(made.engine(), std::move(plan), own_digest());
   });
 }
 
 propense_status propense_experiment_resume(propense_experiment* experiment, const char* folder,
                                            propense_result** result) {
-  return api::make(experiment, result, [&](runtime::Engine& /*engine*/, propense_result& made) {
+  return api::make(experiment, result, [&](propense_result& made) {
     experiments::Runner& runner = *experiment->runner;
     const std::filesystem::path path = api::text_of(folder);
     runtime::OutputFolder(path, runner.plan().inputs)
@@ -103,26 +102,25 @@ propense_status propense_experiment_resume(propense_experiment* experiment, cons
 
 propense_status propense_experiment_compute(const propense_experiment* experiment, int64_t cell,
                                             propense_result** result) {
-  return api::make(experiment, result, [&](runtime::Engine& /*engine*/, propense_result& made) {
-    made.text = experiment->runner->compute(cell);
-  });
+  return api::make(experiment, result,
+                   [&](propense_result& made) { made.text = experiment->runner->compute(cell); });
 }
 
 propense_status propense_experiment_keep(const propense_experiment* experiment, int64_t cell,
                                          const char* record, size_t size) {
-  return api::guard(experiment, [&](runtime::Engine& /*engine*/) {
+  return api::guard(experiment, [&] {
     experiment->resumed().keep(cell, std::string(&api::given(record), size));
   });
 }
 
 propense_status propense_experiment_finish(propense_experiment* experiment,
                                            propense_result** result) {
-  return api::make(experiment, result, [&](runtime::Engine& engine, propense_result& made) {
+  return api::make(experiment, result, [&](propense_result& made) {
     experiments::Runner& runner = experiment->resumed();
     runner.run_missing();
     runtime::OutputFolder out(experiment->folder, runner.plan().inputs);
     made.text = experiments::write_results(runner, experiment->reused, out);
-    engine.pool().throw_if_cancelled();
+    experiment->pool().throw_if_cancelled();
     out.commit();
     if (!runner.plan().report) report::remove_own_page(experiment->folder / "results.html");
     experiments::remove_old_predictions(runner.plan(), experiment->folder);

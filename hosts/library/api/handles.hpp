@@ -31,11 +31,17 @@ struct Shared {
   runtime::Call::Spelling spelling;
 };
 
+// A handle that works in a session. As a base, this outlives whatever the session made for it.
+struct InSession : Handle {
+  runtime::Engine& engine() const { return *shared->engine; }
+  runtime::ThreadPool& pool() const { return engine().pool(); }
+
+  std::shared_ptr<Shared> shared;
+};
+
 }  // namespace propense::api
 
-struct propense_session : propense::api::Handle {
-  std::shared_ptr<propense::api::Shared> shared;
-};
+struct propense_session : propense::api::InSession {};
 
 struct propense_settings : propense::api::Handle {
   using Config = propense::runtime::Config;
@@ -52,19 +58,12 @@ struct propense_table : propense::api::Handle {
   propense::tables::Frames parts;  // in its place
 };
 
-struct propense_model : propense::api::Handle {
-  propense_model(std::shared_ptr<propense::api::Shared> session, propense::fitting::Model fitted)
-      : shared(std::move(session)), model(std::move(fitted)) {}
+struct propense_model : propense::api::InSession {
+  propense_model(const InSession& maker, propense::fitting::Model fitted)
+      : InSession(maker), model(std::move(fitted)) {}
 
-  std::string bytes() const {
-    const std::lock_guard lock(saving);  // a component's `state` method is not const
-    return model.to_bytes();
-  }
-
-  std::shared_ptr<propense::api::Shared> shared;  // first, to outlive the components that it made
   propense::fitting::Model model;
   std::filesystem::path file;  // that it was loaded from, if any
-  mutable std::mutex saving;
   // For the columns of the latest small table that was scored.
   mutable std::shared_ptr<const propense::tables::FewRowsEncoder> few_rows;
   mutable std::mutex choosing;
@@ -116,34 +115,37 @@ propense_status guard(const Body& body) noexcept {
 }
 
 // The same for work in the session of `owner`, whose messages then have that session's spelling.
-template <class Owner, class Body>
-propense_status guard(Owner* owner, const Body& body) noexcept {
+template <class Body>
+propense_status guard(const InSession* owner, const Body& body) noexcept {
   return guard([&] {
-    const Shared& session = *given(owner).shared;
-    if (!session.spelling) return body(*session.engine);
-    const runtime::Call call(session.spelling);
-    body(*session.engine);
+    std::optional<runtime::Call> call;
+    if (const auto& spelling = given(owner).shared->spelling) call.emplace(spelling);
+    body();
   });
 }
 
 // Hands the caller a new handle, once `fill` has succeeded on it.
 template <class Made, class Fill>
-propense_status make(Made** out, const Fill& fill) noexcept {
-  return guard([&] {
-    auto made = std::make_unique<Made>();
-    Made*& place = given(out);
-    fill(*made);
-    place = made.release();
-  });
+void hand_over(Made** out, const Fill& fill) {
+  Made*& place = given(out);
+  auto made = std::make_unique<Made>();
+  fill(*made);
+  place = made.release();
 }
 
-template <class Owner, class Made, class Fill>
-propense_status make(Owner* owner, Made** out, const Fill& fill) noexcept {
-  return guard(owner, [&](runtime::Engine& engine) {
-    auto made = std::make_unique<Made>();
-    Made*& place = given(out);
-    fill(engine, *made);
-    place = made.release();
+template <class Made, class Fill>
+propense_status make(Made** out, const Fill& fill) noexcept {
+  return guard([&] { hand_over(out, fill); });
+}
+
+// A handle that works in a session joins that of `owner`.
+template <class Made, class Fill>
+propense_status make(const InSession* owner, Made** out, const Fill& fill) noexcept {
+  return guard(owner, [&] {
+    hand_over(out, [&](Made& made) {
+      if constexpr (std::is_base_of_v<InSession, Made>) made.shared = owner->shared;
+      fill(made);
+    });
   });
 }
 

@@ -47,31 +47,6 @@ tables::DataSpec scoring_spec(const fitting::Model& model, const propense_settin
   return spec;
 }
 
-Notices notices_of_plugins(const std::set<std::string>& warnings) {
-  Notices notices;
-  for (const auto& said : warnings)
-    notices.push_back({"component", {{"text", Notice::Detail{said}}}});
-  return notices;
-}
-
-Notices score_batches(const fitting::Model& model, const tables::DataSpec& spec,
-                      runtime::ThreadPool& pool, const Visit& visit) {
-  tables::BatchReader reader(spec, model.encoder, pool);
-  std::set<std::string> of_plugins;
-  while (const auto batch = reader.next()) {
-    if (!spec.weight.empty() && batch->data.facts.weight.empty()) {
-      throw InputError(fmt::format(
-          "{}: the model was fitted with the weights in {}, which this table lacks; name this "
-          "table's own in {}, or a column of ones if every row counts once",
-          spec.source_name(), runtime::in_quotes(spec.weight), runtime::setting("data.weight")));
-    }
-    visit(*batch, model.predict(batch->x, of_plugins));
-  }
-  Notices notices = reader.warnings();
-  std::ranges::move(notices_of_plugins(of_plugins), std::back_inserter(notices));
-  return notices;
-}
-
 void append(fitting::Prediction& all, const fitting::Prediction& more) {
   using fitting::Prediction;
   for (auto part : {&Prediction::p_positive, &Prediction::propensity, &Prediction::p_hidden})
@@ -80,6 +55,12 @@ void append(fitting::Prediction& all, const fitting::Prediction& more) {
 
 std::vector<double> counts_of(const tables::Dataset& data, const tables::DataSpec& spec) {
   const tables::RowFacts& facts = data.facts;
+  if (!spec.weight.empty() && facts.weight.empty()) {
+    throw InputError(fmt::format(
+        "{}: the model was fitted with the weights in {}, which this table lacks; name this "
+        "table's own in {}, or a column of ones if every row counts once",
+        spec.source_name(), runtime::in_quotes(spec.weight), runtime::setting("data.weight")));
+  }
   std::vector<double> counts = facts.weight;
   counts.resize(data.rows, 1);
   for (std::size_t row = 0; row < facts.frequency.size(); ++row)
@@ -91,17 +72,9 @@ std::vector<double> counts_of(const tables::Dataset& data, const tables::DataSpe
 }
 
 Reasoner::Reasoner(const fitting::Model& model, const runtime::Config& settings) {
-  const runtime::Config* asked = settings.find("reasons");
-  const auto count = asked != nullptr ? asked->as_integer("reasons") : 0;
-  if (count < 0 || count > 100)
-    asked->fail("reasons", "expected a whole number from 0 to 100, not " + asked->described());
-  count_ = count;
-  if (count > 0) explainer_.emplace(model, count);
-}
-
-std::vector<inference::Reasons> Reasoner::of(const runtime::Matrix& x) {
-  if (!explainer_) return {};
-  return explainer_->explain(x, runtime::all_rows(x.rows));
+  if (const runtime::Config* asked = settings.find("reasons"))
+    count_ = fitting::whole_number(*asked, "reasons", 0, 100);
+  if (count_ > 0) explainer_.emplace(model, count_);
 }
 
 void give_notices(propense_result& result, std::int64_t rows, const Notices& notices) {

@@ -3,7 +3,6 @@
 
 #include "api/handles.hpp"
 #include "inference/reasons.hpp"
-#include "tables/batch_reader.hpp"
 
 namespace propense::api {
 
@@ -13,16 +12,9 @@ tables::DataSpec scoring_spec(const fitting::Model& model, const propense_settin
                               const propense_table* table,
                               std::vector<std::string> other_keys = {});
 
-Notices notices_of_plugins(const std::set<std::string>& warnings);
-
-// Scores a batch at a time, and returns the notices of all.
-using Visit = std::function<void(const tables::BatchReader::Batch&, const fitting::Prediction&)>;
-Notices score_batches(const fitting::Model& model, const tables::DataSpec& spec,
-                      runtime::ThreadPool& pool, const Visit& visit);
-
 void append(fitting::Prediction& all, const fitting::Prediction& more);
 
-// How many of the population each row stands for.
+// How many of the population each row stands for. Throws InputError if the weights are absent.
 std::vector<double> counts_of(const tables::Dataset& data, const tables::DataSpec& spec);
 
 // Up to so many reasons a row as the setting `reasons` asks for.
@@ -32,7 +24,9 @@ class Reasoner {
 
   std::size_t count() const { return count_; }
   // Empty if none were asked for.
-  std::vector<inference::Reasons> of(const runtime::Matrix& x);
+  std::vector<inference::Reasons> of(const runtime::Matrix& x) {
+    return explainer_ ? explainer_->explain(x) : std::vector<inference::Reasons>();
+  }
 
  private:
   std::size_t count_ = 0;

@@ -65,10 +65,10 @@ std::vector<runtime::Offer> offers_in(const propense_offer* const* list) {
   return offers;
 }
 
-void extend(const propense_session& base, runtime::Registry registry, propense_session& made) {
-  made.shared = std::make_shared<api::Shared>(*base.shared);
-  made.shared->engine =
-      std::make_shared<runtime::Engine>(std::move(registry), *base.shared->engine);
+// Gives a session that shares all with another a registry of its own.
+void extend(propense_session& made, runtime::Registry registry) {
+  auto engine = std::make_shared<runtime::Engine>(std::move(registry), made.engine());
+  made.shared = std::make_shared<api::Shared>(api::Shared{engine, made.shared->spelling});
 }
 
 Json verdicts_on(runtime::Engine& engine, const std::vector<runtime::Component>& components,
@@ -109,11 +109,9 @@ propense_status propense_session_new(int32_t threads, const char* const* plugin_
 propense_status propense_session_with_plugin(const propense_session* base,
                                              const propense_plugin* plugin, const char* code_file,
                                              propense_session** session) {
-  return api::make(base, session, [&](runtime::Engine& engine, propense_session& made) {
-    extend(*base,
-           engine.registry().with(
-               runtime::Offer{&given(plugin), api::text_of(code_file)}.components()),
-           made);
+  return api::make(base, session, [&](propense_session& made) {
+    const runtime::Offer offer{&given(plugin), api::text_of(code_file)};
+    extend(made, base->engine().registry().with(offer.components()));
   });
 }
 
@@ -121,21 +119,21 @@ propense_status propense_session_with_offers(const propense_session* base,
                                              const propense_offer* const* first,
                                              propense_supplier supplier, void* closure,
                                              propense_session** session) {
-  return api::make(base, session, [&](runtime::Engine& engine, propense_session& made) {
-    runtime::Registry registry = engine.registry();
+  return api::make(base, session, [&](propense_session& made) {
+    runtime::Registry registry = base->engine().registry();
     if (supplier != nullptr)
       registry =
           registry.with([=](const char* wanted) { return offers_in(supplier(closure, wanted)); });
     for (const auto& offer : offers_in(first)) registry = registry.with(offer.components());
-    extend(*base, std::move(registry), made);
+    extend(made, std::move(registry));
   });
 }
 
 propense_status propense_session_on_progress(propense_session* session, propense_progress handler,
                                              void* closure) {
-  return api::guard(session, [&](runtime::Engine& engine) {
-    if (handler == nullptr) return engine.on_progress({});
-    engine.on_progress([=](std::string_view task, double fraction) {
+  return api::guard(session, [&] {
+    if (handler == nullptr) return session->engine().on_progress({});
+    session->engine().on_progress([=](std::string_view task, double fraction) {
       handler(closure, std::string(task).c_str(), fraction);
     });
   });
@@ -155,7 +153,7 @@ propense_status propense_session_spell(propense_session* session, propense_spell
 }
 
 void propense_session_cancel(const propense_session* session, int32_t is_set) {
-  if (session != nullptr) session->shared->engine->pool().set_cancelled(is_set != 0);
+  if (session != nullptr) session->pool().set_cancelled(is_set != 0);
 }
 
 propense_status propense_cancellation_new(propense_cancellation** cancellation) {
@@ -175,8 +173,8 @@ void propense_cancel(const propense_cancellation* cancellation) {
 
 propense_status propense_catalogue(const propense_session* session, const char* name,
                                    propense_result** result) {
-  return api::make(session, result, [&](runtime::Engine& engine, propense_result& made) {
-    const runtime::Registry& registry = engine.registry();
+  return api::make(session, result, [&](propense_result& made) {
+    const runtime::Registry& registry = session->engine().registry();
     if (name != nullptr) return made.set_json(described(component_named(registry, name)));
     Json catalogue = {{"components", Json::array()}, {"methods", Json::array()}};
     for (const auto& entry : registry.components())
@@ -188,24 +186,24 @@ propense_status propense_catalogue(const propense_session* session, const char* 
 }
 
 propense_status propense_problems(const propense_session* session, propense_result** result) {
-  return api::make(session, result, [](runtime::Engine& engine, propense_result& made) {
-    for (const auto& problem : engine.registry().problems()) made.text += problem + "\n";
+  return api::make(session, result, [&](propense_result& made) {
+    for (const auto& problem : session->engine().registry().problems()) made.text += problem + "\n";
   });
 }
 
 propense_status propense_check(const propense_session* session, const char* library,
                                const char* component, propense_announce on_start, void* closure,
                                propense_result** result) {
-  return api::make(session, result, [&](runtime::Engine& engine, propense_result& made) {
+  return api::make(session, result, [&](propense_result& made) {
     const auto announce = [&](std::string_view name, std::string_view check) {
       if (on_start != nullptr)
         on_start(closure, std::string(name).c_str(), std::string(check).c_str());
     };
     if (library != nullptr) announce(std::filesystem::path(library).filename().string(), "loading");
-    made.set_json(verdicts_on(engine,
-                              library != nullptr ? runtime::load_library(library)
-                                                 : std::vector{component_named(
-                                                       engine.registry(), api::text_of(component))},
-                              announce));
+    const auto components =
+        library != nullptr
+            ? runtime::load_library(library)
+            : std::vector{component_named(session->engine().registry(), api::text_of(component))};
+    made.set_json(verdicts_on(session->engine(), components, announce));
   });
 }

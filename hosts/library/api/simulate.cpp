@@ -3,7 +3,7 @@
 #include "api/output.hpp"
 #include "api/table.hpp"
 #include "experiments/draws.hpp"
-#include "fitting/fit.hpp"
+#include "fitting/label_generator.hpp"
 #include "runtime/text.hpp"
 #include "tables/column_info.hpp"
 #include "tables/csv_output.hpp"
@@ -53,7 +53,7 @@ void copy_with_labels(tables::RecordReader& records, const fitting::HiddenLabels
 propense_status propense_simulate(const propense_session* session,
                                   const propense_settings* settings, const propense_table* table,
                                   const char* output, propense_result** result) {
-  return api::make(session, result, [&](runtime::Engine& engine, propense_result& made) {
+  return api::make(session, result, [&](propense_result& made) {
     const propense_settings& stated = api::stated(settings);
     const runtime::Config& config = stated.config;
     config.expect_keys("", {"version", "seed", "data", "labels"});
@@ -74,23 +74,24 @@ propense_status propense_simulate(const propense_session* session,
     if (labels == nullptr)
       throw InputError("expected a label generator in " + runtime::setting("labels"));
     const auto generator =
-        runtime::resolve(engine.registry(), *labels, PROPENSE_KIND_LABELER, "labels");
+        runtime::resolve(session->engine().registry(), *labels, PROPENSE_KIND_LABELER, "labels");
 
     std::optional<api::Output> out;
     std::optional<tables::RecordReader> records;
     std::string header;
     if (output != nullptr) {
-      out.emplace(output, std::vector{spec.file, stated.file}, engine.pool());
-      spec = tables::rereadable(spec, engine.pool());
-      header = header_with_labels(records.emplace(spec, engine.pool()), spec.source_name());
+      out.emplace(output, std::vector{spec.file, stated.file}, session->pool());
+      spec = tables::rereadable(spec, session->pool());
+      header = header_with_labels(records.emplace(spec, session->pool()), spec.source_name());
     }
-    tables::TableReader reader(spec, nullptr, engine.pool());
+    tables::TableReader reader(spec, nullptr, session->pool());
     const tables::Dataset data = reader.read_all();
     std::ranges::copy(data.warnings, std::back_inserter(notices));
-    const auto encoder = tables::Encoder::fit(data.features, engine.pool());
-    const auto x = encoder.encode(data.features, engine.pool(), notices);
-    auto hidden = fitting::hide_labels(engine, generator, x, tables::column_infos(encoder),
-                                       data.facts.truth, seed, notices);
+    const auto encoder = tables::Encoder::fit(data.features, session->pool());
+    const auto x = encoder.encode(data.features, session->pool(), notices);
+    auto hidden =
+        fitting::hide_labels(session->engine(), generator, x, tables::column_infos(encoder),
+                             data.facts.truth, seed, notices);
     auto drawn = runtime::all_rows(data.rows);
     if (is_case_control)
       drawn = experiments::draw_case_control(drawn, data.facts, seed, hidden.labels);

@@ -42,9 +42,7 @@ Notices dropped_entries(const propense_settings& settings, const fitting::Pipeli
 std::optional<std::int64_t> take_most_rows(runtime::Config& config, const propense_table* table) {
   const runtime::Config* given = config.find("max_rows");
   if (given == nullptr || table == nullptr || !table->parts) return std::nullopt;
-  const std::int64_t most = given->as_integer("max_rows");
-  if (most < 100)
-    given->fail("max_rows", "expected a whole number of at least 100, not " + given->described());
+  const std::int64_t most = fitting::whole_number(*given, "max_rows", 100);
   config.erase("max_rows");
   return most;
 }
@@ -79,9 +77,7 @@ study::Request request_in(const runtime::Config& config) {
     if (rows == nullptr) continue;
     if (request.rows > 0)
       rows->fail(key, "is a round of its own, so leave out " + runtime::setting("rows"));
-    request.rows = rows->as_integer(key);
-    if (request.rows < 1)
-      rows->fail(key, "expected a whole number at least 1, not " + rows->described());
+    request.rows = fitting::whole_number(*rows, key, 1);
   }
   if (const runtime::Config* budget = config.find("budget")) {
     request.budget = budget->as_number("budget");
@@ -123,7 +119,8 @@ std::vector<study::Reply> replies_in(const propense_table& sheet, runtime::Threa
 propense_status propense_study_fit(const propense_session* session,
                                    const propense_settings* settings,
                                    const propense_study_options* options, propense_study** study) {
-  return api::make(session, study, [&](runtime::Engine& engine, propense_study& made) {
+  return api::make(session, study, [&](propense_study& made) {
+    runtime::Engine& engine = session->engine();
     const propense_settings& stated = api::stated(settings);
     const auto chosen = options != nullptr ? runtime::widened(*options) : propense_study_options{};
     if (chosen.positives != nullptr && chosen.table == nullptr)
@@ -141,38 +138,35 @@ propense_status propense_study_fit(const propense_session* session,
     }
     const study::Home home{chosen.folder != nullptr ? chosen.folder : "", stated.file,
                            stated.changes.empty(), chosen.ledger != nullptr ? chosen.ledger : ""};
-    made.shared = session->shared;
-    made.study.emplace(chosen.model == nullptr
-                           ? study::Study::fit(engine, std::move(spec), home, std::move(notices))
-                           : study::Study::restore(
-                                 engine, std::move(spec),
-                                 fitting::Model::from_bytes(engine, chosen.model->bytes(), "model"),
-                                 home));
+    if (chosen.model == nullptr) {
+      made.study.emplace(study::Study::fit(engine, std::move(spec), home, std::move(notices)));
+    } else {
+      auto copy = fitting::Model::from_bytes(engine, chosen.model->model.to_bytes(), "model");
+      made.study.emplace(study::Study::restore(engine, std::move(spec), std::move(copy), home));
+    }
   });
 }
 
 propense_status propense_study_open(const propense_session* session, const char* folder,
                                     const propense_settings* settings, propense_study** study) {
-  return api::make(session, study, [&](runtime::Engine& engine, propense_study& made) {
+  return api::make(session, study, [&](propense_study& made) {
     runtime::Config changes = api::stated(settings).config;
     const auto recall = request_in(changes).recall;  // a typo fails before the table is read
     for (const std::string& key : keys_of_a_draw) changes.erase(key);
-    made.shared = session->shared;
-    made.study.emplace(study::Study::open(engine, api::text_of(folder), changes));
+    made.study.emplace(study::Study::open(session->engine(), api::text_of(folder), changes));
     if (recall) made.study->aim_at(*recall);
   });
 }
 
 propense_status propense_study_copy(propense_study* base, propense_study** study) {
-  return api::make(base, study, [&](runtime::Engine& /*engine*/, propense_study& made) {
-    made.shared = base->shared;
+  return api::make(base, study, [&](propense_study& made) {
     made.study.emplace(base->study->copy());
     made.as_stated = base->as_stated;
   });
 }
 
 propense_status propense_study_draw(propense_study* study, const propense_settings* settings) {
-  return api::guard(study, [&](runtime::Engine& /*engine*/) {
+  return api::guard(study, [&] {
     const study::Request request = request_in(api::stated(settings).config);
     if (request.rows == 0 && request.budget == 0)
       throw InputError("rows: expected how many to draw");
@@ -181,7 +175,7 @@ propense_status propense_study_draw(propense_study* study, const propense_settin
 }
 
 propense_status propense_study_drawn(propense_study* study, propense_result** result) {
-  return api::make(study, result, [&](runtime::Engine& /*engine*/, propense_result& made) {
+  return api::make(study, result, [&](propense_result& made) {
     std::vector<std::int64_t> rows;
     std::vector<std::string> keys;
     for (auto& [place, key] : study->study->last_drawn()) {
@@ -195,14 +189,13 @@ propense_status propense_study_drawn(propense_study* study, propense_result** re
 }
 
 propense_status propense_study_answer(propense_study* study, const propense_table* sheet) {
-  return api::guard(study, [&](runtime::Engine& engine) {
-    study->study->answer(replies_in(api::given(sheet), engine.pool()));
-  });
+  return api::guard(study,
+                    [&] { study->study->answer(replies_in(api::given(sheet), study->pool())); });
 }
 
 propense_status propense_study_text(propense_study* study, const char* what,
                                     propense_result** result) {
-  return api::make(study, result, [&](runtime::Engine& /*engine*/, propense_result& made) {
+  return api::make(study, result, [&](propense_result& made) {
     const std::string name = api::text_of(what);
     if (name == "summary") return made.set_json(study->study->summary());
     if (name != "report" && name != "ledger")
@@ -213,7 +206,7 @@ propense_status propense_study_text(propense_study* study, const char* what,
 
 propense_status propense_study_scores(propense_study* study, const propense_settings* settings,
                                       propense_result** result) {
-  return api::make(study, result, [&](runtime::Engine& /*engine*/, propense_result& made) {
+  return api::make(study, result, [&](propense_result& made) {
     const runtime::Config& config = api::stated(settings).config;
     config.expect_keys("", {"reasons", "corrected"});
     const runtime::Config* corrected = config.find("corrected");
@@ -232,15 +225,15 @@ propense_status propense_study_scores(propense_study* study, const propense_sett
 
 propense_status propense_study_export(propense_study* study, const char* output,
                                       propense_result** result) {
-  return api::make(study, result, [&](runtime::Engine& engine, propense_result& made) {
-    api::export_study(*study->study, output, engine.pool(), made);
+  return api::make(study, result, [&](propense_result& made) {
+    api::export_study(*study->study, output, study->pool(), made);
   });
 }
 
 propense_status propense_study_model(propense_study* study, propense_model** model) {
-  return api::guard(study, [&](runtime::Engine& engine) {
+  return api::guard(study, [&] {
     propense_model*& made = api::given(model);
-    auto copy = fitting::Model::from_bytes(engine, study->study->model_bytes(), "model");
+    auto copy = fitting::Model::from_bytes(study->engine(), study->study->model_bytes(), "model");
     if (const auto& stated = study->as_stated) {
       tables::DataSpec& data = copy.spec.data;
       for (const tables::Role& role : tables::roles) {
@@ -250,12 +243,11 @@ propense_status propense_study_model(propense_study* study, propense_model** mod
       std::tie(data.id, data.ignore) = std::tie(stated->id, stated->ignore);
       if (data.positive.empty()) data.positive = stated->positive;
     }
-    made = new propense_model(study->shared, std::move(copy));
+    made = new propense_model(*study, std::move(copy));
   });
 }
 
 propense_status propense_study_save(propense_study* study, propense_result** result) {
-  return api::make(study, result, [&](runtime::Engine& /*engine*/, propense_result& made) {
-    made.set_json(study->study->save());
-  });
+  return api::make(study, result,
+                   [&](propense_result& made) { made.set_json(study->study->save()); });
 }

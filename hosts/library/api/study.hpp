@@ -3,8 +3,7 @@
 #include "api/handles.hpp"
 #include "study/study.hpp"
 
-struct propense_study : propense::api::Handle {
-  std::shared_ptr<propense::api::Shared> shared;  // first, to outlive the study
+struct propense_study : propense::api::InSession {
   std::optional<propense::study::Study> study;
   // Before a program's table gave its own roles.
   std::optional<propense::tables::DataSpec> as_stated;

@@ -8,7 +8,7 @@
 
 #include "propense/errors.hpp"
 #include "propense/random.hpp"
-#include "statistics/regression.hpp"
+#include "statistics/odds.hpp"
 
 namespace propense::conformance {
 namespace {

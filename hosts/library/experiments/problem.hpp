@@ -7,6 +7,7 @@
 #include "experiments/draws.hpp"
 #include "experiments/plan.hpp"
 #include "fitting/fit.hpp"
+#include "fitting/label_generator.hpp"
 #include "notices/notice.hpp"
 #include "propense/errors.hpp"
 

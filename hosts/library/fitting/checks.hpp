@@ -73,6 +73,9 @@ class Checks {
   bool is_open(std::int64_t row) const { return labels_[row] == 0 && !has_answer(row); }
   bool is_unknown(std::int64_t row) const;
   Lesson lesson(const Fit& fit, std::string_view for_goal) const;
+  // A corrector that saw all answers, with its p_hidden of each row.
+  std::pair<Corrector, std::vector<double>> teach(const Fit& fit, std::string_view wanted,
+                                                  Notices& warnings) const;
   void hold_out(const Fit& fit, const ScoredRows& rows);
   Remainder of_reached(Study::Rows rows, const Study& study, std::span<const double> counts) const;
   void judge_unreached(const Prediction& scores, const Study& study);

@@ -7,7 +7,7 @@
 #include "propense/errors.hpp"
 #include "propense/numerics/shift.hpp"
 #include "runtime/yaml.hpp"
-#include "statistics/regression.hpp"
+#include "statistics/odds.hpp"
 
 namespace propense::fitting {
 namespace {
@@ -18,15 +18,6 @@ Column p_label_of(const Prediction& scores) {
   Column h = scores.p_positive;
   for (std::size_t row = 0; row < scores.propensity.size(); ++row) h[row] *= scores.propensity[row];
   return h;
-}
-
-Prediction scores_of(Column h, Column hidden) {
-  Column y(h.size());
-  for (std::size_t row = 0; row < y.size(); ++row) {
-    y[row] = std::min(1.0, h[row] + (1 - h[row]) * hidden[row]);
-    h[row] = y[row] > 0 ? h[row] / y[row] : 0;
-  }
-  return {std::move(y), std::move(h), std::move(hidden)};
 }
 
 }  // namespace
@@ -58,9 +49,15 @@ void Corrector::fit(const ScoredRows& rows, const Lesson& lesson, Notices& warni
 
 Column Corrector::predict(const ScoredRows& rows) const {
   Column scores = instance_->correct(rows.view());
-  const double factor = std::exp(shift_);
   for (double& p : scores) {
     if (p * (1 - p) == 0) p = std::clamp(p, 1e-30, std::nextafter(1.0, 0.0));
+  }
+  return shifted(std::move(scores));
+}
+
+Column Corrector::shifted(Column scores) const {
+  const double factor = std::exp(shift_);
+  for (double& p : scores) {
     if (shift_ != 0) p = p * factor / (p * factor + (1 - p));
     p *= ceiling_;
   }
@@ -100,9 +97,13 @@ Corrector Corrector::load(runtime::Engine& engine, const nlohmann::json& stored,
   return corrector;
 }
 
-void Correction::apply(const runtime::Matrix& x, Prediction& scores) const {
-  const ScoredRows rows(x, scores);
-  scores = scores_of(of_label.predict(rows), of_hidden.predict(rows));
+Prediction scores_of(Column h, Column hidden) {
+  Column y(h.size());
+  for (std::size_t row = 0; row < y.size(); ++row) {
+    y[row] = std::min(1.0, h[row] + (1 - h[row]) * hidden[row]);
+    h[row] = y[row] > 0 ? h[row] / y[row] : 0;
+  }
+  return {std::move(y), std::move(h), std::move(hidden)};
 }
 
 void shift_hidden(Prediction& scores, double shift) {

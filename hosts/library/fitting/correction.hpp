@@ -51,6 +51,8 @@ class Corrector {
   // ceiling if the mean leaves room for that. Their order stays as it is.
   void shift_to_mean(std::span<const double> predicted, std::span<const double> weights,
                      double mean, double ceiling = 1);
+  // What it predicts now, from what it predicted before its level was ever moved.
+  std::vector<double> shifted(std::vector<double> scores) const;
   const runtime::Spec& spec() const { return instance_->spec(); }
   runtime::Config config() const { return spec().to_config(); }
   std::string settings() const;  // that, as text
@@ -69,14 +71,14 @@ class Corrector {
   std::shared_ptr<std::mutex> saving_ = std::make_shared<std::mutex>();
 };
 
-// The labels show h = y e, and checked rows p_hidden, without any assumption. The rest follows:
-// y = h + (1 - h) p_hidden and e = h / y.
 struct Correction {
   Corrector of_hidden, of_label;
   std::uint64_t digest = 0;  // of what it was made from; 0 if an earlier release made it
-
-  void apply(const runtime::Matrix& x, Prediction& scores) const;
 };
+
+// The labels show h = y e, and checked rows p_hidden, without any assumption. The rest follows:
+// y = h + (1 - h) p_hidden and e = h / y.
+Prediction scores_of(std::vector<double> h, std::vector<double> hidden);
 
 // Moves the log odds of p_hidden, and keeps h.
 void shift_hidden(Prediction& scores, double shift);

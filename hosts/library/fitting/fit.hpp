@@ -24,12 +24,13 @@ struct Fit {
   Study study;
   Evidence evidence;
   Model model;
-  Prediction scores;  // of the training rows
-  Notices warnings;
   Draws draws{};
-  // As they were before any answer was taken in.
-  Prediction own_scores{};
+  // Before any answer was taken in. The scores are of the training rows.
   Notices own_warnings{};
+  Prediction own_scores{};
+  // After that.
+  Notices warnings{};
+  Prediction scores{};
   Level level{};
   Level model_level{};  // before any row's class was taken in
   double encode_seconds = 0;
@@ -47,12 +48,13 @@ struct Fit {
   bool has_own_weights() const {
     return data.sampling ? !model.spec.data.weight.empty() : !data.facts.weight.empty();
   }
+  bool has_answer(std::int64_t row) const { return checks && checks->has_answer(row); }
   // Each row's part of level.hidden, for each of the population that it stands for.
   std::vector<double> hidden_by_row() const;
 };
 
-// Runs the spec's label generator, if it has one.
-void add_labels(runtime::Engine& engine, const PipelineSpec& spec, tables::Dataset& data);
+// The fit's level in cases and not in rows, if cases have several rows and one class.
+std::optional<Level> level_in_cases(const Fit& fit);
 
 // `data` has labels.
 Fit fit(runtime::Engine& engine, const PipelineSpec& spec, tables::Dataset data, Draws draws = {});
@@ -71,20 +73,6 @@ void take_in(Fit& fit, Draws draws);
 
 // The same, but only as far as the next draw needs it: the scores and the level stay behind.
 void take_in_to_draw(Fit& fit, Draws draws, std::string_view goal);
-
-struct HiddenLabels {
-  std::vector<double> labels;
-  std::vector<double> propensity;
-  // Reported by a generator whose formula is defined on the positives alone.
-  std::optional<double> propensity_of_negatives{};
-};
-
-// Runs a label generator; with `groups`, a case is labeled as its first row is. Throws InputError
-// if it labels no row.
-HiddenLabels hide_labels(runtime::Engine& engine, std::shared_ptr<const runtime::Spec> generator,
-                         const runtime::Matrix& x, const runtime::SharedColumnInfos& column_infos,
-                         const std::vector<double>& truth, std::uint64_t seed, Notices& warnings,
-                         const std::vector<double>& groups = {});
 
 class Stopwatch {
  public:

@@ -42,17 +42,28 @@ Prediction Model::own_scores(const runtime::Matrix& x) const {
   return scores;
 }
 
-void Model::finish(const runtime::Matrix& x, Prediction& scores) const {
-  if (correction) correction->apply(x, scores);
-  // Beside a separate sample of positives, the unlabeled rows are the population.
+void Model::to_population(Prediction& scores) const {
   if (spec.data.design == tables::Design::case_control) scores.p_positive = scores.p_hidden;
 }
 
 Prediction Model::predict(const runtime::Matrix& x, std::set<std::string>& warnings) const {
   const runtime::Call call(warnings);
   Prediction scores = own_scores(x);
-  finish(x, scores);
+  if (correction) {
+    const ScoredRows rows(x, scores);
+    scores = scores_of(correction->of_label.predict(rows), correction->of_hidden.predict(rows));
+  }
+  to_population(scores);
   return scores;
+}
+
+Notices Model::score_batches(const tables::DataSpec& table, const Visit& visit) const {
+  tables::BatchReader reader(table, encoder, method.engine().pool());
+  std::set<std::string> of_components;
+  while (const auto batch = reader.next()) visit(*batch, predict(batch->x, of_components));
+  Notices notices = reader.warnings();
+  add_component_warnings(notices, of_components);
+  return notices;
 }
 
 std::string Model::to_bytes() const {

@@ -8,7 +8,7 @@
 #include "fitting/pipeline_spec.hpp"
 #include "fitting/profile.hpp"
 #include "fitting/review_spec.hpp"
-#include "tables/encoder.hpp"
+#include "tables/batch_reader.hpp"
 
 namespace propense::fitting {
 
@@ -28,10 +28,13 @@ struct Model {
 
   // What the method says, before any correction, of rows like those that it was fitted to.
   Prediction own_scores(const runtime::Matrix& x) const;
-  // From those to the scores of the population.
-  void finish(const runtime::Matrix& x, Prediction& scores) const;
+  // Beside a separate sample of positives, the unlabeled rows are the population.
+  void to_population(Prediction& scores) const;
   // Adds what the components say of these rows to `warnings`.
   Prediction predict(const runtime::Matrix& x, std::set<std::string>& warnings) const;
+  // Reads and scores a table in constant memory, and returns the notices of all its batches.
+  using Visit = std::function<void(const tables::BatchReader::Batch&, Prediction)>;
+  Notices score_batches(const tables::DataSpec& table, const Visit& visit) const;
 
   std::string to_bytes() const;
   // Components are found by name in the engine's registry; the bytes never choose what is loaded.

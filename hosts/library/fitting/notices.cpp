@@ -26,8 +26,8 @@ void notice_full_labeling(const Fit& fit, Notices& warnings) {
 
 }  // namespace
 
-Notices notices(const Fit& fit) {
-  Notices warnings;
+void add_notices_of(Fit& fit) {
+  Notices& warnings = fit.warnings;
   notice_cases(fit, warnings);
   notice_full_labeling(fit, warnings);
   if (const auto lone = fit.study.lone_clusters(); lone > 0) {
@@ -37,7 +37,12 @@ Notices notices(const Fit& fit) {
       !fit.model.spec.gives_level()) {
     warnings.push_back({"only_ranks", {{"method", Notice::Name{fit.model.spec.method.name}}}});
   }
-  return warnings;
+  const auto [least, most] = std::ranges::minmax(fit.scores.p_positive);
+  if (least > 0.5) {
+    warnings.push_back({"all_positive", {}});
+  } else if (most - least < 1e-9) {
+    warnings.push_back({"constant_scores", {}});
+  }
 }
 
 }  // namespace propense::fitting

@@ -1,11 +1,10 @@
-// What a table shows of how it was drawn, and its user did not say.
 #pragma once
 
 #include "fitting/fit.hpp"
-#include "notices/notice.hpp"
 
 namespace propense::fitting {
 
-Notices notices(const Fit& fit);
+// What the table shows of how it was drawn, and its user did not say; and scores that tell nothing.
+void add_notices_of(Fit& fit);
 
 }  // namespace propense::fitting

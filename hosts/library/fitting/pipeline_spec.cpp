@@ -63,6 +63,15 @@ void require_weights(const MethodSpec& method) {
       refusing->label(), runtime::setting("data.weight")));
 }
 
+std::int64_t whole_number(const Config& given, std::string_view path, std::int64_t least,
+                          std::optional<std::int64_t> most) {
+  const std::int64_t value = given.as_integer(path);
+  if (value >= least && value <= most.value_or(value)) return value;
+  const auto ends =
+      most ? fmt::format("from {} to {}", least, *most) : fmt::format("at least {}", least);
+  given.fail(path, fmt::format("expected a whole number {}, not {}", ends, given.described()));
+}
+
 std::uint64_t version_checked_seed(const Config& config) {
   const Config* version = config.find("version");
   if (version != nullptr && version->as_integer("version") != config_version) {
@@ -70,10 +79,7 @@ std::uint64_t version_checked_seed(const Config& config) {
                                          version->described()));
   }
   const Config* seed = config.find("seed");
-  if (seed == nullptr) return 0;
-  const auto value = seed->as_integer("seed");
-  if (value < 0) seed->fail("seed", "expected a whole number at least 0, not " + seed->described());
-  return value;
+  return seed != nullptr ? whole_number(*seed, "seed", 0) : 0;
 }
 
 PipelineSpec PipelineSpec::resolve(const runtime::Registry& registry, const Config& config) {
@@ -109,11 +115,7 @@ PipelineSpec PipelineSpec::resolve(const runtime::Registry& registry, const Conf
   if (const Config* report = config.find("report")) spec.report = report->as_boolean("report");
   if (const Config* rows = config.find("report_rows"))
     spec.report_rows = rows->as_boolean("report_rows");
-  if (const Config* top = config.find("top")) {
-    spec.top = top->as_integer("top");
-    if (spec.top < 0)
-      top->fail("top", "expected a whole number at least 0, not " + top->described());
-  }
+  if (const Config* top = config.find("top")) spec.top = whole_number(*top, "top", 0);
   if (const Config* memory = config.find("memory")) spec.memory = bytes_in(*memory);
   if (const Config* analysis = config.find("analysis")) spec.analysis = *analysis;
   if (const Config* review = config.find("review")) {

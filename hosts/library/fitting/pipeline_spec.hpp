@@ -42,6 +42,10 @@ struct PipelineSpec {
 // Refuses, by name, a method that cannot honour a survey's weights.
 void require_weights(const MethodSpec& method);
 
+// The value of the setting at `path`. Throws InputError unless it lies within these ends.
+std::int64_t whole_number(const runtime::Config& given, std::string_view path, std::int64_t least,
+                          std::optional<std::int64_t> most = {});
+
 // Checks a file's `version`, and returns its `seed`.
 std::uint64_t version_checked_seed(const runtime::Config& config);
 

@@ -4,9 +4,10 @@
 #include <cmath>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "statistics/metrics.hpp"
-#include "statistics/regression.hpp"
+#include "statistics/odds.hpp"
 
 namespace propense::fitting {
 namespace {
@@ -84,13 +85,13 @@ class Pooling {
 
   Pooled run(const Prediction& scores, Notices& notices) && {
     for (Draw& draw : draws_) {
-      take_verdicts(draw);
+      const double worked_share = take_verdicts(draw);
       if (draw.chances == Draw::Chances::equal && !draw.picks.empty() &&
           !looks_random(draw, pooled_.rows, scores, study_)) {
         draw.chances = Draw::Chances::none;
         notices.push_back({"no_random_sample", {}});
       }
-      weigh(draw);
+      weigh(draw, worked_share);
     }
     share_out();
     if (overruled_ > 0) notices.push_back({"label_overrules", {{"rows", overruled_}}});
@@ -114,9 +115,9 @@ class Pooling {
     return data_.sampling ? data_.sampling->counts[row] : 1;
   }
 
-  // Leaves one pick for each unit that was unlabeled when it was drawn, with its chance of having
-  // been worked on. Those that were not get the chance 0.
-  void take_verdicts(Draw& draw) {
+  // Leaves one pick for each unit that was unlabeled when it was drawn, and returns a pick's chance
+  // of having been worked on. Those that were not get the chance 0.
+  double take_verdicts(Draw& draw) {
     const std::size_t worked = draw.worked();
     std::vector<Draw::Pick> kept;
     std::set<std::int64_t> units;
@@ -134,14 +135,12 @@ class Pooling {
       }
       kept.push_back(pick);
     }
-    worked_share_ = draw.chances == Draw::Chances::in_turn
-                        ? 1
-                        : static_cast<double>(worked) / static_cast<double>(draw.picks.size());
-    draw.picks = std::move(kept);
+    const auto drawn = static_cast<double>(std::exchange(draw.picks, std::move(kept)).size());
+    return draw.chances == Draw::Chances::in_turn ? 1 : static_cast<double>(worked) / drawn;
   }
 
   // Gives the draw its parts, not yet scaled to a sum of 1, and its picks their final chances.
-  void weigh(Draw& draw) {
+  void weigh(Draw& draw, double worked_share) {
     Weighed& own = weighed_.emplace_back(
         Weighed{std::vector<double>(cohorts_.size()), std::vector<double>(cohorts_.size())});
     for (std::size_t h = 0; h < histories_.size(); ++h) {
@@ -167,7 +166,7 @@ class Pooling {
     const double open = statistics::sum(own.open);
     const bool is_equal = draw.chances == Draw::Chances::equal;
     for (auto& pick : draw.picks) {
-      pick.chance *= worked_share_;
+      pick.chance *= worked_share;
       if (!is_equal) continue;
       pick.chance = pick.row == Draw::gone
                         ? by_chance / (open + draw.rows_gone)
@@ -258,7 +257,6 @@ class Pooling {
   std::vector<std::size_t> cohort_, history_;
   std::vector<double> unpicked_;  // units, by history
   std::vector<Weighed> weighed_;
-  double worked_share_ = 1;  // of the draw in hand
   std::int64_t overruled_ = 0;
 };
 
@@ -267,18 +265,18 @@ class Pooling {
 Pooled pool_draws(const tables::Dataset& data, const Study& study, Draws draws,
                   const Prediction& scores, Notices& notices) {
   // A case that one answer settles could be reached through any of its rows.
-  std::map<const void*, std::shared_ptr<const std::vector<Standing>>> by_unit;
+  std::map<decltype(Draw::standing), decltype(Draw::standing)> by_unit;
   for (std::size_t r = 0; r < draws.size() && study.cases_share_a_class(); ++r) {
-    auto& joined = by_unit[draws[r].standing.get()];
-    if (joined) continue;
-    std::vector<Standing> standing = *draws[r].standing;
-    for (std::int64_t row = 0; row < data.rows; ++row)
-      standing[study.unit_of(row)] = std::max(standing[study.unit_of(row)], standing[row]);
-    for (std::int64_t row = 0; row < data.rows; ++row) standing[row] = standing[study.unit_of(row)];
-    joined = std::make_shared<std::vector<Standing>>(std::move(standing));
-  }
-  for (Draw& draw : draws) {
-    if (!by_unit.empty()) draw.standing = by_unit.at(draw.standing.get());
+    auto& joined = by_unit[draws[r].standing];
+    if (!joined) {
+      std::vector<Standing> standing = *draws[r].standing;
+      for (std::int64_t row = 0; row < data.rows; ++row)
+        standing[study.unit_of(row)] = std::max(standing[study.unit_of(row)], standing[row]);
+      for (std::int64_t row = 0; row < data.rows; ++row)
+        standing[row] = standing[study.unit_of(row)];
+      joined = std::make_shared<std::vector<Standing>>(std::move(standing));
+    }
+    draws[r].standing = joined;
   }
   return Pooling(data, study, std::move(draws)).run(scores, notices);
 }

@@ -4,17 +4,15 @@
 
 #include "fitting/fit.hpp"
 #include "propense/errors.hpp"
-#include "propense/random.hpp"
 #include "statistics/metrics.hpp"
+#include "statistics/selection.hpp"
 
 namespace propense::fitting {
 namespace {
 
 double error_of_prevalence(const Fit& fit) {
-  if (fit.rests_on_checks()) {
-    const auto rest = fit.checks->remainder(fit.study);
-    return std::sqrt(rest.variance) / fit.level.population;
-  }
+  if (fit.rests_on_checks())
+    return std::sqrt(fit.checks->remainder(fit.study).variance) / fit.level.population;
   if (const auto& given = fit.model.spec.prevalence) return (given->high - given->low) / 4;
   if (const auto error = fit.model.method.prevalence_error())
     return *error * fit.study.sensitivity(fit.evidence);
@@ -63,11 +61,7 @@ Profile profile_of(const Fit& fit) {
     profile.by_class[1].add(fit.x, positive, profile.columns);
   };
   if (fit.x.is_sparse()) {
-    std::vector<std::int64_t> filled(fit.x.columns);
-    for (const auto column : fit.x.column_indices) ++filled[column];
-    std::ranges::stable_sort(profile.columns, std::greater(), [&](auto j) { return filled[j]; });
-    profile.columns.resize(std::min(profile.columns.size(), most_columns));
-    std::ranges::sort(profile.columns);
+    profile.columns = statistics::fullest_columns(fit.x, most_columns);
   } else if (profile.columns.size() > most_columns) {
     measure();
     profile.columns = profile.most_telling(most_columns);
@@ -86,11 +80,7 @@ std::vector<std::int64_t> Profile::most_telling(std::size_t count) const {
     const double gap = positives.sums[k] - mean * positives.weight;
     gaps[k] = variance > 0 ? std::fmax(0, gap * gap / variance) : 0;
   }
-  auto order = runtime::all_rows(std::ssize(columns));
-  std::ranges::stable_sort(order, std::greater(), [&](auto k) { return gaps[k]; });
-  order.resize(std::min(order.size(), count));
-  std::ranges::sort(order);
-  return runtime::select_rows(columns, order);
+  return runtime::select_rows(columns, statistics::largest(gaps, count));
 }
 
 nlohmann::json Profile::to_json() const {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <map>
 
-#include "statistics/regression.hpp"
+#include "statistics/odds.hpp"
 
 namespace propense::fitting {
 namespace {

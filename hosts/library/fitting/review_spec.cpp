@@ -1,5 +1,6 @@
 #include "fitting/review_spec.hpp"
 
+#include "fitting/pipeline_spec.hpp"
 #include "runtime/yaml.hpp"
 
 namespace propense::fitting {
@@ -27,13 +28,10 @@ ReviewSpec ReviewSpec::resolve(const runtime::Registry& registry, const Config& 
   const auto component = [&](const std::string& key, const char* kind) {
     return runtime::resolve(registry, entry(key), kind, "review." + key);
   };
-  const Config& folds = entry("folds");
-  const std::int64_t count = folds.as_integer("review.folds");
-  if (count < 2 || count > 1000)
-    folds.fail("review.folds", "expected a whole number from 2 to 1000, not " + folds.described());
+  const std::int64_t folds = whole_number(entry("folds"), "review.folds", 2, 1000);
   return {component("corrector", PROPENSE_KIND_CORRECTOR),
           component("label_corrector", PROPENSE_KIND_CORRECTOR),
-          component("chooser", PROPENSE_KIND_CHOOSER), count};
+          component("chooser", PROPENSE_KIND_CHOOSER), folds};
 }
 
 }  // namespace propense::fitting

@@ -5,9 +5,8 @@
 #include <map>
 #include <unordered_map>
 
-#include "statistics/intervals.hpp"
 #include "statistics/metrics.hpp"
-#include "statistics/regression.hpp"
+#include "statistics/selection.hpp"
 
 namespace propense::fitting {
 namespace {
@@ -52,12 +51,10 @@ double likeness_of_labels(const std::vector<std::int64_t>& cases, const Values& 
   return std::max(0.0, 1 - disagreeing / rows / (2 * share * (1 - share)));
 }
 
-// The sum of weight^power over the unlabeled rows, and over the labeled ones.
-std::array<double, 2> sums_by_label(const Values& weights, const Values& labels, int power = 1) {
+// Over the unlabeled rows, and over the labeled ones.
+std::array<double, 2> sums_by_label(const Values& weights, const Values& labels) {
   std::array<double, 2> sums{};
-  for (std::size_t i = 0; i < labels.size(); ++i) {
-    sums[labels[i] == 1 ? 1 : 0] += power == 1 ? weights[i] : weights[i] * weights[i];
-  }
+  for (std::size_t i = 0; i < labels.size(); ++i) sums[labels[i] == 1 ? 1 : 0] += weights[i];
   return sums;
 }
 
@@ -112,6 +109,10 @@ std::vector<std::int64_t> Study::random_rows(std::int64_t count, std::uint64_t s
   return chosen;
 }
 
+double Study::effective_cases(const Values& weights) const {
+  return statistics::effective_size(cases_.empty() ? weights : sums_by_case(cases_, weights));
+}
+
 Evidence Study::evidence(const MethodSpec& method) const {
   const Values& labels = facts_.label;
   Evidence evidence{.labels = labels,
@@ -123,7 +124,7 @@ Evidence Study::evidence(const MethodSpec& method) const {
   // Sampling weights are brought to Kish's effective size, or a weight of 30,000 would erase every
   // penalty. Separate samples have separate scales.
   auto sums = sums_by_label(weights, labels);
-  auto squares = sums_by_label(weights, labels, 2);
+  auto squares = sums_by_label(statistics::product(weights, weights), labels);
   if (!is_case_control()) {
     sums.fill(sums[0] + sums[1]);
     squares.fill(squares[0] + squares[1]);
@@ -168,6 +169,13 @@ Level Study::level(const Prediction& scores, const Evidence& evidence) const {
   Level found = level();
   found.hidden = std::clamp(excess * in_population / in_fit, 0.0, found.population - found.labeled);
   return found;
+}
+
+double Study::hidden_by(const Prediction& scores) const {
+  double hidden = 0;
+  for (std::size_t i = 0; i < counts_.size(); ++i)
+    hidden += counts_[i] * (1 - facts_.label[i]) * scores.p_hidden[i];
+  return hidden;
 }
 
 double Study::sensitivity(const Evidence& evidence) const {

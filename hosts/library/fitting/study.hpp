@@ -2,6 +2,7 @@
 #pragma once
 
 #include "fitting/method.hpp"
+#include "statistics/intervals.hpp"
 #include "tables/row_facts.hpp"
 
 namespace propense::fitting {
@@ -18,6 +19,9 @@ struct Level {
   // The same rows, at another prevalence.
   Level at(double share) const {
     return {population, labeled, std::max(0.0, share * population - labeled)};
+  }
+  statistics::Interval hidden_at(statistics::Interval shares) const {
+    return {at(shares.low).hidden, at(shares.high).hidden};
   }
 };
 
@@ -54,6 +58,9 @@ class Study {
     return cases_share_a_class() ? case_of(row) : row;
   }
 
+  // Kish's effective number of cases, for these weights of the rows.
+  double effective_cases(const std::vector<double>& weights) const;
+
   // What the method is told of the rows. It never sees the true classes.
   Evidence evidence(const MethodSpec& method) const;
 
@@ -61,6 +68,8 @@ class Study {
   Level level() const;
   // What a method that had this evidence says by these scores of the rows.
   Level level(const Prediction& scores, const Evidence& evidence) const;
+  // The sum of p_hidden over the unlabeled part of the population.
+  double hidden_by(const Prediction& scores) const;
   // The prevalence among the rows as the evidence weights them, and how fast the population's moves
   // with it.
   double prevalence_in_fit(double prevalence, const Evidence& evidence) const;
@@ -89,12 +98,5 @@ class Study {
   std::vector<std::int64_t> units_, stratum_of_;
   std::vector<double> units_in_stratum_;
 };
-
-// RowFacts::copy_of, or nothing if rows with the same features are only coincidences, as their
-// labels then show by disagreeing.
-std::vector<double> find_copies(const runtime::Matrix& x, const tables::RowFacts& facts);
-
-// Depends on the values of the row, to single precision.
-std::uint64_t pattern_of(const runtime::Matrix& x, std::int64_t row);
 
 }  // namespace propense::fitting

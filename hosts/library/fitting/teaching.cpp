@@ -3,9 +3,10 @@
 #include <set>
 #include <unordered_map>
 
+#include "fitting/copies.hpp"
 #include "fitting/fit.hpp"
 #include "propense/random.hpp"
-#include "statistics/regression.hpp"
+#include "statistics/selection.hpp"
 
 namespace propense::fitting {
 namespace {
@@ -37,14 +38,6 @@ std::vector<std::vector<std::int64_t>> folds_of(const Fit& fit, std::uint64_t co
     }
   }
   return folds;
-}
-
-Corrector fitted_corrector(const Fit& fit, const ScoredRows& rows, const Lesson& lesson,
-                           Notices& warnings) {
-  Corrector corrector(fit.model.method.engine(), fit.model.review(lesson.goal).corrector,
-                      derive_seed(fit.model.spec.seed, "corrector"));
-  corrector.fit(rows, lesson, warnings);
-  return corrector;
 }
 
 }  // namespace
@@ -108,14 +101,22 @@ void Checks::hold_out(const Fit& fit, const ScoredRows& rows) {
   });
 }
 
-Corrector Checks::learn_to_rank(const Fit& fit, std::string_view wanted, Notices& warnings) {
-  goal = wanted;
+std::pair<Corrector, std::vector<double>> Checks::teach(const Fit& fit, std::string_view wanted,
+                                                        Notices& warnings) const {
   const ScoredRows rows(fit.x, fit.own_scores);
-  Lesson all = lesson(fit, goal);
+  Lesson all = lesson(fit, wanted);
   // Every answered row may have left the table, and no open one remain.
   if (std::ranges::max(all.answer_weight) == 0) all.set(0, by_method_[0], 1e-9);
-  Corrector corrector = fitted_corrector(fit, rows, all, warnings);
-  expected = taught = corrector.predict(rows);
+  Corrector corrector(fit.model.method.engine(), fit.model.review(wanted).corrector,
+                      derive_seed(fit.model.spec.seed, "corrector"));
+  corrector.fit(rows, all, warnings);
+  return {corrector, corrector.predict(rows)};
+}
+
+Corrector Checks::learn_to_rank(const Fit& fit, std::string_view wanted, Notices& warnings) {
+  const auto [corrector, scores] = teach(fit, wanted, warnings);
+  goal = wanted;
+  expected = taught = scores;
   return corrector;
 }
 
@@ -133,10 +134,8 @@ Corrector Checks::learn(const Fit& fit, Notices& warnings) {
 }
 
 std::vector<double> Checks::taught_for(const Fit& fit, std::string_view wanted) const {
-  if (wanted == goal) return taught;
-  const ScoredRows rows(fit.x, fit.own_scores);
   Notices unheard;
-  return fitted_corrector(fit, rows, lesson(fit, wanted), unheard).predict(rows);
+  return wanted == goal ? taught : teach(fit, wanted, unheard).second;
 }
 
 }  // namespace propense::fitting

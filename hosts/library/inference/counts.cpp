@@ -1,7 +1,5 @@
 #include "inference/counts.hpp"
 
-#include <numeric>
-
 #include "statistics/metrics.hpp"
 
 namespace propense::inference {
@@ -37,7 +35,7 @@ std::vector<Counts> Counter::of_parts(const std::vector<std::vector<std::int64_t
   };
   double by_model = 1e-300;
   for (std::size_t k = 0; k < rests.size(); ++k) by_model += guessed(k);
-  const double own = std::accumulate(remaining.begin(), remaining.end(), 0.0);
+  const double own = statistics::sum(remaining);
   for (std::size_t k = 0; k < rests.size(); ++k) {
     Counts& counts = all[k];
     const double part = own > wanted ? remaining[k] / own : guessed(k) / by_model;

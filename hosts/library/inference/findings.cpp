@@ -1,28 +1,15 @@
 #include "inference/findings.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 
+#include "inference/attempt.hpp"
 #include "inference/hidden_list.hpp"
-#include "propense/errors.hpp"
 #include "runtime/text.hpp"
 
 namespace propense::inference {
 namespace {
-
-template <class Work>
-void attempt(std::string_view part, Findings& findings, const Work& work) {
-  try {
-    work();
-  } catch (const Cancelled&) {
-    throw;
-  } catch (const std::exception& error) {
-    findings.warnings.push_back(
-        {"skipped", {{"part", std::string(part)}, {"cause", Notice::Detail{error.what()}}}});
-  }
-}
 
 Findings::Range range_of(std::span<const Reading> readings) {
   const Reading low = std::ranges::min(readings, {}, [](const auto& r) { return r.interval.low; });
@@ -40,7 +27,7 @@ void read_under_assumptions(const fitting::Fit& fit, const Settings& settings, R
   const bool has_own = !readings.empty();
   for (const auto& assumption : settings.assumptions) {
     if (are_seeds(fit) || (assumption.needs_roles && !fit.evidence.has_roles())) continue;
-    attempt("the assumption " + runtime::in_quotes(assumption.name), findings, [&] {
+    attempt("the assumption " + runtime::in_quotes(assumption.name), findings.warnings, [&] {
       const auto method = refitter.resolve(assumption.method);
       if (has_own && refitter.is_own(method)) {
         readings[0].name = assumption.name;
@@ -58,7 +45,7 @@ void read_under_assumptions(const fitting::Fit& fit, const Settings& settings, R
   if (!has_few_labels(fit) || fit.rests_on_checks() || fit.model.spec.gives_level() ||
       settings.assumptions.empty())
     return;
-  attempt("the allowance for few labels", findings, [&] {
+  attempt("the allowance for few labels", findings.warnings, [&] {
     readings.push_back(
         reading_without_priors(fit, refitter.refit(refitter.resolve(settings.constant))));
   });
@@ -67,7 +54,7 @@ void read_under_assumptions(const fitting::Fit& fit, const Settings& settings, R
 void read_holes(const fitting::Fit& fit, const Settings& settings, Refitter& refitter,
                 Findings& findings) {
   if (settings.assumptions.empty()) return;
-  attempt("the search for groups without labels", findings, [&] {
+  attempt("the search for groups without labels", findings.warnings, [&] {
     auto holes = find_holes(fit, refitter, refitter.resolve(settings.label_model));
     if (holes.empty()) return;
     const auto method = refitter.resolve(settings.constant);
@@ -78,7 +65,7 @@ void read_holes(const fitting::Fit& fit, const Settings& settings, Refitter& ref
         "unlabeled group",
         fmt::format("The rows that have no labels at all, by their {}, hold as many positives as "
                     "like rows elsewhere.",
-                    fmt::join(names, " or "))};
+                    runtime::joined(names, " or "))};
     findings.readings.push_back(reading_by(
         reading, refit_as_unlabeled(holes, fit, refitter, method), method, fit, refitter));
     findings.holes = std::move(holes);
@@ -91,7 +78,7 @@ void test_bias(const Settings& settings, Refitter& refitter, Findings& findings)
   const auto scores = [&](const runtime::Config& method) -> const fitting::Prediction& {
     return refitter.refit(refitter.resolve(method)).scores;
   };
-  attempt("the bias test", findings, [&] {
+  attempt("the bias test", findings.warnings, [&] {
     const auto& constant = scores(settings.constant_with_roles);
     findings.bias_test =
         likelihood_ratio_test(refitter.sample(), constant, scores(settings.free_with_roles));
@@ -141,7 +128,7 @@ void conclude(const fitting::Fit& fit, const Resamples& resamples, runtime::Thre
   findings.counts = Counter(fit).of_all();
   if (findings.range) findings.counts.bound_value_by(findings.range->hidden);
   if (auto direct = test_on_checked_rows(fit)) findings.bias_test = std::move(direct);
-  attempt("groups and drivers", findings, [&] {
+  attempt("groups and drivers", findings.warnings, [&] {
     const auto columns = telling_columns(fit, pool);
     const Trust trust{findings.own,
                       findings.range ? std::optional(findings.range->hidden) : std::nullopt,
@@ -158,12 +145,12 @@ void conclude(const fitting::Fit& fit, const Resamples& resamples, runtime::Thre
 Findings investigate(runtime::Engine& engine, const fitting::Fit& fit) {
   Findings findings;
   Resamples resamples;
-  attempt("intervals and tests", findings, [&] {
+  attempt("intervals and tests", findings.warnings, [&] {
     const Settings settings = Settings::load(fit.model.spec.analysis);
     Refitter refitter(engine, fit, settings);
     // Beside checked rows the model's own reading is only for comparison, and not worth refits.
     if (!fit.rests_on_checks() || fit.model.method.prevalence_error()) {
-      attempt("the interval", findings, [&] {
+      attempt("the interval", findings.warnings, [&] {
         findings.own = findings.readings.emplace_back(model_reading(fit, refitter, resamples));
         if (auto swapped = swapped_reading(fit, *findings.own))
           findings.readings.push_back(std::move(*swapped));
@@ -192,9 +179,7 @@ Findings update(runtime::Engine& engine, const fitting::Fit& fit, Findings earli
     own.interval = {std::min(own.interval.low, own.estimate),
                     std::max(own.interval.high, own.estimate)};
   }
-  for (auto& [name, meaning, estimate, interval, basis, hidden] : findings.readings) {
-    hidden = {fit.level.at(interval.low).hidden, fit.level.at(interval.high).hidden};
-  }
+  for (Reading& reading : findings.readings) reading.hidden = fit.level.hidden_at(reading.interval);
   if (earlier.own && !findings.readings.empty()) findings.own = findings.readings[0];
   conclude(fit, {}, engine.pool(), findings);
   return findings;
@@ -202,14 +187,11 @@ Findings update(runtime::Engine& engine, const fitting::Fit& fit, Findings earli
 
 void allow_for_unreached(fitting::Fit& fit, const Findings& findings) {
   if (!fit.rests_on_checks()) return;
-  double by_method = 1e-9;
-  for (std::int64_t row = 0; row < fit.data.rows; ++row)
-    by_method +=
-        fit.study.counts()[row] * (1 - fit.data.facts.label[row]) * fit.own_scores.p_hidden[row];
+  const double by_method = fit.study.hidden_by(fit.own_scores) + 1e-9;
   for (const Reading& reading : findings.readings) {
     if (reading.basis == "verified_rows") continue;
-    fit.checks->allow_for_unreached({fit.level.at(reading.interval.low).hidden / by_method,
-                                     fit.level.at(reading.interval.high).hidden / by_method});
+    const auto [low, high] = fit.level.hidden_at(reading.interval);
+    fit.checks->allow_for_unreached({low / by_method, high / by_method});
   }
 }
 

@@ -6,7 +6,8 @@
 #include <vector>
 
 #include "inference/bias_test.hpp"
-#include "inference/groups.hpp"
+#include "inference/drivers.hpp"
+#include "inference/group_figures.hpp"
 #include "inference/holes.hpp"
 #include "inference/prevalence.hpp"
 #include "notices/notice.hpp"

@@ -11,6 +11,7 @@
 #include "runtime/call.hpp"
 #include "runtime/text.hpp"
 #include "statistics/order.hpp"
+#include "statistics/selection.hpp"
 #include "tables/cells/dates.hpp"
 #include "tables/cells/words.hpp"
 
@@ -19,15 +20,6 @@ namespace {
 
 constexpr std::size_t most_values = 6;  // a number with no more is like a category
 constexpr std::size_t most_sparse_columns = 200;
-
-// The places of the `most` largest counts, in ascending order.
-std::vector<std::int64_t> commonest(const std::vector<std::int64_t>& counts, std::size_t most) {
-  auto places = runtime::all_rows(std::ssize(counts));
-  std::ranges::stable_sort(places, std::greater(), [&](std::int64_t k) { return counts[k]; });
-  places.resize(std::min(places.size(), most));
-  std::ranges::sort(places);
-  return places;
-}
 
 std::string value_text(const tables::Column& column, double value) {
   if (std::isnan(value)) return "";
@@ -121,7 +113,7 @@ Grouping by_category(const tables::Column& column, std::size_t most_levels) {
     const auto code = column.codes[row];
     if (code != tables::Column::missing_code && counts[code]++ == 0) example[code] = row;
   }
-  const auto named = commonest(counts, most_levels);
+  const auto named = statistics::largest(counts, most_levels);
   Grouping grouping;
   std::vector<std::size_t> group_of_level(counts.size(), named.size());
   for (const auto level : named) {
@@ -198,11 +190,9 @@ Grouping group_by(const tables::Table& table, const std::string& name) {
 }
 
 std::vector<Grouping> groupings_of(const tables::Table& table, runtime::ThreadPool& pool) {
-  if (table.sparse) {
-    std::vector<std::int64_t> counts(table.width());
-    for (const auto column : table.sparse->matrix.column_indices) ++counts[column];
-    return by_presence(table, commonest(counts, most_sparse_columns));
-  }
+  if (table.sparse)
+    return by_presence(table,
+                       statistics::fullest_columns(table.sparse->matrix, most_sparse_columns));
   std::vector<Grouping> all(table.width());
   pool.parallel_for(table.width(), [&](std::int64_t j) {
     if (table.columns[j].is_text) return;

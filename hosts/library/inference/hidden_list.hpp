@@ -16,23 +16,12 @@ struct HiddenList {
     std::string id;
     double p_hidden = 0;
     Reasons reasons{};
-    // Only from a pass over the whole table.
-    Entries features{};
+    Entries features{};  // not kept once the row has its reasons
     double value = 1, cost = 1;
   };
 
-  // How many of the likeliest open rows a fit's list needs to know.
-  static std::size_t depth_for(const fitting::Fit& fit) {
-    return std::max<std::size_t>(1000, fit.model.spec.top);
-  }
-
-  // Keeps the first `top` of these, which are in order, and explains them. `x` has a row for each.
-  // If the model cannot score the rows that reasons need, there are none, and a warning says why.
-  void take(std::vector<Row> likeliest, const runtime::Matrix& x, const fitting::Fit& fit,
-            Notices& warnings);
-
   std::vector<Row> rows{};
-  std::vector<double> chances{};  // the p_hidden of all that were taken
+  std::vector<double> chances{};  // the p_hidden of the likeliest, of which `rows` may be fewer
   std::int64_t open = 0;
   double expected = 0;  // the sum of p_hidden over the open rows
 };
@@ -42,6 +31,7 @@ bool only_ranks(const fitting::Fit& fit);
 // Whether the values of p_hidden add up to the hidden positives, as chances must.
 bool has_chances(const fitting::Fit& fit);
 
+// If the model cannot score the rows that reasons need, there are none, and a warning says why.
 HiddenList list_hidden(const fitting::Fit& fit, Notices& warnings);
 
 // For a fit to a sample: scores and ranks every row of its table, in little memory, and hands the
@@ -51,7 +41,6 @@ HiddenList score_whole_table(const fitting::Fit& fit, const std::filesystem::pat
                              const std::function<void(std::string_view)>& write, Notices& warnings);
 
 // Only the open rows of such a table with the highest p_hidden * value / cost, without reasons.
-std::vector<HiddenList::Row> likeliest_in_whole_table(const fitting::Fit& fit, std::size_t count,
-                                                      runtime::ThreadPool& pool);
+std::vector<HiddenList::Row> likeliest_in_whole_table(const fitting::Fit& fit, std::size_t count);
 
 }  // namespace propense::inference

@@ -1,7 +1,6 @@
 #include "inference/holes.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <cmath>
 #include <map>
@@ -190,7 +189,7 @@ Notice notice_of(const Hole& hole, const tables::Table& table) {
     parts.resize(most_named + 1);
   }
   // The end of a span is a single row's cell.
-  const std::string text = fmt::format("{}", fmt::join(parts, " or "));
+  const std::string text = runtime::joined(parts, " or ");
   return {"label_hole",
           {{"rows", std::ranges::count(rows_in({&hole, 1}, table), true)},
            {"values", hole.spans.empty() ? Notice::Value(text) : Notice::Detail{text}}},

@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "fitting/study.hpp"
+#include "fitting/copies.hpp"
 #include "propense/random.hpp"
 #include "runtime/text.hpp"
 #include "statistics/metrics.hpp"

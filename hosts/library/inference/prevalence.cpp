@@ -28,7 +28,7 @@ Reading with_known_rows(Reading reading, const fitting::Fit& fit) {
     reading.estimate = restated(reading.estimate);
     ends = {restated(ends.low), std::clamp(ends.high, restated(ends.high), prevalence(rest.size))};
   }
-  reading.hidden = {level.at(ends.low).hidden, level.at(ends.high).hidden};
+  reading.hidden = level.hidden_at(ends);
   return reading;
 }
 
@@ -50,12 +50,9 @@ double margin_of(const Resamples& resamples) {
 }
 
 double effective_labels(const fitting::Fit& fit) {
-  std::vector<double> by_case(fit.data.rows);
-  for (std::int64_t row = 0; row < fit.data.rows; ++row) {
-    const double count = fit.study.is_case_control() ? 1 : fit.study.counts()[row];
-    by_case[fit.study.case_of(row)] += count * fit.data.facts.label[row];
-  }
-  return statistics::effective_size(by_case);
+  const auto& labels = fit.data.facts.label;
+  return fit.study.effective_cases(
+      fit.study.is_case_control() ? labels : statistics::product(fit.study.counts(), labels));
 }
 
 Reading given_reading(const fitting::Fit& fit) {

@@ -13,27 +13,42 @@ Entries entries_of(const runtime::Matrix& x, std::int64_t row) {
   return entries;
 }
 
-Probes::Probes(const runtime::Matrix& like) : x_{0, like.columns, {}, {}, {}} {
-  if (like.is_sparse()) x_.row_starts.push_back(0);
+double value_at(const Entries& entries, std::int64_t column) {
+  const auto found = std::ranges::lower_bound(entries, column, {}, &Entries::value_type::first);
+  return found != entries.end() && found->first == column ? found->second : 0;
 }
 
-void Probes::add(const Entries& row) {
+Entries replaced(Entries row, const Entries& old, const Entries& given) {
+  for (const auto& entry : old) row.erase(std::ranges::lower_bound(row, entry));
+  for (const auto& entry : given) row.insert(std::ranges::lower_bound(row, entry), entry);
+  return row;
+}
+
+runtime::Matrix empty_like(const runtime::Matrix& like) {
+  return runtime::select_rows(like.view(), {});
+}
+
+void append_row(runtime::Matrix& x, const Entries& row) {
+  if (x.is_sparse()) {
+    for (const auto& [column, value] : row) {
+      x.column_indices.push_back(column);
+      x.values.push_back(value);
+    }
+    x.row_starts.push_back(std::ssize(x.values));
+  } else {
+    x.values.resize(x.values.size() + x.columns);
+    for (const auto& [column, value] : row) x.values[x.rows * x.columns + column] = value;
+  }
+  ++x.rows;
+}
+
+void Probes::add(Entries row) {
   // Enough to show in single precision; downwards, as a tree's cut includes the value that it
   // names.
   constexpr double nudge = 1e-6;
-  static const Entries nearly_empty{{0, nudge}};
-  if (!x_.is_sparse()) x_.values.resize(x_.values.size() + x_.columns);
-  for (const auto& [column, value] : row.empty() ? nearly_empty : row) {
-    const double nudged = value - nudge * std::abs(value);
-    if (x_.is_sparse()) {
-      x_.column_indices.push_back(column);
-      x_.values.push_back(nudged);
-    } else {
-      x_.values[x_.rows * x_.columns + column] = nudged;
-    }
-  }
-  if (x_.is_sparse()) x_.row_starts.push_back(std::ssize(x_.values));
-  ++x_.rows;
+  if (row.empty()) row = {{0, nudge}};
+  for (auto& [column, value] : row) value -= nudge * std::abs(value);
+  append_row(x_, row);
 }
 
 fitting::Prediction Probes::scores(const fitting::Model& model) const {

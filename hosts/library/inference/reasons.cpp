@@ -32,11 +32,9 @@ Terms terms_of(const fitting::Model& model, const fitting::Prediction& scores, s
           has_labeling ? std::log(1 - scores.propensity[probe] + tiny) : 0};
 }
 
-Entries with_value(Entries row, std::int64_t column, double value) {
-  std::erase_if(row, [&](const auto& entry) { return entry.first == column; });
-  const std::pair entry(column, value);
-  if (value != 0) row.insert(std::ranges::lower_bound(row, entry), entry);
-  return row;
+Entries with_value(const Entries& row, std::int64_t column, double value) {
+  const auto cell = [&](double own) { return own != 0 ? Entries{{column, own}} : Entries(); };
+  return replaced(row, cell(value_at(row, column)), cell(value));
 }
 
 }  // namespace
@@ -62,13 +60,13 @@ Explainer::Explainer(const fitting::Model& model, std::size_t most_reasons)
 }
 
 // Of words and of a sparse table, only for the columns that these rows have.
-void Explainer::measure_slopes(const runtime::Matrix& x, std::span<const std::int64_t> rows) {
+void Explainer::measure_slopes(const runtime::Matrix& x) {
   std::vector<std::int64_t> wanted;
   const auto want = [&](std::int64_t column) {
     if (!has_slopes_[column]) wanted.push_back(column);
     has_slopes_[column] = true;
   };
-  for (const auto row : rows) {
+  for (std::int64_t row = 0; row < x.rows; ++row) {
     runtime::for_each_entry(x.view(), row, [&](std::int64_t column, double value) {
       if (value != 0 && typical_.is_apart(column)) want(column);
     });
@@ -152,19 +150,18 @@ Reasons Explainer::chosen(const std::vector<Swap>& swaps, const fitting::Predict
   return reasons;
 }
 
-std::vector<Reasons> Explainer::explain(const runtime::Matrix& x,
-                                        std::span<const std::int64_t> rows) {
-  measure_slopes(x, rows);
+std::vector<Reasons> Explainer::explain(const runtime::Matrix& x) {
+  measure_slopes(x);
   std::vector<Reasons> all;
-  while (all.size() < rows.size()) {
+  while (std::ssize(all) < x.rows) {
     Probes probes(x);
     std::vector<std::vector<Swap>> tried;
-    while (all.size() + tried.size() < rows.size() && !probes.is_full()) {
-      const Entries row = entries_of(x, rows[all.size() + tried.size()]);
+    for (auto next = std::ssize(all); next < x.rows && !probes.is_full(); ++next) {
+      const Entries row = entries_of(x, next);
       auto& swaps = tried.emplace_back(typical_.swaps(row, is_wanted_));
       keep_promising(swaps);
       probes.add(row);
-      for (const Swap& swap : swaps) probes.add(TypicalRow::swapped(row, swap));
+      for (const Swap& swap : swaps) probes.add(replaced(row, swap.own, swap.other));
     }
     const auto scores = probes.scores(model_);
     std::int64_t first = 0;

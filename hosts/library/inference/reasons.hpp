@@ -9,7 +9,6 @@
 #pragma once
 
 #include <array>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -35,11 +34,11 @@ class Explainer {
   // Keeps a reference to the model.
   Explainer(const fitting::Model& model, std::size_t most_reasons);
 
-  // For each of `rows`, the strongest first. A row that nothing raises has none.
-  std::vector<Reasons> explain(const runtime::Matrix& x, std::span<const std::int64_t> rows);
+  // For each row, the strongest first. A row that nothing raises has none.
+  std::vector<Reasons> explain(const runtime::Matrix& x);
 
  private:
-  void measure_slopes(const runtime::Matrix& x, std::span<const std::int64_t> rows);
+  void measure_slopes(const runtime::Matrix& x);
   void keep_promising(std::vector<Swap>& swaps) const;
   Reasons chosen(const std::vector<Swap>& swaps, const fitting::Prediction& scores,
                  std::int64_t first) const;

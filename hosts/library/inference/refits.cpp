@@ -10,7 +10,6 @@
 #include "runtime/text.hpp"
 #include "runtime/yaml.hpp"
 #include "statistics/metrics.hpp"
-#include "statistics/regression.hpp"
 
 namespace propense::inference {
 namespace {

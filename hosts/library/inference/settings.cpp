@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "fitting/method.hpp"
+#include "fitting/pipeline_spec.hpp"
 #include "runtime/yaml.hpp"
 
 namespace propense::inference {
@@ -13,14 +13,6 @@ using runtime::Config;
 const Config& required(const Config& section, std::string_view path, std::string_view key) {
   if (const Config* entry = section.find(key)) return *entry;
   section.fail(path, fmt::format("expected the key '{}'", key));
-}
-
-std::int64_t count(const Config& section, const std::string& key, std::int64_t least,
-                   std::int64_t most) {
-  const Config& entry = required(section, "analysis", key);
-  const std::int64_t value = entry.as_integer("analysis." + key);
-  if (value >= least && value <= most) return value;
-  entry.fail("analysis." + key, fmt::format("expected {} to {}, not {}", least, most, value));
 }
 
 Settings::Assumption assumption(const Config& entry) {
@@ -43,9 +35,12 @@ Settings Settings::load(const Config& changes) {
     changes.expect_keys("analysis", keys);
     config = runtime::overlaid(config, changes);
   }
-  Settings settings{.rows = count(config, "rows", 100, 1'000'000'000),
-                    .resamples = count(config, "resamples", 4, 10'000),
-                    .resample_rows = count(config, "resample_rows", 100, 1'000'000'000)};
+  const auto count = [&](const std::string& key, std::int64_t least, std::int64_t most) {
+    return fitting::whole_number(required(config, "analysis", key), "analysis." + key, least, most);
+  };
+  Settings settings{.rows = count("rows", 100, 1'000'000'000),
+                    .resamples = count("resamples", 4, 10'000),
+                    .resample_rows = count("resample_rows", 100, 1'000'000'000)};
 
   const Config& assumptions = required(config, "analysis", "assumptions");
   if (!assumptions.is_list()) {

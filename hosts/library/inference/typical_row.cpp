@@ -45,11 +45,6 @@ std::string value_text(const Source& source, double value) {
 
 }  // namespace
 
-double value_at(const Entries& entries, std::int64_t column) {
-  const auto found = std::ranges::lower_bound(entries, column, {}, &Entries::value_type::first);
-  return found != entries.end() && found->first == column ? found->second : 0;
-}
-
 TypicalRow::TypicalRow(const fitting::Model& model)
     : encoder_(model.encoder),
       names_(encoder_.source_names()),
@@ -137,14 +132,6 @@ std::vector<Swap> TypicalRow::swaps(const Entries& row, const std::vector<bool>&
                                              : of_number(std::move(swap));
   std::erase_if(all, [](const Swap& swap) { return swap.own == swap.other || swap.weight <= 0; });
   return all;
-}
-
-Entries TypicalRow::swapped(const Entries& row, const Swap& swap) {
-  Entries changed = row;
-  for (const auto& entry : swap.own) changed.erase(std::ranges::lower_bound(changed, entry));
-  for (const auto& entry : swap.other)
-    changed.insert(std::ranges::lower_bound(changed, entry), entry);
-  return changed;
 }
 
 std::string TypicalRow::described(const Swap& swap) const {

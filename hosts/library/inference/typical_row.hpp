@@ -27,7 +27,6 @@ class TypicalRow {
   // A number goes to its median, and a category to a mixture of the other levels, by their shares.
   // Columns that this would not change are left out, and so are those that are not wanted.
   std::vector<Swap> swaps(const Entries& row, const std::vector<bool>& is_wanted) const;
-  static Entries swapped(const Entries& row, const Swap& swap);
   // Whether an encoded column is a word, or of a sparse table. Each of those is swapped for 0.
   bool is_apart(std::int64_t encoded) const {
     return encoder_.sparse_source() || encoder_.sources()[origins_[encoded]].is_text;
@@ -54,8 +53,5 @@ class TypicalRow {
   std::vector<std::vector<std::int64_t>> commonest_;  // by column: encoded levels, in that order
   Entries entries_;
 };
-
-// 0 if it is not among them.
-double value_at(const Entries& entries, std::int64_t column);
 
 }  // namespace propense::inference

@@ -4,6 +4,7 @@
 #include <bit>
 #include <numeric>
 
+#include "fitting/copies.hpp"
 #include "fitting/study.hpp"
 #include "propense/errors.hpp"
 #include "propense/random.hpp"

@@ -88,18 +88,12 @@ std::string Notice::text(Cells cells) const {
 nlohmann::json Notice::stored() const {
   nlohmann::json by_name = nlohmann::json::object();
   for (const auto& [name, value] : values) {
-    using nlohmann::json;
-    by_name[name] = std::visit(Overloaded{[](const auto& plain) { return json(plain); },
-                                          [](const Name& own) {
-                                            return json{{"name", own.text}};
-                                          },
-                                          [](const Cell& own) {
-                                            return json{{"cell", own.text}};
-                                          },
-                                          [](const Detail& own) {
-                                            return json{{"detail", own.text}};
-                                          }},
-                               value);
+    nlohmann::json& stored = by_name[name];
+    std::visit(Overloaded{[&](const auto& plain) { stored = plain; },
+                          [&](const Name& own) { stored["name"] = own.text; },
+                          [&](const Cell& own) { stored["cell"] = own.text; },
+                          [&](const Detail& own) { stored["detail"] = own.text; }},
+               value);
   }
   return {{"code", code}, {"column", column}, {"values", by_name}, {"context", context}};
 }

@@ -1,6 +1,5 @@
 #include <nlohmann/json.hpp>
 
-#include "fitting/cases.hpp"
 #include "report/summary_text.hpp"
 
 namespace propense::report {

@@ -4,7 +4,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include "fitting/cases.hpp"
 #include "inference/hidden_list.hpp"
 #include "report/column_gaps.hpp"
 #include "report/numbers.hpp"

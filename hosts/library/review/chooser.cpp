@@ -7,17 +7,13 @@ namespace {
 
 runtime::Matrix features_of(std::span<const Candidate> candidates, const runtime::Matrix& table,
                             std::span<const inference::HiddenList::Row> leaders) {
-  runtime::Matrix x{std::ssize(candidates), table.columns, {}, {0}, {}};
+  runtime::Matrix x = inference::empty_like(table);
   for (const Candidate& candidate : candidates) {
     const std::int64_t row = candidate.row;
-    for (const auto& [column, value] : row < table.rows ? inference::entries_of(table, row)
-                                                        : leaders[row - table.rows].features) {
-      x.column_indices.push_back(column);
-      x.values.push_back(value);
-    }
-    x.row_starts.push_back(std::ssize(x.values));
+    inference::append_row(x, row < table.rows ? inference::entries_of(table, row)
+                                              : leaders[row - table.rows].features);
   }
-  return table.is_sparse() ? x : runtime::dense_copy(x.view());
+  return x;
 }
 
 // Candidates whose groups are not known make one of their own.

@@ -56,8 +56,7 @@ class Offer {
     const ledger::RowIndex& index = pool.roll.current(pool.ledger, data_).index;
     std::set<ledger::RowKey> taken;
     for (const auto place : pool.roll.picked_places(pool.ledger)) taken.insert(index.key_at(place));
-    leaders_ =
-        inference::likeliest_in_whole_table(pool.fit, rows + std::ssize(taken), pool.threads);
+    leaders_ = inference::likeliest_in_whole_table(pool.fit, rows + std::ssize(taken));
     std::erase_if(leaders_,
                   [&](const auto& row) { return !taken.insert(index.key_at(row.place)).second; });
     std::erase_if(open, [&](const Candidate& candidate) {

@@ -2,7 +2,7 @@
 
 #include "propense/numerics/shift.hpp"
 #include "statistics/metrics.hpp"
-#include "statistics/regression.hpp"
+#include "statistics/odds.hpp"
 
 namespace propense::study {
 namespace {

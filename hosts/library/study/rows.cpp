@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "fitting/fit.hpp"
+#include "fitting/label_generator.hpp"
 #include "inference/grouping.hpp"
 #include "inference/settings.hpp"
 #include "propense/errors.hpp"

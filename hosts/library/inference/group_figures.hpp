@@ -1,4 +1,4 @@
-// Who is under-labeled, and which columns drive the scores.
+// Who is under-labeled.
 #pragma once
 
 #include <cstdint>
@@ -33,19 +33,8 @@ struct Trust {
   const std::optional<Reading>& reading;
   std::optional<statistics::Interval> hidden_range;
   const Resamples& resamples;
-};
 
-// How far a mean score moves when one column is set to `from` and then to `to`, all else as it is.
-struct Driver {
-  struct Effect {
-    double size = 0;
-    std::string from{}, to{};
-    std::string vague_from{}, vague_to{};  // see Grouping
-  };
-
-  std::string column;
-  Effect on_class{};
-  std::optional<Effect> on_propensity{};
+  statistics::Interval hidden() const { return hidden_range.value_or(reading->hidden); }
 };
 
 // Those of --by, and then the columns whose groups differ most in their scores, in that order.
@@ -54,7 +43,5 @@ std::vector<Grouping> telling_columns(const fitting::Fit& fit, runtime::ThreadPo
 std::vector<GroupFigures> group_figures(const fitting::Fit& fit,
                                         const std::vector<Grouping>& columns, const Trust& trust,
                                         runtime::ThreadPool& pool);
-
-std::vector<Driver> drivers(const fitting::Fit& fit, const std::vector<Grouping>& columns);
 
 }  // namespace propense::inference

@@ -1,12 +1,9 @@
-#include "inference/groups.hpp"
+#include "inference/group_figures.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-#include "inference/probes.hpp"
-#include "propense/random.hpp"
-#include "statistics/metrics.hpp"
-#include "statistics/regression.hpp"
+#include "statistics/selection.hpp"
 
 namespace propense::inference {
 namespace {
@@ -14,11 +11,7 @@ namespace {
 using Rows = std::vector<std::int64_t>;
 
 constexpr std::size_t most_columns = 40;
-constexpr std::size_t most_drivers = 20;
 constexpr std::int64_t rows_to_rank_columns = 20'000;
-constexpr std::int64_t rows_to_probe = 150;
-constexpr std::int64_t least_rows_to_probe = 10;
-constexpr std::int64_t cells_to_probe = 30'000;
 
 struct Tally {
   double rows = 0;
@@ -29,6 +22,8 @@ struct Tally {
 
   double positives() const { return labeled + missed; }
   double propensity() const { return labeled / positives(); }
+  // How many of the population a typical positive case stands for.
+  double weight(double rows_in_a_case) const { return rows_in_a_case * squares / positives(); }
 };
 
 // `scores` has an entry for each of `rows`.
@@ -68,8 +63,7 @@ double spread(const std::vector<Tally>& tallies, Part part, Whole whole) {
 // Of the logarithm of a group's propensity, which is its labels over its positives. The labels are
 // a binomial count, and the positives are as unsure as the prevalence is.
 double margin_by_counts(const Tally& group, double rows_in_a_case, const Reading& reading) {
-  const double weight = rows_in_a_case * group.squares / group.positives();
-  const double of_labels = weight * (1 - group.propensity()) / group.labeled;
+  const double of_labels = group.weight(rows_in_a_case) * (1 - group.propensity()) / group.labeled;
   return std::hypot(statistics::normal_reach * std::sqrt(std::max(0.0, of_labels)),
                     std::log(reading.interval.high / reading.estimate));
 }
@@ -78,7 +72,7 @@ double margin_by_counts(const Tally& group, double rows_in_a_case, const Reading
 statistics::Interval missed_by_labels(const GroupFigures& group, double all_missed,
                                       const Trust& trust) {
   const double missed = group.missed();
-  const auto range = trust.hidden_range.value_or(trust.reading->hidden);
+  const auto range = trust.hidden();
   const double part = all_missed > 0 ? missed / all_missed : 0;
   statistics::Interval ends{part * range.low, part * range.high};
   if (const double labeled = group.counts.labeled.total; group.interval && labeled > 0) {
@@ -104,31 +98,6 @@ std::vector<double> margins_by_resampling(const Grouping& grouping, const fittin
   for (const auto& values : logarithms)
     margins.push_back(resamples.scale * statistics::student_margin(values));
   return margins;
-}
-
-// Copies of `rows` in which the encoded columns that `is_changed` accepts are those of `donor`.
-template <class IsChanged>
-Probes with_cells_of(const runtime::Matrix& x, const Rows& rows, std::int64_t donor,
-                     const IsChanged& is_changed) {
-  Entries given = entries_of(x, donor);
-  std::erase_if(given, [&](const auto& entry) { return !is_changed(entry.first); });
-  Probes probes(x);
-  for (const auto row : rows) {
-    Entries entries = entries_of(x, row);
-    std::erase_if(entries, [&](const auto& entry) { return is_changed(entry.first); });
-    for (const auto& entry : given) entries.insert(std::ranges::lower_bound(entries, entry), entry);
-    probes.add(entries);
-  }
-  return probes;
-}
-
-// Each setting is a cell, as it is and vague.
-Driver::Effect widest_contrast(const std::vector<double>& means,
-                               const std::vector<std::array<std::string, 2>>& settings) {
-  const auto [low, high] = std::ranges::minmax_element(means);
-  const auto& from = settings[low - means.begin()];
-  const auto& to = settings[high - means.begin()];
-  return {*high - *low, from[0], to[0], from[1], to[1]};
 }
 
 // No part holds more than the whole can.
@@ -222,8 +191,8 @@ std::vector<GroupFigures> group_figures(const fitting::Fit& fit,
             statistics::relative_interval(group.propensity, std::fmax(resampled[g], by_counts));
       } else if (group.propensity == 0) {
         // The rule of three, for a count of none.
-        const double weight = rows_in_a_case * tallies[g].squares / tallies[g].positives();
-        group.interval = {0, std::min(1.0, 3 * weight / group.positives())};
+        group.interval = {0,
+                          std::min(1.0, 3 * tallies[g].weight(rows_in_a_case) / group.positives())};
       }
       group.counts.missed_interval = missed_by_labels(group, fit.level.hidden, trust);
       group.counts.bound_value_by(*group.counts.missed_interval);
@@ -232,51 +201,10 @@ std::vector<GroupFigures> group_figures(const fitting::Fit& fit,
   std::vector<GroupFigures> all;
   for (auto& figures : by_column) std::ranges::move(figures, std::back_inserter(all));
   for (auto& group : all) {
-    if (trust.reading) keep_within(trust.hidden_range.value_or(trust.reading->hidden).high, group);
+    if (trust.reading) keep_within(trust.hidden().high, group);
     bound_prevalence(fit, group);
   }
   return all;
-}
-
-std::vector<Driver> drivers(const fitting::Fit& fit, const std::vector<Grouping>& columns) {
-  const tables::Table& table = fit.data.features;
-  const auto affordable =
-      cells_to_probe * fit.x.rows / std::max<std::int64_t>(1, std::ssize(fit.x.values));
-  const Rows rows = statistics::random_rows(
-      fit.data.rows, std::clamp(affordable, least_rows_to_probe, rows_to_probe),
-      derive_seed(fit.model.spec.seed, "drivers"));
-  // The propensity means something only at positives.
-  std::vector<double> weights = runtime::select_rows(fit.scores.p_positive, rows);
-  for (double& weight : weights) weight += 1e-9;
-  const auto origins = fit.model.encoder.origins();
-
-  std::vector<Driver> found;
-  for (const Grouping& grouping :
-       std::span(columns).first(std::min(columns.size(), most_drivers))) {
-    if (grouping.column < 0) continue;
-    std::vector<std::array<std::string, 2>> settings;
-    std::vector<double> classes;
-    std::vector<double> propensities;
-    for (const auto& [name, donor, vague_name, vague] : grouping.groups) {
-      if (!donor) continue;
-      const auto is_changed = [&](std::int64_t j) { return origins[j] == grouping.column; };
-      const auto scores = with_cells_of(fit.x, rows, *donor, is_changed).scores(fit.model);
-      if (table.sparse) {
-        settings.push_back({name, name});
-      } else {
-        settings.push_back(
-            {cell_text(table.columns[grouping.column], *donor), vague.empty() ? "(rare)" : vague});
-      }
-      classes.push_back(statistics::mean(scores.p_positive));
-      if (scores.propensity.empty()) continue;
-      propensities.push_back(statistics::dot(scores.propensity, weights) /
-                             statistics::mean(weights) / static_cast<double>(rows.size()));
-    }
-    if (settings.size() < 2) continue;
-    found.push_back({table.name(grouping.column), widest_contrast(classes, settings)});
-    if (!propensities.empty()) found.back().on_propensity = widest_contrast(propensities, settings);
-  }
-  return found;
 }
 
 }  // namespace propense::inference

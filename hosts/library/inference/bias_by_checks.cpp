@@ -5,7 +5,6 @@
 #include <numbers>
 
 #include "inference/bias_test.hpp"
-#include "statistics/metrics.hpp"
 
 namespace propense::inference {
 namespace {
@@ -29,13 +28,6 @@ double standard_errors_apart(const Spread& labeled, double found_mean, const Spr
 }
 
 double two_sided(double z) { return std::erfc(std::abs(z) / std::numbers::sqrt2); }
-
-double effective_cases(const fitting::Study& study, const std::vector<double>& weights) {
-  std::vector<double> by_case(weights.size());
-  for (std::int64_t row = 0; row < std::ssize(weights); ++row)
-    by_case[study.case_of(row)] += weights[row];
-  return statistics::effective_size(by_case);
-}
 
 // The weights by which the rows make up the labeled positives, the unlabeled rows, the hidden
 // positives, and the variance of a mean of those.
@@ -69,8 +61,8 @@ std::optional<BiasTest> test_on_checked_rows(const fitting::Fit& fit) {
   if (!fit.rests_on_checks()) return std::nullopt;
   const Samples samples(fit);
   const auto rest = fit.checks->remainder(fit.study);
-  const double labeled_size = effective_cases(fit.study, samples.weights[Samples::labeled]);
-  const double found_size = effective_cases(fit.study, samples.weights[Samples::found]);
+  const double labeled_size = fit.study.effective_cases(samples.weights[Samples::labeled]);
+  const double found_size = fit.study.effective_cases(samples.weights[Samples::found]);
   if ((rest.size > 0 && rest.effective_checks < 30) || !(found_size >= 4)) return std::nullopt;
 
   const auto& columns = fit.model.profile->columns;
