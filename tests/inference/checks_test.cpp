@@ -28,7 +28,7 @@ struct WrongModel {
   Simulation truth = simulate(2000, 2, class_posterior, biased);
   fitting::Prediction scores = prediction(half(truth.true_y), Column(2000, 0.9));
   tables::Dataset data{.rows = 2000, .facts = {.label = truth.s, .verified = Column(2000, blank)}};
-  fitting::Study study{{.label = truth.s}, {}};
+  fitting::StudyDesign design{{.label = truth.s}, {}};
   std::vector<std::int64_t> unlabeled = zeros_of(truth.s);
   Notices warnings{};
 
@@ -46,12 +46,12 @@ struct WrongModel {
   // Without draws, those of the table's columns.
   fitting::Draws draws{};
 
-  fitting::Fit fit{{}, truth.x, study, {.labels = truth.s}, {{}, {}, method("method: naive")},
+  fitting::Fit fit{{}, truth.x, design, {.labels = truth.s}, {{}, {}, method("method: naive")},
                    {}, {}};
   review::Chooser chooser = review::chooser_of(fit);
 
   fitting::Checks checks() {
-    fitting::Checks taken(data, study, draws.empty() ? fitting::draws_in(data) : draws, scores,
+    fitting::Checks taken(data, design, draws.empty() ? fitting::draws_in(data) : draws, scores,
                           warnings);
     fit.own_scores = scores;
     taken.learn(fit, warnings);
@@ -60,7 +60,7 @@ struct WrongModel {
 
   // The estimate, and the ends of its interval.
   std::array<double, 3> prevalence() {
-    const auto rest = checks().remainder(study);
+    const auto rest = checks().remainder(design);
     const auto with = [&](double remaining) {
       return mean(truth.s) + (rest.found + remaining) / 2000;
     };

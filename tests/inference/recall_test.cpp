@@ -55,8 +55,8 @@ struct Table {
     }
   }
 
-  fitting::Study study() const { return {{.label = labels, .group = groups}, {}}; }
-  double lower() const { return review::evidence_of(labels, study(), draws).lower_recall(); }
+  fitting::StudyDesign design() const { return {{.label = labels, .group = groups}, {}}; }
+  double lower() const { return review::evidence_of(labels, design(), draws).lower_recall(); }
 
   std::vector<double> labels, groups{};
   std::int64_t next;
@@ -72,7 +72,7 @@ struct Outcome {
 Outcome play(const std::vector<double>& score, bool takes_the_road, std::uint64_t seed) {
   Random random(seed);
   Table table(20, 380);
-  const fitting::Study study = table.study();
+  const fitting::StudyDesign design = table.design();
   std::vector<review::Candidate> open;
   for (std::int64_t row = 20; row < 400; ++row) open.push_back({row, score[row]});
   Outcome outcome;
@@ -89,7 +89,7 @@ Outcome play(const std::vector<double>& score, bool takes_the_road, std::uint64_
     auto candidates = open;
     if (takes_the_road)
       chooser =
-          review::Road(table.labels, study, table.draws, 0.95).steer(candidates, order, chooser);
+          review::Road(table.labels, design, table.draws, 0.95).steer(candidates, order, chooser);
     Draw& draw = table.add_draw(0);
     for (const auto& [row, chance] :
          review::draw(candidates, order, chooser, derive_seed(seed, "round", table.draws.size()),
@@ -98,7 +98,7 @@ Outcome play(const std::vector<double>& score, bool takes_the_road, std::uint64_
       known += row < 60 ? 1 : 0;
       std::erase_if(open, [&, row = row](const auto& own) { return own.row == row; });
     }
-    lower = review::evidence_of(table.labels, study, table.draws).lower_recall();
+    lower = review::evidence_of(table.labels, design, table.draws).lower_recall();
     outcome = {known >= 57, outcome.has_held && lower <= known / 60 + 1e-12,
                1 - static_cast<double>(open.size()) / 400};
   }
@@ -160,8 +160,8 @@ TEST_CASE("rows after the last answer were dropped by chance, and rows passed ov
   // A later draw cannot reach the 267 that are left on the sheet.
   table.draw_evenly(100);
   CHECK(table.lower() == Approx(41.0 / (41 + 267)));
-  const fitting::Study study = table.study();
-  CHECK_FALSE(review::Road(table.labels, study, table.draws, 0.95).rows_left());
+  const fitting::StudyDesign design = table.design();
+  CHECK_FALSE(review::Road(table.labels, design, table.draws, 0.95).rows_left());
 }
 
 TEST_CASE("rows that came later block the stop, and the road reads them if they are few") {
@@ -169,8 +169,8 @@ TEST_CASE("rows that came later block the stop, and the road reads them if they 
   table.draw_evenly(700);
   table.append(10);
   CHECK(table.lower() == Approx(41.0 / (41 + 310)));
-  const fitting::Study study = table.study();
-  CHECK(review::Road(table.labels, study, table.draws, 0.95).rows_left() == 10);
+  const fitting::StudyDesign design = table.design();
+  CHECK(review::Road(table.labels, design, table.draws, 0.95).rows_left() == 10);
   Draw& draw = table.add_draw(1e-6);
   for (std::int64_t row = 1041; row < 1051; ++row) draw.picks.push_back({row, 1, Verdict::no});
   CHECK(table.lower() == Approx(41.0 / 43));

@@ -42,7 +42,7 @@ struct Turns {
                                   .least_chance = least});
     for (auto& other : deck.cards) other.weight *= is_positive && other.place % 2 == 0 ? 1.2 : 1;
   }
-  fitting::Study study() const { return {data.facts, {}}; }
+  fitting::StudyDesign design() const { return {data.facts, {}}; }
 
   std::int64_t positives;
   Random random;
@@ -68,7 +68,7 @@ TEST_CASE("draws in turn count without bias, and know their variance") {
       turns.take_turn();
     }
     Notices notices;
-    const auto pooled = pool_draws(turns.data, turns.study(), turns.draws, {}, notices);
+    const auto pooled = pool_draws(turns.data, turns.design(), turns.draws, {}, notices);
     // With the model p = 0.1 for every row.
     double count = 0;
     for (std::int64_t row = 0; row < turns.data.rows; ++row) {
@@ -96,7 +96,8 @@ TEST_CASE("even turns bound the recall as the hypergeometric law does") {
   turns.start_round();
   turns.draws[0].standing = std::make_shared<std::vector<fitting::Standing>>(standing);
   int read = 0;
-  for (; review::evidence_of(turns.data.facts.label, turns.study(), turns.draws).lower_recall() < 1;
+  for (;
+       review::evidence_of(turns.data.facts.label, turns.design(), turns.draws).lower_recall() < 1;
        ++read)
     turns.take_turn();
   CHECK(read == 190);
@@ -112,7 +113,8 @@ TEST_CASE("the bound on recall holds at every turn, though rank is wrong") {
     turns.start_round();
     for (int turn = 0; turn < 99; ++turn) {
       turns.take_turn();
-      const auto evidence = review::evidence_of(turns.data.facts.label, turns.study(), turns.draws);
+      const auto evidence =
+          review::evidence_of(turns.data.facts.label, turns.design(), turns.draws);
       if (evidence.known == 20 ||
           evidence.lower_recall() <= static_cast<double>(evidence.known) / 20 + 1e-9) {
         stops += turn == 98 && evidence.lower_recall() > 0.8 ? 1 : 0;
@@ -134,6 +136,6 @@ TEST_CASE("the road hears of turns of rank before any turn of chance") {
   for (int turn = 0; turn < 60; ++turn) turns.take_turn();
   std::vector<review::Candidate> open(140);
   review::Order order{review::Goal::find, 10};
-  const auto study = turns.study();
-  CHECK(review::Road(turns.data.facts.label, study, turns.draws, 0.8).steer(open, order, nullptr));
+  const auto design = turns.design();
+  CHECK(review::Road(turns.data.facts.label, design, turns.draws, 0.8).steer(open, order, nullptr));
 }

@@ -219,7 +219,7 @@ propense_status propense_study_scores(propense_study* study, const propense_sett
     const auto& sampling = fit.data.sampling;
     made.add_integers("row", sampling ? sampling->places : runtime::all_rows(fit.data.rows));
     made.add_numbers("label", fit.data.facts.label);
-    made.add_numbers("count", fit.study.counts());
+    made.add_numbers("count", fit.design.counts());
   });
 }
 

@@ -42,7 +42,7 @@ Cases::Cases(const fitting::Fit& fit, std::shared_ptr<const ledger::RowIndex> in
       stamp_(table_),
       index_(std::move(index)),
       is_labeled_(rows()),
-      is_one_class_(fit.study.cases_share_a_class()) {
+      is_one_class_(fit.design.cases_share_a_class()) {
   const tables::Dataset& data = fit.data;
   std::uint64_t digest = 0;
   for (std::int64_t place = 0; place < rows(); ++place) {
@@ -55,7 +55,7 @@ Cases::Cases(const fitting::Fit& fit, std::shared_ptr<const ledger::RowIndex> in
   for (std::int64_t row = 0; row < std::min(data.rows, rows()); ++row) {
     held.push_back(ledger::place_of(data, row));
     if (data.facts.group.empty()) continue;
-    auto& group = groups_[ledger::place_of(data, fit.study.case_of(row))];
+    auto& group = groups_[ledger::place_of(data, fit.design.case_of(row))];
     if (!group) group = std::make_shared<std::vector<std::int64_t>>();
     group->push_back(held.back());
     groups_[held.back()] = group;

@@ -24,7 +24,7 @@ Answers answers_of(const Rows& rows, const std::vector<std::int64_t>& chosen, ta
   answers.label_counts.resize(chosen.size(), 1);
   if (!propensity.empty()) answers.propensity = select_rows(propensity, chosen);
   facts.label.resize(chosen.size());
-  answers.class_counts = answers.counts = fitting::Study(std::move(facts), design).counts();
+  answers.class_counts = answers.counts = fitting::StudyDesign(std::move(facts), design).counts();
   return answers;
 }
 
@@ -113,8 +113,9 @@ Problem::Scores Problem::fit_and_predict(const MethodEntry& method, Notices& war
   tables::Dataset data{.rows = train_.rows, .facts = train_facts_};
   if (method.knows_prevalence) {
     // Where every positive is labeled, rounding must not put the prevalence below their share.
-    const double share = std::max(statistics::mean(train_answers_.classes, train_answers_.counts),
-                                  fitting::Study(train_facts_, design_).level().labeled_share());
+    const double share =
+        std::max(statistics::mean(train_answers_.classes, train_answers_.counts),
+                 fitting::StudyDesign(train_facts_, design_).level().labeled_share());
     spec.prevalence = {share, share};
   }
   if (!method.sees_truth) {

@@ -45,11 +45,11 @@ void measure_finding(const std::vector<double>& classes, double labeled, double 
 
 void measure_count(const fitting::Fit& fit, const Places& unlabeled, double checks,
                    Outcome& outcome) {
-  const auto counts = runtime::select_rows(fit.study.counts(), unlabeled);
+  const auto counts = runtime::select_rows(fit.design.counts(), unlabeled);
   const auto classes = runtime::select_rows(fit.data.facts.truth, unlabeled);
   const double share = statistics::mean(classes, counts);
   const double hidden = share * statistics::sum(counts);
-  const fitting::Remainder rest = fit.checks->remainder(fit.study);
+  const fitting::Remainder rest = fit.checks->remainder(fit.design);
   const double error = rest.found + rest.estimate - hidden;
   const auto [low, high] = rest.interval;
   const double slack = 1e-9 * statistics::sum(counts);

@@ -18,7 +18,7 @@ struct Checks::Term {
   bool counts_itself;  // as an unknown row of the table does; a known one is no longer open
 };
 
-Checks::Checks(const tables::Dataset& data, const Study& study, const Draws& draws,
+Checks::Checks(const tables::Dataset& data, const StudyDesign& design, const Draws& draws,
                const Prediction& scores, Notices& notices)
     : answer(data.rows, std::nan("")),
       reach(data.rows),
@@ -27,7 +27,7 @@ Checks::Checks(const tables::Dataset& data, const Study& study, const Draws& dra
       class_(data.rows),
       doubt_(data.rows),
       by_method_(scores.p_hidden),
-      pooled_(pool_draws(data, study, draws, scores, notices)) {
+      pooled_(pool_draws(data, design, draws, scores, notices)) {
   std::int64_t unknown = 0;
   bool is_all_known = true;
   for (std::int64_t row = 0; row < data.rows; ++row) {
@@ -38,18 +38,18 @@ Checks::Checks(const tables::Dataset& data, const Study& study, const Draws& dra
     class_[row] = std::fmax(labels_[row], answer[row]);
     is_sample = is_sample || own.is_reached;
     is_all_known = is_all_known && !is_open(row);
-    unknown += is_unknown(row) && study.unit_of(row) == row ? 1 : 0;
+    unknown += is_unknown(row) && design.unit_of(row) == row ? 1 : 0;
   }
   is_sample = is_sample || is_all_known;
   for (std::size_t k = 0; second_look && k < second_look->rows.size(); ++k) {
     const auto& [row, y, variance] = second_look->rows[k];
     if (labels_[row] == 0)
-      std::tie(class_[study.unit_of(row)], doubt_[study.unit_of(row)]) = std::pair(y, variance);
+      std::tie(class_[design.unit_of(row)], doubt_[design.unit_of(row)]) = std::pair(y, variance);
   }
   for (std::int64_t row = 0; second_look && row < data.rows; ++row) {
     if (labels_[row] == 0)
       std::tie(class_[row], doubt_[row]) =
-          std::pair(class_[study.unit_of(row)], doubt_[study.unit_of(row)]);
+          std::pair(class_[design.unit_of(row)], doubt_[design.unit_of(row)]);
   }
   if (unknown > 0) notices.push_back({"unanswered", {{"rows", unknown}}});
 }
@@ -68,7 +68,7 @@ std::int64_t Checks::count(bool positive) const {
 
 // New rows may be labeled as the old ones were, or their labels may not have come yet. The estimate
 // takes them to be as positive as old rows with their scores, whatever their labels.
-void Checks::judge_unreached(const Prediction& scores, const Study& study) {
+void Checks::judge_unreached(const Prediction& scores, const StudyDesign& design) {
   struct Part {
     double size = 0, score = 0, known = 0, expected = 0, by_method = 0, variance = 0;
   };
@@ -76,7 +76,7 @@ void Checks::judge_unreached(const Prediction& scores, const Study& study) {
   Part beyond;
   for (std::int64_t row = 0; row < std::ssize(labels_); ++row) {
     Part& part = is_reached(row) ? reached : beyond;
-    const double count = study.counts()[row];
+    const double count = design.counts()[row];
     const double p = expected[row];
     part.size += count;
     part.score += count * (scores.p_positive[row] + 1e-9);
@@ -89,7 +89,8 @@ void Checks::judge_unreached(const Prediction& scores, const Study& study) {
     part.variance += count * count * p * (1 - p);
   }
   if (beyond.expected == 0 || reached.size == 0) return;
-  const Remainder rest = of_reached(runtime::all_rows(std::ssize(labels_)), study, study.counts());
+  const Remainder rest =
+      of_reached(runtime::all_rows(std::ssize(labels_)), design, design.counts());
   const double positives = reached.known + rest.estimate + 1e-9;
   const double by_scores = positives * beyond.score / reached.score;
   const auto [least, most] = std::minmax(
@@ -109,7 +110,7 @@ void Checks::allow_for_unreached(statistics::Interval multiples) {
                      std::max(unreached_ends_.high, multiples.high * method_over_expected_)};
 }
 
-Remainder Checks::of_reached(Study::Rows rows, const Study& study,
+Remainder Checks::of_reached(StudyDesign::Rows rows, const StudyDesign& design,
                              std::span<const double> counts) const {
   Remainder rest;
   std::vector<Term> terms;
@@ -126,7 +127,7 @@ Remainder Checks::of_reached(Study::Rows rows, const Study& study,
       undrawn += count;
     } else if (own.reach != 0 || is_open(row)) {
       const double y = is_open(row) ? by_method_[row] : class_[row];
-      terms.push_back({study.case_of(row), count, own.reach, own.spread, y, expected[row],
+      terms.push_back({design.case_of(row), count, own.reach, own.spread, y, expected[row],
                        is_open(row), is_open(row)});
     }
   }
@@ -205,11 +206,11 @@ Remainder Checks::of_reached(Study::Rows rows, const Study& study,
   return rest;
 }
 
-Remainder Checks::remainder(Study::Rows rows, const Study& study,
+Remainder Checks::remainder(StudyDesign::Rows rows, const StudyDesign& design,
                             std::span<const double> counts) const {
   const double most = counts.empty() && !second_look ? most_remaining : HUGE_VAL;
-  if (counts.empty()) counts = study.counts();
-  Remainder rest = of_reached(rows, study, counts);
+  if (counts.empty()) counts = design.counts();
+  Remainder rest = of_reached(rows, design, counts);
   double size = 0;
   double sum = 0;
   double unlabeled = 0;
@@ -221,7 +222,7 @@ Remainder Checks::remainder(Study::Rows rows, const Study& study,
     if (has_answer(row)) rest.found += count * class_[row];
     unlabeled += count;
     if (doubt_[row] > 0)
-      errors[study.unit_of(row)] += count * (1 + reach[row]) * std::sqrt(doubt_[row]);
+      errors[design.unit_of(row)] += count * (1 + reach[row]) * std::sqrt(doubt_[row]);
     if (has_answer(row) || is_reached(row)) continue;
     size += count;
     sum += count * expected[row];
@@ -263,8 +264,8 @@ std::vector<double> Checks::corrected(std::optional<double> unknown_class) const
   return z;
 }
 
-Remainder Checks::remainder(const Study& study) const {
-  return remainder(runtime::all_rows(std::ssize(labels_)), study);
+Remainder Checks::remainder(const StudyDesign& design) const {
+  return remainder(runtime::all_rows(std::ssize(labels_)), design);
 }
 
 }  // namespace propense::fitting

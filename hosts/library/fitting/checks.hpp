@@ -27,7 +27,7 @@ struct Remainder {
 
 class Checks {
  public:
-  Checks(const tables::Dataset& data, const Study& study, const Draws& draws,
+  Checks(const tables::Dataset& data, const StudyDesign& design, const Draws& draws,
          const Prediction& scores, Notices& notices);
 
   // Each has one value a row.
@@ -60,9 +60,9 @@ class Checks {
   void allow_for_unreached(statistics::Interval multiples);
 
   // With `counts`, each row stands for so much, such as its value, in place of the study's count.
-  Remainder remainder(Study::Rows rows, const Study& study,
+  Remainder remainder(StudyDesign::Rows rows, const StudyDesign& design,
                       std::span<const double> counts = {}) const;
-  Remainder remainder(const Study& study) const;  // of the whole table
+  Remainder remainder(const StudyDesign& design) const;  // of the whole table
   Reliability reliability() const { return {expected, answer}; }
   // One number a row, whose weighted mean over any rows is unbiased for that of their classes.
   // A drawn row without an answer has `unknown_class`, or else the method's guess.
@@ -77,8 +77,9 @@ class Checks {
   std::pair<Corrector, std::vector<double>> teach(const Fit& fit, std::string_view wanted,
                                                   Notices& warnings) const;
   void hold_out(const Fit& fit, const ScoredRows& rows);
-  Remainder of_reached(Study::Rows rows, const Study& study, std::span<const double> counts) const;
-  void judge_unreached(const Prediction& scores, const Study& study);
+  Remainder of_reached(StudyDesign::Rows rows, const StudyDesign& design,
+                       std::span<const double> counts) const;
+  void judge_unreached(const Prediction& scores, const StudyDesign& design);
 
   std::vector<double> labels_;
   // The class of a row that is labeled or answered, allowing for a first reviewer's errors; and the

@@ -25,21 +25,21 @@ void check_labels(const tables::DataSpec& spec, const tables::Dataset& data) {
 
 // People label what the checks found. A method that learned those labels would score the found rows
 // above the hidden ones that they stand for, so it sees each drawn row as it was when it was drawn.
-void show_as_drawn(Evidence& evidence, const Draws& draws, const Study& study) {
+void show_as_drawn(Evidence& evidence, const Draws& draws, const StudyDesign& design) {
   std::vector<double> labels = evidence.labels;
   std::vector<const Draw*> picked_by(labels.size());
   for (const Draw& draw : draws) {
     for (const auto& pick : draw.picks) {
       const std::int64_t row = pick.row;
       if (row == Draw::gone) continue;
-      if (draw.reaches(row)) picked_by[study.unit_of(row)] = &draw;
+      if (draw.reaches(row)) picked_by[design.unit_of(row)] = &draw;
       if (draw.chances == Draw::Chances::none || !is_class(pick.verdict)) continue;
       evidence.verified.resize(labels.size(), std::nan(""));
       evidence.verified[row] = pick.verdict == Verdict::yes || labels[row] == 1 ? 1 : 0;
     }
   }
   for (std::int64_t row = 0; row < std::ssize(labels); ++row) {
-    const Draw* draw = picked_by[study.unit_of(row)];
+    const Draw* draw = picked_by[design.unit_of(row)];
     if (draw != nullptr && draw->reaches(row)) labels[row] = 0;
   }
   if (std::ranges::count(labels, 1.0) > 0) evidence.labels = std::move(labels);
@@ -69,18 +69,18 @@ Evidence roles_of(const Model& model) {
 Fit prepared(Model model, tables::Dataset data, runtime::Matrix x, const Evidence& roles,
              Draws draws) {
   if (data.facts.group.empty()) data.facts.copy_of = find_copies(x, data.facts);
-  Study study(data.facts, model.spec.data.design);
+  StudyDesign design(data.facts, model.spec.data.design);
   labeled_share({.labels = data.facts.label, .weights = data.facts.frequency});  // for its check
-  Evidence evidence = study.evidence(model.spec.method);
-  show_as_drawn(evidence, draws, study);
+  Evidence evidence = design.evidence(model.spec.method);
+  show_as_drawn(evidence, draws, design);
   evidence.class_columns = roles.class_columns;
   evidence.propensity_columns = roles.propensity_columns;
   evidence.column_infos = roles.column_infos;
-  if (const auto prevalence = given_prevalence(model.spec, study)) {
-    evidence.prevalence = study.prevalence_in_fit(*prevalence, evidence);
+  if (const auto prevalence = given_prevalence(model.spec, design)) {
+    evidence.prevalence = design.prevalence_in_fit(*prevalence, evidence);
   }
   auto warnings = data.warnings;
-  return {std::move(data),  std::move(x),     std::move(study),   std::move(evidence),
+  return {std::move(data),  std::move(x),     std::move(design),  std::move(evidence),
           std::move(model), std::move(draws), std::move(warnings)};
 }
 
@@ -139,7 +139,7 @@ std::optional<Fit> restore(runtime::Engine& engine, const PipelineSpec& spec, Mo
   Notices of_encoding;
   runtime::Matrix x = model.encoder.encode(features, engine.pool(), of_encoding);
   Evidence as_drawn{.labels = data.facts.label};
-  show_as_drawn(as_drawn, draws, Study(data.facts, spec.data.design));
+  show_as_drawn(as_drawn, draws, StudyDesign(data.facts, spec.data.design));
   if (model.profile && model.profile->digest != digest_of(x, data, as_drawn)) return std::nullopt;
 
   model.spec = spec;
@@ -161,7 +161,7 @@ void take_in(Fit& fit, Draws draws) {
 void take_in_to_draw(Fit& fit, Draws draws, std::string_view goal) {
   fit.draws = std::move(draws);
   Notices unheard;
-  if (fit.checks.emplace(fit.data, fit.study, fit.draws, fit.own_scores, unheard).count() == 0)
+  if (fit.checks.emplace(fit.data, fit.design, fit.draws, fit.own_scores, unheard).count() == 0)
     return fit.checks.reset();
   fit.checks->learn_to_rank(fit, goal, unheard);
 }

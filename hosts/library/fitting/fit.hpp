@@ -7,7 +7,7 @@
 
 #include "fitting/checks.hpp"
 #include "fitting/model.hpp"
-#include "fitting/study.hpp"
+#include "fitting/study_design.hpp"
 #include "notices/notice.hpp"
 #include "tables/dataset.hpp"
 
@@ -21,7 +21,7 @@ enum class Basis { assumption, given, checks };
 struct Fit {
   tables::Dataset data;
   runtime::Matrix x;
-  Study study;
+  StudyDesign design;
   Evidence evidence;
   Model model;
   Draws draws{};

@@ -13,7 +13,7 @@ namespace {
 
 // How many of the population each row stands for, if its class is not known.
 std::vector<double> open_counts(const Fit& fit) {
-  std::vector<double> counts = fit.study.counts();
+  std::vector<double> counts = fit.design.counts();
   for (std::int64_t row = 0; row < fit.data.rows; ++row) {
     if (fit.data.facts.label[row] == 1 || fit.has_answer(row)) counts[row] = 0;
   }
@@ -26,8 +26,8 @@ double share_to_hold(double positives, double size) {
 }
 
 void set_level(Fit& fit) {
-  fit.level = fit.study.level(fit.scores, fit.evidence);
-  if (const auto given = given_prevalence(fit.model.spec, fit.study)) {
+  fit.level = fit.design.level(fit.scores, fit.evidence);
+  if (const auto given = given_prevalence(fit.model.spec, fit.design)) {
     if (std::abs(fit.level.prevalence() - *given) > std::min(0.02, 0.1 * *given)) {
       fit.warnings.push_back({"scores_off_level",
                               {{"method", Notice::Name{fit.model.spec.method.name}},
@@ -50,7 +50,7 @@ std::pair<Corrector, std::vector<double>> corrector_of_labels(
   if (earlier && earlier->of_label.settings() == corrector.settings())
     return {earlier->of_label, earlier->of_label.predict(rows)};
   Lesson lesson(fit.evidence);
-  for (const auto row : fit.study.random_rows(4000, seed))
+  for (const auto row : fit.design.random_rows(4000, seed))
     lesson.set(row, lesson.label[row], lesson.weight[row]);
   corrector.fit(rows, lesson, fit.warnings);
   const auto p_label = corrector.predict(rows);
@@ -76,7 +76,7 @@ double remaining_positives(const Fit& fit, const Remainder& rest,
   if (fit.basis() == Basis::given) return std::clamp(fit.level.hidden - rest.found, 0.0, rest.size);
   double remaining = 0;
   for (std::int64_t row = 0; row < fit.data.rows; ++row) {
-    if (!fit.has_answer(row)) remaining += fit.study.counts()[row] * by_model[row];
+    if (!fit.has_answer(row)) remaining += fit.design.counts()[row] * by_model[row];
   }
   return std::min(remaining, rest.size);
 }
@@ -84,14 +84,14 @@ double remaining_positives(const Fit& fit, const Remainder& rest,
 // Any answer teaches the ranking. A random sample of them sets the level too.
 void take_in_answers(Fit& fit, const std::optional<Correction>& earlier) {
   const std::vector<double> by_model = fit.hidden_by_row();
-  Checks& checks = fit.checks.emplace(fit.data, fit.study, fit.draws, fit.scores, fit.warnings);
+  Checks& checks = fit.checks.emplace(fit.data, fit.design, fit.draws, fit.scores, fit.warnings);
   if (checks.count() == 0) return fit.checks.reset();
   Corrector of_hidden = checks.learn(fit, fit.warnings);
   auto [of_label, p_label] = corrector_of_labels(fit, earlier);
 
   if (checks.is_sample && fit.model.spec.gives_level())
     fit.warnings.push_back({"checks_overrule", {}});
-  const Remainder rest = checks.remainder(fit.study);
+  const Remainder rest = checks.remainder(fit.design);
   const double remaining = remaining_positives(fit, rest, by_model);
   fit.level.hidden = rest.found + remaining;
   const auto counts = open_counts(fit);
@@ -117,13 +117,13 @@ void take_in_answers(Fit& fit, const std::optional<Correction>& earlier) {
 
 }  // namespace
 
-std::optional<double> given_prevalence(const PipelineSpec& spec, const Study& study) {
+std::optional<double> given_prevalence(const PipelineSpec& spec, const StudyDesign& design) {
   if (!spec.gives_level()) return std::nullopt;
-  if (spec.label_frequency && study.is_case_control()) {
+  if (spec.label_frequency && design.is_case_control()) {
     throw InputError("a separate sample of positives has no label frequency; give " +
                      runtime::setting("data.prevalence"));
   }
-  const double share = study.level().labeled_share();
+  const double share = design.level().labeled_share();
   const double given = spec.prevalence ? spec.prevalence->high : *spec.label_frequency;
   if (given < share) {
     throw InputError(fmt::format(
@@ -147,7 +147,7 @@ void keep_the_ranking(Fit& fit) {
   method.fit(fit.x.view(), untold);
   const Prediction free = method.predict(fit.x.view());
   if (ranking(free.p_hidden) < held + clear_loss) return method.fit(fit.x.view(), fit.evidence);
-  const double hidden = fit.study.level().at(*given_prevalence(fit.model.spec, fit.study)).hidden;
+  const double hidden = fit.design.level().at(*given_prevalence(fit.model.spec, fit.design)).hidden;
   std::vector<double> z;
   std::ranges::transform(free.p_hidden, std::back_inserter(z), statistics::log_odds);
   const auto counts = open_counts(fit);
@@ -177,7 +177,7 @@ std::vector<double> Fit::hidden_by_row() const {
   double guessed = 0;
   for (std::int64_t row = 0; row < data.rows; ++row) {
     hidden[row] = (1 - data.facts.label[row]) * scores.p_hidden[row];
-    (has_answer(row) ? answered : guessed) += study.counts()[row] * hidden[row];
+    (has_answer(row) ? answered : guessed) += design.counts()[row] * hidden[row];
   }
   for (std::int64_t row = 0; row < data.rows && guessed > 0; ++row) {
     if (!has_answer(row)) hidden[row] *= std::max(0.0, level.hidden - answered) / guessed;
@@ -186,15 +186,15 @@ std::vector<double> Fit::hidden_by_row() const {
 }
 
 std::optional<Level> level_in_cases(const Fit& fit) {
-  const Study& study = fit.study;
-  if (!study.cases_share_a_class()) return std::nullopt;
+  const StudyDesign& design = fit.design;
+  if (!design.cases_share_a_class()) return std::nullopt;
   std::vector<double> sizes(fit.data.rows);
-  for (std::int64_t row = 0; row < fit.data.rows; ++row) ++sizes[study.case_of(row)];
+  for (std::int64_t row = 0; row < fit.data.rows; ++row) ++sizes[design.case_of(row)];
   if (std::ranges::max(sizes) == 1) return std::nullopt;
   const auto hidden = fit.hidden_by_row();
   Level level;
   for (std::int64_t row = 0; row < fit.data.rows; ++row) {
-    const double part = study.counts()[row] / sizes[study.case_of(row)];
+    const double part = design.counts()[row] / sizes[design.case_of(row)];
     level.population += part;
     level.labeled += part * fit.data.facts.label[row];
     level.hidden += part * hidden[row];

@@ -7,7 +7,7 @@
 namespace propense::fitting {
 
 // In the population, from whichever of it and the label frequency the user knows.
-std::optional<double> given_prevalence(const PipelineSpec& spec, const Study& study);
+std::optional<double> given_prevalence(const PipelineSpec& spec, const StudyDesign& design);
 
 // A method with two free factors can meet a prevalence by letting e do the work of y, and its
 // ranking is then lost. If a fit that is not told ranks the labels better, that one is kept, and

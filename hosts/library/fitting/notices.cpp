@@ -8,7 +8,7 @@ namespace {
 void notice_cases(const Fit& fit, Notices& warnings) {
   std::int64_t repeats = 0;
   for (std::int64_t row = 0; row < fit.x.rows; ++row)
-    repeats += fit.study.case_of(row) != row ? 1 : 0;
+    repeats += fit.design.case_of(row) != row ? 1 : 0;
   const runtime::Spec* unweighted = fit.model.spec.method.refusing_weights();
   if (fit.evidence.groups_are_copies && 10 * repeats >= fit.x.rows) {
     warnings.push_back({"exact_copies", {{"rows", tables::counted(repeats, "row")}}});
@@ -19,7 +19,7 @@ void notice_cases(const Fit& fit, Notices& warnings) {
 
 void notice_full_labeling(const Fit& fit, Notices& warnings) {
   const bool is_estimated = !fit.scores.propensity.empty() && !fit.model.spec.gives_level() &&
-                            !fit.rests_on_checks() && !fit.study.is_case_control();
+                            !fit.rests_on_checks() && !fit.design.is_case_control();
   if (!is_estimated || !fit.data.facts.group.empty() || fit.level.label_frequency() < 0.88) return;
   warnings.push_back({"nearly_all_labeled", {{"percent", 100 * fit.level.label_frequency()}}});
 }
@@ -30,10 +30,10 @@ void add_notices_of(Fit& fit) {
   Notices& warnings = fit.warnings;
   notice_cases(fit, warnings);
   notice_full_labeling(fit, warnings);
-  if (const auto lone = fit.study.lone_clusters(); lone > 0) {
+  if (const auto lone = fit.design.lone_clusters(); lone > 0) {
     warnings.push_back({"lone_clusters", {{"strata", lone}, {"have", lone == 1 ? "has" : "have"}}});
   }
-  if (fit.study.is_case_control() && !fit.model.spec.method.propensity &&
+  if (fit.design.is_case_control() && !fit.model.spec.method.propensity &&
       !fit.model.spec.gives_level()) {
     warnings.push_back({"only_ranks", {{"method", Notice::Name{fit.model.spec.method.name}}}});
   }

@@ -18,7 +18,7 @@ constexpr std::size_t smallest_simple_sample = 10;
 // Whether the picks could be a simple random sample: by their number, their answers, and how many
 // standard errors their mean score lies from that of all the rows that were left to pick.
 bool looks_random(const Draw& draw, const std::vector<Pooled::Row>& rows, const Prediction& scores,
-                  const Study& study) {
+                  const StudyDesign& design) {
   const auto log_odds = [&](std::int64_t row) {
     const double e = scores.propensity.empty() ? 1 : scores.propensity[row];
     return statistics::log_odds(scores.p_positive[row] * e);
@@ -32,7 +32,7 @@ bool looks_random(const Draw& draw, const std::vector<Pooled::Row>& rows, const 
   for (const auto& pick : draw.picks) {
     if (pick.row == Draw::gone) continue;
     picked.push_back(log_odds(pick.row));
-    cases.insert(study.case_of(pick.row));
+    cases.insert(design.case_of(pick.row));
   }
   if (picked.size() >= all.size()) return true;
   if (picked.size() < smallest_simple_sample ||
@@ -71,15 +71,15 @@ std::vector<std::size_t> kinds_of(const Draws& draws, std::int64_t rows,
 
 class Pooling {
  public:
-  Pooling(const tables::Dataset& data, const Study& study, Draws draws)
-      : data_(data), study_(study), draws_(std::move(draws)), pooled_{Rows(data.rows)} {
+  Pooling(const tables::Dataset& data, const StudyDesign& design, Draws draws)
+      : data_(data), design_(design), draws_(std::move(draws)), pooled_{Rows(data.rows)} {
     cohort_ = kinds_of(draws_, data.rows, cohorts_,
                        [](Standing standing) { return standing == Standing::absent ? 0 : 1; });
     history_ = kinds_of(draws_, data.rows, histories_,
                         [](Standing standing) { return static_cast<int>(standing); });
     unpicked_.resize(histories_.size());
     for (std::int64_t row = 0; row < data.rows; ++row) {
-      if (study.unit_of(row) == row) unpicked_[history_[row]] += stands_for(row);
+      if (design.unit_of(row) == row) unpicked_[history_[row]] += stands_for(row);
     }
   }
 
@@ -87,7 +87,7 @@ class Pooling {
     for (Draw& draw : draws_) {
       const double worked_share = take_verdicts(draw);
       if (draw.chances == Draw::Chances::equal && !draw.picks.empty() &&
-          !looks_random(draw, pooled_.rows, scores, study_)) {
+          !looks_random(draw, pooled_.rows, scores, design_)) {
         draw.chances = Draw::Chances::none;
         notices.push_back({"no_random_sample", {}});
       }
@@ -128,7 +128,7 @@ class Pooling {
       if (pick.row != Draw::gone) {
         overruled_ += pick.verdict == Verdict::no && data_.facts.label[pick.row] == 1 ? 1 : 0;
         if (!draw.reaches(pick.row)) continue;
-        pick.row = study_.unit_of(pick.row);
+        pick.row = design_.unit_of(pick.row);
         Verdict& verdict = pooled_.rows[pick.row].verdict;
         if (!is_class(verdict) || is_class(pick.verdict)) verdict = pick.verdict;
         if (pooled_.rows[pick.row].is_picked || !units.insert(pick.row).second) continue;
@@ -244,12 +244,12 @@ class Pooling {
       Pooled::Row& own = pooled_.rows[row];
       if (!own.is_picked) own.reach = -owed[history_[row]];
       own.is_reached = whole[cohort_[row]] > 0;
-      if (study_.unit_of(row) != row) own = pooled_.rows[study_.unit_of(row)];
+      if (design_.unit_of(row) != row) own = pooled_.rows[design_.unit_of(row)];
     }
   }
 
   const tables::Dataset& data_;
-  const Study& study_;
+  const StudyDesign& design_;
   Draws draws_;
   Pooled pooled_;
   // Rows with one history had the same standing at every draw. Each kind is listed by one row.
@@ -262,23 +262,23 @@ class Pooling {
 
 }  // namespace
 
-Pooled pool_draws(const tables::Dataset& data, const Study& study, Draws draws,
+Pooled pool_draws(const tables::Dataset& data, const StudyDesign& design, Draws draws,
                   const Prediction& scores, Notices& notices) {
   // A case that one answer settles could be reached through any of its rows.
   std::map<decltype(Draw::standing), decltype(Draw::standing)> by_unit;
-  for (std::size_t r = 0; r < draws.size() && study.cases_share_a_class(); ++r) {
+  for (std::size_t r = 0; r < draws.size() && design.cases_share_a_class(); ++r) {
     auto& joined = by_unit[draws[r].standing];
     if (!joined) {
       std::vector<Standing> standing = *draws[r].standing;
       for (std::int64_t row = 0; row < data.rows; ++row)
-        standing[study.unit_of(row)] = std::max(standing[study.unit_of(row)], standing[row]);
+        standing[design.unit_of(row)] = std::max(standing[design.unit_of(row)], standing[row]);
       for (std::int64_t row = 0; row < data.rows; ++row)
-        standing[row] = standing[study.unit_of(row)];
+        standing[row] = standing[design.unit_of(row)];
       joined = std::make_shared<std::vector<Standing>>(std::move(standing));
     }
     draws[r].standing = joined;
   }
-  return Pooling(data, study, std::move(draws)).run(scores, notices);
+  return Pooling(data, design, std::move(draws)).run(scores, notices);
 }
 
 }  // namespace propense::fitting

@@ -15,7 +15,7 @@
 
 #include "fitting/draws.hpp"
 #include "fitting/method.hpp"
-#include "fitting/study.hpp"
+#include "fitting/study_design.hpp"
 #include "notices/notice.hpp"
 
 namespace propense::fitting {
@@ -34,7 +34,7 @@ struct Pooled {
 };
 
 // `scores` show whether a draw that claims equal chances was picked by hand.
-Pooled pool_draws(const tables::Dataset& data, const Study& study, Draws draws,
+Pooled pool_draws(const tables::Dataset& data, const StudyDesign& design, Draws draws,
                   const Prediction& scores, Notices& notices);
 
 }  // namespace propense::fitting

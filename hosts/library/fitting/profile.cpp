@@ -12,10 +12,10 @@ namespace {
 
 double error_of_prevalence(const Fit& fit) {
   if (fit.rests_on_checks())
-    return std::sqrt(fit.checks->remainder(fit.study).variance) / fit.level.population;
+    return std::sqrt(fit.checks->remainder(fit.design).variance) / fit.level.population;
   if (const auto& given = fit.model.spec.prevalence) return (given->high - given->low) / 4;
   if (const auto error = fit.model.method.prevalence_error())
-    return *error * fit.study.sensitivity(fit.evidence);
+    return *error * fit.design.sensitivity(fit.evidence);
   // About what `auto` reports: twice the error of the count of labels.
   return 2 * fit.level.prevalence() / std::sqrt(statistics::sum(fit.data.facts.label));
 }
@@ -42,7 +42,7 @@ void Moments::add(const runtime::Matrix& x, std::span<const double> weights,
 
 Profile profile_of(const Fit& fit) {
   constexpr std::size_t most_columns = 1000;
-  const auto& counts = fit.study.counts();
+  const auto& counts = fit.design.counts();
   Profile profile{.rows = statistics::effective_size(counts),
                   .mean_score = statistics::mean(fit.scores.p_positive, counts),
                   .prevalence_error = error_of_prevalence(fit),

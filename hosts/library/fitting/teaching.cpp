@@ -15,13 +15,13 @@ namespace {
 std::vector<std::vector<std::int64_t>> folds_of(const Fit& fit, std::uint64_t count) {
   const auto rows = runtime::all_rows(fit.x.rows);
   std::vector<std::uint64_t> pattern(rows.size(), derive_seed(fit.model.spec.seed, "folds"));
-  for (const auto row : rows) pattern[fit.study.case_of(row)] += pattern_of(fit.x, row);
+  for (const auto row : rows) pattern[fit.design.case_of(row)] += pattern_of(fit.x, row);
 
   // Cases with the same features take turns: as they were drawn, then unlabeled, then labeled.
   std::unordered_map<std::uint64_t, std::uint64_t> turns(rows.size());
   std::vector<std::uint64_t> fold_of(rows.size(), count);
   const auto deal = [&](std::int64_t row) {
-    const auto own = fit.study.case_of(row);
+    const auto own = fit.design.case_of(row);
     if (fold_of[own] == count)
       fold_of[own] = (mix_bits(pattern[own]) + turns[pattern[own]]++) % count;
     return fold_of[own];
@@ -52,7 +52,7 @@ Lesson Checks::lesson(const Fit& fit, std::string_view for_goal) const {
   std::vector<std::int64_t> open;
   for (std::int64_t row = 0; row < fit.x.rows; ++row) {
     if (is_open(row)) open.push_back(row);
-    if ((has_answer(row) || is_unknown(row)) && cases.insert(fit.study.unit_of(row)).second)
+    if ((has_answer(row) || is_unknown(row)) && cases.insert(fit.design.unit_of(row)).second)
       lesson.set(row, has_answer(row) ? answer[row] : by_method_[row]);
   }
 
@@ -128,7 +128,7 @@ Corrector Checks::learn(const Fit& fit, Notices& warnings) {
   Corrector corrector = learn_to_rank(fit, last, warnings);
   if (is_sample) {
     hold_out(fit, ScoredRows(fit.x, fit.own_scores));
-    judge_unreached(fit.own_scores, fit.study);
+    judge_unreached(fit.own_scores, fit.design);
   }
   return corrector;
 }

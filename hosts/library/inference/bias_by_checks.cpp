@@ -39,9 +39,9 @@ struct Samples {
     weights.fill(std::vector<double>(fit.data.rows));
     for (std::int64_t row = 0; row < fit.data.rows; ++row) {
       const bool is_labeled = fit.evidence.labels[row] == 1;
-      const double count = fit.study.counts()[row];
+      const double count = fit.design.counts()[row];
       weights[is_labeled ? labeled : unlabeled][row] =
-          is_labeled && fit.study.is_case_control() ? 1 : count;
+          is_labeled && fit.design.is_case_control() ? 1 : count;
       if (fit.checks->answer[row] == 1) weights[found][row] = count * (1 + fit.checks->reach[row]);
       weights[found_squared][row] = weights[found][row] * weights[found][row];
     }
@@ -60,9 +60,9 @@ struct Samples {
 std::optional<BiasTest> test_on_checked_rows(const fitting::Fit& fit) {
   if (!fit.rests_on_checks()) return std::nullopt;
   const Samples samples(fit);
-  const auto rest = fit.checks->remainder(fit.study);
-  const double labeled_size = fit.study.effective_cases(samples.weights[Samples::labeled]);
-  const double found_size = fit.study.effective_cases(samples.weights[Samples::found]);
+  const auto rest = fit.checks->remainder(fit.design);
+  const double labeled_size = fit.design.effective_cases(samples.weights[Samples::labeled]);
+  const double found_size = fit.design.effective_cases(samples.weights[Samples::found]);
   if ((rest.size > 0 && rest.effective_checks < 30) || !(found_size >= 4)) return std::nullopt;
 
   const auto& columns = fit.model.profile->columns;

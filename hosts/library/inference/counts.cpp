@@ -10,7 +10,7 @@ Counter::Counter(const fitting::Fit& fit)
   corrected_ = hidden_corrected_ = fit.rests_on_checks() ? fit.checks->corrected() : positive_;
   std::ranges::transform(corrected_, fit.data.facts.label, hidden_corrected_.begin(), std::minus());
   if (!fit.data.facts.value.empty())
-    values_ = statistics::product(fit.data.facts.value, fit.study.counts());
+    values_ = statistics::product(fit.data.facts.value, fit.design.counts());
 }
 
 std::vector<Counts> Counter::of_parts(const std::vector<std::vector<std::int64_t>>& parts) const {
@@ -20,13 +20,13 @@ std::vector<Counts> Counter::of_parts(const std::vector<std::vector<std::int64_t
   std::vector<double> remaining;
   double wanted = fit_.level.hidden;
   for (const auto& rows : parts) {
-    Counts& counts = all.emplace_back(Counts{0, fit_.study.figure(labels, rows),
-                                             fit_.study.figure(hidden_, rows),
-                                             fit_.study.figure(positive_, rows)});
-    for (const auto row : rows) counts.size += fit_.study.counts()[row];
+    Counts& counts = all.emplace_back(Counts{0, fit_.design.figure(labels, rows),
+                                             fit_.design.figure(hidden_, rows),
+                                             fit_.design.figure(positive_, rows)});
+    for (const auto row : rows) counts.size += fit_.design.counts()[row];
     if (!values_.empty()) counts.value = value_of(rows);
     if (!fit_.rests_on_checks()) continue;
-    remaining.push_back(rests.emplace_back(fit_.checks->remainder(rows, fit_.study)).estimate);
+    remaining.push_back(rests.emplace_back(fit_.checks->remainder(rows, fit_.design)).estimate);
     wanted = std::max(0.0, wanted - rests.back().found);
   }
   // A part's own checks overrule the model. What that leaves of the total is spread by the model.
@@ -55,15 +55,15 @@ std::vector<Counts> Counter::of_parts(const std::vector<std::vector<std::int64_t
 // count, or rows of unknown class, by which the checks' own interval reaches further than its
 // variance.
 void Counter::add_intervals(Counts& counts, const fitting::Remainder& rest,
-                            fitting::Study::Rows rows) const {
+                            fitting::StudyDesign::Rows rows) const {
   const double below = std::max(0.0, rest.estimate - rest.interval.low);
   const double above = std::max(0.0, rest.interval.high - rest.estimate);
   const double by_variance = statistics::normal_reach * std::sqrt(rest.variance);
   double reach = 0;
-  if (fit_.study.is_survey()) {
+  if (fit_.design.is_survey()) {
     for (auto [figure, values] :
          {std::pair(&counts.missed, &hidden_corrected_), {&counts.positives, &corrected_}}) {
-      const fitting::Figure own = fit_.study.figure(*values, rows);
+      const fitting::Figure own = fit_.design.figure(*values, rows);
       std::tie(figure->total_error, figure->share_error, reach) =
           std::tie(own.total_error, own.share_error, own.reach);
     }
@@ -86,30 +86,30 @@ void Counter::add_intervals(Counts& counts, const fitting::Remainder& rest,
   if (!(share > 0)) return;
   const double labeled = counts.labeled.total;
   double error = 0;
-  if (fit_.study.is_survey()) {
+  if (fit_.design.is_survey()) {
     std::vector<double> residuals(corrected_.size());
     for (const auto row : rows)
       residuals[row] = fit_.data.facts.label[row] - share * corrected_[row];
-    error = fit_.study.figure(residuals, rows).total_error / counts.positives.total;
+    error = fit_.design.figure(residuals, rows).total_error / counts.positives.total;
   }
   counts.labeled_share_interval =
       joined(share, share - labeled / (labeled + missed + above),
              labeled / (labeled + std::max(0.0, missed - below)) - share, error, 1);
 }
 
-Counts::Value Counter::value_of(fitting::Study::Rows rows) const {
+Counts::Value Counter::value_of(fitting::StudyDesign::Rows rows) const {
   Counts::Value value;
   for (const auto row : rows) {
     value.missed += values_[row] * hidden_[row];
     if (fit_.checks && fit_.checks->answer[row] == 1) value.found += values_[row] * hidden_[row];
   }
   if (!fit_.rests_on_checks()) return value;
-  const fitting::Remainder rest = fit_.checks->remainder(rows, fit_.study, values_);
+  const fitting::Remainder rest = fit_.checks->remainder(rows, fit_.design, values_);
   value.missed = rest.found + rest.estimate;
   double margin = 0;
-  if (fit_.study.is_survey()) {
+  if (fit_.design.is_survey()) {
     const auto own =
-        fit_.study.figure(statistics::product(hidden_corrected_, fit_.data.facts.value), rows);
+        fit_.design.figure(statistics::product(hidden_corrected_, fit_.data.facts.value), rows);
     margin = own.reach * own.total_error;
   }
   value.interval = {std::max(0.0, std::min(rest.found + rest.interval.low, value.missed - margin)),

@@ -41,9 +41,9 @@ class Counter {
 
  private:
   void add_intervals(Counts& counts, const fitting::Remainder& rest,
-                     fitting::Study::Rows rows) const;
+                     fitting::StudyDesign::Rows rows) const;
 
-  Counts::Value value_of(fitting::Study::Rows rows) const;
+  Counts::Value value_of(fitting::StudyDesign::Rows rows) const;
 
   const fitting::Fit& fit_;
   // By row. The errors of a survey are taken from the second pair, which holds those of the checks.

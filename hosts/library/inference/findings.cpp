@@ -94,7 +94,7 @@ bool has_own_count(const fitting::Fit& fit) {
     return false;
   if (fit.basis() == fitting::Basis::given || !has_few_labels(fit)) return true;
   if (!fit.rests_on_checks()) return false;
-  const fitting::Remainder rest = fit.checks->remainder(fit.study);
+  const fitting::Remainder rest = fit.checks->remainder(fit.design);
   return rest.interval.high <= 3 * (rest.estimate + 1);
 }
 
@@ -187,7 +187,7 @@ Findings update(runtime::Engine& engine, const fitting::Fit& fit, Findings earli
 
 void allow_for_unreached(fitting::Fit& fit, const Findings& findings) {
   if (!fit.rests_on_checks()) return;
-  const double by_method = fit.study.hidden_by(fit.own_scores) + 1e-9;
+  const double by_method = fit.design.hidden_by(fit.own_scores) + 1e-9;
   for (const Reading& reading : findings.readings) {
     if (reading.basis == "verified_rows") continue;
     const auto [low, high] = fit.level.hidden_at(reading.interval);

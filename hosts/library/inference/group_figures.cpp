@@ -32,7 +32,7 @@ std::vector<Tally> tally(const Grouping& grouping, const fitting::Fit& fit, cons
   std::vector<Tally> tallies(grouping.groups.size());
   for (std::size_t i = 0; i < rows.size(); ++i) {
     Tally& group = tallies[grouping.group_of(rows[i])];
-    const double count = fit.study.counts()[rows[i]];
+    const double count = fit.design.counts()[rows[i]];
     const double labeled = count * fit.data.facts.label[rows[i]];
     const double hidden = (count - labeled) * scores.p_hidden[i];
     group.rows += count;
@@ -113,7 +113,7 @@ void keep_within(double most_missed, GroupFigures& group) {
 // There, checked rows have given an interval that holds both.
 void bound_prevalence(const fitting::Fit& fit, GroupFigures& group) {
   Counts& counts = group.counts;
-  if (!counts.missed_interval || (fit.rests_on_checks() && fit.study.is_survey())) return;
+  if (!counts.missed_interval || (fit.rests_on_checks() && fit.design.is_survey())) return;
   const double of_labels = counts.labeled.reach * counts.labeled.share_error;
   const auto margin = [&](double end) {
     return std::hypot((end - group.missed()) / counts.size, of_labels);
@@ -160,9 +160,9 @@ std::vector<GroupFigures> group_figures(const fitting::Fit& fit,
   const Rows rows = runtime::all_rows(fit.data.rows);
   const Counter counter(fit);
   const auto cases =
-      std::ranges::count_if(rows, [&](auto row) { return fit.study.case_of(row) == row; });
+      std::ranges::count_if(rows, [&](auto row) { return fit.design.case_of(row) == row; });
   const double rows_in_a_case = static_cast<double>(rows.size()) / static_cast<double>(cases);
-  const bool has_propensity = !fit.scores.propensity.empty() && !fit.study.is_case_control();
+  const bool has_propensity = !fit.scores.propensity.empty() && !fit.design.is_case_control();
   std::vector<std::vector<GroupFigures>> by_column(columns.size());
   pool.parallel_for(std::ssize(columns), [&](std::int64_t k) {
     std::vector<Rows> members(columns[k].groups.size());

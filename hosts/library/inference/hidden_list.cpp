@@ -114,11 +114,11 @@ Notices offer_whole_table(const fitting::Fit& fit, Leaders& leaders, const Visit
 
 bool only_ranks(const fitting::Fit& fit) {
   return fit.basis() == fitting::Basis::assumption && fit.own_scores.propensity.empty() &&
-         fit.model_level.hidden < 0.25 * fit.study.hidden_by(fit.own_scores);
+         fit.model_level.hidden < 0.25 * fit.design.hidden_by(fit.own_scores);
 }
 
 bool has_chances(const fitting::Fit& fit) {
-  const double by_scores = fit.study.hidden_by(fit.scores);
+  const double by_scores = fit.design.hidden_by(fit.scores);
   return !only_ranks(fit) &&
          std::abs(by_scores - fit.level.hidden) <= 0.25 * std::max(by_scores, fit.level.hidden);
 }

@@ -109,7 +109,7 @@ std::vector<Hole> find_holes(const fitting::Fit& fit, const Refitter& refitter,
   const Sample& sample = refitter.sample();
   const auto columns = static_cast<double>(table.columns.size());
   const auto rows = runtime::all_rows(fit.data.rows);
-  const auto alike = cells_of(fit.study.evidence(label_model), sample.design_effect);
+  const auto alike = cells_of(fit.design.evidence(label_model), sample.design_effect);
   std::vector<Suspect> suspects(table.columns.size());
   refitter.pool().parallel_for(std::ssize(suspects), [&](std::int64_t j) {
     if (!table.columns[j].is_text) suspects[j] = gaps_in(table.columns[j], rows, alike, columns);
@@ -164,13 +164,13 @@ Refit refit_as_unlabeled(std::span<Hole> holes, const fitting::Fit& fit, const R
     for (std::size_t k = 0; k < refit.rows.size(); ++k) {
       if (!is_inside[refit.rows[k]]) continue;
       // Beside a separate sample of positives, the class's chance is p_hidden.
-      const double y = (fit.study.is_case_control() ? scores.p_hidden : scores.p_positive)[k];
+      const double y = (fit.design.is_case_control() ? scores.p_hidden : scores.p_positive)[k];
       scores.p_positive[k] = scores.p_hidden[k] = chances.emplace_back(y);
     }
     hole.positive_share = statistics::mean(chances);
   }
-  const fitting::Study study = fit.study.select(refit.rows);
-  refit.level = study.level(scores, study.evidence(method));
+  const fitting::StudyDesign design = fit.design.select(refit.rows);
+  refit.level = design.level(scores, design.evidence(method));
   return refit;
 }
 

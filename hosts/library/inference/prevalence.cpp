@@ -16,7 +16,7 @@ Reading with_known_rows(Reading reading, const fitting::Fit& fit) {
   const fitting::Level& level = fit.level;
   Interval& ends = reading.interval;
   if (fit.checks && !fit.checks->is_sample && !fit.model.spec.gives_level()) {
-    const auto rest = fit.checks->remainder(fit.study);
+    const auto rest = fit.checks->remainder(fit.design);
     const double per_hidden = (level.hidden - rest.found) / std::max(fit.model_level.hidden, 1e-9);
     const auto prevalence = [&](double remaining) {
       return (level.labeled + rest.found + std::min(remaining, rest.size)) / level.population;
@@ -34,7 +34,7 @@ Reading with_known_rows(Reading reading, const fitting::Fit& fit) {
 
 // Errors are relative: a share that is known badly is likelier doubled than wiped out.
 Reading with_interval(Reading reading, double margin, std::string basis, const fitting::Fit& fit) {
-  margin *= std::sqrt(fit.study.cluster_effect()) * fit.study.reach() / statistics::normal_reach;
+  margin *= std::sqrt(fit.design.cluster_effect()) * fit.design.reach() / statistics::normal_reach;
   reading.interval =
       statistics::relative_interval(reading.estimate, std::isfinite(margin) ? margin : 0);
   reading.interval.low = std::max(reading.interval.low, fit.level.labeled_share());
@@ -51,8 +51,8 @@ double margin_of(const Resamples& resamples) {
 
 double effective_labels(const fitting::Fit& fit) {
   const auto& labels = fit.data.facts.label;
-  return fit.study.effective_cases(
-      fit.study.is_case_control() ? labels : statistics::product(fit.study.counts(), labels));
+  return fit.design.effective_cases(
+      fit.design.is_case_control() ? labels : statistics::product(fit.design.counts(), labels));
 }
 
 Reading given_reading(const fitting::Fit& fit) {
@@ -88,7 +88,7 @@ Reading model_reading(const fitting::Fit& fit, Refitter& refitter, Resamples& re
   const Reading reading{spec.method.name, stage->component->assumption,
                         fit.model_level.prevalence()};
   if (const auto error = fit.model.method.prevalence_error()) {
-    const double relative = *error * fit.study.sensitivity(fit.evidence) / reading.estimate;
+    const double relative = *error * fit.design.sensitivity(fit.evidence) / reading.estimate;
     return with_interval(reading, statistics::normal_reach * relative, "standard_error", fit);
   }
   resamples = refitter.resample(spec.method, fit.data.rows);
@@ -116,7 +116,7 @@ std::optional<Reading> swapped_reading(const fitting::Fit& fit, const Reading& o
   std::swap(scores.p_positive, scores.propensity);
   std::ranges::transform(scores.p_positive, scores.propensity, scores.p_hidden.begin(),
                          fitting::hidden_probability);
-  const double estimate = fit.study.level(scores, fit.evidence).prevalence();
+  const double estimate = fit.design.level(scores, fit.evidence).prevalence();
   Reading reading{
       "swapped", "What the method took for the propensity is the class.", estimate,
       statistics::relative_interval(estimate, std::log(own.interval.high / own.estimate)),
@@ -129,7 +129,7 @@ std::optional<Reading> swapped_reading(const fitting::Fit& fit, const Reading& o
 bool has_few_labels(const fitting::Fit& fit) {
   const double labels = effective_labels(fit);
   return labels < 50 ||
-         (labels < 500 && !fit.study.is_case_control() && fit.level.labeled_share() < 0.01);
+         (labels < 500 && !fit.design.is_case_control() && fit.level.labeled_share() < 0.01);
 }
 
 bool are_seeds(const fitting::Fit& fit) { return effective_labels(fit) < 10; }
@@ -141,8 +141,8 @@ Reading reading_without_priors(const fitting::Fit& fit, const Refit& constant) {
   std::ranges::stable_sort(order, std::greater(),
                            [&](auto k) { return constant.scores.p_positive[k]; });
   const auto labels = runtime::select_rows(fit.data.facts.label, constant.rows);
-  const auto counts = runtime::select_rows(fit.study.counts(), constant.rows);
-  const auto labeled = fit.study.is_case_control() ? labels : statistics::product(labels, counts);
+  const auto counts = runtime::select_rows(fit.design.counts(), constant.rows);
+  const auto labeled = fit.design.is_case_control() ? labels : statistics::product(labels, counts);
   const double all_labeled = statistics::sum(labeled);
   const double size =
       effective_labels(fit) * statistics::sum(labels) / statistics::sum(fit.data.facts.label);

@@ -66,7 +66,7 @@ Refit Refitter::refit_without(const fitting::MethodSpec& method,
   auto kept = runtime::all_rows(x.rows);
   std::erase_if(kept, [&](std::int64_t k) { return is_left_out[blind.rows[k]]; });
   fitting::Method model(engine_, method, fit_.model.spec.seed);
-  auto evidence = fit_.study.select(runtime::select_rows(blind.rows, kept)).evidence(method);
+  auto evidence = fit_.design.select(runtime::select_rows(blind.rows, kept)).evidence(method);
   evidence.column_infos = fit_.evidence.column_infos;
   model.fit(runtime::select_rows(x.view(), kept).view(), evidence);
   return scored(blind, model);
@@ -116,14 +116,14 @@ std::int64_t Refitter::affordable_rows(std::int64_t wanted) const {
 }
 
 Sample Refitter::draw(std::int64_t count, std::uint64_t seed) const {
-  const auto rows = fit_.study.random_rows(count, seed);
+  const auto rows = fit_.design.random_rows(count, seed);
   return {rows, runtime::select_rows(fit_.x.view(), rows),
-          evidence_for(fit_.study.select(rows), fit_.model.spec.method), design_effect_};
+          evidence_for(fit_.design.select(rows), fit_.model.spec.method), design_effect_};
 }
 
-fitting::Evidence Refitter::evidence_for(const fitting::Study& study,
+fitting::Evidence Refitter::evidence_for(const fitting::StudyDesign& design,
                                          const fitting::MethodSpec& method) const {
-  fitting::Evidence evidence = study.evidence(method);
+  fitting::Evidence evidence = design.evidence(method);
   evidence.column_infos = fit_.evidence.column_infos;
   // An assumption that has no use for roles is no cause for a warning.
   if (&method == &fit_.model.spec.method || method.can(PROPENSE_CAN_COLUMN_ROLES)) {
@@ -136,17 +136,17 @@ fitting::Evidence Refitter::evidence_for(const fitting::Study& study,
 Refit Refitter::fit_on(const Sample& sample, const fitting::MethodSpec& method,
                        std::uint64_t seed) const {
   fitting::Method model(engine_, method, seed);
-  model.fit(sample.x.view(), evidence_for(fit_.study.select(sample.rows), method));
+  model.fit(sample.x.view(), evidence_for(fit_.design.select(sample.rows), method));
   return scored(sample, model);
 }
 
 Refit Refitter::scored(const Sample& sample, const fitting::Method& model) const {
-  const fitting::Study study = fit_.study.select(sample.rows);
-  const fitting::Evidence evidence = study.evidence(model.spec());
+  const fitting::StudyDesign design = fit_.design.select(sample.rows);
+  const fitting::Evidence evidence = design.evidence(model.spec());
   Refit refit{
       sample.rows, model.predict(sample.x.view()), {}, model.prevalence_error(), model.warnings()};
-  refit.level = study.level(refit.scores, evidence);
-  if (refit.standard_error) *refit.standard_error *= study.sensitivity(evidence);
+  refit.level = design.level(refit.scores, evidence);
+  if (refit.standard_error) *refit.standard_error *= design.sensitivity(evidence);
   return refit;
 }
 

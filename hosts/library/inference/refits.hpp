@@ -65,7 +65,7 @@ class Refitter {
  private:
   std::int64_t affordable_rows(std::int64_t wanted) const;
   Sample draw(std::int64_t count, std::uint64_t seed) const;
-  fitting::Evidence evidence_for(const fitting::Study& study,
+  fitting::Evidence evidence_for(const fitting::StudyDesign& design,
                                  const fitting::MethodSpec& method) const;
   Refit fit_on(const Sample& sample, const fitting::MethodSpec& method, std::uint64_t seed) const;
   Refit scored(const Sample& sample, const fitting::Method& model) const;
@@ -73,7 +73,7 @@ class Refitter {
   runtime::Engine& engine_;
   const fitting::Fit& fit_;
   const Settings& settings_;
-  double design_effect_ = fit_.study.cluster_effect() * fit_.study.copy_effect();
+  double design_effect_ = fit_.design.cluster_effect() * fit_.design.copy_effect();
   Sample sample_;
   std::map<std::string, Refit> done_;
 };

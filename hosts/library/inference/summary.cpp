@@ -11,7 +11,7 @@ Truth against_truth(const fitting::Fit& fit) {
   const auto ranking = fitting::hidden_ranking(fit.data.facts.label, fit.scores.p_hidden);
   const auto is_hidden = runtime::select_rows(truth, ranking);
   const auto hidden = std::ranges::count(is_hidden, 1.0);
-  const auto& counts = fit.study.counts();
+  const auto& counts = fit.design.counts();
   const auto positives = statistics::product(truth, counts);
   return {statistics::mean(truth, counts),
           hidden,

@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "fitting/copies.hpp"
-#include "fitting/study.hpp"
+#include "fitting/study_design.hpp"
 #include "propense/errors.hpp"
 #include "propense/random.hpp"
 #include "runtime/text.hpp"
@@ -48,7 +48,8 @@ std::vector<std::string> columns_read_by(const nlohmann::json& encoder) {
 
 Identity Identity::of(const tables::Dataset& data, const tables::DataSpec& table,
                       runtime::ThreadPool& pool) {
-  Identity identity{.is_case = fitting::Study(data.facts, table.design).cases_share_a_class()};
+  Identity identity{.is_case =
+                        fitting::StudyDesign(data.facts, table.design).cases_share_a_class()};
   bool has_blanks = false;
   if (identity.is_case && !table.group.empty()) {
     identity.column = table.group;

@@ -281,20 +281,20 @@ void Intake::take(Entry draw, std::span<const Sheet::Line> lines,
 // The picks' inverse chances add up to the rows that they were drawn from. If the table has more,
 // and a long stretch at its start or end holds no pick, that stretch came later.
 Roll::Then Intake::likely_reach(Entry& draw, std::span<const std::int64_t> places) {
-  const fitting::Study study(data_.facts, table_.design);
+  const fitting::StudyDesign design(data_.facts, table_.design);
   std::set<std::int64_t> picked(places.begin(), places.end());
   picked.erase(Draw::gone);
   if (picked.empty()) return {};
   std::vector<bool> is_taken(data_.rows);
   for (const Placed& placed : roll_.place(ledger_, data_)) {
     for (const auto& pick : placed.draw.picks) {
-      if (pick.row != Draw::gone) is_taken[study.unit_of(pick.row)] = true;
+      if (pick.row != Draw::gone) is_taken[design.unit_of(pick.row)] = true;
     }
   }
   std::array<double, 3> open{};  // before the first pick, among the picks, and after the last
   for (std::int64_t row = 0; row < data_.rows; ++row) {
     const std::int64_t place = place_of(data_, row);
-    if (study.unit_of(row) != row || is_taken[row] || data_.facts.label[row] == 1) continue;
+    if (design.unit_of(row) != row || is_taken[row] || data_.facts.label[row] == 1) continue;
     open[place < *picked.begin()    ? 0
          : place > *picked.rbegin() ? 2
                                     : 1] += data_.sampling ? data_.sampling->counts[row] : 1;

@@ -50,7 +50,7 @@ std::vector<ShownGroup> shown_groups(const fitting::Fit& fit, const Figures& fig
   for (std::size_t g = 0; g < figures.size(); ++g) {
     const inference::GroupFigures& exact = figures[g];
     const auto share_of = [&](double count) {
-      return count / (fit.study.is_case_control() ? rows[g] : labeled[g] + count);
+      return count / (fit.design.is_case_control() ? rows[g] : labeled[g] + count);
     };
     ShownGroup group{exact.group,
                      rows[g],
@@ -68,13 +68,13 @@ std::vector<ShownGroup> shown_groups(const fitting::Fit& fit, const Figures& fig
       }
     }
     group.chance_ends = group.share_ends;
-    if (exact.interval && !fit.study.is_case_control())
+    if (exact.interval && !fit.design.is_case_control())
       group.chance_ends = {1 - exact.interval->high, 1 - exact.interval->low};
     const double positives_in_table =
         exact.positives() * static_cast<double>(exact.rows) / exact.counts.size;
     // Checks tell what is so in this table, where even a fair coin labels some groups more.
-    if (group.chance_ends && fit.basis() == fitting::Basis::checks && !fit.study.is_survey()) {
-      const double trials = fit.study.is_case_control() ? rows[g] : positives_in_table;
+    if (group.chance_ends && fit.basis() == fitting::Basis::checks && !fit.design.is_survey()) {
+      const double trials = fit.design.is_case_control() ? rows[g] : positives_in_table;
       const double luck =
           statistics::normal_reach * std::sqrt(group.share * (1 - group.share) / trials);
       auto& [low, high] = *group.chance_ends;
@@ -102,13 +102,14 @@ double chance_of_gap(const ShownGroup& high, const ShownGroup& low) {
 
 // Beside a separate sample of positives, the doubt about the level moves all groups together. What
 // parts two groups is their labels for each unlabeled row, whose ratio has Woolf's error.
-double chance_of_split(const ShownGroup& high, const ShownGroup& low, const fitting::Study& study) {
+double chance_of_split(const ShownGroup& high, const ShownGroup& low,
+                       const fitting::StudyDesign& design) {
   const auto rate = [](const ShownGroup& group) { return (group.labeled_rows + 0.5) / group.rows; };
   const auto variance = [](const ShownGroup& group) {
     return 1 / (group.labeled_rows + 0.5) + 1 / (group.table_rows - group.labeled_rows + 0.5);
   };
   const double both =
-      (variance(high) + variance(low)) * study.cluster_effect() * study.copy_effect();
+      (variance(high) + variance(low)) * design.cluster_effect() * design.copy_effect();
   return std::min(1.0, std::erfc(std::log(rate(high) / rate(low)) / std::sqrt(2 * both)));
 }
 
@@ -125,9 +126,9 @@ void compare_groups(ColumnGap& gap, double columns_searched, const fitting::Fit&
   const double tests = size * (size - 1) / 2 * (gap.is_asked ? 1 : columns_searched);
   const ShownGroup& high = gap.groups[*gap.highest];
   const ShownGroup& low = gap.groups[*gap.lowest];
-  const bool is_split = fit.study.is_case_control() && !fit.rests_on_checks();
+  const bool is_split = fit.design.is_case_control() && !fit.rests_on_checks();
   gap.p_value = std::min(
-      1.0, tests * (is_split ? chance_of_split(high, low, fit.study) : chance_of_gap(high, low)));
+      1.0, tests * (is_split ? chance_of_split(high, low, fit.design) : chance_of_gap(high, low)));
 }
 
 // The test on checked rows sees only the features, so a gap may overrule it. That takes a tenth of
@@ -183,7 +184,7 @@ Gaps gaps_of(const inference::Summary& summary) {
     all.push_back(std::move(gap));
   }
   // A case-control table's gaps are in the share that is positive, which is no matter of bias.
-  const auto of_bias = summary.fit.study.is_case_control() ? std::span<ColumnGap>() : all;
+  const auto of_bias = summary.fit.design.is_case_control() ? std::span<ColumnGap>() : all;
   const auto& test = summary.findings.bias_test;
   Gaps gaps;
   if (summary.fit.rests_on_checks())

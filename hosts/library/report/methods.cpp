@@ -61,7 +61,7 @@ View survey_of(const fitting::Fit& fit) {
   std::set<double> strata;
   std::set<std::pair<double, double>> clusters;
   for (std::int64_t row = 0; row < fit.data.rows; ++row) {
-    if (fit.study.counts()[row] == 0) continue;
+    if (fit.design.counts()[row] == 0) continue;
     const double stratum = facts.stratum.empty() ? 0 : facts.stratum[row];
     strata.insert(stratum);
     if (!facts.cluster.empty()) clusters.emplace(stratum, facts.cluster[row]);

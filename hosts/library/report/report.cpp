@@ -132,7 +132,7 @@ class ReportPage {
  private:
   // Whether the fit says how likely a positive is to be overlooked.
   bool has_labeling() const {
-    return !fit_.scores.propensity.empty() && !fit_.study.is_case_control();
+    return !fit_.scores.propensity.empty() && !fit_.design.is_case_control();
   }
 
   // Returns the number by which a table of the page finds the lines that it is saved as.
@@ -223,7 +223,7 @@ class ReportPage {
       if (const auto& ends = group.share_ends) rows.back()["interval"] = {ends->low, ends->high};
     }
     const double overall =
-        fit_.study.is_case_control() ? fit_.level.prevalence() : 1 - fit_.level.label_frequency();
+        fit_.design.is_case_control() ? fit_.level.prevalence() : 1 - fit_.level.label_frequency();
     View& charts = data_["groups"];
     charts.push_back({{"column", gap.column}, {"rows", rows}, {"overall", overall}});
     return {{"number", charts.size() - 1}, {"lacks_groups", rows.size() < gap.groups.size()}};
@@ -232,7 +232,7 @@ class ReportPage {
   // What so many rows from the top may hold. The chances follow the count to each end of its range,
   // and then luck is allowed for.
   statistics::Interval cases_among(std::size_t rows) const {
-    const double found = fit_.checks ? fit_.checks->remainder(fit_.study).found : 0;
+    const double found = fit_.checks ? fit_.checks->remainder(fit_.design).found : 0;
     const double hidden = fit_.level.hidden;
     const auto ends = summary_.findings.range ? summary_.findings.range->hidden
                                               : statistics::Interval{hidden, hidden};

@@ -41,7 +41,7 @@ SavedTable saved_groups(const ColumnGap& gap, const inference::Summary& summary)
   const auto likeliest = [&](double figure) {
     return summary.findings.has_own_count ? figure : std::nan("");
   };
-  const bool is_case_control = summary.fit.study.is_case_control();
+  const bool is_case_control = summary.fit.design.is_case_control();
   SavedLines lines;
   for (const ShownGroup& group : gap.groups) {
     lines.start(gap.column, group.name);

@@ -9,7 +9,7 @@ std::vector<CalibrationBin> label_calibration(const fitting::Fit& fit) {
   std::vector<double> h = fit.scores.p_positive;
   for (std::size_t i = 0; i < fit.scores.propensity.size(); ++i) h[i] *= fit.scores.propensity[i];
   // Beside a separate sample of positives, p_positive is the population's, and y is not at hand.
-  for (std::size_t i = 0; i < fit.scores.propensity.size() && fit.study.is_case_control(); ++i) {
+  for (std::size_t i = 0; i < fit.scores.propensity.size() && fit.design.is_case_control(); ++i) {
     const double e = fit.scores.propensity[i];
     h[i] /= 1 - e + h[i];
   }

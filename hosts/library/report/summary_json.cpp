@@ -173,9 +173,10 @@ Json to_json(const Summary& summary) {
       {"prevalence",
        {{"estimate", fit.level.prevalence()}, {"interval", nullptr}, {"range", nullptr}}},
       {"hidden_positives", fit.level.hidden},
-      {"label_frequency", fit.study.is_case_control() ? Json() : Json(fit.level.label_frequency())},
+      {"label_frequency",
+       fit.design.is_case_control() ? Json() : Json(fit.level.label_frequency())},
       {"population", count_of(fit.level.population)},
-      {"design", fit.study.is_case_control() ? "case-control" : "one-sample"},
+      {"design", fit.design.is_case_control() ? "case-control" : "one-sample"},
       {"bias_test",
        {{"p_value", nullptr},
         {"test", nullptr},
@@ -210,7 +211,7 @@ Json to_json(const Summary& summary) {
   document["overview"] = overview(summary);
   document["methods"] = methods_paragraph(summary);
   add_notices(document, summary.warnings);
-  if (summary.has_findings) add_findings(document, summary.findings, fit.study.is_survey());
+  if (summary.has_findings) add_findings(document, summary.findings, fit.design.is_survey());
   if (fit.x.columns <= static_cast<std::int64_t>(longest_list)) {
     document["encoded_columns"] = fit.model.encoder.names();
   }

@@ -134,7 +134,7 @@ View view_of(const inference::Summary& summary) {
   View view{{"method", spec.method.name},
             {"rows", count(summary.rows)},
             {"labeled", count(summary.labeled)},
-            {"case_control", fit.study.is_case_control()},
+            {"case_control", fit.design.is_case_control()},
             {"weighted", fit.has_own_weights()},
             {"has_population", !fit.data.facts.weight.empty()},
             {"by_checks", fit.basis() == fitting::Basis::checks},

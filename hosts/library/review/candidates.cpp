@@ -17,13 +17,13 @@ std::vector<Candidate> candidates_of(const fitting::Fit& fit, Holes holes,
   std::vector<std::int64_t> candidate_of(fit.data.rows, none);
   for (const Draw& draw : fit.draws) {
     for (const auto& pick : draw.picks) {
-      if (pick.row != Draw::gone) candidate_of[fit.study.unit_of(pick.row)] = picked;
+      if (pick.row != Draw::gone) candidate_of[fit.design.unit_of(pick.row)] = picked;
     }
   }
   std::vector<Candidate> all;
   for (std::int64_t row = 0; row < fit.data.rows; ++row) {
-    std::int64_t& own = candidate_of[fit.study.unit_of(row)];
-    const double count = fit.study.counts()[row];
+    std::int64_t& own = candidate_of[fit.design.unit_of(row)];
+    const double count = fit.design.counts()[row];
     if (fit.data.facts.label[row] == 1 || count == 0 || own == picked) continue;
     if (own == none) {
       own = std::ssize(all);
@@ -52,7 +52,7 @@ double checks_to_decide(Holes holes) {
 }
 
 fitting::Remainder remainder_of(const fitting::Fit& fit) {
-  return fit.checks ? fit.checks->remainder(fit.study)
+  return fit.checks ? fit.checks->remainder(fit.design)
                     : fitting::Remainder{.size = fit.level.population - fit.level.labeled};
 }
 

@@ -52,7 +52,7 @@ inference::Progress::Outlook outlook(const fitting::Fit& fit, const std::vector<
 
 bool rows_stand_for_others(const fitting::Fit& fit) {
   return fit.data.sampling ||
-         std::ranges::any_of(fit.study.counts(), [](double own) { return own != 0 && own != 1; });
+         std::ranges::any_of(fit.design.counts(), [](double own) { return own != 0 && own != 1; });
 }
 
 inference::Progress::Recall recall_of(const fitting::Fit& fit, const fitting::Remainder& rest,
@@ -65,7 +65,7 @@ inference::Progress::Recall recall_of(const fitting::Fit& fit, const fitting::Re
     return {share(known, remaining), share(known, rest.size)};
   }
   const auto& labels = fit.data.facts.label;
-  const Evidence evidence = evidence_of(labels, fit.study, fit.draws);
+  const Evidence evidence = evidence_of(labels, fit.design, fit.draws);
   const std::int64_t open = evidence.unread + evidence.unknown;
   inference::Progress::Recall recall{.lower = evidence.lower_recall(),
                                      .target = target,
@@ -79,7 +79,7 @@ inference::Progress::Recall recall_of(const fitting::Fit& fit, const fitting::Re
   recall.estimate = std::max(recall.lower, share(static_cast<double>(evidence.known), missed));
   if (target == 0) return recall;
   recall.may_stop = reaches(recall.lower, target);
-  recall.more_rows = recall.may_stop ? 0 : Road(labels, fit.study, fit.draws, target).rows_left();
+  recall.more_rows = recall.may_stop ? 0 : Road(labels, fit.design, fit.draws, target).rows_left();
   return recall;
 }
 
@@ -145,7 +145,7 @@ inference::Progress progress_of(const inference::Summary& summary, const ledger:
 
 void bound_count_by_recall(fitting::Fit& fit) {
   if (!fit.rests_on_checks() || rows_stand_for_others(fit)) return;
-  const Evidence evidence = evidence_of(fit.data.facts.label, fit.study, fit.draws);
+  const Evidence evidence = evidence_of(fit.data.facts.label, fit.design, fit.draws);
   // The bound is on cases, and the count is of rows.
   if (static_cast<double>(evidence.unread + evidence.unknown) != remainder_of(fit).size) return;
   if (const double lower = evidence.lower_recall(); lower > 0)

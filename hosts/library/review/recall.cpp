@@ -70,7 +70,7 @@ double Evidence::lower_recall() const {
   return positives == 0 ? 1 : static_cast<double>(known) / static_cast<double>(positives);
 }
 
-Evidence evidence_of(std::span<const double> labels, const fitting::Study& study,
+Evidence evidence_of(std::span<const double> labels, const fitting::StudyDesign& design,
                      const fitting::Draws& as_made, std::vector<Unread>* unread) {
   const fitting::Draws draws = fitting::in_runs(as_made);
   struct Case {
@@ -86,7 +86,7 @@ Evidence evidence_of(std::span<const double> labels, const fitting::Study& study
     for (std::size_t k = 0; k < draws[r].picks.size(); ++k) {
       const Draw::Pick& pick = draws[r].picks[k];
       if (pick.row == Draw::gone) continue;
-      Case& own = cases[study.unit_of(pick.row)];
+      Case& own = cases[design.unit_of(pick.row)];
       if (is_class(pick.verdict)) own.verdict = pick.verdict;
       if (r < own.drawn_in) own = {own.verdict, r, k < worked};
     }
@@ -94,7 +94,7 @@ Evidence evidence_of(std::span<const double> labels, const fitting::Study& study
   Evidence evidence;
   evidence.answered = std::ranges::count_if(cases, fitting::is_class, &Case::verdict);
   for (std::int64_t row = 0; row < std::ssize(labels); ++row) {
-    if (labels[row] == 1) cases[study.unit_of(row)].verdict = Verdict::yes;
+    if (labels[row] == 1) cases[design.unit_of(row)].verdict = Verdict::yes;
   }
 
   std::vector<std::int64_t> positives;
@@ -106,7 +106,7 @@ Evidence evidence_of(std::span<const double> labels, const fitting::Study& study
   }
   for (std::int64_t row = 0; row < std::ssize(labels); ++row) {
     const auto& [verdict, drawn_in, is_worked] = cases[row];
-    if (study.unit_of(row) != row || study.counts()[row] == 0 || verdict == Verdict::no) continue;
+    if (design.unit_of(row) != row || design.counts()[row] == 0 || verdict == Verdict::no) continue;
     if (verdict == Verdict::yes) {
       positives.push_back(row);
     } else if (!betting.empty() && drawn_in < betting.back() + (is_worked ? 1 : 0)) {
@@ -133,7 +133,7 @@ Evidence evidence_of(std::span<const double> labels, const fitting::Study& study
     }
     for (const Draw::Pick& pick : worked) {
       const bool is_gone = pick.row == Draw::gone;
-      const Verdict verdict = is_gone ? pick.verdict : cases[study.unit_of(pick.row)].verdict;
+      const Verdict verdict = is_gone ? pick.verdict : cases[design.unit_of(pick.row)].verdict;
       if (verdict == Verdict::no) continue;
       bet.finds.push_back({draw.least_chance / pick.chance, !is_gone && verdict == Verdict::yes});
       bet.beyond -= bet.finds.back().is_sure ? 1 : 0;

@@ -20,7 +20,7 @@
 #pragma once
 
 #include "fitting/draws.hpp"
-#include "fitting/study.hpp"
+#include "fitting/study_design.hpp"
 
 namespace propense::review {
 
@@ -58,7 +58,7 @@ struct Unread {
 };
 
 // Only the draws that state their least chance make bets.
-Evidence evidence_of(std::span<const double> labels, const fitting::Study& study,
+Evidence evidence_of(std::span<const double> labels, const fitting::StudyDesign& design,
                      const fitting::Draws& as_made, std::vector<Unread>* unread = nullptr);
 
 // The fewest missed positives that would leave these known ones short of the target.

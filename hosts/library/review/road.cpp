@@ -20,9 +20,9 @@ constexpr std::int64_t follow_up_per_find = 5;
 
 }  // namespace
 
-Road::Road(std::span<const double> labels, const fitting::Study& study, const fitting::Draws& draws,
-           double target)
-    : study_(study), target_(target) {
+Road::Road(std::span<const double> labels, const fitting::StudyDesign& design,
+           const fitting::Draws& draws, double target)
+    : design_(design), target_(target) {
   std::vector<bool> ranked;
   for (const Draw& draw : fitting::in_runs(draws)) {
     if (draw.least_chance == 0 && draw.chances != Draw::Chances::in_turn) continue;
@@ -50,7 +50,7 @@ Road::Road(std::span<const double> labels, const fitting::Study& study, const fi
                 std::count(ranked.end() - std::lround(recent_share * ranked_), ranked.end(), true));
 
   std::vector<Unread> unread;
-  Evidence evidence = evidence_of(labels, study, draws, &unread);
+  Evidence evidence = evidence_of(labels, design, draws, &unread);
   is_even_ = !ranking_pays(recent_finds_, ranked_, evidence);
   rows_left_ = forecast(evidence);
 
@@ -121,7 +121,7 @@ Chooser Road::steer(std::vector<Candidate>& candidates, Order& order, Chooser ch
     order.count = std::min(order.count, *rows_left_ + (late_.empty() ? wanted : 1));
   auto ranking = runtime::all_rows(std::ssize(candidates));
   std::ranges::stable_sort(ranking, std::greater(), [&](std::int64_t i) {
-    return std::pair(std::ranges::binary_search(late_, study_.unit_of(candidates[i].row)),
+    return std::pair(std::ranges::binary_search(late_, design_.unit_of(candidates[i].row)),
                      candidates[i].p_hidden);
   });
   const std::int64_t room = order.budget > 0 ? wanted : order.count - 1;

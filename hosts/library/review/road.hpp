@@ -14,8 +14,8 @@ namespace propense::review {
 class Road {
  public:
   // Keeps the study.
-  Road(std::span<const double> labels, const fitting::Study& study, const fitting::Draws& draws,
-       double target);
+  Road(std::span<const double> labels, const fitting::StudyDesign& design,
+       const fitting::Draws& draws, double target);
 
   // How many more answers the target should take. Nothing, if the unknown cases alone fail it.
   std::optional<std::int64_t> rows_left() const { return rows_left_; }
@@ -29,7 +29,7 @@ class Road {
   bool ranking_pays(double recent_finds, double ranked, const Evidence& evidence) const;
   std::optional<std::int64_t> forecast(Evidence evidence) const;
 
-  const fitting::Study& study_;
+  const fitting::StudyDesign& design_;
   double target_;
   double ranked_ = 0, recent_finds_ = 0;   // of the answered picks that rank chose
   double even_rows_ = 0, even_finds_ = 0;  // of those that had only the least chance

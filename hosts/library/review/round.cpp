@@ -28,7 +28,7 @@ class Offer {
     chooser = chooser_of(fit, notices, leaders_);
     for (const Candidate& own : open) yields.push_back(own.p_hidden * own.value / own.cost);
     if (recall == 0 || order.goal != Goal::find) return;
-    const Road road(data_.facts.label, fit.study, fit.draws, recall);
+    const Road road(data_.facts.label, fit.design, fit.draws, recall);
     chooser = road.steer(open, order, chooser);
     is_even = !road.is_ranking();
   }

@@ -36,7 +36,7 @@ void draw_second_look(const Pool& pool, std::span<const ledger::Placed> draws, s
       const int first = pick.verdict == fitting::Verdict::yes ? 1 : 0;
       Cell& cell = cells[cells.size() - 2 + first];
       cell.rows.push_back(pick.row);
-      cell.worth += doubt[first] * fit.study.counts()[pick.row] *
+      cell.worth += doubt[first] * fit.design.counts()[pick.row] *
                     (1 + std::max(0.0, fit.checks->reach[pick.row]));
     }
   }

@@ -14,12 +14,12 @@ std::vector<fitting::Verdict> verdicts_of(const fitting::Fit& fit) {
   for (const fitting::Draw& draw : fit.draws) {
     for (const auto& pick : draw.picks) {
       if (pick.row == fitting::Draw::gone || pick.verdict == fitting::Verdict::blank) continue;
-      auto& verdict = verdicts[fit.study.unit_of(pick.row)];
+      auto& verdict = verdicts[fit.design.unit_of(pick.row)];
       if (!fitting::is_class(verdict) || fitting::is_class(pick.verdict)) verdict = pick.verdict;
     }
   }
   for (std::int64_t row = 0; row < fit.data.rows; ++row)
-    verdicts[row] = verdicts[fit.study.unit_of(row)];
+    verdicts[row] = verdicts[fit.design.unit_of(row)];
   return verdicts;
 }
 
@@ -28,7 +28,7 @@ std::vector<fitting::Verdict> verdicts_of(const fitting::Fit& fit) {
 // prevalence and not two.
 void level_with_the_count(const fitting::Fit& fit, const std::vector<std::int64_t>& rows,
                           std::vector<std::vector<double>>& columns, Notices& notices) {
-  const fitting::Remainder rest = fit.checks->remainder(rows, fit.study);
+  const fitting::Remainder rest = fit.checks->remainder(rows, fit.design);
   double wanted = rest.found + rest.estimate;
   std::vector<std::int64_t> undrawn;
   std::vector<double> log_odds;
@@ -36,12 +36,12 @@ void level_with_the_count(const fitting::Fit& fit, const std::vector<std::int64_
     const double label = fit.data.facts.label[row];
     const bool is_undrawn =
         label == 0 && !fit.checks->has_answer(row) && columns[1][row] == columns[2][row];
-    wanted += fit.study.counts()[row] * (label - (is_undrawn ? 0 : columns[0][row]));
+    wanted += fit.design.counts()[row] * (label - (is_undrawn ? 0 : columns[0][row]));
     if (!is_undrawn) continue;
     undrawn.push_back(row);
     log_odds.push_back(statistics::log_odds(columns[0][row]));
   }
-  const auto counts = runtime::select_rows(fit.study.counts(), undrawn);
+  const auto counts = runtime::select_rows(fit.design.counts(), undrawn);
   const double size = statistics::sum(counts);
   if (size == 0) return;
   if (rest.effective_checks < fewest_for_normal_errors)
@@ -76,7 +76,7 @@ CorrectedRows corrected_rows(const fitting::Fit& fit, Notices& notices) {
   // The labeled ones of the unreached rows go too, or they would be all that is left of those.
   const auto is_left_out = [&](std::int64_t row) {
     return (found.has_unreached && !checks.is_reached(row)) ||
-           (fit.study.is_case_control() && labels[row] == 1);
+           (fit.design.is_case_control() && labels[row] == 1);
   };
   std::erase_if(rows, is_left_out);
 

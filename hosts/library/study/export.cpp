@@ -64,7 +64,7 @@ class Exporter {
       for (; row_.place < fit_.data.rows; ++row_.place) {
         row_.fitted = row_.row = row_.place;
         // Below the table lie any separate positives, which may be no part of its population.
-        if (!read_record() && fit_.study.is_case_control()) break;
+        if (!read_record() && fit_.design.is_case_control()) break;
         take(sink);
       }
     }
@@ -230,7 +230,7 @@ class Exporter {
              fit_.data.sampling->counts[*own.fitted] * (of_fit[*own.fitted] - own.score);
     const bool is_left_out = !fit_.rests_on_checks() ||
                              (!cohorts_.empty() && !reached_.contains(cohorts_.at(own.place))) ||
-                             (fit_.study.is_case_control() && own.data->facts.label[own.row] == 1);
+                             (fit_.design.is_case_control() && own.data->facts.label[own.row] == 1);
     return is_left_out ? std::nan("") : own.score;
   }
 

@@ -195,14 +195,14 @@ void remake_correction(fitting::Fit& fit) {
     correction.of_hidden.save("", saved);
     const auto& influence = std::get<std::vector<double>>(saved.children[0].results["influence"]);
     fitting::Checks& checks = *fit.checks;
-    std::vector<double> open = fit.study.counts();
+    std::vector<double> open = fit.design.counts();
     checks.expected = checks.taught;
     for (std::int64_t row = 0; row < fit.data.rows; ++row) {
       double& p = checks.expected[row];
-      if (checks.has_answer(row)) p /= p + (1 - p) * std::exp(influence[fit.study.unit_of(row)]);
+      if (checks.has_answer(row)) p /= p + (1 - p) * std::exp(influence[fit.design.unit_of(row)]);
       if (checks.has_answer(row) || fit.data.facts.label[row] == 1) open[row] = 0;
     }
-    const fitting::Remainder rest = checks.remainder(fit.study);
+    const fitting::Remainder rest = checks.remainder(fit.design);
     fit.level.hidden = rest.found + rest.estimate;
     fit.model.prevalence = fit.level.prevalence();
     const fitting::ScoredRows rows(fit.x, fit.own_scores);

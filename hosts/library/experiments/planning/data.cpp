@@ -21,7 +21,7 @@ void read_verified_rows(const Config& entry, DataEntry& data, Notices& warnings)
   const tables::Dataset& table = *data.table;
   // Scores would test whether the rows look randomly drawn, and no candidate's may have a say.
   const fitting::Prediction no_opinion{std::vector<double>(table.rows, 0.5), {}, {}};
-  fitting::Checks checks(table, fitting::Study(table.facts, data.spec.design),
+  fitting::Checks checks(table, fitting::StudyDesign(table.facts, data.spec.design),
                          fitting::draws_in(table), no_opinion, warnings);
   if (checks.count() == 0 || !checks.is_sample) {
     entry.fail("experiment.data.verified",

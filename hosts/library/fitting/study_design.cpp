@@ -1,4 +1,4 @@
-#include "fitting/study.hpp"
+#include "fitting/study_design.hpp"
 
 #include <array>
 #include <cmath>
@@ -64,7 +64,7 @@ void scale_by_label(Values& weights, const Values& labels, std::array<double, 2>
 
 }  // namespace
 
-Study::Study(tables::RowFacts facts, tables::Design design)
+StudyDesign::StudyDesign(tables::RowFacts facts, tables::Design design)
     : facts_(std::move(facts)),
       design_(design),
       counts_(facts_.weight),
@@ -76,7 +76,7 @@ Study::Study(tables::RowFacts facts, tables::Design design)
   if (!facts_.weight.empty() || !facts_.stratum.empty() || !facts_.cluster.empty()) find_units();
 }
 
-void Study::find_units() {
+void StudyDesign::find_units() {
   std::map<double, std::int64_t> strata;
   std::map<std::pair<std::int64_t, double>, std::int64_t> units;
   units_.assign(counts_.size(), -1);
@@ -94,7 +94,7 @@ void Study::find_units() {
   for (const auto stratum : stratum_of_) ++units_in_stratum_[stratum];
 }
 
-std::vector<std::int64_t> Study::random_rows(std::int64_t count, std::uint64_t seed) const {
+std::vector<std::int64_t> StudyDesign::random_rows(std::int64_t count, std::uint64_t seed) const {
   const auto rows = std::ssize(counts_);
   if (cases_.empty() || count >= rows) return statistics::random_rows(rows, count, seed);
   auto leaders = runtime::all_rows(rows);
@@ -109,11 +109,11 @@ std::vector<std::int64_t> Study::random_rows(std::int64_t count, std::uint64_t s
   return chosen;
 }
 
-double Study::effective_cases(const Values& weights) const {
+double StudyDesign::effective_cases(const Values& weights) const {
   return statistics::effective_size(cases_.empty() ? weights : sums_by_case(cases_, weights));
 }
 
-Evidence Study::evidence(const MethodSpec& method) const {
+Evidence StudyDesign::evidence(const MethodSpec& method) const {
   const Values& labels = facts_.label;
   Evidence evidence{.labels = labels,
                     .groups = cases_,
@@ -148,14 +148,14 @@ Evidence Study::evidence(const MethodSpec& method) const {
   return evidence;
 }
 
-Level Study::level() const {
+Level StudyDesign::level() const {
   const auto [unlabeled, labeled] = sums_by_label(counts_, facts_.label);
   return {unlabeled + labeled, labeled};
 }
 
 // The fit says what share of its unlabeled rows is positive. Its weights need not be the
 // population's, so p_hidden carries that share over from one weighting to the other.
-Level Study::level(const Prediction& scores, const Evidence& evidence) const {
+Level StudyDesign::level(const Prediction& scores, const Evidence& evidence) const {
   double excess = 0;
   double in_fit = 0;
   double in_population = 0;
@@ -171,25 +171,25 @@ Level Study::level(const Prediction& scores, const Evidence& evidence) const {
   return found;
 }
 
-double Study::hidden_by(const Prediction& scores) const {
+double StudyDesign::hidden_by(const Prediction& scores) const {
   double hidden = 0;
   for (std::size_t i = 0; i < counts_.size(); ++i)
     hidden += counts_[i] * (1 - facts_.label[i]) * scores.p_hidden[i];
   return hidden;
 }
 
-double Study::sensitivity(const Evidence& evidence) const {
+double StudyDesign::sensitivity(const Evidence& evidence) const {
   return (1 - level().labeled_share()) / (1 - labeled_share(evidence));
 }
 
-double Study::prevalence_in_fit(double prevalence, const Evidence& evidence) const {
+double StudyDesign::prevalence_in_fit(double prevalence, const Evidence& evidence) const {
   const double hidden = (prevalence - level().labeled_share()) / sensitivity(evidence);
   return std::min(1.0, labeled_share(evidence) + hidden);
 }
 
 // Units are taken to be drawn with replacement within their strata. One that is alone in its
 // stratum is measured against the mean of all units, which errs on the wide side.
-double Study::variance_of_total(std::span<const double> unit_totals) const {
+double StudyDesign::variance_of_total(std::span<const double> unit_totals) const {
   Values sums(units_in_stratum_.size());
   for (std::size_t u = 0; u < unit_totals.size(); ++u) sums[stratum_of_[u]] += unit_totals[u];
   const double overall = statistics::mean(unit_totals);
@@ -203,7 +203,7 @@ double Study::variance_of_total(std::span<const double> unit_totals) const {
 }
 
 // The share is a ratio of two totals, and its error is by Taylor's linearisation.
-Figure Study::figure(std::span<const double> values, Rows rows) const {
+Figure StudyDesign::figure(std::span<const double> values, Rows rows) const {
   Figure found;
   double size = 0;
   Values totals(stratum_of_.size());
@@ -231,24 +231,25 @@ Figure Study::figure(std::span<const double> values, Rows rows) const {
   return found;
 }
 
-double Study::reach() const {
+double StudyDesign::reach() const {
   if (!is_survey()) return statistics::normal_reach;
   const auto degrees = std::ssize(stratum_of_) - std::ssize(units_in_stratum_) + lone_clusters();
   return statistics::student_reach(static_cast<double>(degrees));
 }
 
-double Study::cluster_effect() const {
+double StudyDesign::cluster_effect() const {
   if (facts_.cluster.empty() || is_case_control()) return 1;
   tables::RowFacts scattered = facts_;
   scattered.cluster.clear();
   scattered.stratum.assign(counts_.size(), 0);
   const auto rows = runtime::all_rows(std::ssize(counts_));
-  const double ratio = figure(facts_.label, rows).share_error /
-                       Study(std::move(scattered), design_).figure(facts_.label, rows).share_error;
+  const double ratio =
+      figure(facts_.label, rows).share_error /
+      StudyDesign(std::move(scattered), design_).figure(facts_.label, rows).share_error;
   return std::fmax(1.0, ratio * ratio);
 }
 
-double Study::copy_effect() const {
+double StudyDesign::copy_effect() const {
   if (cases_.empty() || !facts_.group.empty()) return 1;
   const Values sizes = sums_by_case(cases_);
   return statistics::mean(sizes, sizes);

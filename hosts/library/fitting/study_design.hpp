@@ -32,14 +32,14 @@ struct Figure {
   double reach = 0;                   // half the width of a 95% interval, in these errors
 };
 
-class Study {
+class StudyDesign {
  public:
   using Rows = std::span<const std::int64_t>;
 
-  Study(tables::RowFacts facts, tables::Design design);
+  StudyDesign(tables::RowFacts facts, tables::Design design);
 
   // The rows of a case must all be there or not at all.
-  Study select(Rows rows) const { return {facts_.select(rows), design_}; }
+  StudyDesign select(Rows rows) const { return {facts_.select(rows), design_}; }
   // About `count` rows, in whole cases and ascending order.
   std::vector<std::int64_t> random_rows(std::int64_t count, std::uint64_t seed) const;
 
