@@ -14,7 +14,6 @@ using namespace propense;
 using namespace propense::testing;
 using Catch::Contains;
 using nlohmann::json;
-using report::between;
 using report::count;
 using report::rough;
 
@@ -156,8 +155,8 @@ void check_statements(const json& page, const json& summary) {
   CHECK_FALSE(std::regex_search(text, std::regex("from (“[^”]+”) and the high end from \\1")));
   if (summary["hidden_range"].is_null()) return;
 
-  const auto total = ends_in(
-      between(statistics::Interval{summary["hidden_range"][0], summary["hidden_range"][1]}, rough));
+  const auto total =
+      ends_in(rough(summary["hidden_range"][0]) + " to " + rough(summary["hidden_range"][1]));
   if (total[0] < total[1])
     CHECK_THAT(page["opening"], Contains(count(total[0]) + " to " + count(total[1])));
   for (const std::string range : page["ranges"]) CHECK(ends_in(range)[1] <= total[1]);

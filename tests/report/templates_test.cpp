@@ -1,5 +1,6 @@
 #include "report/templates.hpp"
 
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "runtime/files.hpp"
@@ -49,4 +50,16 @@ TEST_CASE("a list knows its ends, and a misspelt name is an error") {
   CHECK(text("{{#none}}no{{/none}}{{#zero}}{{.}}{{/zero}}") == "0");
   CHECK_THROWS_WITH(text("{{^nome}}{{/nome}}"), Catch::Contains("'nome'"));
   CHECK_THROWS_WITH(text("{{#names}}"), Catch::Contains("Unclosed"));
+}
+
+TEST_CASE("a template spells a figure or a pair, and one that is absent is false") {
+  const View view{{"n", 12'345}, {"ends", {0.125, 0.5}}, {"zero", 0}, {"nan", std::nan("")}};
+  const auto text = [&](const char* source) {
+    return render(source, view, report::escape_terminal);
+  };
+  CHECK(text("{{n|count}} {{n|rough}} {{n|.1f}} row{{n|plural}}") == "12,345 12,300 12345.0 rows");
+  CHECK(text("{{#ends|percent}}({{.}}){{/ends|percent}}") == "(12.5% to 50.0%)");
+  CHECK(text("{{zero|count}}{{#zero|if_any}}!{{/zero|if_any}}{{nan|count}}{{^nan}}-{{/nan}}") ==
+        "0-");
+  CHECK_THROWS(text("{{n|cuont}}"));
 }

@@ -52,13 +52,8 @@ std::vector<ShownGroup> shown_groups(const fitting::Fit& fit, const Figures& fig
     const auto share_of = [&](double count) {
       return count / (fit.design.is_case_control() ? rows[g] : labeled[g] + count);
     };
-    ShownGroup group{exact.group,
-                     rows[g],
-                     labeled[g],
-                     missed[g],
-                     share_of(missed[g]),
-                     static_cast<double>(exact.rows),
-                     static_cast<double>(exact.labeled_rows)};
+    ShownGroup& group =
+        groups.emplace_back(ShownGroup{exact, rows[g], labeled[g], missed[g], share_of(missed[g])});
     if (const auto& ends = exact.counts.missed_interval) {
       group.missed_ends = {std::min(std::round(ends->low), missed[g]),
                            std::max(std::round(ends->high), missed[g])};
@@ -83,10 +78,6 @@ std::vector<ShownGroup> shown_groups(const fitting::Fit& fit, const Figures& fig
     }
     group.is_compared = !std::isnan(group.share) && positives_in_table >= 10 &&
                         exact.positives() >= 0.01 * (level.labeled + level.hidden);
-    group.value = exact.counts.value;
-    group.prevalence = exact.prevalence();
-    group.prevalence_ends = exact.counts.prevalence_interval;
-    groups.push_back(std::move(group));
   }
   return groups;
 }
@@ -104,9 +95,10 @@ double chance_of_gap(const ShownGroup& high, const ShownGroup& low) {
 // parts two groups is their labels for each unlabeled row, whose ratio has Woolf's error.
 double chance_of_split(const ShownGroup& high, const ShownGroup& low,
                        const fitting::StudyDesign& design) {
-  const auto rate = [](const ShownGroup& group) { return (group.labeled_rows + 0.5) / group.rows; };
-  const auto variance = [](const ShownGroup& group) {
-    return 1 / (group.labeled_rows + 0.5) + 1 / (group.table_rows - group.labeled_rows + 0.5);
+  const auto labeled = [](const ShownGroup& group) { return group.exact.labeled_rows + 0.5; };
+  const auto rate = [&](const ShownGroup& group) { return labeled(group) / group.rows; };
+  const auto variance = [&](const ShownGroup& group) {
+    return 1 / labeled(group) + 1 / (group.exact.rows - group.exact.labeled_rows + 0.5);
   };
   const double both =
       (variance(high) + variance(low)) * design.cluster_effect() * design.copy_effect();
@@ -143,7 +135,7 @@ Gaps verdict_on(std::span<ColumnGap> columns, const inference::BiasTest* test) {
     const auto own = std::ranges::find(named, gap.column, &inference::BiasTest::Column::name);
     // Where the gap itself is clear, the verdict names the same group as its sentence does.
     if (gap.is_beyond_chance()) {
-      gaps.missed.push_back(gap.column + "=" + gap.groups[*gap.highest].name);
+      gaps.missed.push_back(gap.column + "=" + gap.groups[*gap.highest].exact.group);
       if (own != named.end()) named.erase(own);
     } else if (own != named.end() && gap.highest) {
       gap.p_value = own->p_value;

@@ -11,19 +11,15 @@ namespace propense::report {
 
 // Counts are whole, and add up to the table's own as the page rounds them.
 struct ShownGroup {
-  std::string name;
+  inference::GroupFigures exact;
   double rows = 0, labeled = 0, missed = 0;
   // Of its positives, the missed; in a case-control table, of its rows. NaN if it has none.
   double share = 0;
-  double table_rows = 0, labeled_rows = 0;  // unweighted
   // The same interval, twice. Without checked rows it spans the range of assumptions.
   std::optional<statistics::Interval> missed_ends{}, share_ends{};
   // Of the share, by chance alone.
   std::optional<statistics::Interval> chance_ends{};
   bool is_compared = false;  // a group with a handful of positives says little
-  std::optional<inference::Counts::Value> value{};
-  double prevalence = 0;
-  std::optional<statistics::Interval> prevalence_ends{};
 };
 
 struct ColumnGap {

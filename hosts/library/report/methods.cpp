@@ -37,24 +37,17 @@ std::string as_clause(const std::string& sentence) {
   return runtime::lower_case(sentence.substr(0, 1)) + unstopped(sentence.substr(1));
 }
 
-// Numbered in the order in which they are cited.
-class References {
- public:
-  // Null for a text without a year, which is no publication.
-  View cite(const std::string& citation) {
-    if (citation.find_first_of("12") == std::string::npos) return {};
-    const std::string text = unstopped(citation);
-    for (const View& known : all_) {
-      if (known["text"] == text) return known["number"];
-    }
-    all_.push_back({{"number", all_.size() + 1}, {"text", text}});
-    return all_.size();
+// Returns its number among the `references`, which are in the order of citing. Null for a text
+// without a year, which is no publication.
+View cite(const std::string& citation, View& references) {
+  if (citation.find_first_of("12") == std::string::npos) return {};
+  const std::string text = unstopped(citation);
+  for (const View& known : references) {
+    if (known["text"] == text) return known["number"];
   }
-  const View& all() const { return all_; }
-
- private:
-  View all_ = View::array();
-};
+  references.push_back({{"number", references.size() + 1}, {"text", text}});
+  return references.size();
+}
 
 View survey_of(const fitting::Fit& fit) {
   const tables::RowFacts& facts = fit.data.facts;
@@ -74,7 +67,7 @@ View survey_of(const fitting::Fit& fit) {
   return parts.empty() ? View() : View{{"parts", parts}};
 }
 
-void add_method(View& view, const fitting::Fit& fit, References& references) {
+void add_method(View& view, const fitting::Fit& fit, View& references) {
   const fitting::MethodSpec& method = fit.model.spec.method;
   view["stages"] = View::array();
   view["assumption"] = nullptr;
@@ -82,11 +75,10 @@ void add_method(View& view, const fitting::Fit& fit, References& references) {
     if (!stage) continue;
     const runtime::Component& component = *stage->component;
     view["stages"].push_back({{"summary", as_clause(component.summary)},
-                              {"reference", references.cite(component.citation)}});
+                              {"reference", cite(component.citation, references)}});
     if (view["assumption"].is_null()) view["assumption"] = as_clause(component.assumption);
   }
   view["features"] = tables::counted(fit.data.features.width(), "variable");
-  view["has_roles"] = fit.evidence.has_roles();
 }
 
 // A review's rounds are told by their goals, since there may be hundreds.
@@ -102,7 +94,7 @@ void add_rounds(View& view, const inference::Summary& summary) {
     }
     if (rounds == 0) continue;
     view["draws"].push_back({{"rounds", tables::counted(rounds, "round")},
-                             {"drawn", count(drawn)},
+                             {"drawn", drawn},
                              {"to_find", goal == "find"},
                              {"chooser", summary.fit.model.review(goal).chooser->component->name}});
   }
@@ -131,15 +123,13 @@ void add_answers(View& view, const fitting::Fit& fit) {
     (is_random ? elsewhere : by_hand) += answered;
     is_equal = is_equal && (!is_random || draw.chances == Chances::equal);
   }
-  const auto some = [](double rows) { return rows > 0 ? count(rows) : ""; };
   const Notice* unanswered = notice("unanswered");
-  view.update(
-      {{"chosen_by_hand", some(by_hand)},
-       {"sampled_elsewhere",
-        elsewhere > 0 ? View{{"rows", count(elsewhere)}, {"is_equal", is_equal}} : View()},
-       {"unworked", some(unworked)},
-       {"unknown", unanswered ? count(std::get<std::int64_t>(unanswered->values[0].second)) : ""},
-       {"is_pooled", random_draws > 1}});
+  view.update({{"chosen_by_hand", by_hand},
+               {"sampled_elsewhere", elsewhere},
+               {"has_equal_chances", is_equal},
+               {"unworked", unworked},
+               {"unknown", unanswered ? std::get<std::int64_t>(unanswered->values[0].second) : 0},
+               {"is_pooled", random_draws > 1}});
 }
 
 }  // namespace
@@ -147,12 +137,10 @@ void add_answers(View& view, const fitting::Fit& fit) {
 std::string methods_paragraph(const inference::Summary& summary) {
   const fitting::Fit& fit = summary.fit;
   View view = view_of(summary);
-  view.update({{"version", PROPENSE_VERSION},
-               {"seed", fit.model.spec.seed},
-               {"is_simulation", static_cast<bool>(fit.model.spec.labels)},
-               {"survey", survey_of(fit)}});
-  References references;
-  references.cite(on_biased_labels);
+  view.update(
+      {{"version", PROPENSE_VERSION}, {"seed", fit.model.spec.seed}, {"survey", survey_of(fit)}});
+  View references;
+  cite(on_biased_labels, references);
   add_method(view, fit, references);
   add_rounds(view, summary);
   add_answers(view, fit);
@@ -160,12 +148,12 @@ std::string methods_paragraph(const inference::Summary& summary) {
   if (fit.rests_on_checks()) {
     const fitting::ReviewSpec review = fit.model.review(PROPENSE_GOAL_ESTIMATE);
     view.update({{"corrector", review.corrector->component->name}, {"folds", review.folds}});
-    cited["estimator"] = references.cite(on_the_estimator);
-    cited["cross_fitting"] = references.cite(on_cross_fitting);
+    cited["estimator"] = cite(on_the_estimator, references);
+    cited["cross_fitting"] = cite(on_cross_fitting, references);
   }
   if (view["has_rounds"] == true && summary.review->recall.target > 0)
-    cited["stopping"] = references.cite(on_stopping);
-  cited["all"] = references.all();
+    cited["stopping"] = cite(on_stopping, references);
+  cited["all"] = references;
   view["references"] = cited;
   return render("{{>methods}}", view, escape_terminal);
 }

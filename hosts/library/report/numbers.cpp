@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <map>
 
 namespace propense::report {
 
@@ -24,10 +25,22 @@ std::string rough(double value) {
   return count(unit * std::round(value / unit));
 }
 
-std::string between(const statistics::Interval& ends, std::string (*format)(double)) {
-  return format(ends.low) + " to " + format(ends.high);
+std::string spelled(double figure, const std::string& format) {
+  static const std::map<std::string, std::string (*)(double)> formats{
+      {"percent", percent},
+      {"whole_percent", whole_percent},
+      {"exact_percent", [](double share) { return fmt::format("{:g}%", 100 * share); }},
+      // A bound is never rounded up.
+      {"percent_down",
+       [](double share) { return fmt::format("{:g}%", std::floor(1000 * share + 1e-9) / 10); }},
+      {"count", count},
+      {"rough", rough},
+      {"if_any", [](double value) { return value > 0 ? count(value) : ""; }},
+      {"plural", [](double value) { return std::string(value == 1 ? "" : "s"); }},
+      {"p_value", [](double p) { return p < 0.001 ? "p < 0.001" : fmt::format("p = {:.3f}", p); }}};
+  const auto named = formats.find(format);
+  return named != formats.end() ? named->second(figure)
+                                : fmt::format(fmt::runtime("{:" + format + "}"), figure);
 }
-
-std::string p_value(double p) { return p < 0.001 ? "p < 0.001" : fmt::format("p = {:.3f}", p); }
 
 }  // namespace propense::report

@@ -3,8 +3,6 @@
 
 #include <string>
 
-#include "statistics/intervals.hpp"
-
 namespace propense::report {
 
 // With two figures at least, however small the share.
@@ -14,9 +12,8 @@ std::string whole_percent(double share);
 std::string count(double value);
 // The same for an estimate, of which three figures say enough from 10,000 on.
 std::string rough(double value);
-// "12% to 15%"
-std::string between(const statistics::Interval& ends, std::string (*format)(double));
-// "p < 0.001"
-std::string p_value(double p);
+
+// By the name of a format, such as one of those above, or by a specification of fmt such as ".3f".
+std::string spelled(double figure, const std::string& format);
 
 }  // namespace propense::report

@@ -75,19 +75,19 @@ View csv_columns(const fitting::ListedCells& listed, std::size_t rows) {
 }
 
 View group_view(const ShownGroup& group) {
-  const auto& value = group.value;
-  return {{"name", group.name},
-          {"worth", value ? count(value->missed) : "–"},
-          {"amounts", value && value->interval ? between(*value->interval, count) : ""},
-          {"rows", count(group.rows)},
-          {"labeled", count(group.labeled)},
-          {"labeled_rows", count(group.labeled_rows)},
-          {"missed", rough(group.missed)},
-          {"counts", group.missed_ends ? between(*group.missed_ends, rough) : ""},
-          {"prevalence", percent(group.prevalence)},
-          {"prevalences", group.prevalence_ends ? between(*group.prevalence_ends, percent) : ""},
-          {"share", std::isnan(group.share) ? "" : whole_percent(group.share)},
-          {"shares", group.share_ends ? between(*group.share_ends, whole_percent) : ""}};
+  const inference::Counts& counts = group.exact.counts;
+  return {{"name", group.exact.group},
+          {"worth", counts.value ? View(counts.value->missed) : View()},
+          {"amounts", counts.value ? pair_of(counts.value->interval) : View()},
+          {"rows", group.rows},
+          {"labeled", group.labeled},
+          {"labeled_rows", group.exact.labeled_rows},
+          {"missed", group.missed},
+          {"counts", pair_of(group.missed_ends)},
+          {"prevalence", group.exact.prevalence()},
+          {"prevalences", pair_of(counts.prevalence_interval)},
+          {"share", group.share},
+          {"shares", pair_of(group.share_ends)}};
 }
 
 View gap_view(const ColumnGap& gap) {
@@ -100,7 +100,7 @@ View gap_view(const ColumnGap& gap) {
   if (!gap.highest) return view;
   view["high"] = group_view(gap.groups[*gap.highest]);
   view["low"] = group_view(gap.groups[*gap.lowest]);
-  view["is_even"] = view["high"]["share"] == view["low"]["share"];
+  view["is_even"] = whole_percent(view["high"]["share"]) == whole_percent(view["low"]["share"]);
   return view;
 }
 
@@ -116,14 +116,15 @@ class ReportPage {
                   {"has_rows_left", list_.open > 0},
                   {"methods", methods_paragraph(summary_)},
                   {"yield", nullptr},
-                  {"list", nullptr}});
+                  {"list", nullptr},
+                  {"confirmed", nullptr}});
     add_headline();
     add_settings();
     add_next_step();
     add_groups(gaps_of(summary_).columns);
     if (list_.open > 0 && view_["has_chances"] == true) add_yield();
     if (list_.open > 0 && spec_.report_rows && !list_.rows.empty()) add_list();
-    add_found();
+    if (!lists_.found.rows.empty()) add_found();
     add_assumptions();
     add_scores();
     return render_page("{{>report}}", std::move(view_), std::move(data_));
@@ -146,8 +147,8 @@ class ReportPage {
     const bool is_range = summary_.findings.range && (fit_.basis() == fitting::Basis::assumption ||
                                                       !summary_.findings.has_own_count);
     View headline{{"is_range", is_range},
-                  {"number", is_range ? view_["range"]["counts"] : view_["hidden"]},
-                  {"share", is_range ? view_["range"]["shares"] : view_["prevalence"]}};
+                  {"number", is_range ? view_["range"]["counts"] : view_["hidden_positives"]},
+                  {"share", is_range ? view_["range"]["shares"] : view_["prevalence"]["estimate"]}};
     view_["headline"] = is_range || view_["only_ranks"] == false ? std::move(headline) : View();
   }
 
@@ -168,8 +169,6 @@ class ReportPage {
                   {"positives_file", spec_.positives.filename().string()},
                   {"labeled_in_population",
                    fit_.has_own_weights() ? rough(fit_.level.labeled) : count(fit_.level.labeled)},
-                  {"is_simulation", static_cast<bool>(spec_.labels)},
-                  {"has_roles", fit_.evidence.has_roles()},
                   {"shows_rows", spec_.report_rows},
                   {"settings", runtime::to_yaml(spec_.to_config())},
                   {"warnings", warnings},
@@ -182,14 +181,14 @@ class ReportPage {
     if (review && !review->rounds.empty() && !review->rounds.back().is_on_screen) {
       const auto& newest = review->rounds.back();
       if (const auto blank = newest.drawn - newest.checked - newest.unsure; blank > 0)
-        waiting = {{"blank", count(blank)}, {"drawn", count(newest.drawn)}};
+        waiting = {{"blank", blank}, {"drawn", newest.drawn}};
     }
     auto rows = std::clamp<std::int64_t>(list_.open / 4, 1, 300);
     if (fit_.basis() == fitting::Basis::checks) {
       rows = review && review->outlook ? review->outlook->rows
                                        : std::min<std::int64_t>(100, list_.open);
     }
-    view_["draw"] = {{"rows", count(rows)}, {"digits", rows}};
+    view_["to_draw"] = rows;
   }
 
   void add_groups(const std::vector<ColumnGap>& gaps) {
@@ -219,8 +218,8 @@ class ReportPage {
     View rows = View::array();
     for (const ShownGroup& group : gap.groups) {
       if (!group.is_compared) continue;
-      rows.push_back({{"label", group.name}, {"value", group.share}});
-      if (const auto& ends = group.share_ends) rows.back()["interval"] = {ends->low, ends->high};
+      rows.push_back({{"label", group.exact.group}, {"value", group.share}});
+      if (group.share_ends) rows.back()["interval"] = pair_of(group.share_ends);
     }
     const double overall =
         fit_.design.is_case_control() ? fit_.level.prevalence() : 1 - fit_.level.label_frequency();
@@ -265,10 +264,10 @@ class ReportPage {
           {{"rows", checked}, {"low", low}, {"high", high}, {"random", at_random(checked)}});
     }
     const std::size_t first = std::min<std::size_t>(100, (list_.open + 3) / 4);
-    view_["yield"] = {{"rows", count(first)},
-                      {"from_list", between(cases_among(first), count)},
-                      {"likeliest", count(statistics::sum(std::span(list_.chances).first(first)))},
-                      {"at_random", count(at_random(first))}};
+    view_["yield"] = {{"rows", first},
+                      {"from_list", pair_of(cases_among(first))},
+                      {"likeliest", statistics::sum(std::span(list_.chances).first(first))},
+                      {"at_random", at_random(first)}};
   }
 
   // The page holds so many rows, and shows the first few until list.js is asked for more.
@@ -304,7 +303,7 @@ class ReportPage {
     data_["list"] = {{"step", rows_at_first}, {"first_own", Lists::first_own_cell}};
     data_["list"]["columns"] = csv_columns(lists_.hidden, rows.size());
     data_["list"]["rows"] = std::move(rows);
-    view_["list"] = {{"length", count(list_.rows.size())},
+    view_["list"] = {{"length", list_.rows.size()},
                      {"id_column", fit_.data.id_name},
                      {"asked_columns", asked_names},
                      {"first_rows", shown}};
@@ -315,10 +314,8 @@ class ReportPage {
     View ids = View::array();
     for (std::size_t k = 0; spec_.report_rows && k < std::min(rows_in_page, rows.size()); ++k)
       ids.push_back(rows[k][0]);
-    view_["confirmed"] = rows.empty() ? View()
-                                      : View{{"count", count(rows.size())},
-                                             {"ids", ids},
-                                             {"is_cut", ids.size() < rows.size()}};
+    view_["confirmed"] = {
+        {"count", rows.size()}, {"ids", ids}, {"is_cut", ids.size() < rows.size()}};
   }
 
   void add_assumptions() {
@@ -327,19 +324,13 @@ class ReportPage {
     view_["readings_table"] = add_table("prevalence", saved_readings(shown, fit_.level));
     // Only now, since adding a key moves the others.
     View& chart = data_["prevalence"] = {{"least", fit_.level.labeled_share()}};
-    if (const auto& range = summary_.findings.range)
-      chart["range"] = {range->ends.low, range->ends.high};
+    if (const auto& range = summary_.findings.range) chart["range"] = pair_of(range->ends);
     View& readings = view_["readings"];
     for (const auto& reading : shown) {
-      readings.push_back({{"name", reading.name},
-                          {"meaning", reading.meaning},
-                          {"hidden", rough(fit_.level.at(reading.estimate).hidden)},
-                          {"counts", between(reading.hidden, rough)},
-                          {"prevalence", percent(reading.estimate)},
-                          {"shares", between(reading.interval, percent)}});
+      readings.emplace_back(view_of(reading))["hidden"] = fit_.level.at(reading.estimate).hidden;
       chart["rows"].push_back({{"label", reading.name},
                                {"value", reading.estimate},
-                               {"interval", {reading.interval.low, reading.interval.high}}});
+                               {"interval", pair_of(reading.interval)}});
     }
     view_["has_readings"] = !readings.empty();
   }
@@ -356,11 +347,7 @@ class ReportPage {
                   {"propensity", on_propensity},
                   {"labeled_scores", score_histogram(fit_, true)},
                   {"unlabeled_scores", score_histogram(fit_, false)},
-                  {"calibration", View::array()}});
-    for (const auto& [predicted, observed, interval] : label_calibration(fit_)) {
-      data_["calibration"].push_back(
-          {{"x", predicted}, {"y", observed}, {"low", interval.low}, {"high", interval.high}});
-    }
+                  {"calibration", label_calibration(fit_)}});
   }
 
   const inference::Summary& summary_;

@@ -44,15 +44,17 @@ SavedTable saved_groups(const ColumnGap& gap, const inference::Summary& summary)
   const bool is_case_control = summary.fit.design.is_case_control();
   SavedLines lines;
   for (const ShownGroup& group : gap.groups) {
-    lines.start(gap.column, group.name);
+    const inference::GroupFigures& exact = group.exact;
+    lines.start(gap.column, exact.group);
     lines.add(summary.fit.has_own_weights() ? "population" : "rows", group.rows);
-    if (summary.fit.has_own_weights()) lines.add("sample_rows", group.table_rows);
+    if (summary.fit.has_own_weights()) lines.add("sample_rows", exact.rows);
     if (!is_case_control) lines.add("labeled", group.labeled);
     lines.add(is_case_control ? "positives" : "missed", likeliest(group.missed), group.missed_ends);
     if (!is_case_control) lines.add("share_missed", likeliest(group.share), group.share_ends);
-    lines.add("prevalence", likeliest(group.prevalence), group.prevalence_ends);
+    lines.add("prevalence", likeliest(exact.prevalence()), exact.counts.prevalence_interval);
     if (!summary.findings.counts.value) continue;
-    const auto value = group.value.value_or(inference::Counts::Value{.missed = std::nan("")});
+    const auto value =
+        exact.counts.value.value_or(inference::Counts::Value{.missed = std::nan("")});
     lines.add("value_missed", value.missed, value.interval);
   }
   return std::move(lines).done();

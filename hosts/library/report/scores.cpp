@@ -1,11 +1,13 @@
 #include "report/scores.hpp"
 
 #include <algorithm>
-#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "statistics/intervals.hpp"
 
 namespace propense::report {
 
-std::vector<CalibrationBin> label_calibration(const fitting::Fit& fit) {
+View label_calibration(const fitting::Fit& fit) {
   std::vector<double> h = fit.scores.p_positive;
   for (std::size_t i = 0; i < fit.scores.propensity.size(); ++i) h[i] *= fit.scores.propensity[i];
   // Beside a separate sample of positives, p_positive is the population's, and y is not at hand.
@@ -19,23 +21,25 @@ std::vector<CalibrationBin> label_calibration(const fitting::Fit& fit) {
   const std::size_t bins = std::clamp<std::size_t>(h.size() / 30, 1, 10);
   std::vector<double> cuts;
   for (std::size_t k = 1; k < bins; ++k) cuts.push_back(sorted[k * h.size() / bins]);
-  std::vector<CalibrationBin> sums(bins);
-  std::vector<double> rows(bins);
+  struct Sums {
+    double rows, predicted, labeled;
+  };
+  std::vector<Sums> sums(bins);
   for (std::size_t i = 0; i < h.size(); ++i) {
-    const auto bin = std::ranges::lower_bound(cuts, h[i]) - cuts.begin();
+    Sums& bin = sums[std::ranges::lower_bound(cuts, h[i]) - cuts.begin()];
     const double weight = fit.evidence.weights.empty() ? 1 : fit.evidence.weights[i];
-    sums[bin].predicted += weight * h[i];
-    sums[bin].observed += weight * fit.data.facts.label[i];
-    rows[bin] += weight;
+    bin.rows += weight;
+    bin.predicted += weight * h[i];
+    bin.labeled += weight * fit.data.facts.label[i];
   }
-  std::vector<CalibrationBin> filled;
-  for (std::size_t bin = 0; bin < bins; ++bin) {
-    if (rows[bin] == 0) continue;
-    const double share = std::clamp(sums[bin].observed / rows[bin], 1e-9, 1 - 1e-9);
-    filled.push_back({sums[bin].predicted / rows[bin], share,
-                      statistics::wilson_interval(share, share * (1 - share) / rows[bin])});
+  View points = View::array();
+  for (const auto& [rows, predicted, labeled] : sums) {
+    if (rows == 0) continue;
+    const double share = std::clamp(labeled / rows, 1e-9, 1 - 1e-9);
+    const auto [low, high] = statistics::wilson_interval(share, share * (1 - share) / rows);
+    points.push_back({{"x", predicted / rows}, {"y", share}, {"low", low}, {"high", high}});
   }
-  return filled;
+  return points;
 }
 
 std::vector<double> score_histogram(const fitting::Fit& fit, bool labeled) {

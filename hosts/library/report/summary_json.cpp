@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "report/summary_text.hpp"
+#include "report/summary_view.hpp"
 
 namespace propense::report {
 namespace {
@@ -21,10 +22,6 @@ void add_results(Json& components, const runtime::State& state, const std::strin
   for (const auto& child : state.children) {
     add_results(components, child, runtime::child_path(path, child.key));
   }
-}
-
-Json pair_of(const std::optional<statistics::Interval>& ends) {
-  return ends ? Json::array({ends->low, ends->high}) : Json();
 }
 
 // A count of rows is written as a whole number.
@@ -61,8 +58,23 @@ Json described(const BiasTest& test) {
   return all;
 }
 
+Json described(const Progress::Recall& recall) {
+  Json figures = {{"estimate", recall.estimate},
+                  {"lower", recall.lower},
+                  {"target", recall.target > 0 ? Json(recall.target) : Json()},
+                  {"more_rows", recall.more_rows ? Json(*recall.more_rows) : Json()},
+                  {"statement", nullptr}};
+  View view = {{"may_stop", recall.may_stop},
+               {"known", recall.known},
+               {"unknown", recall.unknown},
+               {"checked", recall.checked},
+               {"unlabeled", recall.unlabeled}};
+  view.update(figures);
+  if (recall.target > 0) figures["statement"] = render("{{>recall}}", view, escape_terminal);
+  return figures;
+}
+
 Json described(const Progress& progress) {
-  const Progress::Recall& recall = progress.recall;
   Json review = {
       {"rounds", progress.answered_rounds()},
       {"checked", progress.checked},
@@ -71,13 +83,8 @@ Json described(const Progress& progress) {
       {"unreached", progress.unreached},
       {"conflicts", progress.conflicts},
       {"remaining", {{"estimate", progress.remaining}, {"interval", pair_of(progress.interval)}}},
-      {"recall",
-       {{"estimate", recall.estimate},
-        {"lower", recall.lower},
-        {"target", recall.target > 0 ? Json(recall.target) : Json()},
-        {"more_rows", recall.more_rows ? Json(*recall.more_rows) : Json()},
-        {"statement", recall.target > 0 ? Json(recall_statement(recall)) : Json()}}},
-      {"may_stop", recall.may_stop},
+      {"recall", described(progress.recall)},
+      {"may_stop", progress.recall.may_stop},
       {"next", nullptr},
       {"history", Json::array()},
       {"fit_warnings", progress.fit_warnings}};
@@ -96,7 +103,58 @@ Json described(const Progress& progress) {
   return review;
 }
 
+Json described(const Driver::Effect& effect) {
+  return {{"effect", effect.size}, {"from", effect.from}, {"to", effect.to}};
+}
+
+Json described(const GroupFigures& group) {
+  return {
+      {"column", group.column},
+      {"group", group.group},
+      {"rows", count_of(group.counts.size)},
+      {"sample_rows", group.rows},
+      {"labeled", count_of(group.counts.labeled.total)},
+      {"positives", group.positives()},
+      {"prevalence",
+       {{"estimate", group.prevalence()}, {"interval", pair_of(group.counts.prevalence_interval)}}},
+      {"missed", group.missed()},
+      {"missed_interval", pair_of(group.counts.missed_interval)},
+      {"propensity", group.propensity},
+      {"interval", pair_of(group.interval)}};
+}
+
+void add_findings(Json& summary, const Findings& findings, bool is_survey) {
+  add_readings(summary, findings);
+  summary["prevalence"]["has_own_count"] = findings.has_own_count;
+  summary["hidden_range"] = findings.range ? pair_of(findings.range->hidden) : Json();
+  if (is_survey) summary["survey"] = described(findings.counts);
+  if (findings.counts.value) summary["value"] = described(*findings.counts.value);
+  summary["groups"] = Json::array();
+  for (const GroupFigures& group : findings.groups) {
+    summary["groups"].push_back(described(group));
+    if (group.counts.value) summary["groups"].back()["value"] = described(*group.counts.value);
+    if (is_survey) summary["groups"].back()["survey"] = described(group.counts);
+  }
+  summary["drivers"] = Json::array();
+  for (const Driver& driver : findings.drivers) {
+    summary["drivers"].push_back(
+        {{"column", driver.column},
+         {"class", described(driver.on_class)},
+         {"propensity", driver.on_propensity ? described(*driver.on_propensity) : Json()}});
+  }
+}
+
 }  // namespace
+
+Json pair_of(const std::optional<statistics::Interval>& ends) {
+  return ends ? Json::array({ends->low, ends->high}) : Json();
+}
+
+Json agreement_of(const fitting::Fit& fit) {
+  if (!fit.checks || !fit.checks->second_look) return {};
+  return {{"rows", fit.checks->second_look->answered_twice},
+          {"kappa", fit.checks->second_look->kappa}};
+}
 
 void add_readings(Json& summary, const Findings& findings) {
   if (findings.bias_test) summary["bias_test"] = described(*findings.bias_test);
@@ -119,52 +177,7 @@ void add_readings(Json& summary, const Findings& findings) {
   }
 }
 
-namespace {
-
-Json described(const Driver::Effect& effect) {
-  return {{"effect", effect.size}, {"from", effect.from}, {"to", effect.to}};
-}
-
-void add_findings(Json& summary, const Findings& findings, bool is_survey) {
-  add_readings(summary, findings);
-  summary["prevalence"]["has_own_count"] = findings.has_own_count;
-  summary["hidden_range"] = findings.range ? pair_of(findings.range->hidden) : Json();
-  if (is_survey) summary["survey"] = described(findings.counts);
-  if (findings.counts.value) summary["value"] = described(*findings.counts.value);
-  summary["groups"] = Json::array();
-  for (const GroupFigures& group : findings.groups) {
-    summary["groups"].push_back(to_json(group));
-    if (group.counts.value) summary["groups"].back()["value"] = described(*group.counts.value);
-    if (is_survey) summary["groups"].back()["survey"] = described(group.counts);
-  }
-  summary["drivers"] = Json::array();
-  for (const Driver& driver : findings.drivers) {
-    summary["drivers"].push_back(
-        {{"column", driver.column},
-         {"class", described(driver.on_class)},
-         {"propensity", driver.on_propensity ? described(*driver.on_propensity) : Json()}});
-  }
-}
-
-}  // namespace
-
-Json to_json(const GroupFigures& group) {
-  return {
-      {"column", group.column},
-      {"group", group.group},
-      {"rows", count_of(group.counts.size)},
-      {"sample_rows", group.rows},
-      {"labeled", count_of(group.counts.labeled.total)},
-      {"positives", group.positives()},
-      {"prevalence",
-       {{"estimate", group.prevalence()}, {"interval", pair_of(group.counts.prevalence_interval)}}},
-      {"missed", group.missed()},
-      {"missed_interval", pair_of(group.counts.missed_interval)},
-      {"propensity", group.propensity},
-      {"interval", pair_of(group.interval)}};
-}
-
-Json to_json(const Summary& summary) {
+Json figures_of(const Summary& summary) {
   const fitting::Fit& fit = summary.fit;
   Json document = {
       {"rows", summary.rows},
@@ -198,20 +211,25 @@ Json to_json(const Summary& summary) {
         {"model_prevalence", fit.model_level.prevalence()}};
   }
   if (summary.review) document["review"] = described(*summary.review);
-  if (summary.review && fit.checks && fit.checks->second_look) {
-    document["review"]["agreement"] = {{"rows", fit.checks->second_look->answered_twice},
-                                       {"kappa", fit.checks->second_look->kappa}};
-  }
+  if (const Json agreement = agreement_of(fit); summary.review && !agreement.is_null())
+    document["review"]["agreement"] = agreement;
   if (const auto& truth = summary.truth) {
     document["truth"] = {
         {"prevalence", truth->prevalence},     {"hidden_positives", truth->hidden_positives},
         {"hidden_found", truth->hidden_found}, {"hidden_auc", truth->hidden_auc},
         {"accuracy", truth->accuracy},         {"auc", truth->auc}};
   }
-  document["overview"] = overview(summary);
-  document["methods"] = methods_paragraph(summary);
+  document.update({{"overview", nullptr}, {"methods", nullptr}});  // written from the rest
   add_notices(document, summary.warnings);
   if (summary.has_findings) add_findings(document, summary.findings, fit.design.is_survey());
+  return document;
+}
+
+Json to_json(const Summary& summary) {
+  const fitting::Fit& fit = summary.fit;
+  Json document = figures_of(summary);
+  document["overview"] = overview(summary);
+  document["methods"] = methods_paragraph(summary);
   if (fit.x.columns <= static_cast<std::int64_t>(longest_list)) {
     document["encoded_columns"] = fit.model.encoder.names();
   }

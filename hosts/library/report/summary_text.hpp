@@ -9,13 +9,9 @@ namespace propense::report {
 
 // The content of summary.json, less the timing.
 nlohmann::ordered_json to_json(const inference::Summary& summary);
-nlohmann::ordered_json to_json(const inference::GroupFigures& group);
 
 // The parts of it that take further fits: the readings of the prevalence, and the bias test.
 void add_readings(nlohmann::ordered_json& summary, const inference::Findings& findings);
-
-// Whether the review may stop, for one that has a target.
-std::string recall_statement(const inference::Progress::Recall& recall);
 
 // What was done in this study, with citations, for the methods section of a paper.
 std::string methods_paragraph(const inference::Summary& summary);

@@ -1,9 +1,12 @@
 #include "report/templates.hpp"
 
+#include <cmath>
+#include <deque>
 #include <kainjow/mustache.hpp>
-#include <map>
 #include <nlohmann/json.hpp>
 
+#include "report/numbers.hpp"
+#include "runtime/config.hpp"
 #include "runtime/files.hpp"
 #include "runtime/text.hpp"
 
@@ -28,10 +31,22 @@ mustache::data data_of(const View& view) {
     }
     return list;
   }
-  if (view.is_number()) return view.dump();
+  if (view.is_number() && std::isfinite(view.get<double>())) return view.dump();
   if (view.is_string() && !view.get_ref<const std::string&>().empty())
     return view.get<std::string>();
   return view == true;
+}
+
+// Empty if there is no figure.
+std::string in_format(const mustache::data& figure, const std::string& format) {
+  if (figure.is_non_empty_list()) {
+    const auto end = [&](int k) {
+      return in_format(*figure.list_value().at(k).get("item"), format);
+    };
+    return end(0) + " to " + end(1);
+  }
+  if (figure.is_false()) return "";
+  return spelled(runtime::parse_number(figure.string_value()).value(), format);
 }
 
 std::string with_lines_joined(std::string_view source) {
@@ -49,20 +64,26 @@ class Context : public mustache::context<std::string> {
  public:
   using context::context;
 
-  const mustache::data* get(const std::string& name) const override {
+  const mustache::data* get(const std::string& tag) const override {
     constexpr std::string_view folder = "assets/";
-    if (name.starts_with(folder))
-      return &(files_[name] = std::string(asset(name.substr(folder.size()))));
-    if (const auto* found = context::get(name)) return found;
-    throw std::logic_error("a template names '" + name + "', which its view lacks");
+    if (tag.starts_with(folder)) return kept(std::string(asset(tag.substr(folder.size()))));
+    const auto bar = tag.find('|');
+    const auto* found = context::get(tag.substr(0, bar));
+    if (found == nullptr)
+      throw std::logic_error("a template names '" + tag + "', which its view lacks");
+    return bar == std::string::npos ? found : kept(in_format(*found, tag.substr(bar + 1)));
   }
 
   const mustache::data* get_partial(const std::string& name) const override {
-    return &(files_[name] = with_lines_joined(asset(name + ".mustache")));
+    return kept(with_lines_joined(asset(name + ".mustache")));
   }
 
  private:
-  mutable std::map<std::string, mustache::data> files_;
+  const mustache::data* kept(const std::string& text) const {
+    return &texts_.emplace_back(text.empty() ? mustache::data(false) : mustache::data(text));
+  }
+
+  mutable std::deque<mustache::data> texts_;
 };
 
 // A script sets these strings on a canvas or as text, where an override would still act.

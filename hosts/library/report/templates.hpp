@@ -3,6 +3,9 @@
 // In a template, {{>name}} is the file name.mustache, without its last line break. A backslash at
 // the end of a line joins the next to it, without its indent. {{{assets/page.css}}} is that file,
 // and no other tag goes unescaped.
+//
+// A view holds figures as numbers, and the template names their format from numbers.cpp:
+// {{hidden|rough}} gives "1,200", or "900 to 1,500" for a pair. A section can open on that text.
 #pragma once
 
 #include <filesystem>
@@ -12,7 +15,7 @@
 
 namespace propense::report {
 
-// Figures and flags. Null and "" are false. Each item of a list also has the flags `first` and
+// Figures and flags. Null, NaN and "" are false. Each item of a list also has the flags `first` and
 // `last`. An item that is no object goes by the name `item`.
 using View = nlohmann::ordered_json;
 
