@@ -25,7 +25,7 @@ Values rising(int count, double first, double step = 0) {
   return values;
 }
 
-std::string words_of(const MadeUp& made) { return verdict_of(made.tables[0]); }
+std::string words_of(const MadeUp& made) { return verdict_of(made.results().view["tables"][0]); }
 
 }  // namespace
 
@@ -83,13 +83,13 @@ TEST_CASE("too few repeats are no evidence, for a small gap and a large one, in 
     CHECK(made.tables[0].rows[0].entries[k].standing == Standing::too_few);
     CHECK(made.tables[0].rows[0].entries[k].p_value == 1);
   }
-  CHECK_THAT(terminal_tables(made.tables),
+  CHECK_THAT(terminal_tables(made.results()),
              Contains("0.910 ± 0.030 ?  0.280 ± 0.180 ?\n") && Contains("a test needs 7 repeats"));
-  CHECK_THAT(markdown_tables(made.tables, {}),
+  CHECK_THAT(markdown_tables(made.results()),
              Contains("| 0.910 ± 0.030 ? | 0.280 ± 0.180 ? |") && Contains("no evidence yet"));
-  CHECK_THAT(latex_tables(made.tables, {}),
+  CHECK_THAT(latex_tables(made.results()),
              Contains(R"(0.910 $\pm$ 0.030 ? & 0.280 $\pm$ 0.180 ? \\)"));
-  CHECK_THAT(results_page(made.plan, made.tables, {}),
+  CHECK_THAT(results_page(made.results()),
              Contains("0.910 <span>± 0.030 ?</span></td><td>0.280 <span>± 0.180 ?</span>"));
 }
 
@@ -191,7 +191,7 @@ TEST_CASE("methods are ranked and tested in pairs, without the one that sees the
   CHECK(first[2].p_value == Approx(3 * 2.0 / 128));
   CHECK(first[3].standing == Standing::undecided);
   CHECK_THAT(
-      markdown_tables(made.tables, {}),
+      markdown_tables(made.results()),
       Contains("| set0 | 1.000 ± 0.000 | **0.700 ± 0.082** | 0.690 ± 0.082 † | 0.600 ± 0.082 |") &&
           Contains("| mean | 1.000 | 0.650 | 0.645 | 0.500 |") &&
           Contains("| average rank |  | **1.25** | 1.75 ? | 3.00 ? |"));
@@ -206,23 +206,29 @@ TEST_CASE("failing never wins a rank, unless every method failed alike") {
   CHECK(rows[1].entries[0].rank == 1);
   CHECK(!rows[2].entries[0].is_best());
   CHECK(made.tables[0].overall[0].rank == 1.5);
-  CHECK_THAT(terminal_tables(made.tables),
+  CHECK_THAT(terminal_tables(made.results()),
              Contains("set0          0.900 ± 0.000 (1 failed)    0.500 ± 0.000 *\n") &&
                  Contains("set2          failed                      failed\n"));
 }
 
+TEST_CASE("the page counts the failures of a method that lacks the first metric too") {
+  MadeUp made({"a", "b"}, {{{0.5, 0.5}, {0.6, fails}}});
+  made.cells[2].outcome->values.clear();
+  CHECK_THAT(results_page(made.results()), Contains("<strong>1 run failed.</strong>"));
+}
+
 TEST_CASE("names stay text in every format") {
   const std::string name = "</script><b>a|b*_\\x{%&\x1b[2J\n";
-  const MadeUp made({name, "plain_name"}, {{{0.5}, {0.6}}});
-  const std::vector notes{name};
-  CHECK_THAT(markdown_tables(made.tables, notes),
+  MadeUp made({name, "plain_name"}, {{{0.5, 0.5}, {0.6, fails}}});
+  made.cells.back().outcome->failure = name;
+  CHECK_THAT(markdown_tables(made.results()),
              Contains(R"(| &lt;/script\>&lt;b\>a\|b\*\_\\x{%\&\\x1b\[2J\\x0a | plain_name |)") &&
                  !Contains("<"));
-  CHECK_THAT(latex_tables(made.tables, notes),
+  CHECK_THAT(latex_tables(made.results()),
              Contains(R"(a\textbar{}b{*}\_\textbackslash{}x\{\%\&\textbackslash{}x1b{[}2J)") &&
                  !Contains("<"));
-  CHECK_THAT(terminal_tables(made.tables), Contains("\\x1b[2J\\x0a") && !Contains("\x1b"));
-  CHECK_THAT(results_page(made.plan, made.tables, {{notes[0]}}),
+  CHECK_THAT(terminal_tables(made.results()), Contains("\\x1b[2J\\x0a") && !Contains("\x1b"));
+  CHECK_THAT(results_page(made.results()),
              Contains("&lt;/script&gt;&lt;b&gt;a|b") && !Contains("<b>a|b"));
 }
 
@@ -244,13 +250,15 @@ TEST_CASE("among very many methods each is tested against the best alone") {
   CHECK(entries[199].standing == Standing::worse);
   CHECK(entries[199].p_value == Approx(200 * 199 / 2.0 * std::ldexp(2.0, -20)));
   CHECK(many.tables[0].overall[1].p_values.empty());
-  CHECK_THAT(results_page(many.plan, many.tables, {}), Contains("against the best alone"));
+  CHECK_THAT(results_page(many.results()), Contains("against the best alone"));
 }
 
 TEST_CASE("LaTeX is never left with more waiting tables than it can hold") {
   const MadeUp made({"a", "b"}, {{{0.5}, {0.6}}});
   const auto latex = [&](std::size_t count) {
-    return latex_tables(std::vector(count, made.tables[0]), {});
+    Results results = made.results();
+    results.view["tables"] = std::vector(count, results.view["tables"][0]);
+    return latex_tables(results);
   };
   CHECK_THAT(latex(16), !Contains("\\clearpage"));
   CHECK_THAT(latex(17), Contains("\\end{table}\n\n\\clearpage\n\n\\begin{table}"));

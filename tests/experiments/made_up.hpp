@@ -1,7 +1,7 @@
 // An experiment whose outcomes are given, and not fitted.
 #pragma once
 
-#include "experiments/comparison.hpp"
+#include "experiments/table_view.hpp"
 
 namespace propense::experiments {
 
@@ -12,6 +12,8 @@ inline constexpr double fails = -1;
 struct MadeUp {
   MadeUp(const std::vector<std::string>& methods,
          const std::vector<std::vector<Values>>& accuracy) {
+    for (const char* name : {"accuracy", "prior_error"})
+      plan.metrics.push_back(*std::ranges::find(built_in_metrics(), name, &Metric::name));
     plan.labels.push_back({{"made", "made"}});
     for (const auto& name : methods)
       plan.methods.push_back({.title = {name}, .sees_truth = name == "truth"});
@@ -29,6 +31,8 @@ struct MadeUp {
     }
     tables = compare(plan, cells);
   }
+
+  Results results() const { return {plan, cells}; }
 
   Plan plan;
   std::vector<Cell> cells;

@@ -199,9 +199,7 @@ const std::vector<Kind> kinds{
      {"Every run failed"},
      {}}};
 
-std::string page_of(const MadeUp& made) {
-  return experiments::results_page(made.plan, made.tables, {});
-}
+std::string page_of(const MadeUp& made) { return experiments::results_page(made.results()); }
 
 }  // namespace
 
@@ -355,8 +353,7 @@ TEST_CASE("a page and its charts follow the reader's theme, and are light on pap
 }
 
 TEST_CASE("every metric is explained") {
-  for (const auto& metric : experiments::metrics)
-    CHECK(std::string_view(metric.meaning).ends_with("."));
+  for (const auto& metric : experiments::built_in_metrics()) CHECK(metric.meaning.ends_with("."));
 }
 
 TEST_CASE("overrides of direction are spelt out, and right-to-left letters are left alone") {

@@ -22,6 +22,8 @@ struct propense_experiment : api::InSession {
 
 namespace {
 
+using experiments::Metric;
+
 // Reading, encoding, splitting and measuring are this library's work, so results depend on it.
 std::string own_digest() {
   static const char landmark = 0;
@@ -30,8 +32,7 @@ std::string own_digest() {
   return experiments::digest(runtime::read_file(library.dli_fname));
 }
 
-std::shared_ptr<experiments::OwnMetric> adopted(const propense_metric& given) {
-  using experiments::Metric;
+Metric adopted(const propense_metric& given) {
   const std::string name = api::text_of(given.name);
   const auto measure = [given, name, call = &api::given(given.measure)](auto columns) {
     propense_result rows;
@@ -41,24 +42,24 @@ std::shared_ptr<experiments::OwnMetric> adopted(const propense_metric& given) {
     if (failure != nullptr) throw std::runtime_error("the metric " + name + ": " + failure);
     return value;
   };
-  auto own = std::make_shared<experiments::OwnMetric>(
-      experiments::OwnMetric{name, runtime::printable(api::text_of(given.meaning)),
-                             api::text_of(given.revision), measure});
-  own->metric = {own->name.c_str(), own->name.c_str(), own->meaning.c_str(),
-                 given.needs_classes != 0 ? Metric::Needs::classes : Metric::Needs::nothing,
-                 given.higher_is_better != 0};
-  return own;
+  return {name,
+          name,
+          runtime::printable(api::text_of(given.meaning)),
+          given.needs_classes != 0 ? Metric::Needs::classes : Metric::Needs::nothing,
+          given.higher_is_better != 0,
+          measure,
+          api::text_of(given.revision)};
 }
 
-experiments::OwnMetrics metrics_in(const propense_metric* const* list) {
-  experiments::OwnMetrics all;
+std::vector<Metric> metrics_in(const propense_metric* const* list) {
+  std::vector<Metric> all;
   for (; list != nullptr && *list != nullptr; ++list) {
-    auto own = adopted(runtime::widened(**list));
-    const std::string place = "the metric " + runtime::in_quotes(own->name);
-    if (!runtime::is_plain_name(own->name))
+    Metric own = adopted(runtime::widened(**list));
+    const std::string place = "the metric " + runtime::in_quotes(own.name);
+    if (!runtime::is_plain_name(own.name))
       throw InputError(place + ": expected a name of lower-case letters, digits and '_'");
-    if (experiments::metric_named(own->name) != nullptr ||
-        std::ranges::count(all, own->name, &experiments::OwnMetric::name) > 0)
+    if (std::ranges::count(experiments::built_in_metrics(), own.name, &Metric::name) > 0 ||
+        std::ranges::count(all, own.name, &Metric::name) > 0)
       throw InputError(place + ": there is one of that name already; give it another");
     all.push_back(std::move(own));
   }

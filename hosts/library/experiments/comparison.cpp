@@ -108,7 +108,7 @@ class Comparer {
       outcomes_[{cell->problem.data, cell->method}][cell->problem.repeat].push_back(
           &*cell->outcome);
     }
-    if (std::ranges::count(has_metric, true) == 0 && &metric != plan.metrics[0]) return;
+    if (std::ranges::count(has_metric, true) == 0 && &metric != plan.metrics.data()) return;
     for (std::size_t method = 0; method < plan.methods.size(); ++method) {
       if (!has_metric[method] && ever_ran[method]) continue;
       if (!plan.methods[method].sees_truth) rivals_.push_back(methods_.size());
@@ -233,7 +233,7 @@ std::vector<std::vector<std::size_t>> Comparison::alike() const {
   return groups;
 }
 
-std::vector<Comparison> compare(const Plan& plan, const std::vector<Cell>& cells) {
+std::vector<Comparison> compare(const Plan& plan, std::span<const Cell> cells) {
   std::vector<std::vector<const Cell*>> cells_of(plan.labels.size());
   for (const Cell& cell : cells) cells_of[cell.problem.labels].push_back(&cell);
 
@@ -242,8 +242,8 @@ std::vector<Comparison> compare(const Plan& plan, const std::vector<Cell>& cells
     std::vector<const Cell*> chosen;
     for (const auto k : members)
       chosen.insert(chosen.end(), cells_of[k].begin(), cells_of[k].end());
-    for (const Metric* metric : plan.metrics) {
-      auto table = Comparer(plan, chosen, *metric, members.size()).build(title);
+    for (const Metric& metric : plan.metrics) {
+      auto table = Comparer(plan, chosen, metric, members.size()).build(title);
       if (!table.methods.empty()) tables.push_back(std::move(table));
     }
   };

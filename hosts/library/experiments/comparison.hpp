@@ -69,6 +69,6 @@ struct Comparison {
 };
 
 // For each family of labels: its average if it has several entries, and then each entry.
-std::vector<Comparison> compare(const Plan& plan, const std::vector<Cell>& cells);
+std::vector<Comparison> compare(const Plan& plan, std::span<const Cell> cells);
 
 }  // namespace propense::experiments

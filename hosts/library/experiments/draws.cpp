@@ -56,6 +56,13 @@ void keep_cases_whole(const tables::RowFacts& facts, Split& split) {
   }
 }
 
+RowList shuffled_rows(const tables::Dataset& table, const Plan& plan, std::uint64_t seed) {
+  auto rows = runtime::all_rows(table.rows);
+  Random(derive_seed(seed, "split")).shuffle(rows);
+  rows.resize(std::min(table.rows, plan.max_rows.value_or(table.rows)));
+  return rows;
+}
+
 bool starts_with(const runtime::Matrix& whole, const runtime::Matrix& start) {
   if (whole.rows < start.rows || whole.columns != start.columns) return false;
   auto first_rows = whole.view();
@@ -65,99 +72,83 @@ bool starts_with(const runtime::Matrix& whole, const runtime::Matrix& start) {
 
 }  // namespace
 
-RowMaker::RowMaker(runtime::Engine& engine, const Plan& plan, const DataEntry& data,
-                   std::int64_t repeat, Notices& warnings)
-    : engine_(engine),
-      plan_(plan),
-      data_(data),
-      repeat_(repeat),
-      seed_(plan.seed_of(data, repeat)),
-      warnings_(warnings) {}
-
 Rows RowMaker::drawn() const {
-  if (!data_.table) return as_new_table(sampled({}));
-  const tables::Dataset& table = *data_.table;
-  Rows rows = encoded(table, plan_.has_folds ? fold_split(table) : random_split(table));
-  if (!data_.sampler) return rows;
+  if (!data.table) return as_new_table(sampled({}));
+  const tables::Dataset& table = *data.table;
+  Rows rows = encoded(table, plan.has_folds ? fold_split(table) : random_split(table));
+  if (!data.sampler) return rows;
   Rows grown = sampled(rows);
   if (!starts_with(grown.x, rows.x)) return as_new_table(grown);
   // The old rows keep their sides, since the encoder has seen those for training.
   RowList added(grown.x.rows - rows.x.rows);
   std::iota(added.begin(), added.end(), rows.x.rows);
-  Random(derive_seed(seed_, "added")).shuffle(added);
-  deal(added, plan_.test_fraction, rows.split);
+  Random(derive_seed(seed, "added")).shuffle(added);
+  deal(added, plan.test_fraction, rows.split);
   rows.origin.resize(grown.x.rows, -1);
   return {std::move(grown.x), std::move(grown.facts), rows.split, rows.roles, rows.origin};
 }
 
-RowList RowMaker::shuffled_rows(const tables::Dataset& table, std::uint64_t seed) const {
-  auto rows = runtime::all_rows(table.rows);
-  Random(derive_seed(seed, "split")).shuffle(rows);
-  rows.resize(std::min(table.rows, plan_.max_rows.value_or(table.rows)));
-  return rows;
-}
-
 Split RowMaker::random_split(const tables::Dataset& table) const {
-  const RowList rows = shuffled_rows(table, seed_);
+  const RowList rows = shuffled_rows(table, plan, seed);
   Split split;
-  deal(rows, plan_.test_fraction, split);
+  deal(rows, plan.test_fraction, split);
   keep_cases_whole(table.facts, split);
   if (!split.train.empty() && !split.test.empty()) return split;
   throw InputError(fmt::format("a test_fraction of {} leaves none of the {} rows for {}; try 0.25",
-                               plan_.test_fraction, rows.size(),
+                               plan.test_fraction, rows.size(),
                                split.test.empty() ? "testing" : "training"));
 }
 
 // Every repeat deals the same folds, and holds out its own.
 Split RowMaker::fold_split(const tables::Dataset& table) const {
-  const std::uint64_t seed = plan_.seed_of(data_, 0);
-  const Rows all = encoded(table, {shuffled_rows(table, seed), {}});
+  const std::uint64_t first_seed = plan.seed_of(data, 0);
+  const Rows all = encoded(table, {shuffled_rows(table, plan, first_seed), {}});
   // The host spreads targets of 1, of 0 and in between evenly: so too the verified rows.
   std::vector<double> kinds = all.facts.label;
   kinds.resize(all.x.rows);
-  for (std::size_t k = 0; k < kinds.size() && !data_.answers.empty(); ++k) {
-    if (!std::isnan(data_.answers[all.origin[k]])) kinds[k] = 0.5;
+  for (std::size_t k = 0; k < kinds.size() && !data.answers.empty(); ++k) {
+    if (!std::isnan(data.answers[all.origin[k]])) kinds[k] = 0.5;
   }
   const auto view = all.x.view();
   auto input = runtime::fit_input(view, kinds);
   const RowList cases = cases_of(table.facts, all.origin);
   if (!cases.empty()) input.group = cases.data();
-  const RowList fold_of = runtime::stratified_folds(input, plan_.repeats, seed);
+  const RowList fold_of = runtime::stratified_folds(input, plan.repeats, first_seed);
   Split split;
   for (std::size_t k = 0; k < fold_of.size(); ++k) {
-    (fold_of[k] == repeat_ ? split.test : split.train).push_back(all.origin[k]);
+    (fold_of[k] == repeat ? split.test : split.train).push_back(all.origin[k]);
   }
   if (!split.train.empty() && !split.test.empty()) return split;
   throw InputError(fmt::format("{} folds are too many: the rows, cases or clusters fill only {}",
-                               plan_.repeats, std::ranges::max(fold_of) + 1));
+                               plan.repeats, std::ranges::max(fold_of) + 1));
 }
 
 Rows RowMaker::encoded(const tables::Dataset& table, const Split& split) const {
   auto chosen = split.train;
   chosen.insert(chosen.end(), split.test.begin(), split.test.end());
-  const auto encoder = tables::Encoder::fit(table.features, engine_.pool(), split.train);
+  const auto encoder = tables::Encoder::fit(table.features, engine.pool(), split.train);
   // A rare category that falls wholly among the test rows is no news.
   tables::Encoder::Surprises expected;
-  Rows rows{encoder.encode(table.features, engine_.pool(), expected, chosen),
+  Rows rows{encoder.encode(table.features, engine.pool(), expected, chosen),
             table.facts.select(chosen)};
   for (const auto row : runtime::all_rows(rows.x.rows)) {
     (row < std::ssize(split.train) ? rows.split.train : rows.split.test).push_back(row);
   }
-  rows.roles.class_columns = encoder.columns_of(data_.spec.class_features);
-  rows.roles.propensity_columns = encoder.columns_of(data_.spec.propensity_features);
+  rows.roles.class_columns = encoder.columns_of(data.spec.class_features);
+  rows.roles.propensity_columns = encoder.columns_of(data.spec.propensity_features);
   rows.roles.column_infos = tables::column_infos(encoder);
   rows.origin = std::move(chosen);
   return rows;
 }
 
 Rows RowMaker::sampled(const Rows& rows) const {
-  runtime::Instance sampler(engine_, data_.sampler, derive_seed(seed_, "sampler"));
+  runtime::Instance sampler(engine, data.sampler, derive_seed(seed, "sampler"));
   const auto view = rows.x.view();
   auto input = runtime::fit_input(view, rows.facts.truth);
   input.column_info = column_info_for(view, rows.roles.column_infos);
   auto products = sampler.generate(input);
   for (const auto& text : sampler.warnings())
-    warnings_.push_back({"component", {{"text", Notice::Detail{text}}}});
+    warnings.push_back({"component", {{"text", Notice::Detail{text}}}});
   return {std::move(products.at(PROPENSE_PRODUCT_FEATURES)),
           {.truth = std::move(products.at(PROPENSE_PRODUCT_CLASSES).values)}};
 }

@@ -19,28 +19,22 @@ struct Rows {
 };
 
 // Draws the rows of one repeat.
-class RowMaker {
- public:
-  RowMaker(runtime::Engine& engine, const Plan& plan, const DataEntry& data, std::int64_t repeat,
-           Notices& warnings);
+struct RowMaker {
+  runtime::Engine& engine;
+  const Plan& plan;
+  const DataEntry& data;
+  std::int64_t repeat;
+  Notices& warnings;
+  std::uint64_t seed = plan.seed_of(data, repeat);
 
-  Rows listed(const Split& split) const { return encoded(*data_.table, split); }
   Rows drawn() const;
+  Rows encoded(const tables::Dataset& table, const Split& split) const;
 
  private:
-  std::vector<std::int64_t> shuffled_rows(const tables::Dataset& table, std::uint64_t seed) const;
   Split random_split(const tables::Dataset& table) const;
   Split fold_split(const tables::Dataset& table) const;
-  Rows encoded(const tables::Dataset& table, const Split& split) const;
   Rows sampled(const Rows& rows) const;
   Rows as_new_table(const Rows& sample) const;
-
-  runtime::Engine& engine_;
-  const Plan& plan_;
-  const DataEntry& data_;
-  std::int64_t repeat_;
-  std::uint64_t seed_;
-  Notices& warnings_;
 };
 
 // Turns one sample into two that share no row or case. A random half of `rows` is the sample of

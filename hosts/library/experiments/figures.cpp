@@ -2,17 +2,23 @@
 // distance, so that they never contradict a table's dagger.
 #include "experiments/figures.hpp"
 
-#include <nlohmann/json.hpp>
-
 #include "experiments/paired_tests.hpp"
-#include "experiments/table_view.hpp"
 #include "statistics/metrics.hpp"
 
 namespace propense::experiments {
 
-using Json = nlohmann::ordered_json;
+namespace {
 
-Json panels_figure(const Comparison& whole, std::vector<const Comparison*> steps) {
+View point_of(View at, const Comparison::Entry& entry) {
+  return {{"at", std::move(at)},
+          {"mean", entry.mean},
+          {"error", entry.standard_error},
+          {"text", estimate_text(entry)}};
+}
+
+}  // namespace
+
+View panels_figure(const Comparison& whole, std::vector<const Comparison*> steps) {
   const auto position = [](const Comparison* step) { return step->labels.position; };
   const bool is_curve = !steps.empty() && std::ranges::all_of(steps, [&](const Comparison* step) {
     return position(step).has_value();
@@ -26,34 +32,31 @@ Json panels_figure(const Comparison& whole, std::vector<const Comparison*> steps
   }
   // The row after the last is the mean.
   const auto series_of = [&](std::size_t row) {
-    Json series = Json::array();
+    View series = View::array();
     for (const auto& method : whole.methods) {
-      Json& points = series.emplace_back(Json::array());
+      View& points = series.emplace_back(View::array());
       for (const Comparison* step : steps) {
         const auto& entries = row < step->rows.size() ? step->rows[row].entries : step->overall;
         const auto column = columns.find({step, method});
         const auto entry = column != columns.end() ? entries[column->second] : Comparison::Entry{};
-        points.push_back({{"at", position(step).value_or(0)},
-                          {"mean", entry.mean},
-                          {"error", entry.standard_error},
-                          {"text", estimate_text(entry)}});
+        points.push_back(point_of(position(step).value_or(0), entry));
       }
     }
     return series;
   };
-  Json panels = Json::array();
+  View panels = View::array();
   for (std::size_t row = 0; row < whole.rows.size(); ++row) {
     panels.push_back({{"data", whole.rows[row].name}, {"series", series_of(row)}});
   }
   return {{"kind", "panels"},
           {"metric", whole.metric->title},
-          {"axis", is_curve ? Json(steps[0]->labels.axis) : Json()},
+          {"axis", is_curve ? View(steps[0]->labels.axis) : View()},
           {"methods", whole.methods},
-          {"mean", whole.overall.empty() ? Json() : series_of(whole.rows.size())},
+          {"mean", whole.overall.empty() ? View() : series_of(whole.rows.size())},
           {"panels", panels}};
 }
 
-Json recall_figure(const Plan& plan, std::span<const Cell> cells, std::size_t labels) {
+View recall_figure(const Plan& plan, std::span<const Cell> cells, std::size_t labels) {
   // By data set and method, and then by point: each repeat's rows read, and its recall.
   using Points = std::vector<std::array<std::vector<double>, 2>>;
   std::map<std::size_t, std::vector<Points>> curves;
@@ -65,24 +68,21 @@ Json recall_figure(const Plan& plan, std::span<const Cell> cells, std::size_t la
       for (const int axis : {0, 1}) of_data[method][k][axis].push_back(outcome->curve[k][axis]);
     }
   }
-  Json figure{{"kind", "panels"},
+  View figure{{"kind", "panels"},
               {"metric", "Recall"},
               {"axis", "rows read"},
               {"mean", nullptr},
-              {"panels", Json::array()}};
+              {"panels", View::array()}};
   for (const auto& method : plan.methods) figure["methods"].push_back(method.title.name);
   const Title& title = plan.labels[labels].title;
   for (const auto& [data, methods] : curves) {
     const auto& ran = *std::ranges::find_if(methods, [](auto& own) { return !own[0][0].empty(); });
-    Json series;
+    View series;
     for (const Points& points : methods) {
-      Json& line = series.emplace_back();
+      View& line = series.emplace_back();
       for (std::size_t k = 0; k < points.size(); ++k) {
-        const Comparison::Entry entry{statistics::mean(points[k][1])};
-        line.push_back({{"at", std::llround(statistics::mean(ran[k][0]))},
-                        {"mean", entry.mean},
-                        {"error", nullptr},
-                        {"text", estimate_text(entry)}});
+        line.push_back(
+            point_of(std::llround(statistics::mean(ran[k][0])), {statistics::mean(points[k][1])}));
       }
     }
     const std::string setting = title.name == title.family ? "" : ", " + title.name;
@@ -92,12 +92,12 @@ Json recall_figure(const Plan& plan, std::span<const Cell> cells, std::size_t la
   return figure;
 }
 
-Json ranks_figure(const Comparison& table) {
+View ranks_figure(const Comparison& table) {
   const auto order = table.ranking();
-  Json methods = Json::array();
+  View methods = View::array();
   for (const auto k : order) {
     const auto& entry = table.overall[k];
-    Json differs = Json::array();
+    View differs = View::array();
     for (const auto other : order) {
       if (entry.p_values[other] < significance_level) differs.push_back(table.methods[other]);
     }

@@ -82,9 +82,9 @@ View labels_view(const Plan& plan, std::span<const std::size_t> members) {
 View glossary_view(const Plan& plan, std::span<const Comparison> tables) {
   View view{{"methods", nullptr}, {"metrics", nullptr}, {"reference", nullptr}};
   for (const auto& method : plan.methods) view["methods"].push_back(method_view(method));
-  for (const Metric* metric : plan.metrics) {
-    if (std::ranges::find(tables, metric, &Comparison::metric) != tables.end())
-      view["metrics"].push_back(view_of(*metric));
+  for (const Metric& metric : plan.metrics) {
+    if (std::ranges::find(tables, &metric, &Comparison::metric) != tables.end())
+      view["metrics"].push_back(view_of(metric));
   }
   if (const auto& reference = plan.reference)
     view["reference"] = {{"name", reference->spec.name}, {"sees_truth", reference->sees_truth}};

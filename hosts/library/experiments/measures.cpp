@@ -78,39 +78,7 @@ double precision_at_top(const fitting::Prediction& scores, const Answers& answer
   return positives / all;
 }
 
-std::vector<const Metric*> metrics_named(std::initializer_list<std::string_view> names) {
-  std::vector<const Metric*> found(names.size());
-  std::ranges::transform(names, found.begin(), metric_named);
-  return found;
-}
-
 }  // namespace
-
-const Metric* metric_named(std::string_view name) {
-  const auto* found =
-      std::ranges::find_if(metrics, [&](const Metric& metric) { return metric.name == name; });
-  return found != metrics.end() ? found : nullptr;
-}
-
-std::vector<const Metric*> default_metrics(Knowledge knowledge) {
-  switch (knowledge) {
-    case Knowledge::truth:
-      return metrics_named(
-          {"accuracy", "propensity_mae", "prior_error", "approximation_error", "auc", "seconds"});
-    case Knowledge::verified_rows:
-      return metrics_named({"accuracy", "auc", "brier", "proxy_auc", "label_log_loss", "seconds"});
-    default:
-      return metrics_named({"proxy_auc", "label_log_loss", "seconds"});
-  }
-}
-
-std::vector<const Metric*> review_metrics(std::string_view goal) {
-  if (goal == PROPENSE_GOAL_FIND) {
-    return metrics_named(
-        {"loss", "found", "read_at_recall", "found_unaided", "count_error", "coverage"});
-  }
-  return metrics_named({"count_error", "relative_variance", "coverage", "interval_width", "found"});
-}
 
 double propensity_error(const fitting::Prediction& scores, const Answers& answers) {
   if (answers.propensity.empty()) return std::nan("");
@@ -135,6 +103,24 @@ std::map<std::string, double> measure(const fitting::Prediction& scores, const A
   }
   std::erase_if(values, [](const auto& value) { return std::isnan(value.second); });
   return values;
+}
+
+double measure(const Metric& own, const fitting::Prediction& scores, const Answers& answers) {
+  const bool needs_classes = own.needs == Metric::Needs::classes;
+  if (needs_classes && answers.classes.empty()) return std::nan("");
+  const auto& weights = needs_classes ? answers.class_counts : answers.label_counts;
+  auto rows = runtime::all_rows(std::ssize(scores.p_positive));
+  std::erase_if(rows, [&](std::int64_t row) { return weights[row] == 0; });
+  Metric::Columns columns{{"p_positive", scores.p_positive},
+                          {"p_hidden", scores.p_hidden},
+                          {"propensity", scores.propensity},
+                          {"weight", weights},
+                          {"y", answers.classes},
+                          {"s", answers.labels},
+                          {"true_propensity", answers.propensity}};
+  std::erase_if(columns, [](const auto& column) { return column.second.empty(); });
+  for (auto& column : columns) column.second = runtime::select_rows(column.second, rows);
+  return own.own_measure(std::move(columns));
 }
 
 }  // namespace propense::experiments

@@ -1,19 +1,12 @@
 #include "experiments/page.hpp"
 
-#include <fmt/format.h>
+#include <set>
 
-#include "experiments/caveats.hpp"
 #include "experiments/figures.hpp"
 #include "experiments/glossary.hpp"
-#include "experiments/paired_tests.hpp"
-#include "experiments/table_view.hpp"
 
 namespace propense::experiments {
 namespace {
-
-using Tables = std::vector<const Comparison*>;
-
-View counted(std::size_t count) { return {{"count", count}, {"is_plural", count != 1}}; }
 
 // An average over a sweep can hide that the first place changes hands, or be missing altogether.
 View changes_of(const View& whole, const View& steps) {
@@ -31,102 +24,107 @@ View changes_of(const View& whole, const View& steps) {
   return changes;
 }
 
-// One metric under one family of labels: the table of the whole family, with its `steps`.
-View family_view(const Comparison& whole, const Tables& steps, View& figures) {
-  View view = view_of(whole);
-  View step_views = View::array();
-  for (const Comparison* step : steps) step_views.push_back(view_of(*step));
-  View places = View::array();
-  const auto place = [&](View figure) {
-    places.push_back(figures.size());
-    figures.push_back(std::move(figure));
-  };
+// Adds the figure to the page's, and its place among them to the table's.
+void add_figure(View& table, View& figures, View figure) {
+  table["figures"].push_back(figures.size());
+  figures.push_back(std::move(figure));
+}
+
+// One metric under one family of labels: the table of the whole family, with its `steps`. Null if
+// there is none.
+View metric_view(const Results& results, const std::string& family, const Metric& metric,
+                 View& figures) {
+  std::vector<const Comparison*> tables;
+  View steps;
+  for (std::size_t k = 0; k < results.tables.size(); ++k) {
+    if (results.tables[k].labels.family != family || results.tables[k].metric != &metric) continue;
+    tables.push_back(&results.tables[k]);
+    steps.push_back(results.view["tables"][k]);
+  }
+  if (tables.empty()) return {};
+  View view = std::move(steps[0]);
+  steps.erase(0);
+  const Comparison& whole = *tables[0];
   if (!whole.overall.empty() && !whole.ranking().empty() && whole.has_all_pairs())
-    place(ranks_figure(whole));
-  place(panels_figure(whole, steps));
-  view["changes"] = changes_of(view, step_views);
-  view["steps"] = std::move(step_views);
-  view["figures"] = places;
+    add_figure(view, figures, ranks_figure(whole));
+  add_figure(view, figures, panels_figure(whole, {tables.begin() + 1, tables.end()}));
+  view["changes"] = changes_of(view, steps);
+  view["steps"] = std::move(steps);
   view["opens_steps"] = whole.ranking().empty();
   return view;
 }
 
-std::size_t failed_cells(const Plan& plan, std::span<const Comparison> tables) {
-  std::size_t failed = 0;
-  for (const Comparison& table : tables) {
-    if (table.metric != plan.metrics[0] || table.settings > 1) continue;
-    for (const auto& row : table.rows) {
-      for (const auto& entry : row.entries) failed += entry.failed;
-    }
+View family_view(const Results& results, std::span<const std::size_t> members, View& figures) {
+  const Plan& plan = results.plan;
+  const std::string& family = plan.labels[members[0]].title.family;
+  View tables;
+  bool has_winners = false;
+  for (const Metric& metric : plan.metrics) {
+    View table = metric_view(results, family, metric, figures);
+    if (table.is_null()) continue;
+    has_winners = has_winners || !table["contest"].is_null();
+    tables.push_back(std::move(table));
   }
-  return failed;
+  for (std::size_t k = 0; plan.review && !tables.empty() && k < members.size(); ++k)
+    add_figure(tables[0], figures, recall_figure(plan, results.cells, members[k]));
+  View view = labels_view(plan, members);
+  view.update({{"family", family}, {"has_winners", has_winners}, {"tables", std::move(tables)}});
+  return view;
+}
+
+View trouble_view(const Plan& plan, const Trouble& trouble) {
+  std::set<std::string> methods;
+  std::set<std::string> sets;
+  for (const Cell* cell : trouble.cells) {
+    const auto [data, labels, method] = cell->names_in(plan);
+    methods.insert(method);
+    sets.insert(data);
+  }
+  return {{"text", trouble.example.text()},
+          {"is_failure", trouble.is_failure},
+          {"runs", trouble.cells.size()},
+          {"has_others", trouble.cells.size() > 1},
+          {"methods", methods},
+          {"data", sets}};
+}
+
+View review_view(const ReviewPlan& review) {
+  return {{"goal", review.goal},
+          {"rows", review.rows},
+          {"is_share", review.rows < 1},
+          {"rounds", review.rounds},
+          {"recall", review.recall}};
 }
 
 }  // namespace
 
-std::string results_page(const Plan& plan, std::span<const Comparison> tables,
-                         const std::vector<Trouble>& troubles, std::span<const Cell> cells) {
-  View warnings = View::array();
-  for (const auto& [text, is_failure, runs, methods, data] : troubles) {
-    warnings.push_back({{"text", text},
-                        {"is_failure", is_failure},
-                        {"runs", runs > 0 ? counted(runs) : View()},
-                        {"methods", methods},
-                        {"data", data}});
-  }
-  View figures = View::array();
-  View families = View::array();
-  for (const auto& members : plan.families_of_labels()) {
-    View family = labels_view(plan, members);
-    const std::string& name = plan.labels[members[0]].title.family;
-    View shown = View::array();
-    bool has_winners = false;
-    for (const Metric* metric : plan.metrics) {
-      Tables chosen;
-      for (const Comparison& table : tables) {
-        if (table.labels.family == name && table.metric == metric) chosen.push_back(&table);
-      }
-      if (chosen.empty()) continue;
-      shown.push_back(family_view(*chosen[0], {chosen.begin() + 1, chosen.end()}, figures));
-      shown.back()["is_headline"] = plan.is_headline(*metric);
-      shown.back()["decides"] = metric == plan.metrics[0];
-      has_winners = has_winners || !chosen[0]->ranking().empty();
-    }
-    for (std::size_t k = 0; plan.review && !shown.empty() && k < members.size(); ++k) {
-      shown[0]["figures"].push_back(figures.size());
-      figures.push_back(recall_figure(plan, cells, members[k]));
-    }
-    family.update({{"family", name}, {"place", families.size() + 1}, {"has_winners", has_winners}});
-    family["tables"] = std::move(shown);
-    families.push_back(std::move(family));
-  }
+std::string results_page(const Results& results) {
+  const Plan& plan = results.plan;
   const auto splits = [](const LabelsEntry& entry) { return entry.fixed.empty(); };
-  const std::size_t failed = failed_cells(plan, tables);
-  View view{{"method_count", counted(plan.methods.size())},
-            {"set_count", counted(plan.data.size())},
-            {"labeling_count", counted(plan.labels.size())},
-            {"repeats", std::ranges::any_of(plan.labels, splits) ? counted(plan.repeats) : View()},
+  const auto has_failed = [](const Cell& cell) { return !cell.outcome->failure.empty(); };
+  View view{{"method_count", plan.methods.size()},
+            {"set_count", plan.data.size()},
+            {"labeling_count", plan.labels.size()},
+            {"repeats", std::ranges::any_of(plan.labels, splits) ? View(plan.repeats) : View()},
             {"has_folds", plan.has_folds},
             {"max_rows", plan.max_rows ? View(*plan.max_rows) : View()},
-            {"test_percent", fmt::format("{:g}", 100 * plan.test_fraction)},
+            {"test_fraction", plan.test_fraction},
             {"seed", plan.seed},
-            {"failed_cells", failed > 0 ? counted(failed) : View()},
-            {"caveats", texts_of(caveats_of(plan))},
-            {"warnings", warnings},
-            {"legend", legend()},
-            {"level", std::lround(100 * significance_level)},
-            {"glossary", glossary_view(plan, tables)}};
-  view["review"] = nullptr;
-  if (const auto& review = plan.review) {
-    view["review"] = {
-        {"goal", review->goal},
-        {"rows", fmt::format("{:g}", review->rows < 1 ? 100 * review->rows : review->rows)},
-        {"is_share", review->rows < 1},
-        {"rounds", review->rounds > 0 ? counted(std::llround(review->rounds)) : View()},
-        {"recall", fmt::format("{:g}", 100 * review->recall)}};
+            {"review", plan.review ? review_view(*plan.review) : View()},
+            {"failed_cells", std::ranges::count_if(results.cells, has_failed)},
+            {"glossary", glossary_view(plan, results.tables)},
+            {"warnings", nullptr}};
+  for (const char* shared : {"level", "legend", "caveats"}) view[shared] = results.view[shared];
+  for (const bool failures : {true, false}) {
+    for (const Trouble& trouble : results.troubles) {
+      if (trouble.is_failure == failures) view["warnings"].push_back(trouble_view(plan, trouble));
+    }
   }
-  view["families"] = std::move(families);
-  View data{{"figures", std::move(figures)}};
+  View data{{"figures", View::array()}};
+  for (const auto& members : plan.families_of_labels()) {
+    View& family = view["families"].emplace_back(family_view(results, members, data["figures"]));
+    family["place"] = view["families"].size();
+  }
   for (const auto& method : plan.methods) data["methods"].push_back(method.title.name);
   return report::render_page("{{>results}}", std::move(view), std::move(data));
 }

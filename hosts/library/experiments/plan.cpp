@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "experiments/planning/lists.hpp"
+#include "experiments/planning/section.hpp"
 #include "fitting/pipeline_spec.hpp"
 #include "runtime/text.hpp"
 
@@ -32,12 +32,8 @@ void read_design(const Section& section, Plan& plan) {
     plan.max_rows = count_from(*rows, 2, 1'000'000'000);
   }
   if (const Config* top = section.find("top")) plan.top = count_from(*top, 1, 1'000'000'000);
-  if (const Config* fraction = section.find("test_fraction")) {
-    const char* path = "experiment.test_fraction";
-    plan.test_fraction = fraction->as_number(path);
-    if (plan.test_fraction > 0 && plan.test_fraction < 1) return;
-    fraction->fail(path, "expected a share above 0 and below 1, not " + fraction->described());
-  }
+  read_number(section.find("test_fraction"), "experiment", plan.test_fraction,
+              "a share above 0 and below 1", [](double share) { return share > 0 && share < 1; });
 }
 
 // A table without the truth is cross-validated, unless the file asks for random splits.
@@ -62,19 +58,16 @@ void check_names(const Section& section, const std::vector<Entry>& entries, cons
   std::set<std::string> names;
   for (const Entry& entry : entries) {
     if (names.insert(entry.title.name).second) continue;
-    section.find(key)->fail(runtime::child_path("experiment", key),
-                            runtime::in_quotes(entry.title.name) +
-                                " is listed twice; remove one, or give it another 'name'");
+    section.fail(key, runtime::in_quotes(entry.title.name) +
+                          " is listed twice; remove one, or give it another 'name'");
   }
 }
 
 }  // namespace
 
 Plan Plan::resolve(runtime::Engine& engine, const Config& config, const std::filesystem::path& file,
-                   OwnMetrics own_metrics) {
-  Plan plan{.seed = fitting::version_checked_seed(config),
-            .own_metrics = std::move(own_metrics),
-            .inputs = {file}};
+                   const std::vector<Metric>& own_metrics) {
+  Plan plan{.seed = fitting::version_checked_seed(config), .inputs = {file}};
   const Config* listed = config.find("experiment");
   if (listed == nullptr) config.fail("", "expected the key 'experiment'");
   for (const char* key : {"data", "labels", "method", "propensity", "learner", "review"}) {
@@ -97,7 +90,7 @@ Plan Plan::resolve(runtime::Engine& engine, const Config& config, const std::fil
   read_review(section, plan);
   read_folds(section, plan);
   read_reference(section, plan);
-  read_metrics(section, plan);
+  read_metrics(section, own_metrics, plan);
   check_names(section, plan.data, "data");
   check_names(section, plan.labels, "labels");
   check_names(section, plan.methods, plan.review ? "review" : "methods");

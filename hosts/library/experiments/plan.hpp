@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "experiments/labeling_file.hpp"
-#include "experiments/own_metric.hpp"
+#include "experiments/measures.hpp"
 #include "experiments/sweep.hpp"
 #include "fitting/method.hpp"
 #include "notices/notice.hpp"
@@ -68,6 +68,9 @@ struct ReviewPlan {
 // Follows the name of a method that knows the prevalence, so that no table can lack it.
 inline constexpr const char* true_prior_mark = "(true prior)";
 
+// What an experiment knows of the classes.
+enum class Knowledge : std::uint8_t { truth, verified_rows, labels };
+
 struct Plan {
   std::uint64_t seed = 0;
   double test_fraction = 0.25;
@@ -79,9 +82,8 @@ struct Plan {
   bool report = true;
   bool keeps_predictions = false;
   Knowledge knowledge = Knowledge::truth;
-  std::vector<const Metric*> metrics = default_metrics(Knowledge::truth);  // those to be shown
+  std::vector<Metric> metrics{};  // those to be shown
   bool lists_metrics = false;
-  OwnMetrics own_metrics{};  // those among them that are the program's
   std::vector<DataEntry> data{};
   std::vector<LabelsEntry> labels{};
   std::vector<MethodEntry> methods{};
@@ -92,16 +94,10 @@ struct Plan {
   // `file` is where `config` was read from, if anywhere. Throws InputError before anything is
   // fitted.
   static Plan resolve(runtime::Engine& engine, const runtime::Config& config,
-                      const std::filesystem::path& file, OwnMetrics own_metrics = {});
+                      const std::filesystem::path& file, const std::vector<Metric>& own_metrics);
 
   // Places in `labels`, gathered by family.
   std::vector<std::vector<std::size_t>> families_of_labels() const;
-
-  // Whether the metric is shown where there is no room for all.
-  bool is_headline(const Metric& metric) const {
-    constexpr std::ptrdiff_t room = 3;
-    return std::ranges::find(metrics, &metric) - metrics.begin() < room;
-  }
 
   std::uint64_t seed_of(const DataEntry& entry, std::int64_t repeat) const {
     return derive_seed(seed, entry.title.family, repeat);

@@ -31,21 +31,15 @@ Answers answers_of(const Rows& rows, const std::vector<std::int64_t>& chosen, ta
 }  // namespace
 
 Problem::Problem(runtime::Engine& engine, const Plan& plan, ProblemId id)
-    : engine_(engine),
-      id_(id),
-      seed_(plan.seed_of(plan.data[id.data], id.repeat)),
-      design_(plan.data[id.data].spec.design),
-      keeps_predictions_(plan.keeps_predictions),
-      own_metrics_(plan.own_metrics) {
-  record_failure(preparation_, [&] { prepare(plan); });
+    : engine_(engine), plan_(plan), id_(id) {
+  record_failure(preparation_, [&] { prepare(); });
 }
 
-void Problem::prepare(const Plan& plan) {
-  const DataEntry& data = plan.data[id_.data];
-  const LabelsEntry& labels = plan.labels[id_.labels];
+void Problem::prepare() {
+  const LabelsEntry& labels = plan_.labels[id_.labels];
   const FixedLabeling* fixed = labels.fixed.empty() ? nullptr : &labels.fixed[id_.data].labeling;
-  const RowMaker maker(engine_, plan, data, id_.repeat, preparation_.warnings);
-  Rows rows = fixed != nullptr ? maker.listed(fixed->split) : maker.drawn();
+  const RowMaker maker{engine_, plan_, data_, id_.repeat, preparation_.warnings};
+  Rows rows = fixed != nullptr ? maker.encoded(*data_.table, fixed->split) : maker.drawn();
   const auto hidden = labels.generator ? generate_labels(labels, rows) : fitting::HiddenLabels();
   const auto& [train, test] = rows.split;
   train_ = select_rows(rows.x.view(), train);
@@ -58,7 +52,7 @@ void Problem::prepare(const Plan& plan) {
   train_answers_ = answers_of(rows, train, design_, hidden.propensity);
   test_answers_ = answers_of(rows, test, design_, hidden.propensity);
   test_answers_.propensity_of_negatives = hidden.propensity_of_negatives;
-  test_answers_.top = plan.top;
+  test_answers_.top = plan_.top;
   test_origin_ = select_rows(rows.origin, test);
   if (fixed != nullptr) {
     train_facts_.label = fixed->labels;
@@ -66,10 +60,10 @@ void Problem::prepare(const Plan& plan) {
   } else if (labels.generator && design_ == tables::Design::case_control) {
     test_answers_.labels.clear();
   }
-  if (!data.answers.empty()) judge_by_verified_rows(data);
-  if (plan.reference) {
+  if (!data_.answers.empty()) judge_by_verified_rows();
+  if (plan_.reference) {
     test_answers_.reference =
-        fit_and_predict(*plan.reference, preparation_.warnings).test.p_positive;
+        fit_and_predict(*plan_.reference, preparation_.warnings).test.p_positive;
   }
 }
 
@@ -87,10 +81,10 @@ fitting::HiddenLabels Problem::generate_labels(const LabelsEntry& labels, Rows& 
 }
 
 // A labeled row is a positive that stands for itself. The verified rows stand for the unlabeled.
-void Problem::judge_by_verified_rows(const DataEntry& data) {
+void Problem::judge_by_verified_rows() {
   Answers& test = test_answers_;
-  test.classes = select_rows(data.answers, test_origin_);
-  const auto reach = select_rows(data.reach, test_origin_);
+  test.classes = select_rows(data_.answers, test_origin_);
+  const auto reach = select_rows(data_.reach, test_origin_);
   double unchecked = 0;
   double reached = 0;
   for (std::size_t i = 0; i < reach.size(); ++i) {
@@ -163,11 +157,12 @@ Outcome Problem::solve(const MethodEntry& method) const {
     outcome.values["seconds"] = seconds;
     const double on_training_rows = propensity_error(scores.train, train_answers_);
     if (!std::isnan(on_training_rows)) outcome.values["training_propensity_mae"] = on_training_rows;
-    for (const auto& own : own_metrics_) {
-      const double value = own->of(scores.test, test_answers_);
-      if (std::isfinite(value)) outcome.values[own->name] = value;
+    for (const Metric& metric : plan_.metrics) {
+      if (!metric.own_measure) continue;
+      const double value = measure(metric, scores.test, test_answers_);
+      if (std::isfinite(value)) outcome.values[metric.name] = value;
     }
-    if (keeps_predictions_) outcome.predictions = prediction_lines(scores.test);
+    if (plan_.keeps_predictions) outcome.predictions = prediction_lines(scores.test);
   });
   return outcome;
 }

@@ -55,18 +55,18 @@ class Problem {
     fitting::Prediction train, test;
   };
 
-  void prepare(const Plan& plan);
+  void prepare();
   fitting::HiddenLabels generate_labels(const LabelsEntry& labels, Rows& rows);
-  void judge_by_verified_rows(const DataEntry& data);
+  void judge_by_verified_rows();
   Scores fit_and_predict(const MethodEntry& method, Notices& warnings) const;
   std::string prediction_lines(const fitting::Prediction& scores) const;
 
   runtime::Engine& engine_;
+  const Plan& plan_;
   ProblemId id_;
-  std::uint64_t seed_;
-  tables::Design design_;
-  bool keeps_predictions_;
-  OwnMetrics own_metrics_;
+  const DataEntry& data_ = plan_.data[id_.data];
+  std::uint64_t seed_ = plan_.seed_of(data_, id_.repeat);
+  tables::Design design_ = data_.spec.design;
   runtime::Matrix train_, test_;
   fitting::Evidence roles_;
   tables::RowFacts train_facts_;

@@ -88,8 +88,9 @@ std::string Runner::key_of(const Cell& cell) const {
         plan_.reference ? plan_.reference->identity : "", std::to_string(plan_.top)}) {
     parts += fmt::format("{}:{}", part.size(), part);
   }
-  for (const auto& own : plan_.own_metrics)
-    parts += fmt::format("\n{} {}", own->name, own->revision);
+  for (const Metric& metric : plan_.metrics) {
+    if (metric.own_measure) parts += fmt::format("\n{} {}", metric.name, metric.revision);
+  }
   return digest(parts);
 }
 

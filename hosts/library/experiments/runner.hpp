@@ -15,6 +15,12 @@ struct Cell {
   ProblemId problem;
   std::size_t method;
   std::optional<Outcome> outcome{};
+
+  // Of its data set, its labels and its method.
+  std::array<std::string, 3> names_in(const Plan& plan) const {
+    return {plan.data[problem.data].title.name, plan.labels[problem.labels].title.name,
+            plan.methods[method].title.name};
+  }
 };
 
 // Computes cells and keeps them. A cell travels, to the disk or to another process, as a record:

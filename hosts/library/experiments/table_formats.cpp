@@ -5,7 +5,6 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <cctype>
 
-#include "experiments/table_view.hpp"
 #include "runtime/text.hpp"
 
 namespace propense::experiments {
@@ -13,7 +12,8 @@ namespace {
 
 using runtime::printable;
 
-std::vector<std::string> aligned(const View& table) {
+// Raises `needed` to the repeats or data sets that a test takes, where a cell has too few.
+std::vector<std::string> aligned(const View& table, std::size_t& needed) {
   std::vector<std::vector<std::string>> lines{{"data"}};
   for (const std::string method : table["methods"]) lines[0].push_back(printable(method));
   for (const char* part : {"body", "foot"}) {
@@ -25,6 +25,7 @@ std::vector<std::string> aligned(const View& table) {
                            : cell["is_untold"] ? " ?"
                                                : "";
         line.push_back(cell["text"].get<std::string>() + mark);
+        if (cell["is_untold"]) needed = std::max<std::size_t>(needed, cell["needed"]);
       }
     }
   }
@@ -85,48 +86,33 @@ std::string escape_latex(std::string_view plain) {
   return escaped;
 }
 
-View document_view(std::span<const Comparison> tables, const std::vector<std::string>& notes,
-                   const std::vector<std::string>& caveats) {
-  View view{
-      {"legend", legend()}, {"notes", notes}, {"caveats", caveats}, {"tables", View::array()}};
-  for (const Comparison& table : tables) view["tables"].push_back(view_of(table));
-  return view;
-}
-
 }  // namespace
 
-std::string terminal_tables(std::span<const Comparison> tables,
-                            const std::vector<std::string>& caveats) {
-  View view = document_view(tables, {}, caveats);
-  for (View& table : view["tables"]) table["lines"] = aligned(table);
+std::string terminal_tables(const Results& results) {
+  constexpr std::ptrdiff_t longest_shown = 3;
+  View view{{"caveats", results.view["caveats"]}, {"tables", nullptr}};
   std::size_t needed = 0;
-  const auto note_needs = [&](const std::vector<Comparison::Entry>& entries) {
-    for (const auto& entry : entries) {
-      if (entry.standing == Standing::too_few) needed = std::max(needed, entry.needed);
-    }
-  };
-  for (const Comparison& table : tables) {
-    for (const auto& row : table.rows) note_needs(row.entries);
-    note_needs(table.overall);
+  for (std::size_t k = 0; k < results.tables.size(); ++k) {
+    const View& table = results.view["tables"][k];
+    const auto relatives = std::ranges::count(results.plan.labels, results.tables[k].labels.family,
+                                              [](const auto& entry) { return entry.title.family; });
+    if (!table["is_headline"] || (table["averaged"].is_null() && relatives > longest_shown))
+      continue;
+    view["tables"].emplace_back(table)["lines"] = aligned(table, needed);
   }
-  view["needed"] = needed > 0 ? View(needed) : View();
+  view["needed"] = needed;
   return report::render("{{>results-terminal}}", view, report::escape_terminal) + "\n";
 }
 
-std::string markdown_tables(std::span<const Comparison> tables,
-                            const std::vector<std::string>& notes,
-                            const std::vector<std::string>& caveats) {
-  return report::render("{{>results-markdown}}", document_view(tables, notes, caveats),
-                        escape_markdown) +
-         "\n";
+std::string markdown_tables(const Results& results) {
+  return report::render("{{>results-markdown}}", results.view, escape_markdown) + "\n";
 }
 
-std::string latex_tables(std::span<const Comparison> tables, const std::vector<std::string>& notes,
-                         const std::vector<std::string>& caveats) {
+std::string latex_tables(const Results& results) {
   // LaTeX stops with an error when more tables than it has room for are waiting for a page.
   constexpr std::size_t most_waiting = 16;
-  View view = document_view(tables, notes, caveats);
-  for (std::size_t k = 0; k < tables.size(); ++k)
+  View view = results.view;
+  for (std::size_t k = 0; k < view["tables"].size(); ++k)
     view["tables"][k]["clears_page"] = k > 0 && k % most_waiting == 0;
   return report::render("{{>results-latex}}", view, escape_latex) + "\n";
 }

@@ -1,21 +1,15 @@
 // Comparisons as text. In every format, users' names stay plain text.
 #pragma once
 
-#include <span>
-#include <string>
-
-#include "experiments/comparison.hpp"
+#include "experiments/table_view.hpp"
 
 namespace propense::experiments {
 
-// Each says what its marks mean. `notes` tell of failures, and `caveats` hold for all tables.
-std::string terminal_tables(std::span<const Comparison> tables,
-                            const std::vector<std::string>& caveats = {});
-std::string markdown_tables(std::span<const Comparison> tables,
-                            const std::vector<std::string>& notes,
-                            const std::vector<std::string>& caveats = {});
+// Each says what its marks mean. A terminal has room for the headline metrics, and of a long sweep
+// only for the average.
+std::string terminal_tables(const Results& results);
+std::string markdown_tables(const Results& results);
 // For \input, with the package booktabs.
-std::string latex_tables(std::span<const Comparison> tables, const std::vector<std::string>& notes,
-                         const std::vector<std::string>& caveats = {});
+std::string latex_tables(const Results& results);
 
 }  // namespace propense::experiments

@@ -18,14 +18,15 @@ std::string number(double value, int decimals) {
 std::string as_it_is(std::string_view text) { return std::string(text); }
 
 // A tight table sets what follows the number, its `rest`, on a second line.
-View cell_view(const std::string& text, Standing standing) {
+View cell_view(const std::string& text, const Entry& judged) {
   const auto space = std::min(text.find(' '), text.size());
   return {{"text", text},
           {"number", text.substr(0, space)},
           {"rest", text.substr(std::min(space + 1, text.size()))},
-          {"is_best", standing == Standing::best},
-          {"is_worse", standing == Standing::worse},
-          {"is_untold", standing == Standing::too_few}};
+          {"is_best", judged.is_best()},
+          {"is_worse", judged.standing == Standing::worse},
+          {"is_untold", judged.standing == Standing::too_few},
+          {"needed", judged.needed}};
 }
 
 // What the repeats show of the winner, for when the data sets are too few to show anything.
@@ -51,7 +52,7 @@ View settling_view(const Comparison& table, const std::vector<Entry>& entries) {
     const Entry& entry = entries[k];
     if (entry.standing != Standing::undecided && entry.standing != Standing::too_few) continue;
     if (std::isnan(entry.p_value)) continue;  // one difference has no spread to go by
-    rivals.push_back({{"item", table.methods[k]}, {"count", number(entry.settling, 0)}});
+    rivals.push_back({{"item", table.methods[k]}, {"count", entry.settling}});
   }
   return rivals;
 }
@@ -88,7 +89,74 @@ View contest_view(const Comparison& table) {
           {"within", table.overall.empty() || is_tie ? View() : within_data_sets(table, order[0])}};
 }
 
+View table_view(const Plan& plan, const Comparison& table) {
+  View body = View::array();
+  bool has_results = false;
+  for (const auto& row : table.rows) {
+    View cells = View::array();
+    for (const Entry& entry : row.entries) {
+      cells.push_back(cell_view(estimate_text(entry), entry));
+      has_results = has_results || !std::isnan(entry.mean);
+    }
+    body.push_back({{"name", row.name},
+                    {"cells", std::move(cells)},
+                    {"settling", settling_view(table, row.entries)}});
+  }
+  View means;
+  View ranks;
+  for (const Entry& entry : table.overall) {
+    means.push_back(cell_view(estimate_text(entry), {}));
+    ranks.push_back(cell_view(rank_text(entry), entry));
+  }
+  View foot = View::array();
+  if (!table.overall.empty()) foot.push_back({{"name", "mean"}, {"cells", means}});
+  if (std::ranges::any_of(table.overall, &Entry::is_best))
+    foot.push_back({{"name", "average rank"}, {"cells", ranks}});
+  constexpr std::ptrdiff_t headlines = 3;  // the metrics that are shown where room is short
+  return {{"metric", view_of(*table.metric)},
+          {"decides", table.metric == plan.metrics.data()},
+          {"is_headline", table.metric - plan.metrics.data() < headlines},
+          {"labels", table.labels.name},
+          {"averaged", table.settings > 1 ? View(table.settings) : View()},
+          {"sets", table.overall.empty() ? View() : View(table.rows.size())},
+          {"methods", table.methods},
+          {"body", std::move(body)},
+          {"foot", std::move(foot)},
+          {"has_results", has_results},
+          {"contest", contest_view(table)}};
+}
+
+// What a reader of this experiment's tables must be told. Most have none.
+Notices caveats_of(const Plan& plan) {
+  Notices caveats;
+  const auto add = [&](bool applies, const char* code, Notice::Values values = {}) {
+    if (applies) caveats.emplace_back(code, std::move(values));
+  };
+  add(plan.knowledge == Knowledge::verified_rows, "judged_by_verified_rows");
+  add(plan.knowledge == Knowledge::labels, "judged_by_labels");
+  add(std::ranges::count(plan.metrics, "proxy_auc", &Metric::name) > 0, "proxy_auc_favours_bias");
+  add(std::ranges::any_of(plan.methods, &MethodEntry::knows_prevalence), "told_the_prevalence",
+      {{"mark", std::string(true_prior_mark)}});
+  const auto rivals = std::ranges::count(plan.methods, false, &MethodEntry::sees_truth);
+  add(std::cmp_greater(rivals, most_paired_methods), "tested_against_the_best",
+      {{"most", std::int64_t{most_paired_methods}}});
+  return caveats;
+}
+
 }  // namespace
+
+Results::Results(const Plan& planned, std::span<const Cell> finished)
+    : plan(planned), cells(finished) {
+  view = {{"level", significance_level},
+          {"caveats", texts_of(caveats_of(plan))},
+          {"notes", nullptr},
+          {"tables", nullptr}};
+  view["legend"] = report::render("{{>legend}}", view, as_it_is);
+  for (const Trouble& trouble : troubles) {
+    if (trouble.is_failure) view["notes"].push_back(trouble.placed(plan).text());
+  }
+  for (const Comparison& table : tables) view["tables"].push_back(table_view(plan, table));
+}
 
 std::string estimate_text(const Entry& entry) {
   if (std::isnan(entry.mean)) return entry.failed > 0 ? "failed" : "";
@@ -106,46 +174,8 @@ View view_of(const Metric& metric) {
           {"higher_is_better", metric.higher_is_better}};
 }
 
-View view_of(const Comparison& table) {
-  View body = View::array();
-  bool has_results = false;
-  for (const auto& row : table.rows) {
-    View cells = View::array();
-    for (const Entry& entry : row.entries) {
-      cells.push_back(cell_view(estimate_text(entry), entry.standing));
-      has_results = has_results || !std::isnan(entry.mean);
-    }
-    body.push_back({{"name", row.name},
-                    {"cells", std::move(cells)},
-                    {"settling", settling_view(table, row.entries)}});
-  }
-  View means;
-  View ranks;
-  for (const Entry& entry : table.overall) {
-    means.push_back(cell_view(estimate_text(entry), Standing::unranked));
-    ranks.push_back(cell_view(rank_text(entry), entry.standing));
-  }
-  View foot = View::array();
-  if (!table.overall.empty()) foot.push_back({{"name", "mean"}, {"cells", means}});
-  if (std::ranges::any_of(table.overall, &Entry::is_best))
-    foot.push_back({{"name", "average rank"}, {"cells", ranks}});
-  return {{"metric", view_of(*table.metric)},
-          {"labels", table.labels.name},
-          {"averaged", table.settings > 1 ? View(table.settings) : View()},
-          {"sets", table.overall.empty() ? View() : View(table.rows.size())},
-          {"methods", table.methods},
-          {"body", std::move(body)},
-          {"foot", std::move(foot)},
-          {"has_results", has_results},
-          {"contest", contest_view(table)}};
-}
-
-std::string verdict_of(const Comparison& table) {
-  return report::render("{{>winner}}{{>evidence}}", view_of(table), as_it_is);
-}
-
-std::string legend() {
-  return report::render("{{>legend}}", {{"level", number(100 * significance_level, 0)}}, as_it_is);
+std::string verdict_of(const View& table) {
+  return report::render("{{>winner}}{{>evidence}}", table, as_it_is);
 }
 
 }  // namespace propense::experiments

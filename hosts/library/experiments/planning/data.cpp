@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "experiments/digest.hpp"
-#include "experiments/planning/lists.hpp"
+#include "experiments/planning/section.hpp"
 #include "fitting/checks.hpp"
 #include "runtime/text.hpp"
 #include "runtime/yaml.hpp"

@@ -1,7 +1,7 @@
-#include <fmt/format.h>
+#include <boost/algorithm/string/replace.hpp>
 
 #include "experiments/digest.hpp"
-#include "experiments/planning/lists.hpp"
+#include "experiments/planning/section.hpp"
 #include "runtime/text.hpp"
 
 namespace propense::experiments {
@@ -35,11 +35,7 @@ void read_fixed_labels(const Section& section, const Config& file, const Title& 
     if (data.spec.design == tables::Design::case_control) {
       file.fail(path, "lists one sample; the design case-control needs a generator or a 'label'");
     }
-    std::string name = file.as_text(path);
-    constexpr std::string_view placeholder = "{data}";
-    if (const auto at = name.find(placeholder); at != std::string::npos) {
-      name.replace(at, placeholder.size(), data.title.family);
-    }
+    const auto name = boost::replace_all_copy(file.as_text(path), "{data}", data.title.family);
     const auto source = section.loaded({.dialect = {.format = tables::Format::csv}}, file, name);
     plan.inputs.push_back(source.file);
     const std::string content = digest(*source.content);

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "experiments/planning/lists.hpp"
+#include "experiments/planning/section.hpp"
 #include "runtime/text.hpp"
 
 namespace propense::experiments {
@@ -73,9 +73,8 @@ void read_reference(const Section& section, Plan& plan) {
   }
   const auto check = [&](const MethodEntry& method, const char* key) {
     if (has_truth || (!method.sees_truth && !method.knows_prevalence)) return;
-    section.find(key)->fail(runtime::child_path("experiment", key),
-                            runtime::in_quotes(method.spec.name) +
-                                " needs the true classes, and the data has no 'truth' column");
+    section.fail(key, runtime::in_quotes(method.spec.name) +
+                          " needs the true classes, and the data has no 'truth' column");
   };
   for (const MethodEntry& method : plan.methods) check(method, "methods");
   if (plan.reference) check(*plan.reference, "reference");

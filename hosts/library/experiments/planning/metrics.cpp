@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "experiments/planning/lists.hpp"
+#include "experiments/planning/section.hpp"
 #include "runtime/text.hpp"
 
 namespace propense::experiments {
@@ -24,48 +24,48 @@ std::string obstacle_to(const Metric& metric, const Plan& plan) {
   }
 }
 
-const Metric* own_metric_named(const Plan& plan, std::string_view name) {
-  const auto found = std::ranges::find(plan.own_metrics, name, &OwnMetric::name);
-  return found != plan.own_metrics.end() ? &(*found)->metric : nullptr;
+std::vector<std::string> default_names(const Plan& plan) {
+  if (plan.review && plan.review->goal == PROPENSE_GOAL_FIND)
+    return {"loss", "found", "read_at_recall", "found_unaided", "count_error", "coverage"};
+  if (plan.review)
+    return {"count_error", "relative_variance", "coverage", "interval_width", "found"};
+  if (plan.knowledge == Knowledge::truth)
+    return {"accuracy", "propensity_mae", "prior_error", "approximation_error", "auc", "seconds"};
+  std::vector<std::string> names{"proxy_auc", "label_log_loss", "seconds"};
+  if (plan.knowledge == Knowledge::verified_rows)
+    names.insert(names.begin(), {"accuracy", "auc", "brier"});
+  if (plan.reference) names.emplace_back("approximation_error");
+  return names;
 }
 
 }  // namespace
 
-void read_metrics(const Section& section, Plan& plan) {
-  const char* path = "experiment.metrics";
-  const runtime::Config* list = section.find("metrics");
-  plan.lists_metrics = list != nullptr;
-  if (list == nullptr) {
-    plan.metrics =
-        plan.review ? review_metrics(plan.review->goal) : default_metrics(plan.knowledge);
-    if (plan.reference && plan.knowledge != Knowledge::truth) {
-      plan.metrics.push_back(metric_named("approximation_error"));
-    }
-    for (const auto& own : plan.own_metrics) plan.metrics.push_back(&own->metric);
+void read_metrics(const Section& section, const std::vector<Metric>& own, Plan& plan) {
+  std::vector<Metric> known = built_in_metrics();
+  plan.lists_metrics = section.find("metrics") != nullptr;
+  if (!plan.lists_metrics) {
+    for (const std::string& name : default_names(plan))
+      plan.metrics.push_back(*std::ranges::find(known, name, &Metric::name));
+    plan.metrics.insert(plan.metrics.end(), own.begin(), own.end());
     return;
   }
-  plan.metrics.clear();
-  for (const std::string& given : list->as_texts(path)) {
+  std::vector<std::string> names(known.size());
+  std::ranges::transform(known, names.begin(), &Metric::name);
+  known.insert(known.end(), own.begin(), own.end());
+  for (const std::string& given : section.find("metrics")->as_texts("experiment.metrics")) {
     const std::string name = runtime::lower_case(given);
-    const Metric* metric = metric_named(name);
-    if (metric == nullptr) metric = own_metric_named(plan, name);
-    if (metric == nullptr) {
-      std::vector<std::string> names(metrics.size());
-      std::ranges::transform(metrics, names.begin(), &Metric::name);
-      list->fail(path, "there is no metric " + runtime::in_quotes(given) +
-                           runtime::suggestion(name, names));
+    const auto metric = std::ranges::find(known, name, &Metric::name);
+    if (metric == known.end()) {
+      section.fail("metrics", "there is no metric " + runtime::in_quotes(given) +
+                                  runtime::suggestion(name, names));
     }
-    if (std::ranges::count(plan.metrics, metric) > 0) {
-      list->fail(path, runtime::in_quotes(name) + " is listed twice");
-    }
-    if (const std::string lacking = obstacle_to(*metric, plan); !lacking.empty()) {
-      list->fail(path, fmt::format("'{}' needs {}", name, lacking));
-    }
-    plan.metrics.push_back(metric);
+    if (std::ranges::count(plan.metrics, name, &Metric::name) > 0)
+      section.fail("metrics", runtime::in_quotes(name) + " is listed twice");
+    if (const std::string lacking = obstacle_to(*metric, plan); !lacking.empty())
+      section.fail("metrics", fmt::format("'{}' needs {}", name, lacking));
+    plan.metrics.push_back(*metric);
   }
-  if (plan.metrics.empty()) list->fail(path, "expected at least one entry");
-  std::erase_if(plan.own_metrics,
-                [&](auto& own) { return std::ranges::count(plan.metrics, &own->metric) == 0; });
+  if (plan.metrics.empty()) section.fail("metrics", "expected at least one entry");
 }
 
 }  // namespace propense::experiments

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "experiments/planning/lists.hpp"
+#include "experiments/planning/section.hpp"
 #include "fitting/review_spec.hpp"
 #include "review/draw.hpp"
 #include "runtime/text.hpp"
@@ -12,23 +12,17 @@ namespace {
 
 using runtime::Config;
 
+bool is_count(double n) { return n >= 1 && n <= 1e9 && n == std::floor(n); }
+
 ReviewPlan review_of(const Config& given) {
-  given.expect_keys("experiment.review",
-                    {"goal", "rows", "rounds", "recall", "correctors", "choosers"});
+  const char* path = "experiment.review";
+  given.expect_keys(path, {"goal", "rows", "rounds", "recall", "correctors", "choosers"});
   ReviewPlan review;
-  const auto read = [&](const char* key, double& number, const char* expected, auto is_valid) {
-    const Config* value = given.find(key);
-    if (value == nullptr) return;
-    const std::string path = runtime::child_path("experiment.review", key);
-    number = value->as_number(path);
-    if (!is_valid(number))
-      value->fail(path, std::string("expected ") + expected + ", not " + value->described());
-  };
-  const auto is_count = [](double n) { return n >= 1 && n <= 1e9 && n == std::floor(n); };
-  read("rows", review.rows, "a number of rows, or a share of the table below 1",
-       [&](double n) { return is_count(n) || (n > 0 && n < 1); });
-  read("recall", review.recall, "a share above 0 and at most 1",
-       [](double share) { return share > 0 && share <= 1; });
+  read_number(given.find("rows"), path, review.rows,
+              "a number of rows, or a share of the table below 1",
+              [](double n) { return is_count(n) || (n > 0 && n < 1); });
+  read_number(given.find("recall"), path, review.recall, "a share above 0 and at most 1",
+              [](double share) { return share > 0 && share <= 1; });
   if (const Config* goal = given.find("goal")) {
     try {
       review.goal = review::name_of(review::goal_named(goal->text));
@@ -37,7 +31,7 @@ ReviewPlan review_of(const Config& given) {
     }
   }
   review.rounds = review.goal == PROPENSE_GOAL_FIND ? 0 : 1;
-  read("rounds", review.rounds, "a whole number from 1", is_count);
+  read_number(given.find("rounds"), path, review.rounds, "a whole number from 1", is_count);
   return review;
 }
 
@@ -73,8 +67,7 @@ void read_review(const Section& section, Plan& plan) {
   if (given == nullptr) return;
   plan.review = review_of(*given);
   const auto refuse = [&](bool applies, const char* key, const char* reason) {
-    if (const Config* value = section.find(key); applies && value != nullptr)
-      value->fail(runtime::child_path("experiment", key), reason);
+    if (applies && section.find(key) != nullptr) section.fail(key, reason);
   };
   for (const char* key : {"test_fraction", "folds", "max_rows", "reference", "predictions", "top"})
     refuse(true, key, "has no use in a review, which works on the whole table");

@@ -86,4 +86,12 @@ Config named(Config resolved, const Config& entry, const std::string& fallback) 
   return resolved;
 }
 
+void read_number(const Config* value, std::string_view parent, double& number,
+                 const std::string& expected, bool (*is_valid)(double)) {
+  if (value == nullptr) return;
+  const std::string path = runtime::child_path(parent, value->key);
+  number = value->as_number(path);
+  if (!is_valid(number)) value->fail(path, "expected " + expected + ", not " + value->described());
+}
+
 }  // namespace propense::experiments
