@@ -1,10 +1,16 @@
+# What propense and propense-mpi share.
+add_library(propense_terminal STATIC
+  common/arguments.cpp common/parse_arguments.cpp common/terminal.cpp)
+target_link_libraries(propense_terminal
+  PUBLIC propense Threads::Threads fmt::fmt nlohmann_json::nlohmann_json PRIVATE CLI11::CLI11)
+# Nothing here is hot, and the libraries' templates take long to optimise.
+target_compile_options(propense_terminal PUBLIC -O0)
+propense_compile_together(propense_terminal)
+
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(propense_commands OBJECT ${sources})
-target_link_libraries(propense_commands PUBLIC
-  propense propense_web CLI11::CLI11 Threads::Threads fmt::fmt nlohmann_json::nlohmann_json)
-# Nothing here is hot, and the libraries' templates take long to optimise.
-target_compile_options(propense_commands PUBLIC -O0)
+target_link_libraries(propense_commands PUBLIC propense_terminal propense_web)
 propense_compile_together(propense_commands)
 
 # Python loads this, so that there is one command line.

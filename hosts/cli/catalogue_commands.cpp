@@ -3,17 +3,13 @@
 #include <fmt/ranges.h>
 
 #include <array>
-#include <nlohmann/json.hpp>
 #include <sstream>
 #include <utility>
 
 #include "command.hpp"
-#include "terminal.hpp"
 
 namespace propense::cli {
 namespace {
-
-using nlohmann::json;
 
 std::string text_at(const json& entry, const char* key) { return entry.at(key); }
 
@@ -89,7 +85,7 @@ std::string description(const json& component) {
 Command plugins_list_command() {
   return {"plugins list", "List the components and presets that are installed",
           "propense plugins list --plugin-dir my-plugin/build",
-          concatenated({{json_option()}, session_options()}),
+          concatenated({{json_option}, session_options}),
           [](const Arguments& arguments, const Session& session) {
             const std::string catalogue = session.catalogue();
             print_problems(session);
@@ -101,7 +97,7 @@ Command plugins_list_command() {
 Command plugins_describe_command() {
   return {"plugins describe", "Show a component's assumption, citation and parameters",
           "propense plugins describe pg",
-          concatenated({{{"NAME", "", "The component"}, json_option()}, session_options()}),
+          concatenated({{{"NAME", "", "The component"}, json_option}, session_options}),
           [](const Arguments& arguments, const Session& session) {
             const std::string component = session.describe(arguments.text("NAME"));
             print(arguments.has("--json") ? component : description(json::parse(component)));

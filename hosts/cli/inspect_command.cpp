@@ -3,16 +3,12 @@
 
 #include <algorithm>
 #include <array>
-#include <nlohmann/json.hpp>
 
 #include "command.hpp"
 #include "propense/jobs.hpp"
-#include "terminal.hpp"
 
 namespace propense::cli {
 namespace {
-
-using nlohmann::json;
 
 // Users' text on one line, and cut short.
 std::string brief(std::string text, std::size_t most) {
@@ -95,10 +91,10 @@ std::string column_lines(const json& columns) {
 
 int inspect(const Arguments& arguments, const Session& session) {
   const std::string text = inspect_file(session, arguments.settings());
+  arguments.print_result(text, [](const json& found) {
+    return file_lines(found) + "\n" + column_lines(found.at("columns"));
+  });
   const json found = json::parse(text);
-  print_warnings(found);
-  print(arguments.has("--json") ? text
-                                : file_lines(found) + "\n" + column_lines(found.at("columns")));
   if (!found.contains("problems")) return 0;
   throw InputError(
       fmt::format("{}", fmt::join(found["problems"].get<std::vector<std::string>>(), "\n")));
@@ -111,11 +107,11 @@ Command inspect_command() {
   return {"inspect", "Show how a table is read, column by column",
           "propense inspect patients.csv --label diagnosed --id patient_id",
           concatenated({{data},
-                        column_options(),
-                        study_options(),
-                        reading_options(),
-                        {set_option(), json_option()},
-                        session_options()}),
+                        column_options,
+                        study_options,
+                        reading_options,
+                        {set_option(), json_option},
+                        session_options}),
           inspect};
 }
 

@@ -4,16 +4,12 @@
 #include <array>
 #include <csignal>
 #include <cstring>
-#include <nlohmann/json.hpp>
 
 #include "command.hpp"
 #include "propense/conformance.hpp"
-#include "terminal.hpp"
 
 namespace propense::cli {
 namespace {
-
-using nlohmann::json;
 
 // Written ahead of each check, since a signal handler can format nothing.
 std::array<char, 256> last_words{};
@@ -61,8 +57,8 @@ Command plugins_check_command() {
       "plugins check", "Run the conformance suite on a plugin; the status is 1 if a check fails",
       "propense plugins check build/my_method.so",
       concatenated({{{"LIBRARY", "", "The plugin's file, or the name of an installed component"},
-                     json_option()},
-                    session_options()}),
+                     json_option},
+                    session_options}),
       [](const Arguments& arguments, const Session& session) {
         const std::string named = arguments.text("LIBRARY");
         const bool is_file = named.find_first_of("./") != std::string::npos ||

@@ -6,7 +6,6 @@
 #include "command.hpp"
 #include "plugin_templates.hpp"
 #include "propense/random.hpp"
-#include "terminal.hpp"
 
 namespace propense::cli {
 namespace {
@@ -100,9 +99,9 @@ Command plugins_new_command() {
       {"DIR", "", "A new or empty folder"},
       {"--name", "NAME", "The component's name (default: the folder's)"},
       {"--kind", "KIND", "estimator (the default), corrector or chooser"},
-      {"--python", "", "A Python package, in place of a C++ project", "", Option::Takes::nothing}};
+      {"--python", "", "A Python package, in place of a C++ project", "", Takes::nothing}};
   return {"plugins new", "Write the project of a working component, to start your own from",
-          "propense plugins new my_method", concatenated({own, session_options()}), create};
+          "propense plugins new my_method", concatenated({own, session_options}), create};
 }
 
 }  // namespace propense::cli

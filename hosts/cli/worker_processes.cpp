@@ -15,8 +15,8 @@
 #include <optional>
 #include <system_error>
 
+#include "common/terminal.hpp"
 #include "propense/experiment.hpp"
-#include "terminal.hpp"
 
 namespace propense::cli {
 namespace {

@@ -2,8 +2,9 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+#include <sstream>
 
-#include "command.hpp"
+#include "arguments.hpp"
 
 namespace propense::cli {
 namespace {
@@ -20,6 +21,11 @@ void add_option(CLI::App& parser, const Option& option) {
   if (option.takes == Option::Takes::list) added->delimiter(',');
 }
 
+void describe(CLI::App& parser, const Command& command) {
+  parser.footer("Example:\n  " + command.example);
+  for (const auto& option : command.options) add_option(parser, option);
+}
+
 CLI::App& add_command(CLI::App& program, const Command& command) {
   CLI::App* parent = &program;
   const auto space = command.name.find(' ');
@@ -31,8 +37,7 @@ CLI::App& add_command(CLI::App& program, const Command& command) {
     parent->require_subcommand(0, 1);
   }
   CLI::App& parser = *parent->add_subcommand(command.name.substr(space + 1), command.summary);
-  parser.footer("Example:\n  " + command.example);
-  for (const auto& option : command.options) add_option(parser, option);
+  describe(parser, command);
   return parser;
 }
 
@@ -51,26 +56,16 @@ std::pair<CLI::App*, std::string> reached(CLI::App& program) {
   throw InputError(problem + "; see '" + reached(program).second + " --help'");
 }
 
-}  // namespace
+using CommandOf = std::map<const CLI::App*, const Command*>;
 
-Arguments parse_arguments(int count, const char* const* words) {
-  CLI::App program(
-      "Finds the positives that were never labeled, and who gets labeled, in a table where only "
-      "some\npositives are known.",
-      "propense");
-  program.set_version_flag("--version", "propense " + std::string(version()));
-  program.get_formatter()->column_width(30);
-  program.require_subcommand(0, 1);
-  std::map<const CLI::App*, const Command*> command_of;
-  for (const auto& command : commands()) command_of[&add_command(program, command)] = &command;
-  program.footer(
-      "Start with:\n  propense fit patients.csv --label diagnosed --id patient_id\n\n"
-      "Exit status: 0 done, 2 bad usage or input, 1 any other failure, 130 interrupted.");
+Arguments parse(CLI::App& program, const CommandOf& command_of, int count,
+                const char* const* words) {
   try {
     program.parse(count, words);
   } catch (const CLI::Success& request) {
-    program.exit(request);
-    return {};
+    std::ostringstream help;
+    program.exit(request, help);
+    return {.help = help.str()};
   } catch (const CLI::ParseError& error) {
     // A misspelt option is the cause of whatever else seems to be missing.
     const auto unknown = program.remaining(true);
@@ -89,6 +84,31 @@ Arguments parse_arguments(int count, const char* const* words) {
     arguments.values[option.name] = parsed->results();
   }
   return arguments;
+}
+
+}  // namespace
+
+Arguments parse_arguments(const std::vector<Command>& commands, int count,
+                          const char* const* words) {
+  CLI::App program(
+      "Finds the positives that were never labeled, and who gets labeled, in a table where only "
+      "some\npositives are known.",
+      "propense");
+  program.set_version_flag("--version", "propense " + std::string(version()));
+  program.get_formatter()->column_width(30);
+  program.require_subcommand(0, 1);
+  CommandOf command_of;
+  for (const auto& command : commands) command_of[&add_command(program, command)] = &command;
+  program.footer(
+      "Start with:\n  propense fit patients.csv --label diagnosed --id patient_id\n\n"
+      "Exit status: 0 done, 2 bad usage or input, 1 any other failure, 130 interrupted.");
+  return parse(program, command_of, count, words);
+}
+
+Arguments parse_arguments(const Command& program, int count, const char* const* words) {
+  CLI::App parser(program.summary, program.name);
+  describe(parser, program);
+  return parse(parser, {{&parser, &program}}, count, words);
 }
 
 }  // namespace propense::cli

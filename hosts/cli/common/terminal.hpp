@@ -1,7 +1,6 @@
 // Results go to standard output; progress, warnings and errors to standard error.
 #pragma once
 
-#include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <string_view>
 
@@ -26,16 +25,13 @@ bool was_interrupted();
 void print(std::string_view text);
 void print_warning(std::string_view message);
 void print_error(std::string_view message);
-// Each entry of the result's `warnings`.
-void print_warnings(const nlohmann::json& result);
+// Returns the exit status.
+int print_failure(const std::exception& error, const std::string& place = {});
 
 // The plugins that the session has passed over since the last call.
 void print_problems(const Session& session);
 
 // 19739 as "19,739".
 std::string with_thousands(double count);
-
-// The value of an option such as --threads.
-int whole_number(const std::string& option, const std::string& text);
 
 }  // namespace propense::cli

@@ -5,10 +5,9 @@
 
 #include <atomic>
 #include <cerrno>
-#include <charconv>
+#include <cmath>
 #include <csignal>
 #include <cstdio>
-#include <nlohmann/json.hpp>
 #include <set>
 #include <sstream>
 #include <system_error>
@@ -101,8 +100,10 @@ void print_warning(std::string_view message) { put(stderr, fmt::format("warning:
 
 void print_error(std::string_view message) { put(stderr, fmt::format("error: {}\n", message)); }
 
-void print_warnings(const nlohmann::json& result) {
-  for (const auto& warning : result.at("warnings")) print_warning(warning.get<std::string>());
+int print_failure(const std::exception& error, const std::string& place) {
+  const bool is_memory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
+  print_error(place + (is_memory ? "out of memory" : error.what()));
+  return dynamic_cast<const InputError*>(&error) != nullptr ? 2 : 1;
 }
 
 void print_problems(const Session& session) {
@@ -114,16 +115,7 @@ void print_problems(const Session& session) {
 }
 
 std::string with_thousands(double count) {
-  std::string digits = fmt::format("{:.0f}", count);
-  for (auto at = std::ssize(digits) - 3; at > (count < 0 ? 1 : 0); at -= 3) digits.insert(at, ",");
-  return digits;
-}
-
-int whole_number(const std::string& option, const std::string& text) {
-  int number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error == std::errc() && end == text.data() + text.size()) return number;
-  throw InputError(option + ": expected a whole number, not '" + text + "'");
+  return fmt::to_string(fmt::group_digits(std::llround(count)));
 }
 
 }  // namespace propense::cli

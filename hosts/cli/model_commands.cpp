@@ -1,16 +1,20 @@
-// evaluate and estimate.
+// predict, evaluate and estimate: a saved model on a new table.
 #include <fmt/format.h>
-
-#include <nlohmann/json.hpp>
 
 #include "command.hpp"
 #include "propense/jobs.hpp"
-#include "terminal.hpp"
 
 namespace propense::cli {
 namespace {
 
-using nlohmann::json;
+const Option model_argument{"MODEL", "", "The model.propense that fit saved"};
+
+int predict(const Arguments& arguments, const Session& session) {
+  arguments.print_result(
+      predict_file(session, arguments.text("MODEL"), arguments.settings(), arguments.text_output()),
+      {});
+  return 0;
+}
 
 std::string quality_line(std::string_view basis, const json& quality) {
   if (quality.is_null()) return "";
@@ -40,11 +44,9 @@ std::string readable_quality(const json& result) {
 }
 
 int evaluate(const Arguments& arguments, const Session& session) {
-  const std::string text = evaluate_file(session, arguments.text("MODEL"), arguments.settings(),
-                                         arguments.text("--propensity-model"));
-  const json result = json::parse(text);
-  print_warnings(result);
-  print(arguments.has("--json") ? text : readable_quality(result));
+  arguments.print_result(evaluate_file(session, arguments.text("MODEL"), arguments.settings(),
+                                       arguments.text("--propensity-model")),
+                         readable_quality);
   return 0;
 }
 
@@ -75,27 +77,36 @@ std::string readable_estimate(const json& result) {
 }
 
 int estimate(const Arguments& arguments, const Session& session) {
-  const std::string text = estimate_file(session, arguments.text("MODEL"), arguments.settings());
-  const json result = json::parse(text);
-  print_warnings(result);
-  print(arguments.has("--json") ? text : readable_estimate(result));
+  arguments.print_result(estimate_file(session, arguments.text("MODEL"), arguments.settings()),
+                         readable_estimate);
   return 0;
 }
 
 Options with_table_options(const Options& own) {
   return concatenated({own,
-                       column_options(),
-                       study_options(),
-                       {set_option(), json_option()},
-                       session_options(),
-                       reading_options()});
+                       column_options,
+                       study_options,
+                       {set_option(), json_option},
+                       session_options,
+                       reading_options});
 }
 
 }  // namespace
 
+Command predict_command() {
+  const Options own{model_argument,
+                    {"DATA", "", "The table to score, or - for standard input", "data.file"},
+                    {"--out", "FILE", "The CSV file to write (default: standard output)"},
+                    {"--reasons", "K", "Add up to K reasons for each row's score", "reasons"}};
+  return {"predict", "Score a new table with a saved model",
+          "propense predict propense-out/model.propense next_month.csv --out scores.csv",
+          concatenated({own, column_options, {set_option()}, session_options, reading_options}),
+          predict};
+}
+
 Command evaluate_command() {
   const Options own{
-      model_argument(),
+      model_argument,
       {"DATA", "", "The table to judge it on, or - for standard input", "data.file"},
       {"--propensity-model", "MODEL",
        "Weight the labels by this model's propensity; compare models under one and the same"}};
@@ -105,7 +116,7 @@ Command evaluate_command() {
 }
 
 Command estimate_command() {
-  const Options own{model_argument(),
+  const Options own{model_argument,
                     {"DATA", "", "The new table, or - for standard input", "data.file"}};
   return {"estimate", "Estimate the prevalence of a new table, and say which columns have drifted",
           "propense estimate propense-out/model.propense next_month.csv", with_table_options(own),
