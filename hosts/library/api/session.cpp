@@ -71,22 +71,6 @@ void extend(propense_session& made, runtime::Registry registry) {
   made.shared = std::make_shared<api::Shared>(api::Shared{engine, made.shared->spelling});
 }
 
-Json verdicts_on(runtime::Engine& engine, const std::vector<runtime::Component>& components,
-                 const conformance::Announce& on_start) {
-  Json result = {{"passed", true}, {"components", Json::array()}};
-  for (const auto& [name, kind, verdicts] : conformance::examine(engine, components, on_start)) {
-    Json checks = Json::array();
-    for (const auto& [check, failure] : verdicts) {
-      checks.push_back({{"name", check}, {"passed", failure.empty()}});
-      if (failure.empty()) continue;
-      checks.back()["reason"] = failure;
-      result["passed"] = false;
-    }
-    result["components"].push_back({{"name", name}, {"kind", kind}, {"checks", checks}});
-  }
-  return result;
-}
-
 }  // namespace
 
 int32_t propense_cores() { return runtime::available_cores(); }
@@ -204,6 +188,6 @@ propense_status propense_check(const propense_session* session, const char* libr
         library != nullptr
             ? runtime::load_library(library)
             : std::vector{component_named(session->engine().registry(), api::text_of(component))};
-    made.set_json(verdicts_on(session->engine(), components, announce));
+    made.set_json(conformance::examine(session->engine(), components, announce));
   });
 }

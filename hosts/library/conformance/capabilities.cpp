@@ -152,10 +152,12 @@ Problem noise(const Subject& subject) {
   return problem;
 }
 
+double held_out_auc(const Subject& subject, const Problem& problem) {
+  return statistics::auc(subject.out_of_sample(*subject.fitted(problem), problem), problem.target);
+}
+
 void out_of_sample(const Subject& subject) {
-  const Problem problem = noise(subject);
-  const double area =
-      statistics::auc(subject.out_of_sample(*subject.fitted(problem), problem), problem.target);
+  const double area = held_out_auc(subject, noise(subject));
   expect(area < 0.75, fmt::format("its scores echo random labels, with an AUC of {:.2f}", area));
 }
 
@@ -169,8 +171,7 @@ void groups(const Subject& subject) {
   problem = problem.with_rows(cases);
   problem.group = cases;
   for (double& value : problem.x.values) value += 0.05 * random.normal();
-  const double area =
-      statistics::auc(subject.out_of_sample(*subject.fitted(problem), problem), problem.target);
+  const double area = held_out_auc(subject, problem);
   expect(area < 0.8,
          fmt::format("its scores echo the labels of a row's group, with an AUC of {:.2f}", area));
 }

@@ -26,7 +26,7 @@ void declaration(const Subject& subject) {
   std::vector<std::string> fitting{PROPENSE_CAN_WEIGHTS, PROPENSE_CAN_SPARSE_INPUT,
                                    PROPENSE_CAN_COLUMN_ROLES, PROPENSE_CAN_SAMPLES_ROWS,
                                    PROPENSE_CAN_SAMPLES_COLUMNS};
-  if (!subject.generates()) {
+  if (!generates(subject.component())) {
     fitting.insert(fitting.end(),
                    {PROPENSE_CAN_SOFT_TARGETS, PROPENSE_CAN_WARM_START, PROPENSE_CAN_VERIFIED_ROWS,
                     PROPENSE_CAN_KNOWN_PREVALENCE, PROPENSE_CAN_OUT_OF_SAMPLE,
@@ -52,7 +52,7 @@ void declaration(const Subject& subject) {
 void output_range(const Subject& subject) {
   const auto instance = subject.create();
   expect(!subject.outcome(*instance, subject.problem()).empty(), "it gave no rows");
-  if (subject.generates()) return;
+  if (generates(subject.component())) return;
   subject.scores(*instance, subject.problem().x);
   runtime::Matrix far = subject.unseen().x;
   for (double& value : far.values) value *= 1e4;
@@ -185,7 +185,7 @@ void degenerate_input(const Subject& subject) {
   for (const auto& [name, problem] : degenerate_problems(subject)) {
     try {
       const auto instance = subject.create();
-      if (subject.generates()) {
+      if (generates(subject.component())) {
         subject.generate(*instance, problem);
       } else {
         subject.fit(*instance, problem);

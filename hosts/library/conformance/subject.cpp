@@ -260,7 +260,7 @@ Values Subject::scores(const runtime::Instance& instance, const runtime::Matrix&
 }
 
 Values Subject::outcome(runtime::Instance& instance, const Problem& problem) const {
-  if (!generates()) {
+  if (!generates(component_)) {
     fit(instance, problem);
     return scores(instance, unseen_.x, problem.layout);
   }

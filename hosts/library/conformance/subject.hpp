@@ -37,15 +37,18 @@ void expect(bool condition, const std::string& failure);
 // The root mean square of the differences; infinite if the lengths differ.
 double distance(const Values& a, const Values& b);
 
+// Whether it gives all at once, and has nothing to fit.
+inline bool generates(const runtime::Component& component) {
+  return component.kind == PROPENSE_KIND_LABELER || component.kind == PROPENSE_KIND_SAMPLER ||
+         component.kind == PROPENSE_KIND_CHOOSER;
+}
+
 class Subject {
  public:
   Subject(runtime::Engine& serial, runtime::Engine& parallel, const runtime::Component& component);
 
   const runtime::Component& component() const { return component_; }
   bool is(const char* kind) const { return component_.kind == kind; }
-  bool generates() const {
-    return is(PROPENSE_KIND_LABELER) || is(PROPENSE_KIND_SAMPLER) || is(PROPENSE_KIND_CHOOSER);
-  }
 
   // An ordinary problem for its kind, and further rows of the same population.
   const Problem& problem() const { return problem_; }

@@ -3,29 +3,19 @@
 #pragma once
 
 #include <functional>
-#include <string>
+#include <nlohmann/json_fwd.hpp>
 #include <string_view>
-#include <vector>
 
 #include "runtime/engine.hpp"
 
 namespace propense::conformance {
 
-struct Verdict {
-  std::string check;
-  std::string failure;  // empty if the check passed
-};
-
-struct Examined {
-  std::string name, kind;
-  std::vector<Verdict> verdicts;
-};
-
 using Announce = std::function<void(std::string_view component, std::string_view check)>;
 
-// Checks each of `components` at its default settings. Children come from `engine`.
-std::vector<Examined> examine(runtime::Engine& engine,
-                              const std::vector<runtime::Component>& components,
-                              const Announce& announce);
+// Checks each of `components` at its default settings. Children come from `engine`. The result
+// is that of propense_check.
+nlohmann::ordered_json examine(runtime::Engine& engine,
+                               const std::vector<runtime::Component>& components,
+                               const Announce& announce);
 
 }  // namespace propense::conformance
