@@ -9,7 +9,7 @@ if (page.data.list) {
   const view = { column: rank, isReversed: false, length: step };
 
   // Outside the table, whose head is hidden on a phone.
-  const controls = Object.assign(document.createElement("div"), { className: "controls" });
+  const controls = page.make("div", { className: "controls" });
   frame.prepend(controls);
   const labeled = (textContent, tag, properties) =>
     page.add(page.add(controls, "label", { textContent }), tag, properties);
@@ -17,18 +17,11 @@ if (page.data.list) {
   const top = labeled("Only the top ", "input", { type: "number", min: 1, max: rows.length });
   const order = labeled("Sort by ", "select");
   heads.forEach(({ textContent }, value) => page.add(order, "option", { textContent, value }));
-  const reverse = page.add(controls, "button", { type: "button", textContent: "Reverse" });
-  const save = page.add(controls, "button", {
-    type: "button",
-    className: "save",
-    textContent: "Save as CSV",
-  });
+  const reverse = page.button(controls, "Reverse", () => change({ isReversed: !view.isReversed }));
+  page.button(controls, "Save as CSV", () => save(), { className: "save" });
   const status = page.add(frame, "p", { className: "note", role: "status" });
-  const more = page.add(frame, "button", {
-    type: "button",
-    className: "more",
-    textContent: "Show more",
-  });
+  const more = page.button(frame, "Show more", () => change({ length: 5 * view.length }));
+  more.className = "more";
 
   const collator = new Intl.Collator("en", { numeric: true });
   const entries = rows.map((cells, place) => ({
@@ -91,23 +84,16 @@ if (page.data.list) {
     Object.assign(view, changes);
     show();
   };
-  for (const input of [search, top])
-    input.addEventListener("input", () => change({ length: step }));
-  save.addEventListener("click", () => {
-    const lines = [0, ...found.map(({ place }) => place + 1)].map((k) =>
-      columns.map((column) => column[k]),
-    );
-    page.saveCsv(`top-${found.length}`, lines);
+
+  const save = () => {
+    const line = (k) => columns.map((column) => column[k]);
+    page.saveCsv(`top-${found.length}`, [line(0), ...found.map(({ place }) => line(place + 1))]);
+  };
+
+  search.oninput = top.oninput = () => change({ length: step });
+  order.onchange = () => change({ column: Number(order.value), isReversed: false });
+  heads.forEach((head, column) => {
+    head.onclick = () => change({ column, isReversed: column === view.column && !view.isReversed });
   });
-  order.addEventListener("change", () =>
-    change({ column: Number(order.value), isReversed: false }),
-  );
-  reverse.addEventListener("click", () => change({ isReversed: !view.isReversed }));
-  more.addEventListener("click", () => change({ length: 5 * view.length }));
-  heads.forEach((head, column) =>
-    head.addEventListener("click", () =>
-      change({ column, isReversed: column === view.column && !view.isReversed }),
-    ),
-  );
   show();
 }

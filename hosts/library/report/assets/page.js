@@ -4,8 +4,10 @@
 const page = {
   data: JSON.parse(document.getElementById("page-data").dataset.json),
 
-  add: (parent, tag, properties = {}) =>
-    parent.appendChild(Object.assign(document.createElement(tag), properties)),
+  make: (tag, properties) => Object.assign(document.createElement(tag), properties),
+  add: (parent, tag, properties) => parent.appendChild(page.make(tag, properties)),
+  button: (parent, textContent, onclick, properties) =>
+    page.add(parent, "button", { type: "button", textContent, onclick, ...properties }),
 
   // A colour of page.css in the present theme, as #rrggbb: page.colour("ink").
   colour: (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim(),
@@ -50,7 +52,7 @@ const page = {
   },
 
   addFigures(canvas, { head, rows }) {
-    const fold = Object.assign(document.createElement("details"), {
+    const fold = page.make("details", {
       className: "figures",
       id: `figures-${++page.charts}`,
     });
@@ -76,13 +78,9 @@ const page = {
   },
 
   saveCsv(name, lines) {
-    const href = URL.createObjectURL(
-      new Blob(
-        lines.map((cells) => `${cells}\n`),
-        { type: "text/csv" },
-      ),
-    );
-    Object.assign(document.createElement("a"), { href, download: `${name}.csv` }).click();
+    const texts = lines.map((cells) => `${cells}\n`);
+    const href = URL.createObjectURL(new Blob(texts, { type: "text/csv" }));
+    page.make("a", { href, download: `${name}.csv` }).click();
   },
 
   // Puts a button below the table. A text that a spreadsheet would run gets an apostrophe.
@@ -91,19 +89,11 @@ const page = {
       const text = /^\s*([=@]|[+-](?![\d .,%-]*$))/.test(value) ? `'${value}` : String(value);
       return /[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
     };
-    const properties = {
-      type: "button",
+    const row = (cells) => cells.map(cell);
+    page.button(table.parentElement, "Save as CSV", () => page.saveCsv(name, lines.map(row)), {
       className: "csv",
-      textContent: "Save as CSV",
       ariaLabel: `Save as CSV: ${name}`,
-    };
-    const button = page.add(table.parentElement, "button", properties);
-    button.addEventListener("click", () =>
-      page.saveCsv(
-        name,
-        lines.map((cells) => cells.map(cell)),
-      ),
-    );
+    });
   },
 
   // In the charts' font.
@@ -135,11 +125,7 @@ const page = {
   // high as the rows then need, plus `margin` pixels for the other axis.
   rowAxis(canvas, labels, { share = 0.4, margin = 58, padding = 9 } = {}) {
     const frame = canvas.parentElement;
-    const words =
-      labels
-        .flat()
-        .join(" ")
-        .match(/\p{L}+\S?/gu) ?? [];
+    const words = labels.flat().flatMap((part) => part.match(/\p{L}+\S?/gu) ?? []);
     const longest = Math.min(Math.max(...words.map(page.widthOf)), 0.45 * frame.clientWidth);
     const width = Math.max(60, longest, share * frame.clientWidth);
     const lines = labels.map((label) => [label].flat().flatMap((part) => page.wrap(part, width)));

@@ -1,6 +1,7 @@
 // The charts of report.html. Each is drawn if the page has a canvas for it.
 const percent = (share) => `${Number((100 * share).toPrecision(3))}%`;
 const between = (ends) => ends.map(percent).join(" to ");
+const shade = () => `${page.colour("blue")}26`;
 
 function draw(name, configure) {
   const canvas = document.getElementById(`${name}-chart`);
@@ -30,16 +31,13 @@ function backdrop(line, band) {
       ctx.save();
       if (band) {
         const [left, right] = band.map((end) => x.getPixelForValue(end));
-        ctx.fillStyle = `${page.colour("blue")}26`;
+        ctx.fillStyle = shade();
         ctx.fillRect(left, top, right - left, bottom - top);
       }
       ctx.strokeStyle = line > 0 ? page.colour("orange") : "transparent";
       ctx.lineWidth = 1.5;
       ctx.setLineDash([5, 4]);
-      ctx.beginPath();
-      ctx.moveTo(x.getPixelForValue(line), top);
-      ctx.lineTo(x.getPixelForValue(line), bottom);
-      ctx.stroke();
+      ctx.stroke(new Path2D(`M${x.getPixelForValue(line)} ${top}V${bottom}`));
       ctx.restore();
     },
   };
@@ -54,6 +52,7 @@ function intervalChart(canvas, rows, [name, title], line, band) {
     high: interval?.[1],
   }));
   const top = Math.max(line, ...data.map(({ x, high }) => high ?? x));
+  const labels = rows.map(({ label }) => label);
   const hasIntervals = rows.some(({ interval }) => interval);
   const describe = (index) => {
     const { value, interval } = rows[index];
@@ -66,13 +65,9 @@ function intervalChart(canvas, rows, [name, title], line, band) {
       indexAxis: "y",
       scales: {
         x: shareAxis(title, top > 0.8 ? { max: 1 } : { suggestedMax: 1.03 * top }),
-        y: page.rowAxis(
-          canvas,
-          rows.map((row) => row.label),
-          { padding: 20 },
-        ),
+        y: page.rowAxis(canvas, labels, { padding: 20 }),
       },
-      plugins: { tooltip: tooltip((i) => rows[i].label, describe) },
+      plugins: { tooltip: tooltip((i) => labels[i], describe) },
     },
     plugins: [backdrop(line, band)],
     table: {
@@ -136,7 +131,7 @@ draw("yield", () => {
   });
   const axis = (text) => ({ type: "linear", min: 0, title: { display: true, text } });
   const names = ["From the top: low end", "From the top: high end", "At random"];
-  const band = { fill: "-1", backgroundColor: `${page.colour("blue")}26` };
+  const band = { fill: "-1", backgroundColor: shade() };
   const whole = (count) => Math.round(count).toLocaleString("en-US");
   return {
     type: "line",
@@ -214,7 +209,7 @@ draw("scores", ({ dataset }) => {
     pointRadius: 0,
     ...style,
   });
-  const filled = { ...page.series(0), fill: true, backgroundColor: `${page.colour("blue")}26` };
+  const filled = { ...page.series(0), fill: true, backgroundColor: shade() };
   const outlined = { ...page.series(1), backgroundColor: "transparent" };
   return {
     type: "line",
