@@ -73,3 +73,16 @@ TEST_CASE_METHOD(Saved, "writing to /dev/stdout adds to a log") {
   succeed(*this, "echo earlier > log; propense predict first data.csv --out /dev/stdout >> log");
   CHECK(read("log") == "earlier\n" + succeed(*this, "propense predict first data.csv"));
 }
+
+TEST_CASE_METHOD(Workplace, "a flag that a message suggests gives a shell its value as one word") {
+  const std::string column = "samplingwt of the owner's $share";
+  std::string csv = "x,s," + column + ",pweight\n";
+  for (int row = 0; row < 40; ++row)
+    csv += std::to_string(row) + (row % 4 ? ",0,1,2\n" : ",1,2,1\n");
+  write("data.csv", csv);
+  const std::string message = shell(*this, "propense fit data.csv --label s").err;
+  const auto start = message.find("--weight ");
+  REQUIRE(start != std::string::npos);
+  const std::string flag = message.substr(start, message.find(" if it is") - start);
+  CHECK(succeed(*this, "printf '%s|' " + flag) == "--weight|" + column + "|");
+}

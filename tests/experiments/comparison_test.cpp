@@ -6,8 +6,8 @@
 
 #include "experiments/page.hpp"
 #include "experiments/paired_tests.hpp"
+#include "experiments/results_view.hpp"
 #include "experiments/table_formats.hpp"
-#include "experiments/table_view.hpp"
 #include "made_up.hpp"
 #include "support/catch.hpp"
 

@@ -324,6 +324,11 @@ TEST_CASE_METHOD(FixedStudy, "a file of labels is checked against its table") {
   CHECK_THAT(outcome.err, Contains("line-labels.csv") && Contains(problem));
 }
 
+TEST_CASE_METHOD(FixedStudy, "the name of a file of labels may have the data set's twice") {
+  succeed(*this, "mkdir line && mv line-labels.csv line/line.csv");
+  CHECK(run({R"(labels.file="{data}/{data}.csv")"}).at("cells") == 3);
+}
+
 TEST_CASE_METHOD(Study, "a bad experiment is refused before anything is written") {
   const auto [change, problem] = GENERATE(table<std::string, std::string>(
       {{"repeat=3", "did you mean 'repeats'"},

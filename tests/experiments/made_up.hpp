@@ -1,7 +1,7 @@
 // An experiment whose outcomes are given, and not fitted.
 #pragma once
 
-#include "experiments/table_view.hpp"
+#include "experiments/results_view.hpp"
 
 namespace propense::experiments {
 

@@ -1,38 +1,16 @@
 // report.html in a browser, for each kind of fit.
-#include <fmt/format.h>
-
-#include <nlohmann/json.hpp>
 #include <regex>
 
 #include "report/column_gaps.hpp"
 #include "report/numbers.hpp"
-#include "support/browser.hpp"
-#include "support/catch.hpp"
-#include "support/program.hpp"
+#include "reported.hpp"
 
 using namespace propense;
 using namespace propense::testing;
-using Catch::Contains;
-using nlohmann::json;
 using report::count;
 using report::rough;
 
 namespace {
-
-const std::string fit = "propense fit data.csv --label diagnosed --id id --ignore y --out out ";
-const std::string roles = "--class-features age,dose --propensity-features region ";
-const std::string review =
-    " && propense review out --rows 500 && awk -F, -v OFS=, 'NR == FNR {y[$1] = $6; next} "
-    "FNR > 1 {$2 = y[$1] ? \"yes\" : \"no\"} 1' data.csv out/review/round-1.csv > filled && "
-    "mv filled out/review/round-1.csv && propense review out";
-
-// Adds a column to data.csv.
-std::string with_column(const std::string& name, const std::string& value) {
-  return fmt::format(
-      "awk -F, -v OFS=, '{{print $0, (NR == 1 ? \"{}\" : {})}}' data.csv > wider && mv wider "
-      "data.csv && ",
-      name, value);
-}
 
 struct Kind {
   std::string name, line;
@@ -204,14 +182,6 @@ void check_groups(const json& page, const json& summary) {
   }
 }
 
-struct Reported : Workplace {
-  Reported() { write("data.csv", patients_csv(2000)); }
-
-  json opened(const std::string& expression, int width = 1100, Theme theme = Theme::light) const {
-    return json::parse(in_browser(read("out/report.html"), expression, width, theme));
-  }
-};
-
 }  // namespace
 
 TEST_CASE_METHOD(Reported,
@@ -284,120 +254,6 @@ TEST_CASE_METHOD(Reported, "checked rows tell a planted gap from a column that h
   CHECK_THAT(verdicts[1], Contains("side") && Contains("too few"));
 }
 
-TEST_CASE_METHOD(Reported, "each chart has a table of its figures, in the words of its axes") {
-  const json summary = run(fit + roles + "--by region");
-  const json tables =
-      opened(R"(Object.fromEntries([...document.querySelectorAll(".chart canvas")].map(
-    ({ id }) => [id, cells(document.querySelector(`.chart:has(#${id}) + .figures table`))])))");
-  const auto figure = [](double share) { return fmt::format("{:.3g}", 100 * share); };
-  const json& reading = summary["prevalence"]["assumptions"][0];
-  CHECK(tables["prevalence-chart"][0] == json{"Assumption", "Prevalence", "Interval"});
-  CHECK(tables["prevalence-chart"][1] ==
-        json{reading["name"], figure(reading["estimate"]) + "%",
-             figure(reading["interval"][0]) + "% to " + figure(reading["interval"][1]) + "%"});
-  CHECK(tables["groups-0-chart"][0] ==
-        json{"region", "Share of positives that are missed", "Interval"});
-  CHECK(tables["groups-0-chart"].size() == 4);
-  const json& driver = *std::ranges::find(summary["drivers"], "region",
-                                          [](const json& each) { return each["column"]; });
-  const json& effect = driver["propensity"];
-  CHECK(tables["propensity-chart"][1] ==
-        json{fmt::format("region: {} → {}", effect["from"].get<std::string>(),
-                         effect["to"].get<std::string>()),
-             figure(effect["effect"])});
-  // Ten bins, and not the ends of the diagonal.
-  CHECK(tables["calibration-chart"].size() == 11);
-}
-
-TEST_CASE_METHOD(Reported, "the list can be searched, sorted and lengthened") {
-  run(fit + roles + "--top 200");
-  const json seen = opened(R"js((async () => {
-    const list = document.getElementById("list");
-    const ids = () => cells(list.querySelector("table")).slice(1).map(([id]) => id);
-    const set = (tag, value, event) => Object.assign(list.querySelector(tag), { value }).dispatchEvent(new Event(event));
-    const grow = () => { while (!list.querySelector(".more").hidden) list.querySelector(".more").click(); return ids(); };
-    const all = grow();
-    set("select", 0, "change");
-    const sorted = ids();
-    list.querySelector("thead th").click();
-    const reversed = ids();
-    set("select", 1, "change");
-    set("input", "REGION = west", "input");
-    const found = grow();
-    set("input", "", "input");
-    set("input[type=number]", 100, "input");
-    let saved;
-    URL.createObjectURL = (blob) => ((saved = blob), "");
-    HTMLAnchorElement.prototype.click = () => {};
-    list.querySelector(".save").click();
-    return { all, sorted, reversed, found, top: ids(), saved: await saved.text(), clipped: clipped(), link: document.querySelector("#top a").getAttribute("href") };
-  })())js",
-                           GENERATE(390, 1100));
-  const auto list = columns_of(read("out/hidden.csv"));
-  auto ids = list.at("id");
-  std::vector<std::string> western;
-  for (std::size_t k = 0; k < ids.size(); ++k) {
-    if (list.at("region")[k] == "west") western.push_back(ids[k]);
-  }
-  CHECK(western.size() > 20);
-  CHECK(seen["found"] == western);
-  CHECK(seen["all"] == ids);
-  CHECK(seen["top"] == std::vector(ids.begin(), ids.begin() + 100));
-  CHECK(seen["saved"] == succeed(*this, "head -101 out/hidden.csv"));
-  std::ranges::sort(ids);
-  CHECK(seen["sorted"] == ids);
-  std::ranges::reverse(ids);
-  CHECK(seen["reversed"] == ids);
-  CHECK(seen["clipped"] == json::array());
-  CHECK(seen["link"] == "hidden.csv");
-}
-
-TEST_CASE_METHOD(Reported, "a page without rows names none, even after a review") {
-  // Two rows share an id, which a warning quotes, and one row has a region of its own.
-  succeed(*this,
-          "sed -i -E '2,$s/^/person/; 3s/^person0+2/person000001/; 9s/north|south|west/lonely/' "
-          "data.csv");
-  run(fit + "--by region");
-  const auto names_a_row = [&] {
-    return (Contains("person0") || Contains("lonely")).match(read("out/report.html"));
-  };
-  CHECK(names_a_row());
-  run(fit + "--by region --no-rows");
-  CHECK_FALSE(names_a_row());
-  const json summary = run("propense review out --rows 20");
-  CHECK_FALSE(names_a_row());
-  CHECK(Contains("person0").match(read("out/hidden.csv")));
-  const json page = opened(probe);
-  CHECK(page["errors"] == json::array());
-  CHECK(page["list"].empty());
-  CHECK_THAT(page["yield"], Contains("cases among the first 100 rows"));
-}
-
-TEST_CASE_METHOD(Reported, "a page without rows has no cell that only one row has") {
-  // Every income has seven digits and ends in 1; one is wild. One town is spelled in two ways, and
-  // one is rare.
-  succeed(
-      *this,
-      with_column("income",
-                  "(NR == 9 ? 987654321 : 1000001 + NR * 7919 % 2003 * 1000 + $6 * 900010)") +
-          with_column("town", R"((NR == 5 ? "OSLO" : NR == 6 ? "Hell" : $6 ? "Oslo" : "Rome"))") +
-          "true");
-  const auto cells_shown = [&](const std::string& flags) {
-    run(fit + "--by income,town " + flags);
-    const std::string page = opened(
-        "Array.from(document.querySelectorAll('main *'), (each) => Array.from(each.childNodes, "
-        "(node) => node.data)).join() + JSON.stringify(page.data, (_, value) => "
-        "typeof value == 'number' && value < 1000 ? 0 : value)");
-    auto cells = columns_of(read("data.csv")).at("income");
-    cells.insert(cells.end(), {"OSLO", "Hell", "98765"});
-    std::erase_if(cells, [&](const std::string& cell) { return !Contains(cell).match(page); });
-    return cells;
-  };
-  CHECK(cells_shown("--top 0").size() > 10);
-  CHECK_THAT(cells_shown("--no-rows"), Catch::Equals(std::vector<std::string>()));
-  CHECK_THAT(read("out/report.html"), Contains("0 or less") && Contains("0 or more"));
-}
-
 TEST_CASE_METHOD(Reported, "a table that was sampled has a page that agrees with itself") {
   write("data.csv", patients_csv(150'000));
   const json summary =
@@ -409,15 +265,6 @@ TEST_CASE_METHOD(Reported, "a table that was sampled has a page that agrees with
   CHECK_THAT(page["opening"], Contains("weighted sample"));
   check_statements(page, summary);
   CHECK(page["list"][0][1] == "1");
-}
-
-TEST_CASE_METHOD(Reported, "paper shows what the folds hold, and the screen is left as it was") {
-  run(fit);
-  const json seen = opened(R"js((() => {
-    const shown = () => [...document.querySelectorAll(".column h3")].filter((each) => each.checkVisibility()).length;
-    return ["", "beforeprint", "afterprint"].map((event) => (dispatchEvent(new Event(event)), shown()));
-  })())js");
-  CHECK(seen == json{2, 3, 2});
 }
 
 TEST_CASE_METHOD(
@@ -434,16 +281,6 @@ TEST_CASE_METHOD(
   CHECK(read("out/found.csv") == "mine\n");
 }
 
-TEST_CASE_METHOD(Reported, "predict spells out a cell's escape codes for a terminal") {
-  succeed(*this, R"(sed -i -E 's/west/\x1b[31mwest/; s/^000007/\x1b[2Jseven/' data.csv)");
-  run(fit + roles + "--no-report");
-  const std::string predict = "propense predict out data.csv --reasons 3";
-  CHECK_THAT(succeed(*this, predict),
-             Contains(R"(= \x1b[31mwest)") && !Contains("\x1b[31m") && Contains("\x1b[2Jseven"));
-  CHECK_THAT(succeed(*this, "script -qec '" + predict + " --quiet' /dev/null < /dev/null"),
-             Contains(R"(\x1b[2Jseven)") && !Contains("\x1b[2J"));
-}
-
 TEST_CASE("a large estimate has three figures") {
   CHECK(rough(9'999.4) == "9,999");
   CHECK(rough(22'345'678) == "22,300,000");
@@ -453,32 +290,4 @@ TEST_CASE("rounded parts add up to the rounded whole") {
   CHECK(report::apportioned({1.4, 1.45, 1.3}, 4.15) == std::vector<double>{1, 2, 1});
   CHECK(report::apportioned({0.6, 0.7, 2.8}, 4.1) == std::vector<double>{0, 1, 3});
   CHECK(report::apportioned({2, 0, 5}, 7) == std::vector<double>{2, 0, 5});
-}
-
-TEST_CASE_METHOD(Reported, "every table is saved as CSV, with the summary's figures") {
-  succeed(*this, "sed -i 's/,west,/,=1+1,/' data.csv && " + fit + "--by region" + review);
-  const json summary = json::parse(read("out/summary.json"));
-  const json seen = opened(R"js(await (async () => {
-    const saved = [];
-    URL.createObjectURL = (blob) => (saved.push(blob), "");
-    HTMLAnchorElement.prototype.click = () => {};
-    for (const button of document.querySelectorAll("button.csv, button.save")) button.click();
-    return {
-      errors, tables: document.querySelectorAll("table").length,
-      methods: document.querySelector("#methods p:last-child").textContent,
-      saved: await Promise.all(saved.map((blob) => blob.text())),
-    };
-  })())js");
-  REQUIRE(seen["errors"] == json::array());
-  CHECK(seen["saved"].size() == seen["tables"]);
-  CHECK(seen["methods"] == summary["methods"]);
-  CHECK_THAT(seen["saved"][0], Contains("\n'=1+1,"));
-  const auto groups = columns_of(seen["saved"][1]);
-  CHECK(groups.at("region")[0] == "'=1+1");
-  for (std::size_t g = 0; g < groups.at("region").size(); ++g) {
-    const json& prevalence = summary["groups"][g]["prevalence"];
-    CHECK(prevalence["estimate"] == Approx(std::stod(groups.at("prevalence")[g])));
-    CHECK(prevalence["interval"][0] == Approx(std::stod(groups.at("prevalence_low")[g])));
-    CHECK(prevalence["interval"][1] == Approx(std::stod(groups.at("prevalence_high")[g])));
-  }
 }

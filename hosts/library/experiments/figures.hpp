@@ -1,7 +1,7 @@
 // What assets/experiment.js draws. Each number comes with its text, so that it is rounded once.
 #pragma once
 
-#include "experiments/table_view.hpp"
+#include "experiments/results_view.hpp"
 
 namespace propense::experiments {
 

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "experiments/table_view.hpp"
+#include "experiments/results_view.hpp"
 
 namespace propense::experiments {
 

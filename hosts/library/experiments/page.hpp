@@ -1,6 +1,6 @@
 #pragma once
 
-#include "experiments/table_view.hpp"
+#include "experiments/results_view.hpp"
 
 namespace propense::experiments {
 

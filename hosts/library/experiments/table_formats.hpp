@@ -1,7 +1,7 @@
 // Comparisons as text. In every format, users' names stay plain text.
 #pragma once
 
-#include "experiments/table_view.hpp"
+#include "experiments/results_view.hpp"
 
 namespace propense::experiments {
 

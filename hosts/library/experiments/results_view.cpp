@@ -1,4 +1,4 @@
-#include "experiments/table_view.hpp"
+#include "experiments/results_view.hpp"
 
 #include <fmt/format.h>
 
