@@ -11,7 +11,7 @@ const Option model_argument{"MODEL", "", "The model.propense that fit saved"};
 
 int predict(const Arguments& arguments, const Session& session) {
   arguments.print_result(
-      predict_file(session, arguments.text("MODEL"), arguments.settings(), arguments.text_output()),
+      predict_file(session, arguments.text("MODEL"), arguments.settings(), arguments.out_file()),
       {});
   return 0;
 }

@@ -72,7 +72,7 @@ int serve(const Arguments& arguments, const Session& given) {
 }
 
 int export_table(const Arguments& arguments, const Session& session) {
-  const std::string file = arguments.text_output();
+  const std::string file = arguments.out_file();
   if (file == "-" && arguments.has("--json"))
     throw InputError("--json needs --out, since the table would go to standard output too");
   const std::string text =

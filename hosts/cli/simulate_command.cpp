@@ -7,7 +7,7 @@ namespace propense::cli {
 namespace {
 
 int simulate(const Arguments& arguments, const Session& session) {
-  const std::string output = arguments.text_output();
+  const std::string output = arguments.out_file();
   arguments.print_summary(
       simulate_file(session, arguments.settings(), output), [&](const json& made) {
         if (output == "-") return std::string();

@@ -86,3 +86,8 @@ TEST_CASE_METHOD(Workplace, "a flag that a message suggests gives a shell its va
   const std::string flag = message.substr(start, message.find(" if it is") - start);
   CHECK(succeed(*this, "printf '%s|' " + flag) == "--weight|" + column + "|");
 }
+
+TEST_CASE_METHOD(Saved, "an output that is named like a workbook gets one refusal") {
+  CHECK(shell(*this, "propense predict first data.csv --out scores.xlsx").err ==
+        "error: scores.xlsx: the result is CSV, and not .xlsx; give it a name that ends in .csv\n");
+}

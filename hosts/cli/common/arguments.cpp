@@ -14,17 +14,6 @@ std::string Arguments::text(const std::string& option, const std::string& fallba
   return has(option) ? values.at(option).at(0) : fallback;
 }
 
-std::string Arguments::text_output() const {
-  std::string file = text("--out", "-");
-  for (const char* extension : {".xlsx", ".xls", ".dta", ".sav", ".sas7bdat", ".xpt", ".parquet"}) {
-    if (std::filesystem::path(file).extension() == extension)
-      print_warning(
-          file +
-          " is written as text, whatever its name; other programs will need it to end in .csv");
-  }
-  return file;
-}
-
 std::vector<std::string> Arguments::texts(const std::string& option) const {
   return has(option) ? values.at(option) : std::vector<std::string>();
 }

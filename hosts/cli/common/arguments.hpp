@@ -34,10 +34,9 @@ struct Arguments {
 
   bool has(const std::string& option) const { return values.contains(option); }
   std::string text(const std::string& option, const std::string& fallback = {}) const;
-  // The value of --out, for a command that writes text. It warns of a name such as scores.xlsx.
-  std::string text_output() const;
   std::vector<std::string> texts(const std::string& option) const;
   int whole_number(const std::string& option, int fallback) const;
+  std::string out_file() const { return text("--out", "-"); }
   std::string out_folder() const { return text("--out", "propense-out"); }
 
   // `base` with every option that has a key, and then every --set.
