@@ -1,5 +1,8 @@
 // What the terminal and the page say of a review.
-#include "inference/summary.hpp"
+#include "report/summary_view.hpp"
+
+#include <nlohmann/json.hpp>
+
 #include "report/report.hpp"
 #include "report/summary_text.hpp"
 #include "runtime/call.hpp"
@@ -61,6 +64,20 @@ TEST_CASE("open rows and conflicts are told, if there are any") {
   summary.review.emplace();
   for (const auto& text : {report::overview(summary), page_of(summary)})
     CHECK_THAT(text, !Contains("of the drawn rows") && !Contains("that a check called"));
+}
+
+TEST_CASE("where no count is the likeliest, no recall or share is either") {
+  const auto fit = fitted("ignore: [y], verified: checked");
+  auto summary = inference::summarise(engine(), fit);
+  summary.review = {.recall = {.estimate = 0.625}};
+  const bool has_count = summary.findings.has_own_count = GENERATE(true, false);
+  const std::string terminal = report::overview(summary);
+  const std::string screen =
+      report::render("{{>progress}}", report::view_of(summary), report::escape_html);
+  for (const auto& text : {terminal, screen, page_of(summary)})
+    CHECK(Contains("most likely about 62.5%").match(text) == has_count);
+  CHECK(Contains("Label frequency").match(terminal) == has_count);
+  CHECK(Contains("In all, about").match(screen) == has_count);
 }
 
 TEST_CASE("the test on checked rows and a column's gap give one verdict") {
