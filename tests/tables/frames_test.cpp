@@ -245,6 +245,13 @@ TEST_CASE("a stated decimal mark and the order of dates hold when a frame is sco
   CHECK(scored(fitted(data.features), "pay,day\n1.25,2024-02-01\n").x == Numbers{1.25, 19754});
 }
 
+TEST_CASE("only the key of a role in brackets gives a column that role") {
+  for (const char* name : {"(weight)", "(id)", "(frequency)", "(verified_probability)"})
+    CHECK(tables::is_role_in_brackets(name));
+  for (const char* name : {"weight", "(kg)", "(weight) in kg", "(", ""})
+    CHECK(!tables::is_role_in_brackets(name));
+}
+
 TEST_CASE("declared categories are as declared") {
   const Frame frame = frame_of({texts("c", {"Aa", "AA", "NA", "", "?"}, Type::categories)});
   const auto data = taken(frame);

@@ -238,7 +238,7 @@ propense_status propense_study_model(propense_study* study, propense_model** mod
       tables::DataSpec& data = copy.spec.data;
       for (const tables::Role& role : tables::roles) {
         std::string& column = data.*role.column;
-        if (column.empty() || column.starts_with('(')) column = *stated.*role.column;
+        if (column.empty() || tables::is_role_in_brackets(column)) column = *stated.*role.column;
       }
       std::tie(data.id, data.ignore) = std::tie(stated->id, stated->ignore);
       if (data.positive.empty()) data.positive = stated->positive;

@@ -74,7 +74,7 @@ std::vector<std::string> api::read_from(tables::DataSpec& spec, const propense_t
   };
   std::vector<std::string> keys;
   const auto adopt = [&](std::string& column, const char* key) {
-    const std::string own = fmt::format("({})", key);
+    const std::string own = tables::in_brackets(key);
     if (std::ranges::count(names, own) == 0) return;
     if (column != own) give_up(column);
     column = own;
@@ -151,7 +151,7 @@ propense_status propense_table_add(propense_table* table, const propense_column*
     if (api::given(column).size < sizeof(propense_column))
       throw InputError("the column's `size` must be sizeof(propense_column)");
     const std::string name = api::text_of(column->name);
-    if (frame.matrix && !name.starts_with('('))
+    if (frame.matrix && !tables::is_role_in_brackets(name))
       throw InputError("only a column with a role can be added to a table that is a matrix");
     if (column->rows != frame.rows) {
       throw InputError(fmt::format("column {} has {}, and the table {}", runtime::in_quotes(name),

@@ -20,7 +20,7 @@ std::string folded_line(const std::vector<std::string>& cells) {
 // A label tells a reviewer nothing, and a program's table brings its roles under names in brackets.
 bool is_role(const tables::DataSpec& table, const std::string& column) {
   return column == table.label || tables::lists(tables::split_at_commas(table.label), column) ||
-         (table.frames && column.starts_with('(') && column.ends_with(')'));
+         (table.frames && tables::is_role_in_brackets(column));
 }
 
 }  // namespace

@@ -192,7 +192,7 @@ std::int64_t Desk::place_in(const Request& request) {
 
 Json Desk::setup(const Request& /*request*/) {
   return {{"title", std::filesystem::weakly_canonical(office_.path() / ".").filename().string()},
-          {"label", label_.starts_with('(') ? "" : label_},
+          {"label", tables::is_role_in_brackets(label_) ? "" : label_},
           {"criteria", criteria_}};
 }
 

@@ -8,7 +8,6 @@
 #include "propense/errors.hpp"
 #include "runtime/text.hpp"
 #include "tables/cells/words.hpp"
-#include "tables/readers/reader_plugin.hpp"
 #include "tables/record_reader.hpp"
 
 namespace propense::ledger {
@@ -77,10 +76,10 @@ bool is_filled_in(const tables::DataSpec& sheet, runtime::ThreadPool& pool) {
 tables::DataSpec spec_of_sheet(const std::filesystem::path& file, runtime::ThreadPool& pool) {
   auto spec = tables::rereadable({.file = file, .id = "", .verified = answer_column}, pool);
   const tables::RecordReader reader(spec, pool);
-  const auto* book = reader.description();
-  if (book == nullptr || book->other_sheets.empty()) return spec;
-  Texts filled{book->sheet};
-  std::ranges::copy(book->other_sheets, std::back_inserter(filled));
+  const tables::Layout& book = reader.layout();
+  if (book.other_sheets.empty()) return spec;
+  Texts filled{book.sheet};
+  std::ranges::copy(book.other_sheets, std::back_inserter(filled));
   std::erase_if(filled, [&](const std::string& tab) {
     spec.dialect.sheet = tab;
     return !is_filled_in(spec, pool);
@@ -90,7 +89,7 @@ tables::DataSpec spec_of_sheet(const std::filesystem::path& file, runtime::Threa
                                  spec.source_name(), runtime::in_quotes(filled[0]),
                                  runtime::in_quotes(filled[1])));
   }
-  spec.dialect.sheet = filled.empty() ? book->sheet : filled[0];
+  spec.dialect.sheet = filled.empty() ? book.sheet : filled[0];
   return spec;
 }
 
@@ -101,9 +100,8 @@ std::optional<Sheet> Sheet::read(const std::filesystem::path& file, const Expect
   Sheet sheet{spec_of_sheet(file, pool)};
   const std::string source = sheet.spec.source_name();
   tables::RecordReader reader(sheet.spec, pool);
-  if (const auto* book = reader.description()) {
-    for (const std::string& warning : book->warnings)
-      notices.push_back(Notice{"message", {{"text", Notice::Detail{warning}}}}.within(source));
+  for (const Notice& said : reader.layout().warnings) {
+    if (said.code == "reader") notices.push_back(Notice{"message", said.values}.within(source));
   }
   const Grid grid(reader);
   const auto keys = grid.keys();

@@ -98,13 +98,8 @@ class Exporter {
     return name;
   }
 
-  // A program gives a role to a column with a name such as "(weight)".
   bool is_shown(const std::string& name) const {
-    const auto is_role = [&](const auto& role) {
-      return name == "(" + std::string(role.key) + ")";
-    };
-    return !name.empty() && name != "(id)" && std::ranges::none_of(tables::roles, is_role) &&
-           !tables::lists(withheld_, name);
+    return !name.empty() && !tables::is_role_in_brackets(name) && !tables::lists(withheld_, name);
   }
 
   void add_id() {

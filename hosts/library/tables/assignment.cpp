@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "propense/errors.hpp"
 #include "runtime/call.hpp"
 #include "runtime/text.hpp"
 #include "tables/cells/words.hpp"
@@ -15,13 +14,12 @@ namespace {
 
 using runtime::in_quotes;
 
-Assignment libsvm_roles(const Layout& layout, const DataSpec& spec, const Encoder* encoder) {
-  const auto refuse = [&](std::string_view problem) {
-    throw InputError(fmt::format("{}: {}", spec.source_name(), problem));
-  };
+Assignment libsvm_roles(const DataSpec& spec, const Encoder* encoder) {
+  const std::string source = spec.source_name();
   const bool both = !spec.label.empty() && !spec.truth.empty();
   if (encoder != nullptr && !encoder->sources().empty()) {
-    refuse("this is a LIBSVM file, and the model was fitted on a table with named columns");
+    fail_in(source,
+            "this is a LIBSVM file, and the model was fitted on a table with named columns");
   }
   if (encoder == nullptr) {
     const auto needs_a_column = [&](const Role& role) {
@@ -31,21 +29,22 @@ Assignment libsvm_roles(const Layout& layout, const DataSpec& spec, const Encode
     const auto other = std::ranges::find_if(roles, needs_a_column);
     if (!spec.id.empty() || other != roles.end() ||
         (both && folded(spec.label) != folded(spec.truth))) {
-      refuse(fmt::format(
-          "a LIBSVM file has just one column beside its features, the leading number: name it "
-          "in {} or in {}, and leave out {} and {}",
-          runtime::setting("data.label"), runtime::setting("data.truth"),
-          runtime::setting("data.id"),
-          other != roles.end() ? other->setting() : runtime::setting("data.verified")));
+      fail_in(
+          source,
+          fmt::format(
+              "a LIBSVM file has just one column beside its features, the leading number: name it "
+              "in {} or in {}, and leave out {} and {}",
+              runtime::setting("data.label"), runtime::setting("data.truth"),
+              runtime::setting("data.id"),
+              other != roles.end() ? other->setting() : runtime::setting("data.verified")));
     }
     if (!spec.categorical.empty() || !spec.text.empty() || !spec.missing.empty()) {
-      refuse(fmt::format("a LIBSVM file holds only numbers: leave out {}, {} and {}",
-                         runtime::setting("data.categorical"), runtime::setting("data.text"),
-                         runtime::setting("data.missing")));
+      fail_in(source, fmt::format("a LIBSVM file holds only numbers: leave out {}, {} and {}",
+                                  runtime::setting("data.categorical"),
+                                  runtime::setting("data.text"), runtime::setting("data.missing")));
     }
   }
   Assignment assigned;
-  assigned.names = layout.names;
   assigned.fields = {{.keep = Field::Keep::words, .column = 0}};
   assigned.kept = 1;
   if (!spec.truth.empty()) assigned.by_role["truth"] = 0;
@@ -69,8 +68,7 @@ class RoleFinder {
  public:
   RoleFinder(const Layout& layout, const DataSpec& spec)
       : layout_(layout), spec_(spec), index_(layout.names, spec.source_name()) {
-    assigned_.names = layout.names;
-    assigned_.fields.resize(assigned_.names.size());
+    assigned_.fields.resize(layout_.names.size());
   }
 
   Assignment for_training() && {
@@ -80,26 +78,26 @@ class RoleFinder {
       for (const auto& name : spec_.*list)
         require(name, "for " + runtime::setting(std::string("data.") + key));
     }
-    std::vector<bool> ignored(assigned_.names.size());
+    std::vector<bool> ignored(layout_.names.size());
     for (const auto& name : spec_.ignore) {
       ignored[*index_.find(name)] = true;
       if (!lists(layout_.repeated_names, name)) continue;
       for (int copy = 2; const auto j = index_.find(fmt::format("{}_{}", name, copy)); ++copy)
         ignored[*j] = true;
     }
-    for (std::int64_t j = 0; j < std::ssize(assigned_.names); ++j) {
+    for (std::int64_t j = 0; j < std::ssize(layout_.names); ++j) {
       const bool has_role =
           assigned_.fields[j].is_id || (assigned_.fields[j].column >= 0 && !amounts_.contains(j));
-      const bool is_shown = lists(spec_.show, assigned_.names[j]);
-      if (ignored[j] && !is_shown) assigned_.ignored.push_back(assigned_.names[j]);
+      const bool is_shown = lists(spec_.show, layout_.names[j]);
+      if (ignored[j] && !is_shown) assigned_.ignored.push_back(layout_.names[j]);
       if (ignored[j] || is_shown || has_role || j >= layout_.feature_fields.value_or(j + 1)) {
-        if (lists(spec_.by, assigned_.names[j])) add_for_groups(j, has_role);
+        if (lists(spec_.by, layout_.names[j])) add_for_groups(j, has_role);
         continue;
       }
-      index_.find(assigned_.names[j]);  // refuses a name that is there twice
-      Assignment::Feature feature{j, expectation_for(assigned_.names[j], spec_)};
+      index_.find(layout_.names[j]);  // refuses a name that is there twice
+      Assignment::Feature feature{j, expectation_for(layout_.names[j], spec_)};
       feature.declared = feature.expected.kind || feature.expected.quantity ||
-                         layout_.by_position || lists(spec_.keep, assigned_.names[j]);
+                         layout_.by_position || lists(spec_.keep, layout_.names[j]);
       add(std::move(feature));
     }
     return std::move(assigned_);
@@ -123,16 +121,17 @@ class RoleFinder {
       Expectation expected{
           .name = names[k], .kind = ColumnKind::number, .date_order = spec_.dialect.date_order};
       if (!encoder.sparse_source()) {
-        expected.kind = encoder.sources()[k].kind;
-        expected.usual_order = encoder.sources()[k].date_order;
+        const Encoder::Source& source = encoder.sources()[k];
+        expected.kind = source.kind;
+        expected.usual_order = source.date_order;
         if (is_frame() && expected.date_order == DateOrder::guess)
           expected.date_order = expected.usual_order;
         expected.holds_days = is_frame() && expected.kind == ColumnKind::date;
-        expected.words = encoder.sources()[k].levels.empty() ? Expectation::Words::few
-                                                             : Expectation::Words::taken;
+        expected.words =
+            source.levels.empty() ? Expectation::Words::few : Expectation::Words::taken;
         expected.is_exact = true;  // the model's levels say which spellings are one
-        expected.is_text = encoder.sources()[k].is_text;
-        if (!expected.is_text) expected.levels = looking_missing(encoder.sources()[k].levels);
+        expected.is_text = source.is_text;
+        if (!expected.is_text) expected.levels = looking_missing(source.levels);
       }
       const bool category = expected.kind == ColumnKind::category;
       if (lists(category ? spec_.numeric : spec_.categorical, names[k]) ||
@@ -157,14 +156,12 @@ class RoleFinder {
     return std::move(assigned_);
   }
 
-  [[noreturn]] void fail(std::string_view problem) const {
-    throw InputError(fmt::format("{}: {}", spec_.source_name(), problem));
-  }
+  [[noreturn]] void fail(std::string_view problem) const { fail_in(spec_.source_name(), problem); }
 
   // A name that is missing is as often a misread header as a typo.
   std::int64_t require(const std::string& name, std::string_view purpose) const {
     if (const auto found = index_.find(name)) return *found;
-    const auto& names = assigned_.names;
+    const auto& names = layout_.names;
     std::string hint = runtime::suggestion(name, names);
     if (!layout_.other_sheets.empty()) {
       hint += fmt::format(" (this is the sheet {}; {} chooses another, such as {})",
@@ -189,7 +186,7 @@ class RoleFinder {
   // What the source declares holds, unless the user says otherwise.
   void add(Assignment::Feature feature) {
     Expectation& expected = feature.expected;
-    const auto& [kind, levels, is_unnamed, is_text] = layout_.columns[feature.field];
+    const auto& [kind, levels, is_text, role, is_unnamed] = layout_.columns[feature.field];
     if (!expected.kind && (!expected.quantity || kind == ColumnKind::date)) expected.kind = kind;
     const auto* earlier = spec_.earlier ? spec_.earlier->source_named(expected.name) : nullptr;
     expected.is_stored_text = is_text && !expected.quantity &&
@@ -209,7 +206,7 @@ class RoleFinder {
   }
 
   void add_for_groups(std::int64_t j, bool has_role) {
-    Expectation expected = expectation_for(assigned_.names[j], spec_);
+    Expectation expected = expectation_for(layout_.names[j], spec_);
     if (assigned_.fields[j].keep == Field::Keep::words) expected.kind = ColumnKind::category;
     add({j, std::move(expected), has_role, true});
   }
@@ -239,7 +236,7 @@ class RoleFinder {
     const auto take = [&](std::int64_t field, Cells cells) {
       const auto [earlier, is_first] = taken.emplace(field, cells);
       if (!is_first && !may_share_a_column(earlier->second, cells))
-        fail(fmt::format("column {} is given two roles", in_quotes(assigned_.names[field])));
+        fail(fmt::format("column {} is given two roles", in_quotes(layout_.names[field])));
     };
     const auto labels = label_columns();
     for (const auto& name : std::span(labels).subspan(1)) {
@@ -277,7 +274,7 @@ class RoleFinder {
 }  // namespace
 
 Assignment assign_roles(const Layout& layout, const DataSpec& spec, const Encoder* encoder) {
-  if (layout.format == Format::libsvm) return libsvm_roles(layout, spec, encoder);
+  if (layout.format == Format::libsvm) return libsvm_roles(spec, encoder);
   RoleFinder finder(layout, spec);
   return encoder == nullptr ? std::move(finder).for_training()
                             : std::move(finder).for_scoring(*encoder);

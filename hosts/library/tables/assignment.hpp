@@ -22,14 +22,16 @@ struct Assignment {
     bool is_for_groups = false;  // of `by`, and not to be learned from
   };
 
-  std::vector<std::string> names;  // of the fields
-  std::vector<Field> fields;       // one for each column of the file
-  std::int64_t kept = 0;           // the number of fields that are kept
+  std::vector<Field> fields;  // one for each column of the file
+  std::int64_t kept = 0;      // the number of fields that are kept
   std::vector<Feature> features;
   std::optional<std::int64_t> id;
   std::map<std::string_view, std::int64_t> by_role;  // the fields of those that the file has
   std::vector<std::int64_t> more_labels;             // beside the one in `by_role`
   std::vector<std::string> ignored;
+
+  // Of a field that is kept.
+  auto& cells_of(auto& raw, std::int64_t field) const { return raw.columns[fields[field].column]; }
 };
 
 // Without an `encoder` every column that `spec` names must be there, and the rest are features.

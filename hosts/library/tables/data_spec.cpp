@@ -5,8 +5,8 @@
 
 #include <algorithm>
 #include <array>
-#include <span>
 
+#include "propense/errors.hpp"
 #include "runtime/call.hpp"
 #include "runtime/text.hpp"
 #include "tables/readers/reader_plugin.hpp"
@@ -226,6 +226,24 @@ void DataSpec::settle_as(const DataSpec& fitted) {
   label_per = fitted.label_per;
   positive = fitted.positive;
   may_split_positive = fitted.may_split_positive;
+}
+
+std::vector<std::string> names_in(const DataSpec& spec) {
+  std::vector<std::string> names = {spec.id};
+  for (const Role& role : roles) names.push_back(spec.*role.column);
+  for (const auto& [key, list] : column_lists)
+    std::ranges::copy(spec.*list, std::back_inserter(names));
+  if (const auto labels = split_at_commas(spec.label); labels.size() > 1)
+    std::ranges::copy(labels, std::back_inserter(names));
+  return names;
+}
+
+void fail_in(std::string_view source, std::string_view problem) {
+  throw InputError(fmt::format("{}: {}", source, problem));
+}
+
+void fail_at(std::string_view source, std::int64_t line, std::string_view problem) {
+  fail_in(fmt::format("{}:{}", source, line), problem);
 }
 
 std::vector<std::string> split_at_commas(std::string_view text) {

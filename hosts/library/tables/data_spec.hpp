@@ -114,6 +114,13 @@ inline constexpr auto column_lists =
         {"text", &DataSpec::text},
     });
 
+// The names that `spec` gives to columns.
+std::vector<std::string> names_in(const DataSpec& spec);
+
+// These throw InputError: "file.csv: problem" and "file.csv:12: problem".
+[[noreturn]] void fail_in(std::string_view source, std::string_view problem);
+[[noreturn]] void fail_at(std::string_view source, std::int64_t line, std::string_view problem);
+
 // Without their padding.
 std::vector<std::string> split_at_commas(std::string_view text);
 

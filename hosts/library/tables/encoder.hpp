@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <span>
@@ -61,12 +60,21 @@ class Encoder {
     std::optional<std::int64_t> first_index{};
   };
 
-  // Cells that training did not prepare for, counted by source column.
+  // Cells that training did not prepare for.
   struct Surprises {
-    std::vector<std::int64_t> counts{};
-    std::vector<std::int64_t> far_outside{};  // of the training range
-    std::vector<std::string> examples{};
-    std::map<std::int64_t, std::string> other_units{};
+    struct OfColumn {
+      std::int64_t new_cells = 0;    // new words, and blanks where training had none
+      std::int64_t far_outside = 0;  // of the training range
+      std::string new_word{};        // the first
+      std::optional<std::string> other_unit{};
+
+      // `levels` are what match_levels gives.
+      void add(const Source& source, const Column& column, std::span<const std::int32_t> levels,
+               RowChoice rows);
+      // Throws InputError if the numbers are a hundredfold off.
+      void check_unit(const Source& source, const Column& column);
+    };
+    std::vector<OfColumn> columns{};  // for each source
     std::int64_t entries_beyond = 0;  // past the last column of a sparse table
   };
 
@@ -91,7 +99,8 @@ class Encoder {
   struct Place {
     std::int64_t value = -1, indicator = -1;
   };
-  std::vector<Place> places() const;
+  static std::vector<Place> places_of(const std::vector<Source>& sources);
+  std::vector<Place> places() const { return places_of(sources_); }
   // In ascending order. Throws InputError for a name that is not a feature.
   std::vector<std::int64_t> columns_of(const std::vector<std::string>& source_columns) const;
 
@@ -126,8 +135,5 @@ class Encoder {
   bool has_stated_comma_ = false;
   std::int64_t unnamed_width_ = 0;  // of a training matrix without names
 };
-
-// Each entry is a column and its value, in any order.
-void add_sparse_row(std::span<std::pair<std::int64_t, double>> entries, runtime::Matrix& x);
 
 }  // namespace propense::tables

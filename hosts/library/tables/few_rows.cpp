@@ -6,14 +6,13 @@
 #include "runtime/text.hpp"
 #include "tables/cells/numbers.hpp"
 #include "tables/cells/words.hpp"
+#include "tables/sparse_columns.hpp"
 #include "tables/table_reader.hpp"
 
 namespace propense::tables {
 namespace {
 
 using CellType = Frame::Column::Type;
-
-std::int64_t matrix_width(const Frame& frame) { return frame.matrix ? frame.matrix->columns : -1; }
 
 std::optional<double> plain_number(const Frame::Column& column, std::int64_t row, ColumnKind kind) {
   if (column.type == (kind == ColumnKind::date ? CellType::dates : CellType::numbers))
@@ -38,9 +37,9 @@ FewRowsEncoder::FewRowsEncoder(const DataSpec& spec, const Encoder& encoder,
                                runtime::ThreadPool& pool)
     : encoder_(encoder), width_(encoder.width()) {
   const auto frame = spec.frames(0);
-  matrix_columns_ = matrix_width(*frame);
-  matrix_names_ = frame->matrix_names;
-  for (const auto& column : frame->columns) column_names_.push_back(column->name);
+  header_ = {.matrix = frame->matrix, .matrix_names = frame->matrix_names};
+  for (const auto& column : frame->columns)
+    header_.columns.push_back(std::make_shared<Frame::Column>(Frame::Column{column->name}));
 
   const auto& sources = encoder.sources();
   if (sources.empty() || !spec.missing.empty()) return;
@@ -59,12 +58,6 @@ FewRowsEncoder::FewRowsEncoder(const DataSpec& spec, const Encoder& encoder,
       for (const auto& level : sources[k].levels) words_[k].levels.code(level);
     }
   }
-}
-
-bool FewRowsEncoder::has_columns_of(const Frame& frame) const {
-  const auto name = [](const auto& column) -> const std::string& { return column->name; };
-  return matrix_width(frame) == matrix_columns_ && frame.matrix_names == matrix_names_ &&
-         std::ranges::equal(frame.columns, column_names_, {}, name);
 }
 
 template <class Emit>
@@ -132,12 +125,11 @@ std::optional<runtime::Matrix> FewRowsEncoder::encode(const Frame& frame) const 
     }
     return x;
   }
-  x.row_starts = {0};
-  for (std::int64_t row = 0; row < x.rows; ++row) {
-    std::vector<std::pair<std::int64_t, double>> entries;
+  for (std::int64_t row = 0; row < frame.rows; ++row) {
+    std::vector<SparseEntry> entries;
     if (!emit_row(frame, row, [&](auto j, double value) { entries.emplace_back(j, value); }))
       return std::nullopt;
-    add_sparse_row(entries, x);
+    add_sparse_row(x, entries);
   }
   return x;
 }

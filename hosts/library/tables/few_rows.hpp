@@ -18,7 +18,7 @@ class FewRowsEncoder {
   // For frames with the columns of the one that `spec` reads. Keeps a reference to `encoder`.
   FewRowsEncoder(const DataSpec& spec, const Encoder& encoder, runtime::ThreadPool& pool);
 
-  bool has_columns_of(const Frame& frame) const;
+  bool has_columns_of(const Frame& frame) const { return frame.has_columns_of(header_); }
 
   // What BatchReader would give. Empty unless every cell is like those of the training table: all
   // that takes a conversion, a warning or an error is left to that.
@@ -39,8 +39,7 @@ class FewRowsEncoder {
 
   const Encoder& encoder_;
   std::int64_t width_;
-  std::int64_t matrix_columns_ = -1;
-  std::vector<std::string> matrix_names_, column_names_;
+  Frame header_;  // the names and the shape, without a cell
   // Of each source; none if such frames need the whole reader.
   std::vector<std::int64_t> fields_;
   std::vector<Encoder::Place> places_;

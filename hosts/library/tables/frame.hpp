@@ -1,6 +1,7 @@
 // Rows that a program hands over, with the types that it knows.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -40,6 +41,16 @@ struct Frame {
   std::shared_ptr<const void> owner{};
 
   std::vector<double> frequency{};  // how many alike rows each stands for; empty means 1
+
+  bool is_sparse() const { return matrix && matrix->layout == PROPENSE_SPARSE_ROWS; }
+
+  bool has_columns_of(const Frame& other) const {
+    const auto name = [](const auto& column) -> const std::string& { return column->name; };
+    const auto width = [](const Frame& frame) { return frame.matrix ? frame.matrix->columns : -1; };
+    return is_sparse() == other.is_sparse() && width(*this) == width(other) &&
+           matrix_names == other.matrix_names &&
+           std::ranges::equal(columns, other.columns, {}, name, name);
+  }
 };
 
 // A table as frames with the same columns: the part with this number, or null past the last. It is

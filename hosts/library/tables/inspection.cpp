@@ -58,9 +58,9 @@ Json describe_column(const Column& column) {
   return entry;
 }
 
-Json describe_columns(const Assignment& assigned, const Dataset& data) {
+Json describe_columns(const Layout& layout, const Assignment& assigned, const Dataset& data) {
   Json columns = Json::array();
-  for (const auto& name : assigned.names) columns.push_back({{"name", name}, {"role", "ignored"}});
+  for (const auto& name : layout.names) columns.push_back({{"name", name}, {"role", "ignored"}});
   std::unordered_map<std::string_view, std::int64_t> field_of;
   for (const auto& feature : assigned.features) field_of[feature.expected.name] = feature.field;
   for (const auto* group : {&data.features.columns, &data.features.left_out}) {
@@ -107,7 +107,7 @@ Json inspect(const DataSpec& spec, runtime::ThreadPool& pool) {
     if (sparse->first_index) result["first_index"] = *sparse->first_index;
     result["entries"] = sparse->matrix.values.size();
   }
-  result["columns"] = describe_columns(reader.assignment(), data);
+  result["columns"] = describe_columns(layout, reader.assignment(), data);
   add_notices(result, data.warnings);
   if (!reader.problems().empty()) result["problems"] = reader.problems();
   return result;

@@ -5,7 +5,7 @@
 
 #include "tables/cells/words.hpp"
 #include "tables/encoder.hpp"
-#include "tables/screening.hpp"
+#include "tables/sparse_columns.hpp"
 
 namespace propense::tables {
 namespace {

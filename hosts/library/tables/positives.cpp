@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
 #include <map>
 
 #include "propense/errors.hpp"
@@ -11,7 +10,7 @@
 #include "tables/cells/words.hpp"
 #include "tables/encoding/matching.hpp"
 #include "tables/record_reader.hpp"
-#include "tables/screening.hpp"
+#include "tables/sparse_columns.hpp"
 #include "tables/table_reader.hpp"
 
 namespace propense::tables {
@@ -25,12 +24,12 @@ bool label_by_id(Dataset& data, const Dataset& listed, const std::string& source
   if (absent == listed.rows) return false;
   if (absent > 0) {
     const auto first = std::ranges::find_if(matches, is_absent) - matches.begin();
-    throw InputError(
-        fmt::format("{}: {} of its {} ids are not in the table, such as {} in its row {}, and the "
-                    "others are; correct or "
-                    "remove them, or give {} if the two files are separate samples",
-                    source, absent, listed.rows, runtime::in_quotes(listed.ids[first]), first + 1,
-                    runtime::setting("data.design", "case-control")));
+    fail_in(source,
+            fmt::format(
+                "{} of its {} ids are not in the table, such as {} in its row {}, and the others "
+                "are; correct or remove them, or give {} if the two files are separate samples",
+                absent, listed.rows, runtime::in_quotes(listed.ids[first]), first + 1,
+                runtime::setting("data.design", "case-control")));
   }
   data.facts.label.resize(data.rows);
   for (const auto& rows : matches) {
@@ -117,13 +116,7 @@ void append_features(Table& table, const Table& more, const Encoder& encoder) {
     }
     if (table.named && more.named && table.sparse->names != more.sparse->names)
       throw InputError("the sparse positives must have the table's columns, in its order");
-    std::ranges::copy(below.values, std::back_inserter(x.values));
-    std::ranges::copy(below.column_indices, std::back_inserter(x.column_indices));
-    const std::int64_t before = x.row_starts.back();
-    for (std::int64_t row = 1; row <= below.rows; ++row)
-      x.row_starts.push_back(before + below.row_starts[row]);
-    x.rows += below.rows;
-    x.columns = std::max(x.columns, below.columns);
+    append_sparse_rows(x, below);
   } else {
     const MatchedColumns matched(encoder.sources(), encoder.is_named() ? 0 : encoder.table_width(),
                                  more);

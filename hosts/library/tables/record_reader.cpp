@@ -1,11 +1,12 @@
 #include "tables/record_reader.hpp"
 
 #include "runtime/memory.hpp"
+#include "tables/readers/byte_source.hpp"
 
 namespace propense::tables {
 
 RecordReader::RecordReader(const DataSpec& spec, runtime::ThreadPool& pool)
-    : rows_(open_rows(spec, names_in(spec), pool)), header_(rows_->layout().names) {
+    : rows_(open_rows(spec, pool)), header_(rows_->layout().names) {
   if (format() == Format::libsvm) header_.emplace_back("features");
 }
 

@@ -17,8 +17,7 @@ class RecordReader {
 
   Format format() const { return rows_->layout().sparse ? Format::libsvm : rows_->layout().format; }
   const std::vector<std::string>& header() const { return header_; }
-  // Null for a text file.
-  const FileDescription* description() const { return rows_->description(); }
+  const Layout& layout() const { return rows_->layout(); }
   // False after the last record.
   bool next(std::vector<std::string>& cells) { return rows_->next_record(&cells); }
   // The same, far more quickly, for a record that is not wanted.

@@ -1,5 +1,6 @@
 #include "tables/row_facts.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "propense/random.hpp"
@@ -35,6 +36,11 @@ void RowFacts::append(std::int64_t own_rows, const RowFacts& more, std::int64_t 
     std::ranges::copy(more.*fact, std::back_inserter(values));
     values.resize(own_rows + more_rows, unstated);
   });
+}
+
+bool is_role_in_brackets(std::string_view column) {
+  const auto is_its = [&](const char* key) { return column == in_brackets(key); };
+  return is_its("id") || is_its("frequency") || std::ranges::any_of(roles, is_its, &Role::key);
 }
 
 double name_code(std::string_view name) {

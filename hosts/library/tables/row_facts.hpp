@@ -72,6 +72,10 @@ inline constexpr auto roles = std::to_array<Role>({
     {"cost", Cells::amount, &RowFacts::cost, &DataSpec::cost},
 });
 
+// A program gives a frame's column a role by calling it "(weight)", "(id)" or "(frequency)".
+inline std::string in_brackets(std::string_view key) { return "(" + std::string(key) + ")"; }
+bool is_role_in_brackets(std::string_view column);
+
 // A whole number that stands for a name, the same in every file and batch. NaN for a missing one.
 double name_code(std::string_view name);
 

@@ -20,17 +20,33 @@ double bytes_per_row(const RawRows& raw) {
          in_all / static_cast<double>(std::max<std::int64_t>(raw.rows, 1));
 }
 
-RowSampler::RowSampler(std::size_t columns, const Budget& budget)
-    : budget_(budget), kept_{.columns = std::vector<RawColumn>(columns)} {}
+// NaN for a row that is a case of its own.
+double RowSampler::case_of(const RawRows& batch, std::int64_t row) const {
+  if (const auto group = assigned_.by_role.find("group"); group != assigned_.by_role.end()) {
+    const RawColumn& groups = assigned_.cells_of(batch, group->second);
+    if (const auto code = word_code(groups.cells[row]); code >= 0)
+      return name_code(groups.words[code]);
+  }
+  return batch.ids.empty() ? blank_cell : name_code(batch.ids[row]);
+}
 
-void RowSampler::add(const RawRows& batch, std::span<const Mark> marks) {
+void RowSampler::add(const RawRows& batch, RowFacts classes) {
+  for (auto* values : {&classes.label, &classes.verified, &classes.known})
+    values->resize(batch.rows, blank_cell);
   // More rows teach a model little, and every row is scored in any case.
   const auto most_rows = static_cast<double>(budget_.most_rows.value_or(1'000'000));
   const std::uint64_t salt = derive_seed(budget_.seed, "sample of rows");
   const std::int64_t first = rows_seen();
   std::vector<std::int64_t> chosen;
   for (std::int64_t row = 0; row < batch.rows; ++row) {
-    const auto [stratum, key] = marks[row];
+    const bool is_labeled = classes.label[row] == 1;
+    const bool is_answered = !std::isnan(classes.verified[row]) || !std::isnan(classes.known[row]);
+    const bool is_certain = (is_answered && !is_labeled) ||
+                            std::ranges::binary_search(budget_.kept_places, first + row);
+    const Stratum stratum = is_certain ? certain : is_labeled ? labeled : unlabeled;
+    // The rows of a case share their ticket.
+    const double name = case_of(batch, row);
+    const std::uint64_t key = std::isnan(name) ? first + row : static_cast<std::uint64_t>(name);
     const double ticket = static_cast<double>(mix_bits(key ^ salt) >> 11) * 0x1p-53;
     ++seen_[stratum];
     if (ticket >= rates_[stratum]) continue;

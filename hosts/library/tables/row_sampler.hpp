@@ -5,8 +5,8 @@
 
 #include <array>
 
+#include "tables/assignment.hpp"
 #include "tables/dataset.hpp"
-#include "tables/readers/raw_rows.hpp"
 
 namespace propense::tables {
 
@@ -15,31 +15,32 @@ double bytes_per_row(const RawRows& raw);
 
 class RowSampler {
  public:
-  enum Stratum : std::uint8_t { unlabeled, labeled, certain };
-  struct Mark {
-    Stratum stratum;
-    std::uint64_t key;  // rows with one key have one ticket
-  };
+  RowSampler(const Assignment& assigned, const Budget& budget)
+      : assigned_(assigned),
+        budget_(budget),
+        kept_{.columns = std::vector<RawColumn>(assigned.kept)} {}
 
-  RowSampler(std::size_t columns, const Budget& budget);
-
-  void add(const RawRows& batch, std::span<const Mark> marks);
-  std::int64_t rows_seen() const { return seen_[unlabeled] + seen_[labeled] + seen_[certain]; }
+  // Of the facts, it needs the labels and the answers. A row whose class is known is always kept.
+  void add(const RawRows& batch, RowFacts classes);
 
   RawRows& rows() { return kept_; }
   // Gives the typed rows their weights, which bring each stratum back to its size.
   void describe(Dataset& data) const;
 
  private:
+  enum Stratum : std::uint8_t { unlabeled, labeled, certain };
   struct Member {
     Stratum stratum;
     double ticket;
     std::int64_t place;
   };
 
+  std::int64_t rows_seen() const { return seen_[unlabeled] + seen_[labeled] + seen_[certain]; }
+  double case_of(const RawRows& batch, std::int64_t row) const;
   std::array<double, 3> counts() const;
   void thin(double rows);
 
+  const Assignment& assigned_;
   const Budget& budget_;
   RawRows kept_;
   std::vector<Member> members_;

@@ -5,14 +5,11 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <map>
 
 #include "propense/errors.hpp"
 #include "runtime/text.hpp"
-#include "statistics/order.hpp"
-#include "tables/cells/numbers.hpp"
+#include "tables/cells/no_data.hpp"
 #include "tables/cells/words.hpp"
-#include "tables/encoding/taming.hpp"
 #include "tables/limits.hpp"
 
 namespace propense::tables {
@@ -67,47 +64,30 @@ std::string reason_against_category(const Column& column, bool declared, bool id
                      counted(filled, "cell"));
 }
 
-// Such as -9999, 999.9, 8888 or 997.
-bool is_written_as_code(double value) {
-  if (std::abs(value) < 77 || std::abs(value) > 1e12) return false;
-  std::string digits = fmt::format("{:.7g}", std::abs(value));
-  if (value == std::floor(value)) digits = fmt::format("{:.0f}", std::abs(value));
-  std::erase(digits, '.');
-  if (digits[0] == '9' && digits.back() >= '7') digits.back() = '9';
-  return digits[0] >= '7' && digits.find_first_not_of(digits[0]) == std::string::npos;
-}
-
-std::vector<double> codes_for_no_data(std::span<const double> numbers) {
-  auto [least, most] = statistics::ends_of(numbers);
-  // The one negative value, or the lowest that a float can hold, need not be made of nines.
-  const auto is_negative_too = [low = least](double x) { return x < 0 && x > low; };
-  if (least < -1e30 || (least < 0 && std::ranges::none_of(numbers, is_negative_too))) {
-    const auto far = suspected_codes(numbers);
-    if (!far.empty() && far[0].value == least && !is_written_as_code(most)) return {least};
-  }
-  if (!is_written_as_code(least) && !is_written_as_code(most)) return {};
-  std::map<double, std::int64_t> rows_with;
-  std::vector<double> others;
-  for (const double value : numbers) {
-    if (!std::isnan(value) && is_written_as_code(value)) {
-      ++rows_with[value];
-    } else {
-      others.push_back(value);
-    }
-  }
-  std::tie(least, most) = statistics::ends_of(others);
-  std::vector<double> codes;
-  for (const auto& [value, rows] : rows_with) {
-    const bool is_far = std::max(least - value, value - most) > 3 * (most - least);
-    if (least < most && (value < 0 ? is_far || least >= 0 : is_far && rows >= 3))
-      codes.push_back(value);
-  }
-  return codes;
-}
-
 }  // namespace
 
-void screen(Column& column, bool declared, bool index, Notices& warnings) {
+Notices blank_codes(Column& column) {
+  Notices said;
+  for (const double code : column.no_data) {
+    const auto rows = std::ranges::count(column.numbers, code);
+    if (rows == 0) continue;
+    std::ranges::replace(column.numbers, code, blank_cell);
+    said.push_back({"code_for_no_data",
+                    {{"rows", counted(rows, "row")}, {"value", number_text(code)}},
+                    column.name});
+  }
+  return said;
+}
+
+void screen(Column& column, const Assignment::Feature& feature, const Layout& layout,
+            const DataSpec& spec, Notices& warnings) {
+  if (column.kind == ColumnKind::number && !lists(spec.keep, column.name)) {
+    const auto* known = spec.earlier ? spec.earlier->source_named(column.name) : nullptr;
+    column.no_data = known != nullptr ? known->no_data : codes_for_no_data(column.numbers);
+    std::ranges::move(blank_codes(column), std::back_inserter(warnings));
+  }
+  const bool is_unnamed = layout.columns[feature.field].is_unnamed;
+  const bool index = is_unnamed && feature.field == 0;
   const bool id_name = index || has_id_name(column.name);
   std::string& reason = column.why_left_out;
   const char* code = "left_out";
@@ -115,65 +95,15 @@ void screen(Column& column, bool declared, bool index, Notices& warnings) {
       std::ranges::all_of(column.numbers, [](double x) { return std::isnan(x); })) {
     if (reason.empty()) reason = "it has no values";
   } else if (column.kind == ColumnKind::category && !column.is_text) {
-    reason = reason_against_category(column, declared, id_name);
+    reason = reason_against_category(column, feature.declared, id_name);
     code = "left_out_words";
-  } else if (column.kind == ColumnKind::number && !declared && is_numeric_id(column, id_name)) {
+  } else if (column.kind == ColumnKind::number && !feature.declared &&
+             is_numeric_id(column, id_name)) {
     reason = index ? "it has no name, and looks like a row index" : "it looks like an id";
     code = "left_out_numbers";
   }
   if (!reason.empty()) warnings.push_back({code, {{"reason", reason}}, column.name});
-}
-
-Notices group_repeated_ids(Dataset& data) {
-  if (!data.facts.group.empty()) return {};
-  std::vector<double> codes(data.ids.size());
-  std::vector<std::pair<double, std::int64_t>> sorted;
-  for (std::int64_t row = 0; row < data.ids.size(); ++row) {
-    codes[row] = name_code(data.ids[row]);
-    if (!std::isnan(codes[row])) sorted.emplace_back(codes[row], row);
-  }
-  std::ranges::sort(sorted);
-  std::int64_t repeats = 0;
-  std::int64_t first = data.rows;
-  for (std::size_t k = 1; k < sorted.size(); ++k) {
-    const auto& [code, row] = sorted[k];
-    if (code != sorted[k - 1].first || data.ids[row] != data.ids[sorted[k - 1].second]) continue;
-    ++repeats;
-    first = std::min(first, row);
-  }
-  if (repeats == 0) return {};
-  data.facts.group = std::move(codes);
-  return {
-      {"repeated_ids",
-       {{"rows", counted(repeats, "row")}, {"cell", Notice::Cell{std::string(data.ids[first])}}},
-       data.id_name}};
-}
-
-std::int64_t numbered_column(std::string_view name, std::int64_t first_index, std::int64_t width,
-                             std::string_view purpose) {
-  const std::string word = folded(name);
-  const auto index = runtime::parse_integer(word.substr(word.starts_with("column") ? 6 : 0));
-  if (index && *index >= first_index && *index - first_index < width) return *index - first_index;
-  throw InputError(fmt::format("no column {} {}; those of this sparse table are {} to {}",
-                               in_quotes(name), purpose, numbered_name(first_index),
-                               numbered_name(first_index + width - 1)));
-}
-
-void clear_columns(runtime::Matrix& sparse, const std::vector<std::int64_t>& columns) {
-  if (columns.empty()) return;
-  std::vector<bool> cleared(sparse.columns);
-  for (const auto column : columns) cleared[column] = true;
-  std::int64_t kept = 0;
-  for (std::int64_t row = 0, k = 0; row < sparse.rows; ++row) {
-    for (; k < sparse.row_starts[row + 1]; ++k) {
-      if (cleared[sparse.column_indices[k]]) continue;
-      sparse.column_indices[kept] = sparse.column_indices[k];
-      sparse.values[kept++] = sparse.values[k];
-    }
-    sparse.row_starts[row + 1] = kept;
-  }
-  sparse.column_indices.resize(kept);
-  sparse.values.resize(kept);
+  if (reason.empty() && is_unnamed) warnings.push_back({"unnamed_feature", {}, column.name});
 }
 
 Notices words_among_numbers(const Table& table) {
@@ -189,48 +119,6 @@ Notices words_among_numbers(const Table& table) {
            {{"columns", (names.size() == 1 ? "column " : "columns ") + runtime::joined(names)},
             {"cell", Notice::Cell{mixed[0]->levels[0]}}},
            mixed[0]->name}};
-}
-
-void drop_unused_columns(Table& table, const Encoder* known, bool is_scored) {
-  auto& [x, names, first_index] = *table.sparse;
-  const auto* source =
-      known != nullptr && known->sparse_source() ? &*known->sparse_source() : nullptr;
-  const bool was_narrowed = source != nullptr && source->first_index && !source->names.empty();
-  if (table.named ||
-      (source != nullptr ? !was_narrowed
-                         : is_scored || !first_index || x.columns <= limits::columns))
-    return;
-  std::vector<std::int64_t> used;
-  if (is_scored) {
-    for (const auto& name : source->names)
-      used.push_back(
-          numbered_column(name, *source->first_index, limits::sparse_columns + 1, "in the model"));
-  } else {
-    used = x.column_indices;
-    std::ranges::sort(used);
-    used.erase(std::unique(used.begin(), used.end()), used.end());
-    if (used.empty() || (!was_narrowed && 4 * std::ssize(used) > x.columns)) return;
-    for (const auto j : used) names.push_back(numbered_name(j + *first_index));
-    table.named = true;
-  }
-  for (auto& j : x.column_indices) {
-    const auto found = std::ranges::lower_bound(used, j);
-    j = (found != used.end() && *found == j ? found : used.end()) - used.begin();
-  }
-  x.columns = std::ssize(used) + (is_scored ? 1 : 0);
-}
-
-void blank_codes(Column& column, const Encoder::Source* known, Notices& warnings) {
-  if (column.kind != ColumnKind::number) return;
-  column.no_data = known != nullptr ? known->no_data : codes_for_no_data(column.numbers);
-  for (const double code : column.no_data) {
-    const auto rows = std::ranges::count(column.numbers, code);
-    std::ranges::replace(column.numbers, code, std::nan(""));
-    if (rows == 0) continue;
-    warnings.push_back({"code_for_no_data",
-                        {{"rows", counted(rows, "row")}, {"value", number_text(code)}},
-                        column.name});
-  }
 }
 
 }  // namespace propense::tables

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -64,6 +65,16 @@ struct Table {
 
   std::int64_t width() const { return sparse ? sparse->matrix.columns : std::ssize(columns); }
   std::string name(std::int64_t column) const;
+};
+
+// All the rows of a table, or a choice of them.
+struct RowChoice {
+  std::span<const std::int64_t> chosen;  // empty for all
+  std::int64_t count;
+
+  RowChoice(const Table& table, std::span<const std::int64_t> rows)
+      : chosen(rows), count(rows.empty() ? table.rows : std::ssize(rows)) {}
+  std::int64_t operator[](std::int64_t i) const { return chosen.empty() ? i : chosen[i]; }
 };
 
 // The name of a column that has none, counted from 1: "column3".

@@ -2,15 +2,14 @@
 
 #include <cstdint>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
 #include "notices/notice.hpp"
 #include "tables/assignment.hpp"
-#include "tables/case_labels.hpp"
+#include "tables/cases.hpp"
 #include "tables/dataset.hpp"
-#include "tables/row_sampler.hpp"
+#include "tables/role_reader.hpp"
 
 namespace propense::tables {
 
@@ -19,6 +18,7 @@ class TableReader {
  public:
   // With an `encoder`, the file is to be scored: see BatchReader.
   TableReader(DataSpec spec, const Encoder* encoder, runtime::ThreadPool& pool);
+  TableReader(TableReader&&) = delete;  // its members refer to each other
 
   Dataset read_all(const Budget& budget = {});
   // The same, but rows and columns that cannot be read are left out, and told by problems().
@@ -37,23 +37,15 @@ class TableReader {
   // False if it stopped at the budget.
   bool read_remaining_rows(RawRows& raw, const Budget& budget);
   Dataset read_sample(RawRows first, const Budget& budget);
-  std::vector<RowSampler::Mark> marks_of(RawRows& raw, std::int64_t first_row,
-                                         const Budget& budget);
   bool read_more(RawRows& raw, bool keeps_all);
   CellRules rules_for(const RawRows& raw) const;
   void guess_decimal(RawRows& raw);
   void discard_free_text(RawRows& raw) const;
 
   Dataset finish(RawRows raw);
-  RawColumn* column_of(RawRows& raw, std::string_view role) const;
-  std::vector<double> role_values(RawRows& raw, const Role& role);
-  std::vector<double> marks_in(RawRows& raw, std::int64_t field, Cells cells);
   void settle_labels(Dataset& data);
   void find_labeled_cases();
-  void read_answers(RawRows& raw, Dataset& data);
   Table dense_features(RawRows& raw, const CellRules& rules);
-  void add_sparse_features(runtime::Matrix entries, Table& table) const;
-  std::optional<std::int64_t> first_index() const;
   void warn(const Notices& more);
 
   DataSpec spec_;
@@ -61,12 +53,12 @@ class TableReader {
   const Encoder* encoder_;
   runtime::ThreadPool& pool_;
   std::unique_ptr<RowSource> rows_;
+  const Layout& layout_;
   Assignment assigned_;
+  RoleReader roles_;
   DecimalMark decimal_;
   MarkVotes votes_;
   std::int64_t rows_before_ = 0;
-  std::set<std::int64_t> has_positive_;  // the fields that have shown a value of `positive`
-  std::set<std::string> positives_seen_;
   Cases labeled_cases_;
   Notices warnings_;
   std::vector<std::string> problems_;

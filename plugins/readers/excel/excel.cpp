@@ -1,6 +1,7 @@
 // Excel's .xlsx and .xlsm workbooks, which are zip archives of XML files.
 #include <zip.h>
 
+#include <functional>
 #include <memory>
 #include <utility>
 
@@ -43,6 +44,8 @@ class ZipArchive {
   std::int64_t allowance_, left_;
 };
 
+}  // namespace
+
 void read(const Request& request) {
   request.refuse_encoding();
   const std::int64_t allowance = request.allowance(most_unpacking);
@@ -53,9 +56,4 @@ void read(const Request& request) {
       [](std::string_view rows) { send(rows); });
 }
 
-}  // namespace
 }  // namespace propense::readers
-
-int main(int count, char** words) {
-  return propense::readers::serve(count, words, propense::readers::read);
-}

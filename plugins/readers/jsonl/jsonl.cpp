@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <fstream>
+#include <functional>
 #include <unordered_map>
 #include <utility>
 
@@ -29,6 +30,8 @@ void for_each_row(const Request& request, const std::function<void(std::vector<J
     }
   }
 }
+
+}  // namespace
 
 void read(const Request& request) {
   struct Key {
@@ -70,9 +73,4 @@ void read(const Request& request) {
   out.flush();
 }
 
-}  // namespace
 }  // namespace propense::readers
-
-int main(int count, char** words) {
-  return propense::readers::serve(count, words, propense::readers::read);
-}

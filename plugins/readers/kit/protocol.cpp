@@ -5,35 +5,8 @@
 #include <algorithm>
 #include <cstdio>
 #include <nlohmann/json.hpp>
-#include <utility>
 
 namespace propense::readers {
-namespace {
-
-using Json = nlohmann::json;
-using Texts = std::vector<std::string>;
-
-Request request_for(const char* file) {
-  const Json given = Json::parse(stdin);
-  auto positive = given.value("positive", std::map<std::string, std::string>());
-  for (const auto& [column, value] : std::exchange(positive, {}))
-    positive[name_key(column)] = name_key(value);
-  return {.file = file,
-          .original = given.value("file", file),
-          .sheet = given.value("sheet", ""),
-          .encoding = given.value("encoding", ""),
-          .weight = given.value("weight", ""),
-          .decimal_comma = given.value("decimal", "") == "comma",
-          .named = given.value("named", Texts()),
-          .roles = given.value("roles", Texts()),
-          .answers = given.value("answers", Texts()),
-          .positive = positive,
-          .numeric = given.value("numeric", Texts()),
-          .categorical = given.value("categorical", Texts()),
-          .missing = given.value("missing", Texts())};
-}
-
-}  // namespace
 
 std::int64_t Request::allowance(std::int64_t times) const {
   namespace fs = std::filesystem;
@@ -50,7 +23,7 @@ void Request::refuse_encoding() const {
 }
 
 void send(const Description& description) {
-  Json line = {{"rows", description.rows}, {"warnings", description.warnings}};
+  nlohmann::json line = {{"rows", description.rows}, {"warnings", description.warnings}};
   for (const auto& [name, is_category, levels, is_text, role] : description.columns) {
     line["columns"].push_back({{"name", name},
                                {"category", is_category},
@@ -63,7 +36,7 @@ void send(const Description& description) {
     line["sheet"] = description.sheet;
     line["other_sheets"] = description.other_sheets;
   }
-  send(line.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n");
+  send(line.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
 }
 
 void send(std::string_view rows) {
@@ -71,23 +44,14 @@ void send(std::string_view rows) {
     throw Refusal("the rows could not be handed over");
 }
 
-int serve(int count, char** words, const std::function<void(const Request&)>& read) {
-  try {
-    if (count != 2) throw Refusal("Propense runs this program itself, to read a file");
-    read(request_for(words[1]));
-    return 0;
-  } catch (const std::bad_alloc&) {
-    std::fputs("the memory ran out while it was read\n", stderr);
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "%s\n", error.what());
-  }
-  return 2;
+std::string_view trimmed(std::string_view text) {
+  constexpr std::string_view padding = " \t\r\n";
+  text.remove_prefix(std::min(text.size(), text.find_first_not_of(padding)));
+  return text.substr(0, text.find_last_not_of(padding) + 1);
 }
 
 std::string name_key(std::string_view name) {
-  constexpr std::string_view padding = " \t\r\n";
-  name.remove_prefix(std::min(name.size(), name.find_first_not_of(padding)));
-  std::string key(name.substr(0, name.find_last_not_of(padding) + 1));
+  std::string key(trimmed(name));
   for (char& c : key) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
   return key;
 }

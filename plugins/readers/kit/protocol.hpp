@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <functional>
 #include <map>
 #include <span>
 #include <stdexcept>
@@ -57,8 +56,10 @@ struct Description {
 void send(const Description& description);
 void send(std::string_view rows);
 
-// A reader's `main`.
-int serve(int count, char** words, const std::function<void(const Request&)>& read);
+// Each reader defines this, and the kit's `main` calls it.
+void read(const Request& request);
+
+std::string_view trimmed(std::string_view text);
 
 // Names match without their padding, and in any case of the ASCII letters.
 std::string name_key(std::string_view name);

@@ -3,6 +3,7 @@
 #include <arrow/util/float16.h>
 #include <arrow/util/string.h>
 #include <arrow/util/utf8.h>
+#include <arrow/visit_array_inline.h>
 #include <parquet/arrow/reader.h>
 #include <parquet/file_reader.h>
 
@@ -36,112 +37,75 @@ T checked(arrow::Result<T> result) {
   return std::move(result).ValueUnsafe();
 }
 
-// Writes one row's cell of a column, which is not null.
-using Speller = std::function<void(std::int64_t row, RowWriter& out)>;
-
-template <class Array, class Write>
-Speller with(const arrow::Array& array, Write write) {
-  return [&typed = static_cast<const Array&>(array), write](std::int64_t row, RowWriter& out) {
-    write(typed.Value(row), out);
-  };
-}
-
 template <class Array>
-Speller numbers(const arrow::Array& array) {
-  return with<Array>(array, [](auto value, RowWriter& out) { out.number(value); });
-}
-
-template <class Array>
-Speller decimals(const arrow::Array& array) {
-  return [&typed = static_cast<const Array&>(array)](std::int64_t row, RowWriter& out) {
-    out.spelt_number(typed.FormatValue(row));
-  };
-}
-
-template <class Array>
-Speller texts(const arrow::Array& array) {
-  return with<Array>(array, [](std::string_view text, RowWriter& out) { out.text(text); });
-}
-
-// Older programs store text as bare bytes.
-template <class Array>
-Speller bytes(const arrow::Array& array) {
-  return [&typed = static_cast<const Array&>(array)](std::int64_t row, RowWriter& out) {
-    const std::string_view cell = typed.GetView(row);
-    const bool is_text = arrow::util::ValidateUTF8(cell) && cell.find('\0') == cell.npos;
-    out.text(is_text ? std::string(cell) : arrow::HexEncode(cell));
-  };
-}
-
-// A moment becomes a date, and a time of day or a duration a number of seconds.
-template <class Array>
-Speller times(const arrow::Array& array) {
+double seconds_in(const Array& array, std::int64_t row) {
+  constexpr std::array ticks{1.0, 1e3, 1e6, 1e9};  // in the order of arrow::TimeUnit
   const auto unit = static_cast<const typename Array::TypeClass&>(*array.type()).unit();
-  const double ticks = std::pow(1000, static_cast<int>(unit));
-  return with<Array>(array, [ticks](auto value, RowWriter& out) {
-    const double seconds = static_cast<double>(value) / ticks;
-    if (std::is_same_v<Array, arrow::TimestampArray>) return out.text(date_text(seconds));
-    out.number(seconds);
-  });
+  return static_cast<double>(array.Value(row)) / ticks[unit];
 }
 
-Speller speller_of(const arrow::Array& array);
-
-Speller coded(const arrow::DictionaryArray& array) {
-  return [&array, level = speller_of(*array.dictionary())](std::int64_t row, RowWriter& out) {
-    const std::int64_t code = array.GetValueIndex(row);
-    array.dictionary()->IsNull(code) ? out.blank() : level(code, out);
-  };
-}
-
-Speller speller_of(const arrow::Array& array) {
+template <class Array, class Type = typename Array::TypeClass>
+void write_cell(const Array& array, std::int64_t row, RowWriter& out) {
   using namespace arrow;
-  switch (array.type_id()) {
-    case Type::BOOL:
-      return with<BooleanArray>(array,
-                                [](bool is, RowWriter& out) { out.text(is ? "true" : "false"); });
-    case Type::HALF_FLOAT:
-      return with<HalfFloatArray>(array, [](std::uint16_t bits, RowWriter& out) {
-        out.number(util::Float16::FromBits(bits).ToFloat());
-      });
-    case Type::DATE32:
-      return with<Date32Array>(
-          array, [](int days, RowWriter& out) { out.text(date_text(days * seconds_in_a_day)); });
-    // clang-format off
-    case Type::INT8: return numbers<Int8Array>(array);
-    case Type::INT16: return numbers<Int16Array>(array);
-    case Type::INT32: return numbers<Int32Array>(array);
-    case Type::INT64: return numbers<Int64Array>(array);
-    case Type::UINT8: return numbers<UInt8Array>(array);
-    case Type::UINT16: return numbers<UInt16Array>(array);
-    case Type::UINT32: return numbers<UInt32Array>(array);
-    case Type::UINT64: return numbers<UInt64Array>(array);
-    case Type::FLOAT: return numbers<FloatArray>(array);
-    case Type::DOUBLE: return numbers<DoubleArray>(array);
-    case Type::DECIMAL32: return decimals<Decimal32Array>(array);
-    case Type::DECIMAL64: return decimals<Decimal64Array>(array);
-    case Type::DECIMAL128: return decimals<Decimal128Array>(array);
-    case Type::DECIMAL256: return decimals<Decimal256Array>(array);
-    case Type::STRING: return texts<StringArray>(array);
-    case Type::LARGE_STRING: return texts<LargeStringArray>(array);
-    case Type::STRING_VIEW:
-    case Type::BINARY_VIEW: return bytes<BinaryViewArray>(array);
-    case Type::BINARY: return bytes<BinaryArray>(array);
-    case Type::LARGE_BINARY: return bytes<LargeBinaryArray>(array);
-    case Type::FIXED_SIZE_BINARY: return bytes<FixedSizeBinaryArray>(array);
-    case Type::TIMESTAMP: return times<TimestampArray>(array);
-    case Type::TIME32: return times<Time32Array>(array);
-    case Type::TIME64: return times<Time64Array>(array);
-    case Type::DURATION: return times<DurationArray>(array);
-    case Type::DICTIONARY: return coded(static_cast<const DictionaryArray&>(array));
-    case Type::EXTENSION: return speller_of(*static_cast<const ExtensionArray&>(array).storage());
-    // clang-format on
-    default:
-      if (array.type_id() != Type::NA && !is_nested(array.type_id()))
-        throw Refusal("a column has the type " + array.type()->ToString() + ", which is not known");
-      return [](std::int64_t, RowWriter& out) { out.blank(); };
+  if constexpr (is_boolean_type<Type>()) {
+    out.text(array.Value(row) ? "true" : "false");
+  } else if constexpr (is_half_float_type<Type>()) {
+    out.number(util::Float16::FromBits(array.Value(row)).ToFloat());
+  } else if constexpr (is_number_type<Type>()) {
+    out.number(array.Value(row));
+  } else if constexpr (is_decimal_type<Type>()) {
+    out.spelt_number(array.FormatValue(row));
+  } else if constexpr (is_string_type<Type>()) {
+    out.text(array.GetView(row));
+  } else if constexpr (requires { std::string_view(array.GetView(row)); }) {
+    // Older programs store text as bare bytes.
+    const std::string_view cell = array.GetView(row);
+    const bool is_text = util::ValidateUTF8(cell) && cell.find('\0') == cell.npos;
+    out.text(is_text ? std::string(cell) : HexEncode(cell));
+  } else if constexpr (Type::type_id == arrow::Type::DATE32) {
+    out.text(date_text(array.Value(row) * seconds_in_a_day));
+  } else if constexpr (is_timestamp_type<Type>()) {
+    out.text(date_text(seconds_in(array, row)));
+  } else if constexpr (is_time_type<Type>() || is_duration_type<Type>()) {
+    out.number(seconds_in(array, row));
+  } else if (is_nested(Type::type_id)) {
+    out.blank();
+  } else {
+    throw Refusal("a column has the type " + array.type()->ToString() + ", which is not known");
   }
 }
+
+// Writes the cells of one column of a batch, or blanks.
+class Speller {
+ public:
+  Speller() = default;
+  explicit Speller(const arrow::Array& array) : array_(&array) {
+    check(arrow::VisitArrayInline(array, this));
+  }
+
+  void operator()(std::int64_t row, RowWriter& out) const {
+    array_ == nullptr || array_->IsNull(row) ? out.blank() : write_(row, out);
+  }
+
+  // Arrow calls this with the array as its own class.
+  template <class Array>
+  arrow::Status Visit(const Array& array) {
+    if constexpr (std::is_same_v<Array, arrow::DictionaryArray>) {
+      write_ = [&array, level = Speller(*array.dictionary())](std::int64_t row, RowWriter& out) {
+        level(array.GetValueIndex(row), out);
+      };
+    } else if constexpr (std::is_same_v<Array, arrow::ExtensionArray>) {
+      write_ = Speller(*array.storage());
+    } else {
+      write_ = [&array](std::int64_t row, RowWriter& out) { write_cell(array, row, out); };
+    }
+    return arrow::Status::OK();
+  }
+
+ private:
+  const arrow::Array* array_ = nullptr;
+  std::function<void(std::int64_t row, RowWriter& out)> write_;
+};
 
 std::unique_ptr<parquet::arrow::FileReader> opened(const std::filesystem::path& file) {
   static arrow::CappedMemoryPool memory(arrow::system_memory_pool(), most_batch_bytes);
@@ -247,32 +211,27 @@ void send_part(const Part& part, Columns& columns, RowWriter& out) {
   std::int64_t rows_before = 0;
   while (const auto batch = checked(open.batches->Next())) {
     check(batch->ValidateFull());
-    const auto& arrays = batch->columns();
-    std::vector<Speller> spellers(columns.all.size(), [](auto, RowWriter& to) { to.blank(); });
-    std::vector<const arrow::Array*> stored(spellers.size());
+    const std::int64_t rows = batch->num_rows();
+    auto arrays = batch->columns();
+    arrow::Int64Builder index;
+    for (std::int64_t row = 0; open.index && row < rows; ++row)
+      check(index.Append(open.index->start + open.index->step * (rows_before + row)));
+    arrays.push_back(checked(index.Finish()));
+    for (const auto& [name, value] : part.keys)
+      arrays.push_back(checked(arrow::MakeArrayFromScalar(arrow::StringScalar(value), rows)));
+    std::vector<Speller> spellers(columns.all.size());
     for (std::size_t j = 0; j < places.size(); ++j) {
-      if (places[j] < 0) continue;
-      Speller& speller = spellers[places[j]];
-      if (j < arrays.size()) {
-        speller = speller_of(*(stored[places[j]] = arrays[j].get()));
-      } else if (j > arrays.size()) {
-        speller = [&key = part.keys[j - arrays.size() - 1]](auto, RowWriter& to) {
-          to.text(key.second);
-        };
-      } else if (open.index) {
-        speller = [&, &index = *open.index](std::int64_t row, RowWriter& to) {
-          to.number(index.start + index.step * (rows_before + row));
-        };
-      }
+      if (places[j] >= 0) spellers[places[j]] = Speller(*arrays[j]);
     }
-    for (std::int64_t row = 0; row < batch->num_rows(); ++row) {
-      for (std::size_t k = 0; k < spellers.size(); ++k)
-        stored[k] != nullptr&& stored[k]->IsNull(row) ? out.blank() : spellers[k](row, out);
+    for (std::int64_t row = 0; row < rows; ++row) {
+      for (const Speller& speller : spellers) speller(row, out);
       out.end_row();
     }
-    rows_before += batch->num_rows();
+    rows_before += rows;
   }
 }
+
+}  // namespace
 
 void read(const Request& request) {
   request.refuse_encoding();
@@ -316,9 +275,4 @@ void read(const Request& request) {
   out.flush();
 }
 
-}  // namespace
 }  // namespace propense::readers
-
-int main(int count, char** words) {
-  return propense::readers::serve(count, words, propense::readers::read);
-}

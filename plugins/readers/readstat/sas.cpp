@@ -79,6 +79,8 @@ void refuse_deleted_rows(const fs::path& file) {
   }
 }
 
+}  // namespace
+
 void read(const Request& request) {
   const bool is_transport = bytes_at(request.file, 0, 13) == "HEADER RECORD";
   is_transport ? check_transport(request.file) : refuse_deleted_rows(request.file);
@@ -87,9 +89,4 @@ void read(const Request& request) {
                 request);
 }
 
-}  // namespace
 }  // namespace propense::readers
-
-int main(int count, char** words) {
-  return propense::readers::serve(count, words, propense::readers::read);
-}

@@ -14,14 +14,11 @@ Clock clock_of(std::string_view format) {
   return [](double seconds) { return seconds - 141'428 * seconds_in_a_day; };
 }
 
+}  // namespace
+
 void read(const Request& request) {
   const bool is_portable = bytes_at(request.file, 0, 3) != "$FL";
   read_data_set({is_portable ? readstat_parse_por : readstat_parse_sav, clock_of}, request);
 }
 
-}  // namespace
 }  // namespace propense::readers
-
-int main(int count, char** words) {
-  return propense::readers::serve(count, words, propense::readers::read);
-}

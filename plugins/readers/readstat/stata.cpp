@@ -1,6 +1,7 @@
 // Stata's .dta files. Its dates count from 1960, in the unit that the display format names.
 #include <algorithm>
 #include <chrono>
+#include <functional>
 
 #include "kit/cells.hpp"
 #include "readstat/data_set.hpp"
@@ -36,16 +37,14 @@ Clock clock_of(std::string_view format) {
   return nullptr;
 }
 
-void read(Request request) {
-  const LongStrings strings(request);
-  request.file = strings.file();
-  read_data_set({readstat_parse_dta, clock_of, {}, std::bind_front(&LongStrings::find, &strings)},
-                request);
-}
-
 }  // namespace
-}  // namespace propense::readers
 
-int main(int count, char** words) {
-  return propense::readers::serve(count, words, propense::readers::read);
+void read(const Request& request) {
+  const LongStrings strings(request);
+  Request of_copy = request;
+  of_copy.file = strings.file();
+  read_data_set({readstat_parse_dta, clock_of, {}, std::bind_front(&LongStrings::find, &strings)},
+                of_copy);
 }
+
+}  // namespace propense::readers

@@ -10,11 +10,6 @@ namespace {
 
 constexpr std::string_view digits = "0123456789";
 
-std::string_view trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.size(), text.find_first_not_of(" \t")));
-  return text.substr(0, text.find_last_not_of(" \t") + 1);
-}
-
 struct TaggedLine {
   std::string_view tag, value;
 };

@@ -9,7 +9,6 @@
 #include "references/reference.hpp"
 
 namespace propense::readers {
-namespace {
 
 void read(const Request& request) {
   std::ostringstream text;
@@ -53,9 +52,4 @@ void read(const Request& request) {
   out.flush();
 }
 
-}  // namespace
 }  // namespace propense::readers
-
-int main(int count, char** words) {
-  return propense::readers::serve(count, words, propense::readers::read);
-}

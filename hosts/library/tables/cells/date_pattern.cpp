@@ -1,26 +1,16 @@
-#include "tables/cells/date_pattern.hpp"
-
+// Dates in a declared pattern.
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <map>
 
 #include "runtime/text.hpp"
 #include "tables/cells/dates.hpp"
-#include "tables/cells/numbers.hpp"
+#include "tables/cells/scanning.hpp"
 
 namespace propense::tables {
 namespace {
 
 bool is_ascii_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
-
-template <class Belongs>
-std::string_view take_run(std::string_view& text, const Belongs& belongs, std::size_t most = 64) {
-  const auto start = text.substr(0, most);
-  const auto run = start.substr(0, std::ranges::find_if_not(start, belongs) - start.begin());
-  text.remove_prefix(run.size());
-  return run;
-}
 
 // The text of each field, by its letter.
 std::optional<std::map<char, std::string>> fields_of(std::string_view text,

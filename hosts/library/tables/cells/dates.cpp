@@ -7,8 +7,7 @@
 #include <chrono>
 #include <cmath>
 
-#include "runtime/text.hpp"
-#include "tables/cells/numbers.hpp"
+#include "tables/cells/scanning.hpp"
 #include "tables/cells/words.hpp"
 
 namespace propense::tables {
@@ -20,90 +19,70 @@ struct Token {
   int digits = 0;  // 0 for the name of a month
 };
 
-class Scanner {
- public:
-  explicit Scanner(std::string_view text) : rest_(text) {}
+std::string_view take_any(std::string_view& text, std::string_view characters) {
+  return take_run(text, [&](char c) { return characters.find(c) != characters.npos; });
+}
 
-  bool done() const { return rest_.empty(); }
+std::optional<Token> take_number(std::string_view& text) {
+  const auto run = take_run(text, is_digit);
+  if (run.empty() || run.size() > 4) return std::nullopt;
+  Token token{0, static_cast<int>(run.size())};
+  for (const char digit : run) token.value = 10 * token.value + (digit - '0');
+  return token;
+}
 
-  bool take(std::string_view expected) {
-    if (!rest_.starts_with(expected)) return false;
-    rest_.remove_prefix(expected.size());
-    return true;
-  }
+// A number from 0 to `most`.
+std::optional<int> take_up_to(std::string_view& text, int most) {
+  const auto token = take_number(text);
+  if (!token || token->digits > 2 || token->value > most) return std::nullopt;
+  return token->value;
+}
 
-  std::string_view take_any(std::string_view characters) {
-    const auto run = rest_.substr(0, rest_.find_first_not_of(characters));
-    rest_.remove_prefix(run.size());
-    return run;
-  }
-
-  std::string_view digits() { return take_any("0123456789"); }
-
-  std::optional<Token> number() {
-    const auto run = digits();
-    if (run.empty() || run.size() > 4) return std::nullopt;
-    Token token{0, static_cast<int>(run.size())};
-    for (const char digit : run) token.value = 10 * token.value + (digit - '0');
-    return token;
-  }
-
-  // A number from 0 to `most`.
-  std::optional<int> up_to(int most) {
-    const auto token = number();
-    if (!token || token->digits > 2 || token->value > most) return std::nullopt;
-    return token->value;
-  }
-
-  std::optional<Token> number_or_month() {
-    constexpr std::array<std::string_view, 12> months = {
-        "january", "february", "march",     "april",   "may",      "june",
-        "july",    "august",   "september", "october", "november", "december"};
-    const auto word = take_any("abcdefghijklmnopqrstuvwxyz");
-    if (word.empty()) return number();
-    const auto month =
-        std::ranges::find_if(months, [&](auto name) { return name.starts_with(word); });
-    if (word.size() < 3 || month == months.end()) return std::nullopt;
-    return Token{static_cast<int>(month - months.begin()) + 1, 0};
-  }
-
- private:
-  std::string_view rest_;
-};
+std::optional<Token> take_number_or_month(std::string_view& text) {
+  constexpr std::array<std::string_view, 12> months = {
+      "january", "february", "march",     "april",   "may",      "june",
+      "july",    "august",   "september", "october", "november", "december"};
+  const auto word = take_run(text, [](char c) { return c >= 'a' && c <= 'z'; });
+  if (word.empty()) return take_number(text);
+  const auto month =
+      std::ranges::find_if(months, [&](auto name) { return name.starts_with(word); });
+  if (word.size() < 3 || month == months.end()) return std::nullopt;
+  return Token{static_cast<int>(month - months.begin()) + 1, 0};
+}
 
 // Seconds ahead of UTC.
-std::optional<int> scan_zone(Scanner& in) {
-  if (in.done() || in.take("z") || in.take("utc") || in.take("gmt")) return 0;
-  const int sign = in.take("-") ? -1 : in.take("+") ? 1 : 0;
-  const auto first = in.number();
+std::optional<int> take_zone(std::string_view& in) {
+  if (in.empty() || take(in, "z") || take(in, "utc") || take(in, "gmt")) return 0;
+  const int sign = take(in, "-") ? -1 : take(in, "+") ? 1 : 0;
+  const auto first = take_number(in);
   if (sign == 0 || !first) return std::nullopt;
   if (first->digits == 4) return sign * (first->value / 100 * 3600 + first->value % 100 * 60);
-  const auto minutes = in.take(":") ? in.up_to(59) : 0;
+  const auto minutes = take(in, ":") ? take_up_to(in, 59) : 0;
   if (!minutes || first->value > 14) return std::nullopt;
   return sign * (first->value * 3600 + *minutes * 60);
 }
 
 // Seconds since midnight; 0 if no time is written.
-std::optional<double> scan_time(Scanner& in) {
-  if (in.done()) return 0;
-  if (in.take_any("t ,").empty()) return std::nullopt;
-  auto hours = in.up_to(23);
-  const auto minutes = in.take(":") ? in.up_to(59) : std::nullopt;
-  const auto seconds = in.take(":") ? in.up_to(60) : 0;
+std::optional<double> scan_time(std::string_view in) {
+  if (in.empty()) return 0;
+  if (take_any(in, "t ,").empty()) return std::nullopt;
+  auto hours = take_up_to(in, 23);
+  const auto minutes = take(in, ":") ? take_up_to(in, 59) : std::nullopt;
+  const auto seconds = take(in, ":") ? take_up_to(in, 60) : 0;
   if (!hours || !minutes || !seconds) return std::nullopt;
   double fraction = 0;
-  if (in.take(".") || in.take(",")) {
+  if (take(in, ".") || take(in, ",")) {
     double unit = 1;
-    for (const char digit : in.digits()) fraction += (digit - '0') * (unit /= 10);
+    for (const char digit : take_run(in, is_digit)) fraction += (digit - '0') * (unit /= 10);
   }
-  in.take(" ");
-  if (const bool afternoon = in.take("pm"); afternoon || in.take("am")) {
+  take(in, " ");
+  if (const bool afternoon = take(in, "pm"); afternoon || take(in, "am")) {
     if (*hours > 12) return std::nullopt;
     hours = *hours % 12 + (afternoon ? 12 : 0);
-    in.take(" ");
+    take(in, " ");
   }
-  const auto zone = scan_zone(in);
-  if (!zone || !in.done()) return std::nullopt;
+  const auto zone = take_zone(in);
+  if (!zone || !in.empty()) return std::nullopt;
   return *hours * 3600 + *minutes * 60 + *seconds - *zone + fraction;
 }
 
@@ -126,13 +105,13 @@ std::optional<double> Date::days(DateOrder order) const {
 std::optional<Date> parse_date(std::string_view text, int first_year) {
   if (text.size() < 6 || text.size() > 60) return std::nullopt;
   const std::string plain = folded(text);
-  Scanner in(plain);
+  std::string_view in = plain;
   constexpr std::string_view separators = "-/., ";
-  const auto first = in.number_or_month();
-  const auto separator = in.take_any(separators);
-  const auto second = in.number_or_month();
-  const auto second_separator = in.take_any(separators);
-  auto third = in.number();
+  const auto first = take_number_or_month(in);
+  const auto separator = take_any(in, separators);
+  const auto second = take_number_or_month(in);
+  const auto second_separator = take_any(in, separators);
+  auto third = take_number(in);
   const auto seconds = scan_time(in);
   if (!first || !second || !third || !seconds) return std::nullopt;
 
@@ -163,9 +142,7 @@ std::optional<double> parse_time(std::string_view text) {
   const auto colon = text.find(':');
   // 3:1 is a score.
   if (colon > 2 || colon + 2 >= text.size() || !is_digit(text[colon + 2])) return std::nullopt;
-  const std::string plain = " " + folded(text);
-  Scanner in(plain);
-  return scan_time(in);
+  return scan_time(" " + folded(text));
 }
 
 std::string date_text(double days) {

@@ -30,6 +30,11 @@ struct Date {
 // with a time such as 14:05, 2:05:30 PM or T14:05:30.25+01:00.
 std::optional<Date> parse_date(std::string_view text, int first_year = usual_first_year);
 
+// A date in a pattern of Java's SimpleDateFormat, such as "dd/MM/yyyy HH:mm", as parse_date reads
+// it. Nothing if the text does not fit. A part that the pattern lacks is that of 1970-01-01 00:00.
+std::optional<std::string> in_standard_form(std::string_view text, std::string_view pattern,
+                                            int first_year);
+
 // Seconds since midnight, of such a time alone.
 std::optional<double> parse_time(std::string_view text);
 

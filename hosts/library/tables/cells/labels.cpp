@@ -70,10 +70,8 @@ std::vector<double> answers(const RawColumn& raw, const std::string& name, Cells
                             std::span<const std::string> positive, const CellRules& rules) {
   std::set<std::string> positive_keys;
   for (const auto& value : positive) positive_keys.insert(answer_key(value));
-  std::vector<std::optional<double>> meanings(raw.words.size());
-  for (std::int64_t code = 0; code < raw.words.size(); ++code) {
-    meanings[code] = answer(raw.words[code], role, positive_keys, rules.spec);
-  }
+  const auto meanings =
+      raw.words.mapped([&](auto text) { return answer(text, role, positive_keys, rules.spec); });
   std::vector<double> values(raw.cells.size());
   for (std::int64_t row = 0; row < std::ssize(values); ++row) {
     const auto code = word_code(raw.cells[row]);
@@ -92,8 +90,7 @@ std::vector<double> answers(const RawColumn& raw, const std::string& name, Cells
 
 Notices doubts_about_marks(const RawColumn& raw, const std::string& name) {
   std::set<std::string> marks;
-  for (std::int64_t code = 0; code < raw.words.size(); ++code) {
-    const std::string key = answer_key(raw.words[code]);
+  for (const std::string& key : raw.words.mapped(answer_key)) {
     if (key == "negative") return {{"negative_label", {}, name}};
     const auto meaning = known_answer(key);
     if (!meaning || *meaning == 1) continue;
@@ -106,18 +103,12 @@ Notices doubts_about_marks(const RawColumn& raw, const std::string& name) {
 }
 
 bool has_value(const RawColumn& raw, const std::string& value) {
-  const std::string key = answer_key(value);
-  for (std::int64_t code = 0; code < raw.words.size(); ++code) {
-    if (answer_key(raw.words[code]) == key) return true;
-  }
-  return false;
+  return std::ranges::count(raw.words.mapped(answer_key), answer_key(value)) > 0;
 }
 
 bool is_yes_or_no(const RawColumn& raw) {
-  for (std::int64_t code = 0; code < raw.words.size(); ++code) {
-    if (!known_answer(answer_key(raw.words[code]))) return false;
-  }
-  return true;
+  return std::ranges::all_of(raw.words.mapped(answer_key),
+                             [](const auto& key) { return known_answer(key).has_value(); });
 }
 
 bool is_own_word(const std::string& positive) {

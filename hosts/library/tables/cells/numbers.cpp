@@ -6,18 +6,13 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
 
 #include "runtime/text.hpp"
 #include "tables/cells/words.hpp"
 
 namespace propense::tables {
 namespace {
-
-bool take_prefix(std::string_view& text, std::string_view prefix) {
-  if (!text.starts_with(prefix)) return false;
-  text.remove_prefix(prefix.size());
-  return true;
-}
 
 bool take_suffix(std::string_view& text, std::string_view suffix) {
   if (!text.ends_with(suffix)) return false;
@@ -28,7 +23,7 @@ bool take_suffix(std::string_view& text, std::string_view suffix) {
 std::string_view take_unit(std::string_view& text) {
   constexpr auto units = std::to_array<std::string_view>({"%", "$", "€", "£", "¥"});
   for (const auto unit : units) {
-    if (take_suffix(text, unit) || (unit != "%" && take_prefix(text, unit))) {
+    if (take_suffix(text, unit) || (unit != "%" && take(text, unit))) {
       text = runtime::trimmed(text);
       return unit;
     }
@@ -41,26 +36,19 @@ bool take_minus(std::string_view& text) {
     text = text.substr(1, text.size() - 2);
     return true;
   }
-  return take_prefix(text, "-") || take_prefix(text, "\u2212") || take_prefix(text, "\u2013") ||
-         take_suffix(text, "-");
-}
-
-std::string_view take_digits(std::string_view& text) {
-  const auto digits = text.substr(0, std::ranges::find_if_not(text, is_digit) - text.begin());
-  text.remove_prefix(digits.size());
-  return digits;
+  return take(text, "-") || take(text, "\u2212") || take(text, "\u2013") || take_suffix(text, "-");
 }
 
 // Takes 1234, 1,234,567 or the Indian 12,34,567, and returns the digits.
 std::optional<std::string> take_whole_part(std::string_view& text, char point) {
-  std::string digits(take_digits(text));
+  std::string digits(take_run(text, is_digit));
   const std::array<std::string_view, 4> marks = {point == '.' ? "," : ".", " ", "'", "\u2019"};
   const auto mark = std::ranges::find_if(marks, [&](auto one) { return text.starts_with(one); });
   if (mark == marks.end()) return digits;
   if (digits.empty() || digits.size() > 3 || digits[0] == '0') return std::nullopt;
   std::size_t group = 0;
-  while (take_prefix(text, *mark)) {
-    const auto more = take_digits(text);
+  while (take(text, *mark)) {
+    const auto more = take_run(text, is_digit);
     group = more.size();
     if (group != 3 && (group != 2 || *mark != ",")) return std::nullopt;
     digits += more;
@@ -74,7 +62,7 @@ std::optional<Number> parse_with(std::string_view text, char point) {
   bool negative = take_minus(text);
   const auto unit = take_unit(text);
   negative = negative || take_minus(text);
-  if (!negative) take_prefix(text, "+");
+  if (!negative) take(text, "+");
   if (negative && text.empty() && !unit.empty() && unit != "%")
     return Number{0, unit};  // Excel's $ -
 
@@ -116,14 +104,14 @@ std::optional<Number> parse_any_number(std::string_view text, DecimalMark likeli
 
 bool is_long_integer(std::string_view text) {
   constexpr std::string_view least = "9007199254740992";
-  take_prefix(text, "-");
+  take(text, "-");
   return std::pair(text.size(), text) >= std::pair(least.size(), least) && text[0] != '0' &&
          std::ranges::all_of(text, is_digit);
 }
 
 std::optional<Number> parse_bound(std::string_view text, DecimalMark mark) {
   for (const std::string_view sign : {"<=", ">=", "<", ">", "≤", "≥"}) {
-    if (take_prefix(text, sign)) return parse_number(text, mark);
+    if (take(text, sign)) return parse_number(text, mark);
   }
   return std::nullopt;
 }
@@ -141,6 +129,24 @@ void MarkVotes::add(std::string_view text, bool point_is_usual) {
   } else if (const auto word = folded(text);
              !means_missing(word) && !may_mean_missing(word) && !boolean_in(word)) {
     ++neither;
+  }
+}
+
+void MarkVotes::poll(RawColumn& raw, bool point_is_usual) {
+  constexpr std::int64_t enough = 200;
+  MarkVotes own;
+  for (auto code = std::exchange(raw.words_polled, raw.words.size());
+       code < raw.words.size() && own.point + own.usual_point + own.comma + own.neither < enough;
+       ++code) {
+    own.add(raw.words[code], point_is_usual);
+  }
+  if (own.neither > own.point + own.usual_point + own.comma) return;
+  usual_point += own.usual_point;
+  // A stray cell is reported against its column's mark.
+  if (own.point + own.usual_point >= own.comma) {
+    point += own.point;
+  } else {
+    comma += own.comma;
   }
 }
 

@@ -7,6 +7,8 @@
 #include <string>
 #include <string_view>
 
+#include "tables/cells/raw_column.hpp"
+#include "tables/cells/scanning.hpp"
 #include "tables/data_spec.hpp"
 
 namespace propense::tables {
@@ -14,10 +16,11 @@ namespace propense::tables {
 // From here on, a double cannot tell every whole number from the next.
 inline constexpr double inexact_integers = 0x1p53;
 
-inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
-
 // As codes are written: 02116, 038.11. Some character must follow a first 0.
 inline bool is_zero_padded(const char* text) { return text[0] == '0' && is_digit(text[1]); }
+inline bool is_zero_padded(std::string_view text) {
+  return text.size() > 1 && is_zero_padded(text.data());
+}
 
 // Reads a finite number such as -12.5 or 1e-3, and returns its end, or null if there is none.
 const char* scan_number(const char* start, const char* end, char point, double& value);
@@ -83,6 +86,8 @@ struct MarkVotes {
 
   // 1.234 may be a thousand and more, but counts for the point if `point_is_usual`.
   void add(std::string_view text, bool point_is_usual);
+  // Adds the votes of the column's new words, unless most of them are not numbers.
+  void poll(RawColumn& raw, bool point_is_usual);
   // Still `guess` if both marks have cells that allow no other.
   DecimalMark winner() const;
 };

@@ -39,11 +39,8 @@ void recode(std::span<double> cells, std::span<const double> by_code) {
 void RawColumn::append(std::span<const double> more, const Dictionary* more_words) {
   cells.insert(cells.end(), more.begin(), more.end());
   if (more_words == nullptr) return;
-  std::vector<double> recoded(more_words->size());
-  for (std::int64_t code = 0; code < more_words->size(); ++code) {
-    recoded[code] = word_cell(words.code((*more_words)[code]));
-  }
-  recode(std::span(cells).last(more.size()), recoded);
+  recode(std::span(cells).last(more.size()),
+         more_words->mapped([&](auto text) { return word_cell(words.code(text)); }));
 }
 
 }  // namespace propense::tables

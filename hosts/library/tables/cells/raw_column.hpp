@@ -21,6 +21,15 @@ class Dictionary {
   std::size_t bytes() const { return texts_.bytes(); }
   std::string_view operator[](std::int64_t code) const { return texts_[code]; }
 
+  // What the function makes of each text, by its code.
+  template <class Function>
+  auto mapped(const Function& function) const {
+    std::vector<decltype(function(std::string_view()))> results;
+    results.reserve(size());
+    for (std::int64_t code = 0; code < size(); ++code) results.push_back(function(texts_[code]));
+    return results;
+  }
+
  private:
   std::size_t slot_of(std::string_view text) const;
 

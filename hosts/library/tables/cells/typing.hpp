@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "notices/notice.hpp"
-#include "propense/errors.hpp"
 #include "tables/cells/numbers.hpp"
 #include "tables/cells/raw_column.hpp"
 #include "tables/data_spec.hpp"
@@ -54,9 +53,6 @@ Column category_column(RawColumn raw, const Expectation& expected, const CellRul
 
 // Warns if the levels of a category may not be what the user meant.
 void doubt_levels(const Column& column, Notices& warnings);
-
-// Adds the votes of the column's new words, unless most of them are not numbers.
-void add_mark_votes(RawColumn& raw, bool point_is_usual, MarkVotes& votes);
 
 // Whether the column is sure to be left out, so that its words need no longer be kept.
 bool is_hopelessly_varied(const RawColumn& raw);

@@ -16,8 +16,6 @@
 namespace propense::tables {
 namespace {
 
-using Rows = std::span<const std::int64_t>;
-
 // How many times each row counts.
 struct Weights {
   std::span<const double> given;  // empty if each counts once
@@ -41,17 +39,21 @@ double indicator_value(double count, double rows, bool scaled) {
 }
 
 // Each of these returns the number of encoded entries that the column stores.
-std::int64_t learn_numbers(std::span<const double> values, const Weights& weights,
-                           const Table& table, Encoder::Source& source) {
+std::int64_t learn_numbers(std::span<const double> values, std::span<const std::int32_t> codes,
+                           const Weights& weights, const Table& table, Encoder::Source& source) {
   const auto rows = std::ssize(values);
   const auto missing = std::ranges::count_if(values, [](double x) { return std::isnan(x); });
-  double blank = 0;
-  for (std::int64_t i = 0; missing > 0 && i < rows; ++i)
-    blank += std::isnan(values[i]) ? weights[i] : 0;
+  double empty = 0;
+  double blank = 0;  // a word among numbers has its own indicator, and not that of a missing cell
+  for (std::int64_t i = 0; missing > 0 && i < rows; ++i) {
+    if (!std::isnan(values[i])) continue;
+    empty += weights[i];
+    if (codes.empty() || codes[i] < 0) blank += weights[i];
+  }
   if (blank > 0)
     source.indicators = {indicator_value(blank, weights.total, table.scale_indicators)};
-  if (blank == weights.total) return missing;
-  source.median = median(values, weights.given, weights.total - blank);
+  if (empty == weights.total) return missing;
+  source.median = median(values, weights.given, weights.total - empty);
   source.is_standardised = table.scale != Scaling::none;
   if (table.scale == Scaling::automatic) source.taming = Taming::of(values, weights.given);
   const double centre = source.taming(source.median);
@@ -92,19 +94,8 @@ std::int64_t learn_levels(const Column& column, std::span<const std::int32_t> co
   return std::ssize(codes) - std::ranges::count(codes, Column::missing_code);
 }
 
-// A word among numbers has its own indicator, and not that of a missing cell.
-void learn_words(const Column& column, Rows rows, const Weights& weights, bool scaled,
-                 Encoder::Source& source) {
-  const auto codes = rows.empty() ? column.codes : runtime::select_rows(column.codes, rows);
-  double blank = 0;
-  for (std::size_t i = 0; i < codes.size(); ++i)
-    blank +=
-        codes[i] < 0 && std::isnan(column.numbers[rows.empty() ? i : rows[i]]) ? weights[i] : 0;
-  source.indicators.assign(blank > 0 ? 1 : 0, indicator_value(blank, weights.total, scaled));
-  learn_levels(column, codes, weights, scaled, source);
-}
-
-std::int64_t learn(const Column& column, Rows rows, const Weights& weights, const Table& table,
+std::int64_t learn(const Column& column, std::span<const double> numbers,
+                   std::span<const std::int32_t> codes, const Weights& weights, const Table& table,
                    Encoder::Source& source) {
   source = {.name = column.name,
             .kind = column.kind,
@@ -112,16 +103,10 @@ std::int64_t learn(const Column& column, Rows rows, const Weights& weights, cons
             .unit = column.unit,
             .is_text = column.is_text,
             .no_data = column.no_data};
-  const bool scaled = table.scale_indicators;
-  if (column.kind == ColumnKind::category) {
-    if (rows.empty()) return learn_levels(column, column.codes, weights, scaled, source);
-    return learn_levels(column, runtime::select_rows(column.codes, rows), weights, scaled, source);
-  }
-  const auto stored = rows.empty() ? learn_numbers(column.numbers, weights, table, source)
-                                   : learn_numbers(runtime::select_rows(column.numbers, rows),
-                                                   weights, table, source);
-  if (!column.codes.empty()) learn_words(column, rows, weights, scaled, source);
-  return stored;
+  const bool has_numbers = column.kind != ColumnKind::category;
+  const auto of_numbers = has_numbers ? learn_numbers(numbers, codes, weights, table, source) : 0;
+  const auto of_levels = learn_levels(column, codes, weights, table.scale_indicators, source);
+  return has_numbers ? of_numbers : of_levels;
 }
 
 struct Spread {
@@ -132,7 +117,8 @@ struct Spread {
   double size() const { return deviation / std::sqrt(share); }
 };
 
-std::vector<Spread> sparse_spreads(const runtime::Matrix& x, Rows rows, const Weights& weights) {
+std::vector<Spread> sparse_spreads(const runtime::Matrix& x, RowChoice rows,
+                                   const Weights& weights) {
   // Welford's running mean and sum of squares, over a column's entries.
   struct Moments {
     long double squares = 0;
@@ -140,11 +126,10 @@ std::vector<Spread> sparse_spreads(const runtime::Matrix& x, Rows rows, const We
     double count = 0;
   };
   std::vector<Moments> moments(x.columns);
-  const std::int64_t count = rows.empty() ? x.rows : std::ssize(rows);
   const propense_matrix view = x.view();
-  for (std::int64_t i = 0; i < count; ++i) {
+  for (std::int64_t i = 0; i < rows.count; ++i) {
     if (weights[i] == 0) continue;
-    runtime::for_each_entry(view, rows.empty() ? i : rows[i], [&](auto j, long double value) {
+    runtime::for_each_entry(view, rows[i], [&](auto j, long double value) {
       if (value == 0) return;
       Moments& column = moments[j];
       const long double step = weights[i] * (value - column.mean);
@@ -233,13 +218,13 @@ void keep_embedding(std::vector<Encoder::Source>& sources) {
 
 }  // namespace
 
-Encoder Encoder::fit(const Table& features, runtime::ThreadPool& pool, Rows rows,
-                     std::span<const double> weights) {
+Encoder Encoder::fit(const Table& features, runtime::ThreadPool& pool,
+                     std::span<const std::int64_t> rows, std::span<const double> weights) {
   if (features.rows == 0) throw InputError("the table has no rows of data");
   if (features.width() == 0) fail_without_features(features);
-  const std::int64_t count = rows.empty() ? features.rows : std::ssize(rows);
+  const RowChoice choice(features, rows);
   const Weights counts{weights, weights.empty()
-                                    ? static_cast<double>(count)
+                                    ? static_cast<double>(choice.count)
                                     : std::accumulate(weights.begin(), weights.end(), 0.0)};
   Encoder encoder;
   encoder.leaks_ = features.leaks;
@@ -248,7 +233,7 @@ Encoder Encoder::fit(const Table& features, runtime::ThreadPool& pool, Rows rows
   encoder.has_stated_comma_ = features.has_stated_comma;
   if (const auto& sparse = features.sparse) {
     encoder.sparse_source_ = {
-        sparse_divisors(sparse_spreads(sparse->matrix, rows, counts), features.scale),
+        sparse_divisors(sparse_spreads(sparse->matrix, choice, counts), features.scale),
         sparse->names, sparse->first_index};
     encoder.sparse_output_ = true;
     return encoder;
@@ -257,11 +242,18 @@ Encoder Encoder::fit(const Table& features, runtime::ThreadPool& pool, Rows rows
   encoder.sources_.resize(features.columns.size());
   std::vector<std::int64_t> stored(features.columns.size());
   pool.parallel_for(features.width(), [&](std::int64_t j) {
-    stored[j] = learn(features.columns[j], rows, counts, features, encoder.sources_[j]);
+    const Column& column = features.columns[j];
+    const auto chosen = [&](const auto& cells) {
+      return cells.empty() ? cells : runtime::select_rows(cells, rows);
+    };
+    Source& source = encoder.sources_[j];
+    stored[j] = rows.empty() ? learn(column, column.numbers, column.codes, counts, features, source)
+                             : learn(column, chosen(column.numbers), chosen(column.codes), counts,
+                                     features, source);
   });
   if (features.scale == Scaling::automatic) keep_embedding(encoder.sources_);
   // An entry of a sparse matrix takes twice the memory of a dense one, and more time.
-  const std::int64_t cells = count * encoder.width();
+  const std::int64_t cells = choice.count * encoder.width();
   if (cells == 0) fail_without_features(features);
   encoder.sparse_output_ = 3 * std::reduce(stored.begin(), stored.end()) < cells;
   return encoder;

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <limits>
-#include <set>
 
 #include "statistics/order.hpp"
+#include "tables/cells/no_data.hpp"
 
 namespace propense::tables {
 namespace {
@@ -82,42 +82,10 @@ bool is_flattened(std::span<const double> values, std::span<const double> weight
 
 }  // namespace
 
-std::vector<SuspectedCode> suspected_codes(std::span<const double> values) {
-  const auto [least, most] = statistics::ends_of(values);
-  const std::array<SuspectedCode, 2> ends{
-      {{least, std::ranges::count(values, least)}, {most, std::ranges::count(values, most)}}};
-  constexpr std::int64_t least_repeats = 3;
-  if (std::max(ends[0].rows, ends[1].rows) < least_repeats) return {};
-  double inner_least = HUGE_VAL;
-  double inner_most = -HUGE_VAL;
-  for (const double value : values) {
-    inner_least = std::min(inner_least, value == least ? HUGE_VAL : value);
-    inner_most = std::max(inner_most, value == most ? -HUGE_VAL : value);
-  }
-  if (inner_least > inner_most) return {};
-  // A few levels may be spaced in any way, so there the gap must be far wider.
-  std::set<double> levels;
-  for (std::size_t i = 0; i < values.size() && levels.size() < 8; ++i) {
-    if (!std::isnan(values[i])) levels.insert(values[i]);
-  }
-  const double times = levels.size() < 8 ? 50 : 3;
-  const bool both_are_far = levels.size() > 3 && std::min(inner_least - least, most - inner_most) >
-                                                     times * (inner_most - inner_least);
-  // The one negative value among positive ones needs less.
-  const double times_below = least < 0 && inner_least >= 0 ? times / 8 : times;
-  const std::array is_far{inner_least - least > times_below * (most - inner_least),
-                          most - inner_most > times * (inner_most - least)};
-  std::vector<SuspectedCode> codes;
-  for (std::size_t k = 0; k < ends.size(); ++k) {
-    if (ends[k].rows >= least_repeats && (both_are_far || is_far[k])) codes.push_back(ends[k]);
-  }
-  return codes;
-}
-
 Taming Taming::of(std::span<const double> values, std::span<const double> weights) {
   Sample sample(values, weights);
   if (sample.total() < least_rows) return {};
-  for (const SuspectedCode& code : suspected_codes(sample.values)) sample.drop(code.value);
+  for (const double code : suspected_codes(sample.values)) sample.drop(code);
 
   auto [first, median, ninth] = sample.deciles();
   // Where most rows have one value, such as 0, the others set the scale.

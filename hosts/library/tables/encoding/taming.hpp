@@ -2,9 +2,7 @@
 #pragma once
 
 #include <cmath>
-#include <cstdint>
 #include <span>
-#include <vector>
 
 namespace propense::tables {
 
@@ -31,13 +29,5 @@ struct Taming {
   double unskewed(double value) const;
   double squashed(double distance) const;
 };
-
-struct SuspectedCode {
-  double value;
-  std::int64_t rows;
-};
-
-// The lowest and the highest value, each if it is repeated and lies far from all the others.
-std::vector<SuspectedCode> suspected_codes(std::span<const double> values);
 
 }  // namespace propense::tables

@@ -7,19 +7,18 @@
 #include "runtime/call.hpp"
 #include "runtime/config.hpp"
 #include "runtime/text.hpp"
-#include "tables/cells/date_pattern.hpp"
 #include "tables/cells/dates.hpp"
 #include "tables/cells/words.hpp"
 #include "tables/limits.hpp"
-#include "tables/readers/text_source.hpp"
 
 namespace propense::tables {
+namespace {
 
 using runtime::in_quotes;
 using runtime::lower_case;
 using runtime::trimmed;
 
-class ArffSchema::LineScanner {
+class LineScanner {
  public:
   LineScanner(std::string_view line, std::string_view source, std::int64_t number)
       : rest_(trimmed(line)), source_(source), number_(number) {}
@@ -66,7 +65,66 @@ class ArffSchema::LineScanner {
   std::int64_t number_;
 };
 
-namespace {
+void read_type(LineScanner& in, bool keeps_dates_as_written, ArffAttribute& attribute) {
+  if (in.take('{')) {
+    attribute.column.kind = ColumnKind::category;
+    do {
+      attribute.column.levels.push_back(in.value(",}"));
+    } while (in.take(','));
+    attribute.omitted = attribute.column.levels[0];
+    return;
+  }
+  const auto type = lower_case(in.value(" \t%[("));
+  if (type == "numeric" || type == "real" || type == "integer") {
+    attribute.column.kind = ColumnKind::number;
+    return;
+  }
+  if (type != "string" && type != "date")
+    in.fail("expected numeric, string, date or a list in braces, not " + in_quotes(type));
+  attribute.omitted = "?";
+  if (type == "string" || in.done() || keeps_dates_as_written) return;
+  attribute.column.kind = ColumnKind::date;
+  attribute.date_pattern = in.value("%");
+}
+
+// Weka takes white space for a separator too. Other writers leave a level with a space unquoted, so
+// commas alone are tried first.
+std::vector<std::string> dense_cells(LineScanner& in, std::size_t width) {
+  const auto split = [&](LineScanner& line, std::string_view ends) {
+    std::vector<std::string> cells;
+    bool goes_on = true;
+    while (goes_on && cells.size() < width) {
+      cells.push_back(line.value(ends));
+      goes_on = line.take(',') || (!line.done() && !line.is_at('{') && ends.starts_with(' '));
+    }
+    return cells;
+  };
+  LineScanner spaced = in;
+  auto cells = split(in, ",%");
+  if (cells.size() == width) return cells;
+  auto others = split(spaced, " \t,%");
+  if (others.size() < width) return cells;
+  in = spaced;
+  return others;
+}
+
+std::vector<std::string> sparse_cells(LineScanner& in, std::span<const ArffAttribute> attributes) {
+  std::vector<std::string> cells;
+  cells.reserve(attributes.size());
+  for (const auto& attribute : attributes) cells.push_back(attribute.omitted);
+  for (std::int64_t least = 0; !in.take('}'); in.take(',')) {
+    const std::string written = in.value(" \t,}");
+    const auto index = runtime::parse_integer(written).value_or(-1);
+    if (index < least || index >= std::ssize(cells)) {
+      in.fail(fmt::format("expected a closing brace or rising attribute numbers below {}, not {}",
+                          cells.size(), in_quotes(written)));
+    }
+    cells[index] = in.value(",}");
+    least = index + 1;
+  }
+  in.take(',');
+  return cells;
+}
 
 void append_quoted(std::string& csv, std::string_view cell) {
   const bool quoted = cell.find_first_of(",\" \t") != cell.npos;
@@ -100,32 +158,9 @@ bool ArffSchema::read_header_line(std::string_view line, std::int64_t number) {
   if (std::ssize(attributes_) == limits::columns) {
     in.fail(fmt::format("more than the limit of {} columns", limits::columns));
   }
-  Attribute attribute{in.value(" \t{")};
-  read_type(in, attribute);
-  attributes_.push_back(std::move(attribute));
+  ArffAttribute& attribute = attributes_.emplace_back(ArffAttribute{in.value(" \t{")});
+  read_type(in, lists(kept_as_written_, attribute.name), attribute);
   return false;
-}
-
-void ArffSchema::read_type(LineScanner& in, Attribute& attribute) const {
-  if (in.take('{')) {
-    attribute.kind = ColumnKind::category;
-    do {
-      attribute.levels.push_back(in.value(",}"));
-    } while (in.take(','));
-    attribute.omitted = attribute.levels[0];
-    return;
-  }
-  const auto type = lower_case(in.value(" \t%[("));
-  if (type == "numeric" || type == "real" || type == "integer") {
-    attribute.kind = ColumnKind::number;
-    return;
-  }
-  if (type != "string" && type != "date")
-    in.fail("expected numeric, string, date or a list in braces, not " + in_quotes(type));
-  attribute.omitted = "?";
-  if (type == "string" || in.done() || lists(kept_as_written_, attribute.name)) return;
-  attribute.kind = ColumnKind::date;
-  attribute.date_pattern = in.value("%");
 }
 
 Layout ArffSchema::layout(std::int64_t lines_above) const {
@@ -133,49 +168,9 @@ Layout ArffSchema::layout(std::int64_t lines_above) const {
                 .declares_columns = true,
                 .record_sizes = {attributes_.size()},
                 .lines_above = lines_above};
-  for (const auto& attribute : attributes_)
-    layout.add_column(attribute.name, {attribute.kind, attribute.levels});
+  for (const auto& attribute : attributes_) layout.add_column(attribute.name, attribute.column);
   layout.rename_repeats();
   return layout;
-}
-
-// Weka takes white space for a separator too. Other writers leave a level with a space unquoted, so
-// commas alone are tried first.
-std::vector<std::string> ArffSchema::dense_cells(LineScanner& in) const {
-  const auto split = [&](LineScanner& line, std::string_view ends) {
-    std::vector<std::string> cells;
-    bool goes_on = true;
-    while (goes_on && cells.size() < attributes_.size()) {
-      cells.push_back(line.value(ends));
-      goes_on = line.take(',') || (!line.done() && !line.is_at('{') && ends.starts_with(' '));
-    }
-    return cells;
-  };
-  LineScanner spaced = in;
-  auto cells = split(in, ",%");
-  if (cells.size() == attributes_.size()) return cells;
-  auto others = split(spaced, " \t,%");
-  if (others.size() < attributes_.size()) return cells;
-  in = spaced;
-  return others;
-}
-
-std::vector<std::string> ArffSchema::sparse_cells(LineScanner& in) const {
-  std::vector<std::string> cells;
-  cells.reserve(attributes_.size());
-  for (const auto& attribute : attributes_) cells.push_back(attribute.omitted);
-  for (std::int64_t least = 0; !in.take('}'); in.take(',')) {
-    const std::string written = in.value(" \t,}");
-    const auto index = runtime::parse_integer(written).value_or(-1);
-    if (index < least || index >= std::ssize(cells)) {
-      in.fail(fmt::format("expected a closing brace or rising attribute numbers below {}, not {}",
-                          cells.size(), in_quotes(written)));
-    }
-    cells[index] = in.value(",}");
-    least = index + 1;
-  }
-  in.take(',');
-  return cells;
 }
 
 std::string ArffSchema::as_csv(std::string_view lines, std::int64_t first_line,
@@ -184,7 +179,7 @@ std::string ArffSchema::as_csv(std::string_view lines, std::int64_t first_line,
   for (auto number = first_line; !lines.empty(); ++number, csv += '\n') {
     LineScanner in(take_line(lines), source_, number);
     if (in.done()) continue;
-    auto cells = in.take('{') ? sparse_cells(in) : dense_cells(in);
+    auto cells = in.take('{') ? sparse_cells(in, attributes_) : dense_cells(in, attributes_.size());
     if (in.take('{')) {
       const std::string written = in.value("}");
       const double weight = runtime::parse_number(written).value_or(0);

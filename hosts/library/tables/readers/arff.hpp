@@ -12,6 +12,13 @@ namespace propense::tables {
 
 bool looks_like_arff(std::string_view start);
 
+struct ArffAttribute {
+  std::string name;
+  SourceColumn column{};
+  std::string omitted = "0";  // what a sparse row means by leaving it out
+  std::string date_pattern{};
+};
+
 class ArffSchema {
  public:
   // The dates of the columns that `spec` calls categorical stay as they are written.
@@ -27,24 +34,10 @@ class ArffSchema {
                      std::vector<RowWeight>& weights) const;
 
  private:
-  struct Attribute {
-    std::string name;
-    std::optional<ColumnKind> kind{};
-    std::string omitted = "0";  // what a sparse row means by leaving it out
-    std::vector<std::string> levels{};
-    std::string date_pattern{};
-  };
-
-  class LineScanner;
-
-  void read_type(LineScanner& in, Attribute& attribute) const;
-  std::vector<std::string> dense_cells(LineScanner& in) const;
-  std::vector<std::string> sparse_cells(LineScanner& in) const;
-
   std::string source_;
   std::vector<std::string> kept_as_written_;
   int first_year_;
-  std::vector<Attribute> attributes_;
+  std::vector<ArffAttribute> attributes_;
 };
 
 }  // namespace propense::tables

@@ -1,7 +1,6 @@
 #include "tables/readers/byte_source.hpp"
 
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -14,11 +13,6 @@
 #include "propense/errors.hpp"
 
 namespace propense::tables {
-namespace {
-
-std::string last_error() { return std::generic_category().message(errno); }
-
-}  // namespace
 
 Descriptor::~Descriptor() {
   if (number_ >= 0) close(number_);
@@ -41,7 +35,7 @@ ByteSource::ByteSource(const DataSpec& spec, const runtime::ThreadPool& pool)
                                               : open(spec.file.c_str(), O_RDONLY | O_CLOEXEC));
     struct stat status {};
     if (descriptor_.number() < 0 || fstat(descriptor_.number(), &status) != 0) {
-      fail("cannot be read: " + last_error());
+      fail_in(name_, "cannot be read: " + std::generic_category().message(errno));
     }
     if (S_ISREG(status.st_mode)) size_ = status.st_size;
   }
@@ -92,7 +86,8 @@ std::size_t ByteSource::read_some(char* bytes, std::size_t count) {
     if (!size_ && poll(&wanted, 1, patience_ms) <= 0) continue;
     const auto got = read(descriptor_.number(), bytes, count);
     if (got >= 0) return got;
-    if (errno != EINTR && errno != EAGAIN) fail("cannot be read: " + last_error());
+    if (errno != EINTR && errno != EAGAIN)
+      fail_in(name_, "cannot be read: " + std::generic_category().message(errno));
   }
 }
 
@@ -105,7 +100,7 @@ std::size_t ByteSource::read_inflated(char* bytes, std::size_t count) {
       ahead_.resize(1 << 16);
       stream.next_in = reinterpret_cast<Bytef*>(ahead_.data());
       stream.avail_in = read_stored(ahead_.data(), ahead_.size());
-      if (stream.avail_in == 0 && within_member_) fail("the gzip data is cut short");
+      if (stream.avail_in == 0 && within_member_) fail_in(name_, "the gzip data is cut short");
       if (stream.avail_in == 0) break;
     }
     if (!within_member_ && *stream.next_in == 0) {  // a tape or a download may pad with zeros
@@ -114,15 +109,11 @@ std::size_t ByteSource::read_inflated(char* bytes, std::size_t count) {
       continue;
     }
     const int status = inflate(&stream, Z_NO_FLUSH);
-    if (status != Z_OK && status != Z_STREAM_END) fail("the gzip data is damaged");
+    if (status != Z_OK && status != Z_STREAM_END) fail_in(name_, "the gzip data is damaged");
     within_member_ = status != Z_STREAM_END;
     if (!within_member_) inflateReset(&stream);  // `cat a.gz b.gz` is a gzip file too
   }
   return count - stream.avail_out;
-}
-
-void ByteSource::fail(std::string_view problem) const {
-  throw InputError(fmt::format("{}: {}", name_, problem));
 }
 
 }  // namespace propense::tables

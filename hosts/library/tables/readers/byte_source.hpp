@@ -54,7 +54,6 @@ class ByteSource {
   std::size_t read_stored(char* bytes, std::size_t count);
   std::size_t read_some(char* bytes, std::size_t count);
   std::size_t read_inflated(char* bytes, std::size_t count);
-  [[noreturn]] void fail(std::string_view problem) const;
 
   std::string name_;
   const runtime::ThreadPool& pool_;

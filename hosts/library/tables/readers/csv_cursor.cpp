@@ -7,7 +7,6 @@
 
 #include "runtime/call.hpp"
 #include "tables/limits.hpp"
-#include "tables/readers/text_source.hpp"
 
 namespace propense::tables {
 namespace {
@@ -119,6 +118,13 @@ void CsvCursor::skip_record() {
 }
 
 void CsvCursor::skip_line() { end_cell(at_ + std::string_view(at_, end_).find('\n')); }
+
+std::int64_t count_lines(std::string_view text) {
+  std::int64_t lines = 0;
+  for (auto at = text.find('\n'); at != std::string_view::npos; at = text.find('\n', at + 1))
+    ++lines;
+  return lines;
+}
 
 std::size_t whole_records(std::string_view text, Syntax syntax) {
   const char delimiter = syntax.delimiter;

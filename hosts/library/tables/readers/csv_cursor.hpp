@@ -95,6 +95,8 @@ class CsvCursor {
   std::string unescaped_;
 };
 
+std::int64_t count_lines(std::string_view text);
+
 // The length of the whole records that `text` starts with. It need not end with \n.
 std::size_t whole_records(std::string_view text, Syntax syntax);
 

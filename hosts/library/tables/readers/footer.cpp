@@ -8,7 +8,6 @@
 #include <numeric>
 
 #include "propense/errors.hpp"
-#include "runtime/text.hpp"
 #include "tables/cells/dates.hpp"
 #include "tables/cells/words.hpp"
 
@@ -150,8 +149,9 @@ class FooterFinder {
     const auto columns = numbers_above(row, rows);
     const double times = 1 + static_cast<double>(above_.more_lines) / rows;
     const bool is_odd = odd.lacks_a_cell || odd.has_caption;
-    int numbers = 0, sums = 0, varied = 0, means = 0,
-        others = 0;  // NOLINT(readability-isolate-declaration)
+    struct {
+      int numbers = 0, sums = 0, varied = 0, means = 0, others = 0;
+    } found;
     for (std::size_t j = 0; j < width_; ++j) {
       const auto& values = columns[j];
       const auto own = number_in(row.at(j));
@@ -161,9 +161,9 @@ class FooterFinder {
       const double largest = std::max(-values.front(), values.back());
       const bool is_sum =
           std::abs(value - times * sum) <= (times > 1 ? 0.3 : 1e-3) * std::abs(value);
-      ++numbers;
+      ++found.numbers;
       // In a short table, 3 below 1 and 2 is no sum.
-      sums += is_sum && std::abs(value) > (odd.has_caption ? 1.2 : 3) * largest ? 1 : 0;
+      found.sums += is_sum && std::abs(value) > (odd.has_caption ? 1.2 : 3) * largest ? 1 : 0;
       double rounding = 0.5;
       while (rounding > 1e-6 && std::abs(std::remainder(value, 2 * rounding)) > 1e-9)
         rounding /= 10;
@@ -174,14 +174,14 @@ class FooterFinder {
         return std::abs(value - statistic) <= 1.01 * rounding;
       };
       const bool is_mean = count >= 5 && is(sum / static_cast<double>(count));
-      ++varied;
-      means += (is_mean || (is_sum && count >= 5)) && (odd.has_caption || steps > 1000) ? 1 : 0;
-      others += is_mean || is(rows) ||
-                        is(std::midpoint(values[(count - 1) / 2], values[count / 2])) ||
-                        value <= values.front() || value >= values.back()
-                    ? 1
-                    : 0;
+      ++found.varied;
+      found.means +=
+          (is_mean || (is_sum && count >= 5)) && (odd.has_caption || steps > 1000) ? 1 : 0;
+      const bool is_median = is(std::midpoint(values[(count - 1) / 2], values[count / 2]));
+      const bool is_extreme = value <= values.front() || value >= values.back();
+      found.others += is_mean || is_median || is_extreme || is(rows) ? 1 : 0;
     }
+    const auto [numbers, sums, varied, means, others] = found;
     return (sums > 0 && 2 * sums >= numbers) || (is_odd && 2 * means > varied) ||
            (odd.lacks_a_cell && odd.has_caption && rows >= 20 && 2 * others > varied);
   }

@@ -15,10 +15,6 @@
 #include "tables/cells/dates.hpp"
 #include "tables/cells/words.hpp"
 #include "tables/limits.hpp"
-#include "tables/readers/csv_cursor.hpp"
-#include "tables/readers/quoting.hpp"
-#include "tables/readers/text_source.hpp"
-#include "tables/table.hpp"
 
 namespace propense::tables {
 namespace {
@@ -257,14 +253,19 @@ void set_columns(Layout& layout, Record header, std::span<const Record> rows, bo
   if (!named) width = header_size;
   layout.record_sizes = {header_size, width, std::max(width, commonest_size(rows, 1, header_size))};
   for (std::size_t j = 0; j < width; ++j) {
-    const std::string name(named ? runtime::trimmed(header.cells[j]) : "");
-    layout.add_column(name.empty() ? numbered_name(static_cast<std::int64_t>(j) + 1) : name,
-                      {.is_unnamed = named && name.empty()});
+    layout.add_heading(named ? header.cells[j] : numbered_name(std::ssize(layout.names) + 1));
   }
   layout.rename_repeats();
 }
 
 }  // namespace
+
+void Layout::add_heading(std::string_view name, SourceColumn column) {
+  name = runtime::trimmed(name);
+  column.is_unnamed = name.empty();
+  add_column(name.empty() ? numbered_name(std::ssize(names) + 1) : std::string(name),
+             std::move(column));
+}
 
 void Layout::rename_repeats() {
   Names taken(names.begin(), names.end());
@@ -296,8 +297,7 @@ void Layout::check_record(std::size_t size, bool surplus_is_empty, std::string_v
                       counted(std::ssize(names), "column"), hint));
 }
 
-Layout guess_csv_layout(std::string_view start, const DataSpec& spec,
-                        const std::vector<std::string>& expected) {
+void guess_csv_layout(std::string_view start, const DataSpec& spec, Layout& layout) {
   const std::string source = spec.source_name();
   std::int64_t first_line = spec.dialect.skip.value_or(0) + 1;
   auto rest = start;
@@ -307,16 +307,16 @@ Layout guess_csv_layout(std::string_view start, const DataSpec& spec,
     ++first_line;
   }
   Names names;
-  for (const auto& name : expected) {
+  for (const auto& name : names_in(spec)) {
     if (!name.empty()) names.insert(folded(name));
   }
   const auto delimiter = spec.dialect.delimiter ? spec.dialect.delimiter : declared;
   const Reading reading = best_reading(start, first_line, delimiter, spec, names);
   if (reading.records.empty()) {
-    throw InputError(source + ": the file holds no table: " +
-                     (spec.dialect.skip > 0
-                          ? "nothing is left after " + runtime::setting("data.skip")
-                          : "it is empty"));
+    fail_in(source,
+            "the file holds no table: " +
+                (spec.dialect.skip > 0 ? "nothing is left after " + runtime::setting("data.skip")
+                                       : "it is empty"));
   }
   const Record& header = reading.records[reading.header];
   if (!header.fault.empty()) throw InputError(header.fault);
@@ -330,10 +330,10 @@ Layout guess_csv_layout(std::string_view start, const DataSpec& spec,
   const auto rows = std::span(reading.records).subspan(reading.header + (named ? 1 : 0));
   const std::size_t descriptions = count_descriptions(rows, spec);
   const Record& last_of_header = reading.records[reading.header + descriptions];
-  Layout layout{.delimiter = reading.delimiter,
-                .quoting = reading.quoting,
-                .header_line = named ? header.line : 0,
-                .lines_above = (named ? last_of_header.next_line : header.line) - 1};
+  layout.delimiter = reading.delimiter;
+  layout.quoting = reading.quoting;
+  layout.header_line = named ? header.line : 0;
+  layout.lines_above = (named ? last_of_header.next_line : header.line) - 1;
   set_columns(layout, header, rows.subspan(descriptions), named);
   Notices& warnings = layout.warnings;
   if (const auto count = static_cast<std::int64_t>(descriptions);
@@ -347,7 +347,6 @@ Layout guess_csv_layout(std::string_view start, const DataSpec& spec,
   if (reading.header > 0) warnings.push_back({"lines_above_header", {{"line", header.line}}});
   if (named && reading.names_found == 0 && header.has_numbers())
     warnings.push_back({"numbers_in_header", {{"line", header.line}}});
-  return layout;
 }
 
 }  // namespace propense::tables

@@ -18,14 +18,16 @@ struct RowWeight {
   double weight;
 };
 
-struct Layout {
-  struct Column {
-    std::optional<ColumnKind> kind{};  // these two, if the source declares them
-    std::vector<std::string> levels{};
-    bool is_unnamed = false;  // its name was made up
-    bool is_text = false;     // by the source's word, so no cell is a number or means missing
-  };
+// What a source says of a column, beside its name.
+struct SourceColumn {
+  std::optional<ColumnKind> kind{};
+  std::vector<std::string> levels{};
+  bool is_text = false;     // so no cell is a number or means missing
+  std::string role{};       // unless the user gives another
+  bool is_unnamed = false;  // its name was made up
+};
 
+struct Layout {
   // A frame's sparse matrix, which stands beside the fields.
   struct Sparse {
     std::int64_t width = 0;
@@ -34,7 +36,9 @@ struct Layout {
   };
 
   Format format = Format::csv;
-  std::string reader{};  // the plugin that made CSV of the file, if any
+  std::string reader{};  // the plugin that made CSV of the file, if any, and what it told:
+  std::int64_t stated_rows = 0;
+  std::string weight{};  // the column that the file is weighted by
   std::string sheet{};
   std::vector<std::string> other_sheets{};
   char delimiter = ',';
@@ -42,7 +46,7 @@ struct Layout {
   bool has_label_weights = false;
   bool declares_columns = false;  // they are not from a row of cells
   std::vector<std::string> names{};
-  std::vector<Column> columns{};              // one for each name
+  std::vector<SourceColumn> columns{};        // one for each name
   std::vector<std::string> repeated_names{};  // all but the first with such a name were renamed
   // The numbers of cells that a record may have. Those past the last column must be empty.
   std::vector<std::size_t> record_sizes{};
@@ -54,11 +58,12 @@ struct Layout {
   bool by_position = false;                      // the features have no names
 
   Syntax syntax() const { return Syntax(delimiter, quoting); }
-  void add_column(std::string name) { add_column(std::move(name), Column()); }
-  void add_column(std::string name, Column column) {
+  void add_column(std::string name, SourceColumn column = {}) {
     names.push_back(std::move(name));
     columns.push_back(std::move(column));
   }
+  // The name loses its padding, and an empty one becomes such as column3.
+  void add_heading(std::string_view name, SourceColumn column = {});
   // Calls the second `score` score_2, with a warning.
   void rename_repeats();
   // Throws InputError unless a record of `size` cells fits.
@@ -66,9 +71,10 @@ struct Layout {
                     std::int64_t line) const;
 };
 
-// From `start`, the first lines of a delimited file. `expected` are names that its header is
-// likely to hold.
-Layout guess_csv_layout(std::string_view start, const DataSpec& spec,
-                        const std::vector<std::string>& expected);
+// These two go by `start`, the first lines of a delimited file. Doubled quotes are the rule, and
+// another way must explain those lines better.
+Quoting guess_quoting(std::string_view start, char delimiter);
+// The header is likely to hold the names that `spec` gives.
+void guess_csv_layout(std::string_view start, const DataSpec& spec, Layout& layout);
 
 }  // namespace propense::tables

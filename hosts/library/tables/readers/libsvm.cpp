@@ -9,11 +9,10 @@
 #include "runtime/text.hpp"
 #include "tables/cells/numbers.hpp"
 #include "tables/limits.hpp"
+#include "tables/sparse_columns.hpp"
 
 namespace propense::tables {
 namespace {
-
-using Entry = std::pair<std::int64_t, double>;
 
 bool is_space(char c) { return c == ' ' || c == '\t'; }
 
@@ -25,8 +24,8 @@ std::string_view take_token(std::string_view& text) {
   return token;
 }
 
-std::optional<Entry> parse_entry(std::string_view token) {
-  Entry entry;
+std::optional<SparseEntry> parse_entry(std::string_view token) {
+  SparseEntry entry;
   const char* end = token.data() + token.size();
   auto [at, error] = std::from_chars(token.data(), end, entry.first);
   if (error != std::errc() || at == end || *at++ != ':') return std::nullopt;
@@ -37,7 +36,7 @@ std::optional<Entry> parse_entry(std::string_view token) {
 
 // In the order of their indices. Returns what is wrong, if anything.
 std::string read_entries(std::string_view text, std::int64_t least_index,
-                         std::vector<Entry>& entries) {
+                         std::vector<SparseEntry>& entries) {
   entries.clear();
   if (text.starts_with("qid:")) take_token(text);
   while (!text.empty()) {
@@ -60,7 +59,7 @@ std::string read_entries(std::string_view text, std::int64_t least_index,
     entries.push_back(*entry);
   }
   if (!std::ranges::is_sorted(entries)) std::ranges::sort(entries);
-  const auto twice = std::ranges::adjacent_find(entries, {}, &Entry::first);
+  const auto twice = std::ranges::adjacent_find(entries, {}, &SparseEntry::first);
   return twice == entries.end() ? "" : fmt::format("index {} is given twice", twice->first);
 }
 
@@ -112,7 +111,7 @@ bool looks_like_label_weights(std::string_view start) {
 void parse_libsvm(const Chunk& chunk, const Layout& layout, std::int64_t least_index,
                   std::string_view source, ParsedChunk& parsed) {
   parsed.reset(1, chunk.lines);
-  std::vector<Entry> entries;
+  std::vector<SparseEntry> entries;
   std::string_view rest = chunk.text;
   for (auto line = chunk.first_line; !rest.empty() && parsed.problems.size() < limits::problems;
        ++line) {
@@ -125,11 +124,7 @@ void parse_libsvm(const Chunk& chunk, const Layout& layout, std::int64_t least_i
       parsed.problems.push_back(fmt::format("{}:{}: {}", source, line, problem));
       continue;
     }
-    for (const auto& [index, value] : entries) {
-      parsed.indices.push_back(index);
-      parsed.values.push_back(value);
-    }
-    parsed.row_ends.push_back(std::ssize(parsed.values));
+    add_sparse_row(parsed.entries, entries);
     parsed.cell(0) = parsed.word(0, record.leading);
     parsed.lines.add(parsed.rows++, line);
   }

@@ -1,10 +1,8 @@
-#include "tables/readers/quoting.hpp"
-
+// Which of the usual ways of quoting a delimited file has.
 #include <map>
 
 #include "propense/errors.hpp"
-#include "tables/readers/csv_cursor.hpp"
-#include "tables/readers/text_source.hpp"
+#include "tables/readers/layout.hpp"
 
 namespace propense::tables {
 namespace {

@@ -5,7 +5,7 @@
 #include "propense/errors.hpp"
 #include "tables/cells/numbers.hpp"
 #include "tables/limits.hpp"
-#include "tables/readers/csv_cursor.hpp"
+#include "tables/sparse_columns.hpp"
 
 namespace propense::tables {
 namespace {
@@ -18,7 +18,7 @@ char point_of(DecimalMark decimal) {
 // A cell that is padded, quoted or grouped in thousands.
 std::optional<double> dressed_number(std::string_view text, DecimalMark decimal) {
   if (text.empty() || !(is_digit(text.back()) || is_digit(text.front()))) return std::nullopt;
-  if (text.size() > 1 && is_zero_padded(text.data())) return std::nullopt;
+  if (is_zero_padded(text)) return std::nullopt;
   double value = 0;
   const char* end = text.data() + text.size();
   if (scan_number(text.data(), end, point_of(decimal), value) == end)
@@ -40,19 +40,6 @@ void make_room(std::vector<T>& items, std::size_t needed, double growth) {
   const double factor = growth >= 1 ? std::min(1.05 * growth, 256.0) : 2;
   items.reserve(std::max(static_cast<std::size_t>(factor * static_cast<double>(needed)),
                          items.size() * 5 / 4));
-}
-
-void append_entries(runtime::Matrix& entries, const ParsedChunk& chunk, double growth) {
-  if (chunk.row_ends.empty()) return;
-  if (entries.row_starts.empty()) entries.row_starts.push_back(0);
-  const auto before = std::ssize(entries.values);
-  for (const auto end : chunk.row_ends) entries.row_starts.push_back(before + end);
-  make_room(entries.values, before + chunk.values.size(), growth);
-  make_room(entries.column_indices, before + chunk.values.size(), growth);
-  entries.values.insert(entries.values.end(), chunk.values.begin(), chunk.values.end());
-  entries.column_indices.insert(entries.column_indices.end(), chunk.indices.begin(),
-                                chunk.indices.end());
-  entries.rows += chunk.rows;
 }
 
 }  // namespace
@@ -77,9 +64,9 @@ void ParsedChunk::reset(std::int64_t columns, std::int64_t most_rows) {
   first_swallowing_row = 0;
   problems.clear();
   weights.clear();
-  row_ends.clear();
-  indices.clear();
-  values.clear();
+  entries.row_starts.clear();
+  entries.column_indices.clear();
+  entries.values.clear();
 }
 
 double ParsedChunk::word(std::int64_t column, std::string_view text) {
@@ -152,7 +139,10 @@ void RawRows::append(std::span<const ParsedChunk> chunks, double growth,
     if (task == 0) {
       for (const auto& chunk : chunks) {
         for (std::int64_t i = 0; i < chunk.ids.size(); ++i) ids.push_back(chunk.ids[i]);
-        append_entries(entries, chunk, growth);
+        const std::size_t needed = entries.values.size() + chunk.entries.values.size();
+        make_room(entries.values, needed, growth);
+        make_room(entries.column_indices, needed, growth);
+        append_sparse_rows(entries, chunk.entries);
       }
       return;
     }
@@ -180,18 +170,12 @@ void RawRows::append(const RawRows& more, std::span<const std::int64_t> chosen) 
     }
   }
   std::ranges::copy(more.problems, std::back_inserter(problems));
-  if (more.entries.is_sparse() && !entries.is_sparse()) entries.row_starts = {0};
+  if (more.entries.is_sparse())
+    append_sparse_rows(entries, runtime::select_rows(more.entries.view(), chosen));
   for (const auto row : chosen) {
     lines.add(rows++, more.lines.line_of(row));
     if (!more.weights.empty()) weights.push_back({more.lines.line_of(row), more.weight_of(row)});
     if (!more.ids.empty()) ids.push_back(more.ids[row]);
-    if (!more.entries.is_sparse()) continue;
-    runtime::for_each_entry(more.entries.view(), row, [&](std::int64_t index, double value) {
-      entries.column_indices.push_back(index);
-      entries.values.push_back(value);
-    });
-    entries.row_starts.push_back(std::ssize(entries.values));
-    ++entries.rows;
   }
 }
 

@@ -3,17 +3,25 @@
 
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
 
 #include "runtime/matrix.hpp"
+#include "runtime/thread_pool.hpp"
 #include "tables/cells/raw_column.hpp"
-#include "tables/readers/table_file.hpp"
+#include "tables/readers/layout.hpp"
 #include "tables/text_list.hpp"
 
 namespace propense::tables {
+
+// Whole records, which can be parsed without the rest of the file.
+struct Chunk {
+  std::string text;  // CSV, also from an ARFF file; or LIBSVM
+  std::int64_t first_line = 0;
+  std::int64_t lines = 0;
+  std::vector<RowWeight> weights;
+};
 
 // The line on which each row starts. It stores only the rows where the count jumps.
 class LineMap {
@@ -52,8 +60,7 @@ struct ParsedChunk {
   std::int64_t first_swallowing_row = 0;  // the same; see swallows_rows
   std::vector<std::string> problems;      // of records that were passed over
   std::vector<RowWeight> weights;
-  std::vector<std::int64_t> row_ends, indices;  // these and `values` are a sparse file's entries
-  std::vector<double> values;
+  runtime::Matrix entries;  // of a sparse file
 
   void reset(std::int64_t columns, std::int64_t most_rows);
   // Of the row that is being read.

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -10,25 +9,17 @@
 
 #include <array>
 #include <csignal>
-#include <nlohmann/json.hpp>
 #include <system_error>
 
-#include "propense/errors.hpp"
-#include "runtime/call.hpp"
 #include "runtime/files.hpp"
 #include "runtime/library.hpp"
 #include "runtime/text.hpp"
 #include "tables/limits.hpp"
-#include "tables/readers/csv_cursor.hpp"
-#include "tables/readers/table_file.hpp"
-#include "tables/row_facts.hpp"
 
 namespace propense::tables {
 namespace {
 
 namespace fs = std::filesystem;
-using Json = nlohmann::ordered_json;
-using Texts = std::vector<std::string>;
 
 // Where the reader finds a copy of a file that it could not open itself.
 constexpr int copy_number = 3;
@@ -65,48 +56,15 @@ Descriptor copy_of(ByteSource& file, std::string block, const std::string& name)
   for (std::size_t size = 0; !block.empty(); file.append(block, 1 << 20)) {
     size += block.size();
     if (size > limits::copied_bytes) {
-      throw InputError(fmt::format(
-          "{}: through a pipe or gzip, a file of this format may have {} MB; save it unpacked",
-          name, limits::copied_bytes >> 20));
+      fail_in(name,
+              fmt::format(
+                  "through a pipe or gzip, a file of this format may have {} MB; save it unpacked",
+                  limits::copied_bytes >> 20));
     }
     write_all(copy, block);
     block.clear();
   }
   return copy;
-}
-
-std::string request_of(const DataSpec& spec) {
-  Texts named{spec.id};
-  Texts answers;
-  Json positive = Json::object();
-  Texts numeric = spec.numeric;
-  for (const Role& role : roles) {
-    Texts columns{spec.*role.column};
-    if (columns[0].empty()) continue;
-    if (role.cells == Cells::label && spec.label.find(',') != std::string::npos)
-      std::ranges::move(split_at_commas(spec.label), std::back_inserter(columns));
-    for (const auto& column : columns) {
-      named.push_back(column);
-      if (!spec.positive.empty() && role.cells <= Cells::truth)
-        positive[column] = fmt::to_string(fmt::join(spec.positive, ","));
-      if (role.cells != Cells::name)
-        (is_yes_or_no(role.cells) ? answers : numeric).push_back(column);
-    }
-  }
-  std::erase(named, "");
-  const Json request = {{"file", spec.file.string()},
-                        {"sheet", spec.dialect.sheet},
-                        {"encoding", spec.dialect.encoding},
-                        {"decimal", spec.dialect.decimal == DecimalMark::comma ? "comma" : "point"},
-                        {"named", names_in(spec)},
-                        {"roles", named},
-                        {"weight", spec.weight},
-                        {"answers", answers},
-                        {"positive", positive},
-                        {"numeric", numeric},
-                        {"categorical", spec.categorical},
-                        {"missing", spec.missing}};
-  return request.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
 // `streams` become its descriptors 0, 1, ... In a process group of its own it does not see Ctrl-C,
@@ -131,8 +89,8 @@ pid_t start_program(std::string program, std::string argument, const std::vector
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   if (error == 0) return id;
-  throw InputError(fmt::format("{}: this reader cannot be started: {}", runtime::printable(program),
-                               std::generic_category().message(error)));
+  fail_in(runtime::printable(program),
+          "this reader cannot be started: " + std::generic_category().message(error));
 }
 
 // 0 also where the embedding program has its children reaped for it. The count of rows then tells.
@@ -141,16 +99,6 @@ int wait_for(pid_t id) {
   while (waitpid(id, &status, 0) < 0 && errno == EINTR) {
   }
   return status;
-}
-
-// A reader writes a setting as `data.encoding`.
-std::string in_hosts_words(std::string_view message) {
-  std::string text = runtime::printable(message);
-  for (std::size_t at = 0; (at = text.find("`data.", at)) != std::string::npos; ++at) {
-    if (const auto end = text.find('`', at + 1); end != std::string::npos)
-      text.replace(at, end + 1 - at, runtime::setting(text.substr(at + 1, end - at - 1)));
-  }
-  return text;
 }
 
 std::string last_line_of(const Descriptor& file) {
@@ -186,7 +134,7 @@ ReaderPlugin::Process::~Process() {
 ReaderPlugin::ReaderPlugin(const fs::path& program, const DataSpec& spec, ByteSource& file,
                            std::string start, bool is_changed, const runtime::ThreadPool& pool)
     : name_(spec.source_name()),
-      description_{.format = program.filename()},
+      layout_{.reader = program.filename()},
       complaints_(file_in_memory()) {
   {
     std::error_code unnamed;
@@ -207,35 +155,19 @@ ReaderPlugin::ReaderPlugin(const fs::path& program, const DataSpec& spec, ByteSo
         program, is_copied ? fmt::format("/proc/self/fd/{}", copy_number) : path.string(), streams);
     output_.emplace(name_, std::move(from_reader), pool);
   }
-  read_description();
+  read_description(spec);
 }
 
-void ReaderPlugin::read_description() {
+void ReaderPlugin::read_description(const DataSpec& spec) {
   std::size_t end = std::string::npos;
   for (std::size_t searched = 0; (end = ahead_.find('\n', searched)) == std::string::npos;) {
     searched = ahead_.size();
-    if (searched > limits::description_bytes) fail("its columns and labels are too many");
+    if (searched > limits::description_bytes) fail_in(name_, "its columns and labels are too many");
     if (output_->append(ahead_, 1 << 12)) continue;
     finish();
-    fail(fmt::format("the reader '{}' gave nothing", description_.format));
+    fail_in(name_, fmt::format("the reader '{}' gave nothing", layout_.reader));
   }
-  try {
-    const Json line = Json::parse(std::string_view(ahead_).substr(0, end));
-    description_.rows = line.at("rows");
-    for (const Json& column : line.value("columns", Json::array())) {
-      description_.columns.push_back({column.at("name"), column.value("category", false),
-                                      column.value("levels", Texts()), column.value("text", false),
-                                      column.value("role", "")});
-    }
-    description_.weight = line.value("weight", "");
-    description_.sheet = line.value("sheet", "");
-    description_.other_sheets = line.value("other_sheets", Texts());
-    for (const auto& warning : line.value("warnings", Texts()))
-      description_.warnings.push_back(in_hosts_words(warning));
-  } catch (const Json::exception& error) {
-    fail(fmt::format("the reader '{}' did not start with a description: {}", description_.format,
-                     runtime::printable(error.what())));
-  }
+  layout_ = described_layout(std::string_view(ahead_).substr(0, end), layout_.reader, spec);
   ahead_.erase(0, end + 1);
 }
 
@@ -275,19 +207,18 @@ void ReaderPlugin::finish() {
   const int status = wait_for(std::exchange(process_.id, 0));
   if (WIFSIGNALED(status)) {
     const bool ran_on = WTERMSIG(status) == SIGXCPU;
-    fail(fmt::format(
-        "the file is most likely damaged: the reader '{}' {}", description_.format,
-        ran_on ? "made no progress" : fmt::format("ended by signal {}", WTERMSIG(status))));
+    fail_in(name_,
+            fmt::format(
+                "the file is most likely damaged: the reader '{}' {}", layout_.reader,
+                ran_on ? "made no progress" : fmt::format("ended by signal {}", WTERMSIG(status))));
   }
-  if (status == 0 && rows_ == description_.rows) return;
-  if (const auto complaint = last_line_of(complaints_); !complaint.empty()) fail(complaint);
-  fail(status != 0 ? fmt::format("the reader '{}' failed, and did not say why", description_.format)
-                   : fmt::format("the file is damaged: it has {} rows, and says that it has {}",
-                                 rows_, description_.rows));
-}
-
-void ReaderPlugin::fail(std::string_view problem) const {
-  throw InputError(fmt::format("{}: {}", name_, problem));
+  if (status == 0 && rows_ == layout_.stated_rows) return;
+  if (const auto complaint = last_line_of(complaints_); !complaint.empty())
+    fail_in(name_, complaint);
+  fail_in(name_, status != 0
+                     ? fmt::format("the reader '{}' failed, and did not say why", layout_.reader)
+                     : fmt::format("the file is damaged: it has {} rows, and says that it has {}",
+                                   rows_, layout_.stated_rows));
 }
 
 }  // namespace propense::tables

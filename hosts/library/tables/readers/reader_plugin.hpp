@@ -6,30 +6,21 @@
 #include <filesystem>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "tables/readers/byte_source.hpp"
+#include "tables/readers/layout.hpp"
 
 namespace propense::tables {
 
-// What a reader tells of a file before its rows.
-struct FileDescription {
-  struct Column {
-    std::string name;
-    bool is_category = false;
-    std::vector<std::string> levels{};
-    bool is_text = false;
-    std::string role{};  // unless the user gives another
-  };
+// What a reader is told, as JSON.
+std::string request_of(const DataSpec& spec);
 
-  std::string format{};
-  std::int64_t rows = 0;
-  std::vector<Column> columns{};  // none if the header is somewhere among the rows
-  std::string sheet{};
-  std::vector<std::string> other_sheets{};
-  std::vector<std::string> warnings{};
-  std::string weight{};  // the column that the file is weighted by
-};
+// From the line of JSON that the reader of `format` starts with. Without columns, the header is
+// somewhere among the rows.
+Layout described_layout(std::string_view line, const std::string& format, const DataSpec& spec);
+
+// Printable, and with each setting such as `data.encoding` in the host's spelling.
+std::string in_hosts_words(std::string_view message);
 
 // The program that reads the format, if one is installed.
 std::optional<std::filesystem::path> find_reader(std::string_view format);
@@ -42,7 +33,7 @@ class ReaderPlugin {
   ReaderPlugin(const std::filesystem::path& program, const DataSpec& spec, ByteSource& file,
                std::string start, bool is_changed, const runtime::ThreadPool& pool);
 
-  const FileDescription& description() const { return description_; }
+  const Layout& layout() const { return layout_; }
 
   // As ByteSource::append, of CSV that has one line for each row.
   bool append(std::string& csv, std::size_t count);
@@ -53,13 +44,12 @@ class ReaderPlugin {
     ~Process();
   };
 
-  void read_description();
+  void read_description(const DataSpec& spec);
   void keep_rows_on_their_lines(std::string& csv, std::size_t start);
   void finish();
-  [[noreturn]] void fail(std::string_view problem) const;
 
   std::string name_;
-  FileDescription description_;
+  Layout layout_;
   Descriptor complaints_;
   Process process_;
   std::optional<ByteSource> output_;

@@ -1,4 +1,3 @@
-// A reader is one of these, and a line in open_rows.
 #pragma once
 
 #include <memory>
@@ -27,16 +26,17 @@ class RowSource {
   // In place of `read`: passes one row, and spells it in `cells` unless that is null. The entries
   // of a sparse row make one more cell. False after the last.
   virtual bool next_record(std::vector<std::string>* cells) = 0;
-  // Of a file that a reader plugin reads.
-  virtual const FileDescription* description() const { return nullptr; }
   // About the rows so far. Without ids, only its position ties a score to its row.
   virtual Notices warnings(bool /*has_ids*/) const { return {}; }
   // Adds how the file was saved to the result of `inspect`.
   virtual void describe(nlohmann::ordered_json& /*result*/) const {}
 };
 
-// `expected` are names that the header is likely to hold.
-std::unique_ptr<RowSource> open_rows(const DataSpec& spec, const std::vector<std::string>& expected,
-                                     runtime::ThreadPool& pool);
+std::unique_ptr<RowSource> text_rows(const DataSpec& spec, runtime::ThreadPool& pool);
+std::unique_ptr<RowSource> frame_rows(const DataSpec& spec, runtime::ThreadPool& pool);
+
+inline std::unique_ptr<RowSource> open_rows(const DataSpec& spec, runtime::ThreadPool& pool) {
+  return spec.frames ? frame_rows(spec, pool) : text_rows(spec, pool);
+}
 
 }  // namespace propense::tables

@@ -4,17 +4,37 @@
 
 #include <algorithm>
 
-#include "propense/errors.hpp"
-#include "runtime/text.hpp"
+#include "runtime/call.hpp"
 #include "tables/cells/words.hpp"
 #include "tables/limits.hpp"
-#include "tables/readers/csv_cursor.hpp"
 #include "tables/readers/libsvm.hpp"
-#include "tables/readers/plugin_layout.hpp"
-#include "tables/row_facts.hpp"
 
 namespace propense::tables {
 namespace {
+
+void refuse_idle_settings(const DataSpec& spec, const Layout& stated) {
+  const auto refuse_if = [&](bool is_given, std::string_view key, std::string_view reason,
+                             std::string_view value = {}) {
+    if (is_given)
+      fail_in(spec.source_name(),
+              fmt::format("{}; leave out {}", reason, runtime::setting(key, value)));
+  };
+  const Dialect& given = spec.dialect;
+  refuse_if(!given.sheet.empty() && stated.sheet.empty(), spec.sheet_key(),
+            "this is not a workbook");
+  if (stated.reader.empty()) return;
+  constexpr std::string_view not_text = "this is not a text file";
+  refuse_if(given.delimiter.has_value(), "data.delimiter", not_text);
+  refuse_if(given.quoting != Quoting::guess, "data.quote", not_text);
+  refuse_if(given.first_index.has_value(), "data.first_index", not_text);
+  refuse_if(given.label_weights, "data.label_weights", not_text);
+  if (!stated.declares_columns) return;
+  constexpr std::string_view declared = "the file declares its own columns and rows";
+  refuse_if(given.skip.has_value(), "data.skip", declared);
+  refuse_if(!given.header, "data.header", declared, "false");
+  refuse_if(given.header_rows.has_value(), "data.header_rows", declared);
+  refuse_if(given.totals == TotalsRow::drop, "data.totals", declared);
+}
 
 Format guess_format(std::string_view start, const DataSpec& spec) {
   if (spec.dialect.format != Format::guess) return spec.dialect.format;
@@ -32,17 +52,23 @@ std::size_t length_of_lines(std::string_view text, std::int64_t count) {
 
 }  // namespace
 
-TableFile::TableFile(const DataSpec& spec, const std::vector<std::string>& expected,
-                     const runtime::ThreadPool& pool)
-    : source_(spec.source_name()), totals_(spec.dialect.totals), text_(spec, pool) {
-  refuse_idle_settings(spec, text_.description());
+TableFile::TableFile(DataSpec spec, const runtime::ThreadPool& pool)
+    : source_(spec.source_name()),
+      totals_(spec.dialect.totals),
+      text_(spec, pool),
+      layout_(text_.layout()) {
+  refuse_idle_settings(spec, layout_);
+  if (!layout_.reader.empty()) {
+    spec.dialect.delimiter = ',';
+    spec.dialect.quoting = Quoting::doubled;
+  }
   drop_lines(spec.dialect.skip.value_or(0));
   // A header can be longer than a block, and the guesses need some rows below it.
   constexpr std::int64_t sampled_lines = 20;
   while (text_.lines() < next_line_ + sampled_lines && pending_.size() < limits::record_bytes &&
          text_.append(pending_)) {
   }
-  const Format format = text_.description() != nullptr ? Format::csv : guess_format(pending_, spec);
+  const Format format = guess_format(pending_, spec);
   if (format == Format::arff) {
     read_arff_header(spec);
   } else if (format == Format::libsvm) {
@@ -56,10 +82,8 @@ TableFile::TableFile(const DataSpec& spec, const std::vector<std::string>& expec
       layout_.has_label_weights = true;
       layout_.warnings.push_back({"label_weights", {}});
     }
-  } else {
-    layout_ = text_.description() != nullptr
-                  ? plugin_layout(*text_.description(), pending_, spec, expected)
-                  : guess_csv_layout(pending_, spec, expected);
+  } else if (!layout_.declares_columns) {
+    guess_csv_layout(pending_, spec, layout_);
     drop_lines(layout_.lines_above + 1 - next_line_);
   }
 }
@@ -83,7 +107,7 @@ void TableFile::read_arff_header(const DataSpec& spec) {
     }
     pending_.clear();
   } while (text_.append(pending_));
-  throw InputError(source_ + ": the ARFF file has no @data line");
+  fail_in(source_, "the ARFF file has no @data line");
 }
 
 bool TableFile::next(Chunk& chunk) {
@@ -137,16 +161,6 @@ std::size_t TableFile::line_chunk_size(std::string& text) {
   // A short sparse row grows to the table's full width.
   constexpr std::int64_t most_cells = 1 << 20;
   return length_of_lines(text, 1 + most_cells / std::ssize(layout_.names));
-}
-
-std::vector<std::string> names_in(const DataSpec& spec) {
-  std::vector<std::string> names = {spec.id};
-  for (const Role& role : roles) names.push_back(spec.*role.column);
-  for (const auto& [key, list] : column_lists)
-    std::ranges::copy(spec.*list, std::back_inserter(names));
-  if (const auto labels = split_at_commas(spec.label); labels.size() > 1)
-    std::ranges::copy(labels, std::back_inserter(names));
-  return names;
 }
 
 }  // namespace propense::tables

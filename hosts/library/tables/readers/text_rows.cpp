@@ -4,22 +4,21 @@
 #include <nlohmann/json.hpp>
 
 #include "propense/errors.hpp"
-#include "tables/readers/frame_rows.hpp"
 #include "tables/readers/libsvm.hpp"
 #include "tables/readers/row_source.hpp"
+#include "tables/readers/table_file.hpp"
 
 namespace propense::tables {
 namespace {
 
 class TextRows final : public RowSource {
  public:
-  TextRows(const DataSpec& spec, const std::vector<std::string>& expected,
-           runtime::ThreadPool& pool)
+  TextRows(const DataSpec& spec, runtime::ThreadPool& pool)
       : source_(spec.source_name()),
         guesses_encoding_(spec.dialect.encoding.empty()),
         guesses_quoting_(spec.dialect.quoting == Quoting::guess),
         pool_(pool),
-        file_(spec, expected, pool) {}
+        file_(spec, pool) {}
 
   const Layout& layout() const override { return file_.layout(); }
 
@@ -49,10 +48,10 @@ class TextRows final : public RowSource {
       if (first_swallowing_row_ == 0) first_swallowing_row_ = parsed_[k].first_swallowing_row;
     }
     const auto size = static_cast<double>(file_.text().bytes().size().value_or(0));
-    const FileDescription* stated = description();
     const auto lines = static_cast<double>(wave_.back().first_line + wave_.back().lines);
-    const double times =
-        stated != nullptr ? static_cast<double>(stated->rows) / lines : size / bytes_parsed_;
+    const double times = layout().reader.empty()
+                             ? size / bytes_parsed_
+                             : static_cast<double>(layout().stated_rows) / lines;
     const double growth = request.keeps_all && !next_wave_.empty() ? times : 1;
     raw.append(std::span(parsed_).first(wave_.size()), growth, pool_);
     if (raw.rows > 0) last_row_ = raw.lines.line_of(raw.rows - 1);
@@ -67,8 +66,6 @@ class TextRows final : public RowSource {
     }
     return true;
   }
-
-  const FileDescription* description() const override { return file_.text().description(); }
 
   Notices warnings(bool has_ids) const override {
     Notices all = file_.warnings();
@@ -148,10 +145,8 @@ class TextRows final : public RowSource {
 
 }  // namespace
 
-std::unique_ptr<RowSource> open_rows(const DataSpec& spec, const std::vector<std::string>& expected,
-                                     runtime::ThreadPool& pool) {
-  if (spec.frames) return std::make_unique<FrameRows>(spec, pool);
-  return std::make_unique<TextRows>(spec, expected, pool);
+std::unique_ptr<RowSource> text_rows(const DataSpec& spec, runtime::ThreadPool& pool) {
+  return std::make_unique<TextRows>(spec, pool);
 }
 
 }  // namespace propense::tables

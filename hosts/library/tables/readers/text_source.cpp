@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "propense/errors.hpp"
 #include "runtime/call.hpp"
 #include "runtime/text.hpp"
 #include "tables/limits.hpp"
@@ -19,23 +18,6 @@ constexpr std::size_t block_bytes = 256 << 10;
 
 }  // namespace
 
-std::int64_t count_lines(std::string_view text) {
-  std::int64_t lines = 0;
-  for (auto at = text.find('\n'); at != std::string_view::npos; at = text.find('\n', at + 1))
-    ++lines;
-  return lines;
-}
-
-std::string_view take_line(std::string_view& text) {
-  const auto line = text.substr(0, text.find('\n'));
-  text.remove_prefix(std::min(line.size() + 1, text.size()));
-  return line;
-}
-
-void fail_at(std::string_view source, std::int64_t line, std::string_view problem) {
-  throw InputError(fmt::format("{}:{}: {}", source, line, problem));
-}
-
 TextSource::TextSource(const DataSpec& spec, const runtime::ThreadPool& pool)
     : name_(spec.source_name()), bytes_(spec, pool) {
   bytes_.append(first_bytes_, block_bytes);
@@ -46,7 +28,7 @@ TextSource::TextSource(const DataSpec& spec, const runtime::ThreadPool& pool)
 
 void TextSource::choose_reader(const DataSpec& spec, const runtime::ThreadPool& pool) {
   if (spec.dialect.format != Format::guess) {
-    if (bytes_.is_folder()) throw InputError(name_ + ": is a folder, not a table");
+    if (bytes_.is_folder()) fail_in(name_, "is a folder, not a table");
     return;
   }
   std::string name = spec.dialect.reader;
@@ -65,10 +47,10 @@ void TextSource::choose_reader(const DataSpec& spec, const runtime::ThreadPool& 
   if (name.empty()) name = foreign->reader;
   const auto program = find_reader(name);
   if (!program) {
-    throw InputError(fmt::format(
-        "{}: this is {}{}", name_, foreign ? foreign->advice : "of an unknown format",
-        name.empty() ? ""
-                     : fmt::format(" (this Propense was built without the reader '{}')", name)));
+    fail_in(name_, fmt::format("this is {}{}", foreign ? foreign->advice : "of an unknown format",
+                               name.empty() ? ""
+                                            : " (this Propense was built without the reader '" +
+                                                  name + "')"));
   }
   // JSON is UTF-8 unless it shows otherwise, and may be too large to hold.
   is_decoded_ = name == "ris" || name == "medline" ||

@@ -3,21 +3,12 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <string_view>
 
 #include "runtime/decoder.hpp"
 #include "tables/readers/byte_source.hpp"
 #include "tables/readers/reader_plugin.hpp"
 
 namespace propense::tables {
-
-std::int64_t count_lines(std::string_view text);
-
-// Removes the first line from `text`, and returns it without its line end.
-std::string_view take_line(std::string_view& text);
-
-// Throws InputError: "file.csv:12: problem".
-[[noreturn]] void fail_at(std::string_view source, std::int64_t line, std::string_view problem);
 
 // The lines of a file as UTF-8, each ended by \n, however it was saved.
 class TextSource {
@@ -31,8 +22,8 @@ class TextSource {
   bool ended() const { return ended_; }
   std::int64_t lines() const { return lines_; }  // appended so far
   const ByteSource& bytes() const { return bytes_; }
-  // Null for a text file.
-  const FileDescription* description() const { return reader_ ? &reader_->description() : nullptr; }
+  // As far as a reader plugin tells it.
+  Layout layout() const { return reader_ ? reader_->layout() : Layout(); }
   // As far as the file has been read; empty while all of it is ASCII.
   const std::string& encoding() const { return decoder_.encoding(); }
 

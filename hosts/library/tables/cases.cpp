@@ -1,7 +1,9 @@
-#include "tables/case_labels.hpp"
+#include "tables/cases.hpp"
 
 #include <algorithm>
 #include <unordered_map>
+
+#include "tables/cells/words.hpp"
 
 namespace propense::tables {
 namespace {
@@ -13,6 +15,31 @@ double case_name(const Dataset& data, std::int64_t row) {
 }
 
 }  // namespace
+
+Notices group_repeated_ids(Dataset& data) {
+  if (!data.facts.group.empty()) return {};
+  std::vector<double> codes(data.ids.size());
+  std::vector<std::pair<double, std::int64_t>> sorted;
+  for (std::int64_t row = 0; row < data.ids.size(); ++row) {
+    codes[row] = name_code(data.ids[row]);
+    if (!std::isnan(codes[row])) sorted.emplace_back(codes[row], row);
+  }
+  std::ranges::sort(sorted);
+  std::int64_t repeats = 0;
+  std::int64_t first = data.rows;
+  for (std::size_t k = 1; k < sorted.size(); ++k) {
+    const auto& [code, row] = sorted[k];
+    if (code != sorted[k - 1].first || data.ids[row] != data.ids[sorted[k - 1].second]) continue;
+    ++repeats;
+    first = std::min(first, row);
+  }
+  if (repeats == 0) return {};
+  data.facts.group = std::move(codes);
+  return {
+      {"repeated_ids",
+       {{"rows", counted(repeats, "row")}, {"cell", Notice::Cell{std::string(data.ids[first])}}},
+       data.id_name}};
+}
 
 bool has_one_label_per_case(const Dataset& data) {
   const auto& labels = data.facts.label;

@@ -1,4 +1,5 @@
-// Tables that give a case's label on one of its rows, and leave it blank on the others.
+// Tables with several rows for a case. Some give its label on one of them, and leave the rest
+// blank.
 #pragma once
 
 #include <unordered_set>
@@ -6,6 +7,9 @@
 #include "tables/dataset.hpp"
 
 namespace propense::tables {
+
+// Unless the rows have groups, those that share an id become one, with a warning.
+Notices group_repeated_ids(Dataset& data);
 
 // In these, a blank label is NaN, and a case is a group or else an id, by its name_code.
 using Cases = std::unordered_set<double>;
