@@ -8,7 +8,7 @@ from pathlib import Path
 import openpyxl
 import pandas as pd
 import pytest
-from conftest import inspect, needs, refusal, run
+from conftest import attempt, inspect, needs, refusal, run
 
 pytestmark = needs("excel")
 
@@ -62,6 +62,34 @@ def test_text_with_decimal_commas_never_turns_real_numbers_into_thousands():
     for flags in "", "--decimal comma":
         columns, _ = inspect(f"t.xlsx {flags}")
         assert (columns["real"]["min"], columns["typed"]["min"]) == (1.234, 0.5)
+
+
+def test_na_is_a_word_among_codes_or_beside_blanks_and_otherwise_missing():
+    cells = {
+        "country": ["NA", "ZA", "BW", "NA"],
+        "region": ["NA", "Europe", None, "Asia"],
+        "colour": ["NA", "red", "blue", "red"],
+        "answer": ["NA", "YES", "NO", "NO"],
+        "age": ["NA", 31, None, 47],
+    }
+    save({"A": [list(cells), *zip(*cells.values())]})
+    columns, _ = inspect("t.xlsx")
+    assert [columns[name]["missing"] for name in cells] == [0, 1, 1, 1, 2]
+    assert [columns[name].get("levels") for name in cells] == [3, 3, 2, 2, None]
+    assert inspect("t.xlsx --missing NA")[0]["country"]["missing"] == 2
+    assert inspect("t.xlsx --strata country")[0]["country"]["role"] == "strata"
+
+
+def test_a_model_reads_na_in_a_workbook_as_it_did_in_training(patients):
+    table = patients[["id", "s"]].assign(country=["NA", "ZA", "BW", "ZA"] * (len(patients) // 4))
+    table.to_excel("t.xlsx", index=False)
+    table.to_csv("t.csv", index=False)
+    for trained in "t.csv", "t.xlsx":
+        run(f"propense fit {trained} --label s --id id --method naive --no-report --out out")
+        for scored in "t.csv", "t.xlsx":
+            done = attempt(f"propense predict out/model.propense {scored} --out p.csv")
+            assert (done.returncode, done.stderr.count("warning")) == (0, 0)
+            assert pd.read_csv("p.csv").p_positive.equals(pd.read_csv("out/scores.csv").p_positive)
 
 
 def test_what_a_sheet_shows_and_does_not_store_gets_a_warning():

@@ -193,6 +193,10 @@ class RoleFinder {
                               (earlier == nullptr || earlier->kind != ColumnKind::number);
     expected.levels = looking_missing(levels);
     std::erase(expected.levels, "?");  // which is how ARFF writes a missing cell
+    if (!layout_.sheet.empty() && !expected.is_text) {
+      expected.may_hold_na = earlier == nullptr;
+      if (earlier != nullptr) expected.levels = looking_missing(earlier->levels);
+    }
     expected.is_exact = expected.is_as_declared = is_frame() && kind == ColumnKind::category;
     expected.holds_days = is_frame() && expected.kind == ColumnKind::date;
     add_as_expected(std::move(feature));

@@ -43,11 +43,12 @@ std::vector<double> RoleReader::values(const RawRows& raw, const Role& role,
 
 std::vector<double> RoleReader::name_codes_in(const RawRows& raw, std::int64_t field) const {
   const RawColumn& column = assigned_.cells_of(raw, field);
+  const bool holds_na = !layout_.sheet.empty() && is_na_a_word(column);
   std::vector<double> codes = column.cells;
   recode(codes, column.words.mapped([&](std::string_view word) {
     word = runtime::trimmed(word);
     const double code = name_code(word);
-    const bool is_name = layout_.columns[field].is_text && !word.empty();
+    const bool is_name = layout_.columns[field].is_text ? !word.empty() : holds_na && word == "NA";
     return is_name && std::isnan(code) ? name_code(runtime::in_quotes(word)) : code;
   }));
   return codes;

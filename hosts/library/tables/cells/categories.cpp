@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "runtime/text.hpp"
+#include "tables/cells/labels.hpp"
 #include "tables/cells/typing.hpp"
 #include "tables/cells/words.hpp"
 
@@ -36,8 +37,20 @@ std::string skeleton(std::string_view level) {
 
 }  // namespace
 
+bool is_na_a_word(const RawColumn& raw) {
+  if (raw.words.find("NA") < 0 || is_yes_or_no(raw)) return false;
+  const auto is_blank = [](double cell) { return std::isnan(cell) && word_code(cell) < 0; };
+  const auto are_codes = raw.words.mapped([](std::string_view word) {
+    const auto is_capital = [](char c) { return c >= 'A' && c <= 'Z'; };
+    return word.size() >= 2 && word.size() <= 5 && std::ranges::all_of(word, is_capital);
+  });
+  return std::ranges::any_of(raw.cells, is_blank) ||
+         (are_codes.size() > 1 && std::ranges::count(are_codes, false) == 0);
+}
+
 Column category_column(RawColumn raw, const Expectation& expected, const CellRules& rules,
                        Notices& warnings) {
+  const bool holds_na = expected.may_hold_na && is_na_a_word(raw);
   const auto counts = count_as_words(raw);
   std::map<std::string, std::vector<std::int32_t>> spellings;
   for (std::int32_t code = 0; code < std::ssize(counts); ++code) {
@@ -45,7 +58,7 @@ Column category_column(RawColumn raw, const Expectation& expected, const CellRul
     const bool is_missing = expected.is_stored_text
                                 ? runtime::trimmed(text).empty()
                                 : !expected.is_as_declared && means_missing(folded(text)) &&
-                                      !lists(expected.levels, text);
+                                      !lists(expected.levels, text) && !(holds_na && text == "NA");
     if (counts[code] == 0 || is_missing || lists(rules.spec.missing, text)) continue;
     spellings[folded(text, rules.spec.match_case) +
               (expected.is_exact ? '\0' + std::string(text) : "")]

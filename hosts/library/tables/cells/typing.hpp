@@ -37,6 +37,7 @@ struct Expectation {
   bool is_as_declared = false;        // and none of them means missing
   bool holds_days = false;            // a plain number is a date, in days since 1970
   bool is_stored_text = false;        // so it holds dates or categories, and no numbers
+  bool may_hold_na = false;           // as a word: see is_na_a_word
   // Whether words may stand among numbers of a known kind: never, as a tenth of them, or freely.
   enum class Words { refused, few, taken } words = Words::refused;
 };
@@ -50,6 +51,10 @@ Column typed_column(RawColumn raw, const Expectation& expected, const CellRules&
 // Numbers become levels by their shortest spelling.
 Column category_column(RawColumn raw, const Expectation& expected, const CellRules& rules,
                        Notices& warnings);
+
+// A workbook stores NA as text, whether it is Namibia or what R wrote for a missing value. It is a
+// word where the column has blanks for those, or where its other words are such codes too.
+bool is_na_a_word(const RawColumn& raw);
 
 // Warns if the levels of a category may not be what the user meant.
 void doubt_levels(const Column& column, Notices& warnings);
