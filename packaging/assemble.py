@@ -42,8 +42,9 @@ def make_wheel(environment: Path, scratch: Path, out: Path) -> None:
 
     prefix = content / "propense/_prefix"
     copy_own_files(environment, prefix)
-    # A wheel would hold a second copy in place of this link.
-    (prefix / "lib/libpropense.so").unlink()
+    # A wheel would hold a second copy in place of each link.
+    for name in ("libpropense.so", "libpropense_web.so"):
+        (prefix / "lib" / name).unlink()
     # Apache Arrow needs a later C++ runtime than the wheel may ask for.
     (prefix / "lib/propense/readers/parquet").unlink()
     add_libraries(environment, prefix, for_python=True)

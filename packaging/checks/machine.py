@@ -1,7 +1,10 @@
 """The places where a package is tried."""
 
 import os
+import signal
 import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -31,9 +34,26 @@ class Machine:
     prefix: Path  # of the library and the plugins
     launcher: list[str] = field(default_factory=list)
 
+    def _command(self, words: tuple[str | Path, ...]) -> list[str | Path]:
+        return ["env", "-i", f"PATH={self.programs}", f"HOME={self.home}", *self.launcher, *words]
+
     def run(self, *words: str | Path) -> str:
-        variables = [f"PATH={self.programs}", f"HOME={self.home}"]
-        return run("env", "-i", *variables, *self.launcher, *words, folder=self.home)
+        return run(*self._command(words), folder=self.home)
+
+    @contextmanager
+    def serving(self, *words: str | Path) -> Iterator[str]:
+        """Gives the first line that the program prints, and ends it as Ctrl-C would."""
+        # A job in the background ignores Ctrl-C, and so would its children.
+        command = ["env", "--default-signal=INT", *self._command(words)]
+        with subprocess.Popen(
+            command, cwd=self.home, stdout=subprocess.PIPE, text=True, start_new_session=True
+        ) as server:
+            assert server.stdout is not None
+            try:
+                yield server.stdout.readline().strip()
+            finally:
+                os.killpg(server.pid, signal.SIGINT)
+                server.communicate(timeout=60)
 
 
 def minimal_root(home: Path, system: Path, *folders: Path) -> list[str]:

@@ -73,3 +73,6 @@ def test_the_r_package_installs_against_the_archive_and_does_its_job(unpacked, t
     run("R", "CMD", "INSTALL", package, folder=tmp_path, env=env)
     assert (tmp_path / "propense/doc/survey.html").exists()
     run("Rscript", ROOT / "tests/r/job.R", ROOT, folder=tmp_path, env=env)
+    on_screen = f"""testthat::test_dir("{ROOT}/hosts/r/tests/testthat", filter = "screen",
+        package = "propense", load_package = "installed")"""
+    run("Rscript", "-e", on_screen, folder=tmp_path, env=env)

@@ -50,7 +50,7 @@ def test_the_main_job(machine):
     assert summary["prevalence"]["estimate"] == pytest.approx(table.y.mean(), abs=0.03)
 
 
-@pytest.mark.parametrize("suffix", ["xlsx", "dta", "parquet", "txt"])
+@pytest.mark.parametrize("suffix", ["xlsx", "dta", "parquet", "jsonl", "txt"])
 def test_other_formats_give_the_scores_of_the_csv(machine, suffix):
     if suffix == "parquet" and machine.prefix.name == "_prefix":
         pytest.skip("the wheel has no reader of Parquet")
@@ -60,6 +60,7 @@ def test_other_formats_give_the_scores_of_the_csv(machine, suffix):
         "xlsx": lambda: table.to_excel(file, index=False),
         "dta": lambda: table.to_stata(file, write_index=False),
         "parquet": lambda: table.to_parquet(file),
+        "jsonl": lambda: table.to_json(file, orient="records", lines=True),
         "txt": lambda: table.to_csv(file, index=False, encoding="utf-16"),
     }
     write[suffix]()

@@ -19,6 +19,8 @@ rm "$PREFIX/bin/propense"
 
 # The processor is the one that other builds assume, and no message names a folder of this build.
 export CXXFLAGS="$CXXFLAGS -march=x86-64 -mtune=generic -ffile-prefix-map=$PREFIX=."
+# The screen neither encrypts nor compresses, so it need not carry the libraries for that.
+export CXXFLAGS="$CXXFLAGS $(echo -UCPPHTTPLIB_{OPENSSL,ZSTD,BROTLI}_SUPPORT)"
 # Otherwise ccache would go by the dates of the compiler and the headers, which are new each time.
 export CCACHE_COMPILERCHECK=content CCACHE_COMPILERTYPE=gcc
 cmake -B build -G Ninja $CMAKE_ARGS -DPROPENSE_MPI=OFF -DPROPENSE_ARROW="$PREFIX" \

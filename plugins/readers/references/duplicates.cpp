@@ -2,6 +2,7 @@
 // hide one of them from a reviewer, so a title alone is not enough where anything speaks against
 // it.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cctype>
