@@ -116,7 +116,6 @@ void notice_blas(void* library) {
   look_up(library, "openblas_set_num_threads", shared.set_threads);
   look_up(library, "dsyrk_", shared.lapack.dsyrk);
   look_up(library, "dpstrf_", shared.lapack.dpstrf);
-  look_up(library, "dtrsm_", shared.lapack.dtrsm);
   if (look_up(library, "blas_memory_free", shared.return_buffer))
     look_up(library, "blas_memory_alloc", shared.take_buffer);
   constexpr int by_openmp = 2;

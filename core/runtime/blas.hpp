@@ -21,10 +21,6 @@ struct Lapack {
   void (*dpstrf)(const char* triangle, const int* size, double* a, const int* stride, int* pivots,
                  int* rank, const double* tolerance, double* work, int* status,
                  std::size_t) = nullptr;
-  void (*dtrsm)(const char* side, const char* triangle, const char* transposed, const char* unit,
-                const int* size, const int* count, const double* alpha, const double* a,
-                const int* a_stride, double* b, const int* b_stride, std::size_t, std::size_t,
-                std::size_t, std::size_t) = nullptr;
 };
 
 // Loads OpenBLAS if no plugin has. Call its routines only while a SerialBlas lives.

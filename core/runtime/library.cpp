@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <boost/dll/runtime_symbol_info.hpp>
+#include <boost/dll/shared_library.hpp>
 
 #include "propense/errors.hpp"
 #include "runtime/blas.hpp"
@@ -16,7 +17,6 @@ namespace fs = std::filesystem;
 namespace {
 
 constexpr const char* entry_symbol = "propense_entry";
-constexpr const char* no_entry = "not a plugin: it does not export propense_entry";
 
 template <class Header>
 Header header_at(std::string_view bytes, std::uint64_t offset) {
@@ -38,17 +38,28 @@ void check_before_loading(const fs::path& file) {
     const auto segment = header_at<Elf64_Phdr>(bytes, elf.e_phoff + i * sizeof(Elf64_Phdr));
     if (segment.p_filesz > 0) header_at<char>(bytes, segment.p_offset + segment.p_filesz - 1);
   }
-  if (bytes.find(entry_symbol) == std::string::npos) throw std::runtime_error(no_entry);
+  if (bytes.find(entry_symbol) == std::string::npos) {
+    throw std::runtime_error(fmt::format("not a plugin: it does not export {}", entry_symbol));
+  }
 }
 
 const propense_plugin& open_plugin(const fs::path& file) {
-  // It is never closed: instances and their messages can outlive any owner that might do that.
-  void* const library = dlopen(fs::absolute(file).c_str(), RTLD_NOW | RTLD_LOCAL);
-  if (library == nullptr) throw std::runtime_error(dlerror());
-  const auto entry = reinterpret_cast<const propense_plugin* (*)()>(dlsym(library, entry_symbol));
-  if (entry == nullptr) throw std::runtime_error(no_entry);
-  notice_blas(library);
-  const propense_plugin* plugin = entry();
+  namespace mode = boost::dll::load_mode;
+  // Instances and their messages can outlive any owner that might unload the library.
+  const auto no_delete = static_cast<mode::type>(RTLD_NODELETE);
+  boost::dll::shared_library library;
+  boost::dll::fs::error_code error;
+  library.load(fs::absolute(file), mode::rtld_now | mode::rtld_local | no_delete, error);
+  if (error) {
+    // Boost's own message ends in an unrelated errno.
+    const char* cause = dlerror();
+    throw std::runtime_error(cause != nullptr ? cause : "the system cannot load it");
+  }
+  if (!library.has(entry_symbol)) {
+    throw std::runtime_error(fmt::format("not a plugin: it does not export {}", entry_symbol));
+  }
+  notice_blas(library.native());
+  const propense_plugin* plugin = library.get<const propense_plugin*()>(entry_symbol)();
   if (plugin == nullptr) throw std::runtime_error("it failed while describing its components");
   return *plugin;
 }
