@@ -25,6 +25,8 @@ int review(const Arguments& arguments, const Session& session) {
   arguments.print_summary(
       review_folder(session, folder, arguments.settings()), [&](const json& summary) {
         std::string text = summary.at("overview").get<std::string>() + "\n";
+        if (!summary.at("sheets").empty() && summary.at("review").value("may_stop", json()) == true)
+          text += "To go on all the same:\n";
         for (const std::string sheet : summary.at("sheets"))
           text += "Write yes, no or unsure under 'verified' in " + sheet + ", from the top down.\n";
         if (!summary.at("sheets").empty())

@@ -3,6 +3,7 @@
 
 #include "reviewer.hpp"
 #include "support/catch.hpp"
+#include "support/places.hpp"
 
 using namespace propense;
 using namespace propense::testing;
@@ -121,6 +122,9 @@ TEST_CASE_METHOD(Reviewer,
   CHECK(holds(summary["prevalence"]["range"], share_of(all)));
   CHECK_THAT(summary["overview"].get<std::string>(), !Contains("about"));
   CHECK_THAT(read("out/report.html"), !Contains("the count is about"));
+  const json quick = run("propense fit t.csv --label s --id id --ignore y --no-report");
+  CHECK(quick["prevalence"]["has_own_count"] == false);
+  CHECK_THAT(quick["overview"].get<std::string>(), !Contains("about"));
   CHECK_THAT(review("--rows 300")["overview"].get<std::string>(), !Contains("most likely"));
 
   fill(1);
@@ -152,6 +156,27 @@ TEST_CASE_METHOD(Holes, "a group that the other columns explain is no hole") {
           return one.a < -1.2 && !one.s ? ",low" : ",usual";
         }));
   CHECK_FALSE(has_notice(run("propense fit t.csv --label s --id id"), "label_hole"));
+}
+
+TEST_CASE_METHOD(Workplace, "few labels show a year without any, and no hole where a class ends") {
+  const std::string tumours = (source_dir() / "configs/examples/wdbc.csv").string();
+  succeed(*this, fmt::format("propense simulate '{}' --truth malignant --labels constant "
+                             "--set labels.c={} --seed {} --out t.csv",
+                             tumours, GENERATE(0.1, 0.3), GENERATE(1, 2, 3, 4)));
+  CHECK_FALSE(has_notice(run("propense fit t.csv --label s --ignore true_propensity,malignant"),
+                         "label_hole"));
+
+  Random random(1);
+  std::string csv = "a,year,s\n";
+  for (int row = 0; row < 1000; ++row) {
+    const double a = random.normal();
+    const bool is_labeled = row % 5 < 3 && a > 0.5 && random.bernoulli(0.4);
+    csv += fmt::format("{:.3f},{},{:d}\n", a, 2020 + row % 5, is_labeled);
+  }
+  write("years.csv", csv);
+  const json summary = run("propense fit years.csv --label s");
+  CHECK(summary["labeled"] < 100);
+  CHECK_THAT(warnings_of(summary), Contains("whose 'year' is 2023 to 2024"));
 }
 
 TEST_CASE_METHOD(Holes, "the first review draws enough from a small hole to decide") {

@@ -85,19 +85,6 @@ void test_bias(const Settings& settings, Refitter& refitter, Findings& findings)
   });
 }
 
-// Where priors decide the labels' count, only checks can give one, and only if they pin it down.
-bool has_own_count(const fitting::Fit& fit) {
-  const auto tells_nothing = [](const Notice& notice) {
-    return notice.code == "all_positive" || notice.code == "constant_scores";
-  };
-  if (fit.basis() == fitting::Basis::assumption && std::ranges::any_of(fit.warnings, tells_nothing))
-    return false;
-  if (fit.basis() == fitting::Basis::given || !has_few_labels(fit)) return true;
-  if (!fit.rests_on_checks()) return false;
-  const fitting::Remainder rest = fit.checks->remainder(fit.design);
-  return rest.interval.high <= 3 * (rest.estimate + 1);
-}
-
 // From the readings of the labels alone to all that needs no further fit.
 void conclude(const fitting::Fit& fit, const Resamples& resamples, runtime::ThreadPool& pool,
               Findings& findings) {
@@ -116,7 +103,7 @@ void conclude(const fitting::Fit& fit, const Resamples& resamples, runtime::Thre
     ends = {std::min(ends.low, own), std::max(ends.high, own)};
     hidden = {std::min(hidden.low, fit.level.hidden), std::max(hidden.high, fit.level.hidden)};
   }
-  findings.has_own_count = has_own_count(fit) && !only_ranks(fit);
+  findings.has_own_count = has_own_count(fit);
   if (fit.basis() == fitting::Basis::assumption) {
     for (const Hole& hole : findings.holes)
       findings.doubts.push_back(notice_of(hole, fit.data.features));
@@ -141,6 +128,20 @@ void conclude(const fitting::Fit& fit, const Resamples& resamples, runtime::Thre
 }
 
 }  // namespace
+
+// Where priors decide the labels' count, only checks can give one, and only if they pin it down.
+bool has_own_count(const fitting::Fit& fit) {
+  const auto tells_nothing = [](const Notice& notice) {
+    return notice.code == "all_positive" || notice.code == "constant_scores";
+  };
+  if (only_ranks(fit)) return false;
+  if (fit.basis() == fitting::Basis::assumption && std::ranges::any_of(fit.warnings, tells_nothing))
+    return false;
+  if (fit.basis() == fitting::Basis::given || !has_few_labels(fit)) return true;
+  if (!fit.rests_on_checks()) return false;
+  const fitting::Remainder rest = fit.checks->remainder(fit.design);
+  return rest.interval.high <= 3 * (rest.estimate + 1);
+}
 
 Findings investigate(runtime::Engine& engine, const fitting::Fit& fit) {
   Findings findings;

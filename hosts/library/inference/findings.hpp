@@ -35,6 +35,8 @@ struct Findings {
   Notices doubts{};  // of the labels alone; checks lift them, so they are never stored
 };
 
+bool has_own_count(const fitting::Fit& fit);
+
 // A part that fails is left out, with a warning. Never reads the true classes.
 Findings investigate(runtime::Engine& engine, const fitting::Fit& fit);
 

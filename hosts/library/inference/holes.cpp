@@ -93,6 +93,25 @@ bool is_within(std::span<const statistics::Interval> spans, double low, double h
                              [&](auto span) { return span.low <= high && low <= span.high; });
 }
 
+// Few labels cannot show whether labeling ends abruptly at a span of numbers. Where a class fades
+// out instead, the other columns mark those rows too, once they may learn from them.
+bool fades_out(const Hole& hole, const fitting::Fit& fit, const Refitter& refitter,
+               const fitting::MethodSpec& label_model) {
+  constexpr std::int64_t labels_to_show_an_edge = 100;
+  const tables::Column& column = column_of(hole, fit.data.features);
+  if (hole.spans.empty() || column.kind == ColumnKind::date ||
+      std::ranges::count(fit.data.facts.label, 1.0) >= labels_to_show_an_edge)
+    return false;
+  const Refit others = refitter.refit_without(label_model, std::vector<bool>(fit.data.rows),
+                                              fit.model.encoder.columns_of({hole.column}));
+  std::array<std::vector<double>, 2> chances;  // outside the spans, and inside
+  for (std::size_t k = 0; k < others.rows.size(); ++k) {
+    const double value = column.numbers[others.rows[k]];
+    chances[is_within(hole.spans, value, value) ? 1 : 0].push_back(others.scores.p_positive[k]);
+  }
+  return statistics::mean(chances[1]) < statistics::mean(chances[0]) / 2;
+}
+
 Refit refit_around(std::span<const Hole> holes, const fitting::Fit& fit, const Refitter& refitter,
                    const fitting::MethodSpec& method) {
   std::vector<std::string> names;
@@ -125,6 +144,8 @@ std::vector<Hole> find_holes(const fitting::Fit& fit, const Refitter& refitter,
     // Several columns may mark the same rows, as when they are blank together.
     const auto is_known = rows_in(holes, table);
     if (std::ranges::equal(rows_in({&hole, 1}, table), is_known, std::less_equal())) continue;
+    if (fades_out(hole, fit, refitter, label_model)) hole.spans.clear();
+    if (hole.levels.empty() && hole.spans.empty()) continue;
     const Refit others = refit_around({&hole, 1}, fit, refitter, label_model);
     const Suspect left =
         gaps_in(column_of(hole, table), sample.rows,

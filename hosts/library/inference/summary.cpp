@@ -32,9 +32,10 @@ Summary summarise(runtime::Engine& engine, const fitting::Fit& fit,
   }
   if (!fit.data.facts.truth.empty()) summary.truth = against_truth(fit);
   summary.has_findings = earlier || wants_findings(fit.model.spec);
-  if (earlier || !fit.model.spec.report) {
-    if (summary.has_findings)
-      summary.findings = update(engine, fit, std::move(earlier).value_or(Findings()));
+  if (!summary.has_findings) {
+    summary.findings.has_own_count = has_own_count(fit);
+  } else if (earlier || !fit.model.spec.report) {
+    summary.findings = update(engine, fit, std::move(earlier).value_or(Findings()));
   } else {
     summary.findings = investigate(engine, fit);
   }

@@ -125,7 +125,6 @@ Json described(const GroupFigures& group) {
 
 void add_findings(Json& summary, const Findings& findings, bool is_survey) {
   add_readings(summary, findings);
-  summary["prevalence"]["has_own_count"] = findings.has_own_count;
   summary["hidden_range"] = findings.range ? pair_of(findings.range->hidden) : Json();
   if (is_survey) summary["survey"] = described(findings.counts);
   if (findings.counts.value) summary["value"] = described(*findings.counts.value);
@@ -222,6 +221,7 @@ Json figures_of(const Summary& summary) {
   document.update({{"overview", nullptr}, {"methods", nullptr}});  // written from the rest
   add_notices(document, summary.warnings);
   if (summary.has_findings) add_findings(document, summary.findings, fit.design.is_survey());
+  document["prevalence"]["has_own_count"] = summary.findings.has_own_count;
   return document;
 }
 

@@ -58,7 +58,7 @@ View view_of(const inference::Summary& summary) {
                {"by_assumption", fit.basis() == fitting::Basis::assumption},
                {"only_ranks", inference::only_ranks(fit)},
                {"has_chances", inference::has_chances(fit)},
-               {"has_own_count", findings.has_own_count && !inference::only_ranks(fit)},
+               {"has_own_count", findings.has_own_count},
                {"may_stop", summary.review && summary.review->recall.may_stop},
                {"labeled_share", fit.level.labeled_share()},
                {"given_frequency", spec.label_frequency.value_or(std::nan(""))},
