@@ -1,5 +1,5 @@
 # Every method on the 50 simulated problems of the grid, and on eleven tables whose labels came from
-# real processes. docs/ranking.md has the results. The folders `grid` and `natural` are looked for
+# real processes. docs/results.md has the results. The folders `grid` and `natural` are looked for
 # beside the one that PROPENSE_DATA names.
 version: 1
 experiment:

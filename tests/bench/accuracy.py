@@ -1,4 +1,4 @@
-"""Measures how near the methods come to known truths. docs/auto.md has the results.
+"""Measures how near the methods come to known truths. docs/results.md has the results.
 
 usage: accuracy.py [PART...] [--methods A,B] [--seed N]
 

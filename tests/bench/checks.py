@@ -1,4 +1,4 @@
-"""Measures how often the intervals from checked rows hold. docs/review.md has the results.
+"""Measures how often the intervals from checked rows hold. docs/results.md has the results.
 
 Every run draws its own table as well as its own checks. Needs the Python package, and for the
 part `forecast` PROPENSE_DATA and the folder `natural` beside it.

@@ -1,4 +1,4 @@
-// Measures whether intervals, ranges and tests keep their promises. docs/analysis.md has the
+// Measures whether intervals, ranges and tests keep their promises. docs/results.md has the
 // results.
 //
 //   honesty_bench range | coverage | bias | real_bias  [REPEATS [WORD]]

@@ -1,4 +1,4 @@
-"""Measures what a review says of groups and bias, and `estimate`. docs/review.md has the results.
+"""Measures what a review says of groups and bias, and `estimate`. docs/results.md has the results.
 
 Needs the Python package, PROPENSE_DATA, and the folders `natural` and `grid` beside it.
 """

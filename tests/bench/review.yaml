@@ -1,4 +1,4 @@
-# Reviews of the tables whose labels came from real processes. docs/finding.md has the commands and
+# Reviews of the tables whose labels came from real processes. docs/results.md has the commands and
 # the results. Needs PROPENSE_DATA, and the folder `natural` beside it.
 version: 1
 experiment:

@@ -1,4 +1,4 @@
-"""Plays reviewers against the screen's server, beside sheets. docs/screen.md has the results.
+"""Plays reviewers against the screen's server, beside sheets. docs/results.md has the results.
 
 Needs the Python package, PROPENSE_DATA, and the folders `natural` and `screening` beside it.
 """

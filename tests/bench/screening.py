@@ -1,6 +1,6 @@
 """Screens systematic reviews from three known records, beside a rewrite of ASReview's default.
 
-Needs the Python package, PROPENSE_DATA, and the folder `screening` beside it. docs/finding.md has
+Needs the Python package, PROPENSE_DATA, and the folder `screening` beside it. docs/results.md has
 the results.
 """
 

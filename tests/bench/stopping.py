@@ -1,4 +1,4 @@
-"""Plays reviews to their stop at 95% recall. docs/stopping.md has the results.
+"""Plays reviews to their stop at 95% recall. docs/results.md has the results.
 
 usage: stopping.py reviews|useless|unseen|large RUNS [FOLDER]
 

@@ -1,4 +1,4 @@
-"""Measures fits to repeated cases, surveys and separate positives, for docs/studies.md.
+"""Measures fits to repeated cases, surveys and separate positives.
 
 Needs the Python package, PROPENSE_DATA, and the folder `natural` beside it.
 """

@@ -24,11 +24,6 @@ std::string follow(const Scratch& folder, const std::string& page) {
 
 }  // namespace
 
-TEST_CASE_METHOD(Scratch, "the walk-through runs, and ends on checked rows") {
-  std::filesystem::create_directory_symlink(source_dir() / "configs", *this / "configs");
-  CHECK_THAT(follow(*this, "docs/walkthrough.md"), Catch::Contains("By the checked rows"));
-}
-
 TEST_CASE_METHOD(Scratch, "the example of each kind of study runs") {
   const People all = people(400);
   write("table.csv", table_of(all));

@@ -1,4 +1,5 @@
 propense_add_pytest("web: server" test_server.py sklearn pandas)
+propense_add_pytest("web: the manual's three jobs" test_manual.py sklearn pandas)
 
 set(PROPENSE_NODE "" CACHE FILEPATH "The Node.js that runs the screen's tests, after `npm ci`")
 foreach(name jobs pages)
