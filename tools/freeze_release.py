@@ -1,15 +1,16 @@
 """Record what the current build promises, in tests/release/N. Usage: freeze_release.py N
 
-Run it with the Python of the tests. The folder's C++ files and its reader are not generated: they
-use what the release adds to the interfaces.
+Run it with the Python of the tests. Write the folder's C++ files and its components.py by hand
+first: they use what the release adds to the interfaces.
 """
 
 from __future__ import annotations
 
-import csv
+import importlib
 import inspect
 import json
 import math
+import os
 import pickle
 import random
 import re
@@ -20,9 +21,20 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-ROOT = Path(__file__).resolve().parent.parent
-BUILD = ROOT / "build"
-OPTIONAL = ["checked", "weight", "stratum", "psu", "home", "note", "income"]
+from freeze_reviews import BUILD, ROOT, propense, write_reviews
+
+OPTIONAL = ["checked", "weight", "stratum", "psu", "home", "note", "income", "grade", "sugar"]
+CLASSIFIERS: dict[str, dict[str, int]] = {
+    "lightgbm": {"n_estimators": 5},
+    "sklearn_logistic_regression": {},
+    "sklearn_linear_discriminant": {},
+    "sklearn_mlp": {"max_iter": 50},
+    "sklearn_decision_tree": {"max_depth": 3},
+    "sklearn_random_forest": {"n_estimators": 3},
+    "sklearn_extra_trees": {"n_estimators": 3},
+    "sklearn_gradient_boosting": {"n_estimators": 5},
+    "sklearn_hist_gradient_boosting": {"max_iter": 5},
+}
 EXPERIMENT = """\
 version: 1
 experiment:
@@ -33,11 +45,17 @@ experiment:
   test_fraction: 0.25
   repeats: 2
 """
-
-
-def propense(*arguments: str | Path) -> str:
-    command = [BUILD / "bin" / "propense", *arguments]
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+IN_R = """
+library(propense)
+train <- read.csv("train.csv", colClasses = c(id = "character"))
+fit <- propense(train[c("id", "age", "dose", "region", "s")], label = "s", id = "id")
+sheet <- draw(fit, 20)
+sheet$verified <- train$y[sheet$row]
+fit <- answer(fit, sheet)
+waiting <- draw(fit, 5)
+saveRDS(list(fit = fit, waiting = waiting), "fit.rds")
+write.csv(predict(fit, read.csv("new.csv")), "fit_scores.csv", row.names = FALSE)
+"""
 
 
 def data(keys: str = "") -> str:
@@ -64,10 +82,24 @@ def write_tables(folder: Path) -> None:
             note = " ".join(draw.sample(["mild", "dry", "sore", "well", "tired" * y or "fit"], 3))
             income = 999_999_999 if row == 5 else round(math.exp(draw.gauss(10, 1)))
             features = f"{age:.2f},{dose_cell},{seen},{'ABC'[region]}"
-            lines.append(f"{row:03},{features},{s},{y},{checked},{design},{note},{income}")
+            grade = f"{age + draw.gauss(0, 1):.1f}" if row % 6 else "Unknown"
+            sugar = f"{draw.gauss(5, 1):.1f}" if row % 9 else -9999
+            awkward = f"{note},{income},{grade},{sugar}"
+            lines.append(f"{row:03},{features},{s},{y},{checked},{design},{awkward}")
             sparse.append(f"{s} 1:{age:.2f} 2:{dose:.2f} {3 + region}:1")
         (folder / f"{name}.csv").write_text("\n".join(lines) + "\n")
         (folder / f"{name}.svm").write_text("\n".join(sparse) + "\n")
+
+
+def write_embeddings(folder: Path) -> None:
+    draw = random.Random(2)
+    for name, rows in (("train", 30), ("new", 3)):
+        lines = [",".join(["s", *(f"e{j}" for j in range(100))])]
+        for row in range(rows):
+            cells = [draw.gauss(row % 2 / 3, 1) for _ in range(100)]
+            unit = [f"{cell / math.hypot(*cells):.3f}" for cell in cells]
+            lines.append(",".join([str(int(row % 4 == 1)), *unit]))
+        (folder / f"{name}.embeddings.csv").write_text("\n".join(lines) + "\n")
 
 
 def pipelines(catalogue: dict[str, Any]) -> dict[str, str]:
@@ -83,6 +115,9 @@ def pipelines(catalogue: dict[str, Any]) -> dict[str, str]:
         elif component["kind"] == "labeler":
             unlabeled = usual.replace("label: s, ", "").replace("ignore: [", "ignore: [s, ")
             found[name] = f"{unlabeled}\nlabels: {name}\nmethod: naive"
+        elif component["kind"] == "corrector":
+            keys = data("verified: checked, text: note")
+            found[name] = f"{keys}\nmethod: joint\nreview: {{corrector: {name}}}"
     studies = {
         "verified": "verified: checked",
         "known": "known: checked",
@@ -92,6 +127,8 @@ def pipelines(catalogue: dict[str, Any]) -> dict[str, str]:
         "prevalence": "prevalence: [0.4, 0.5]",
         "text": "text: note",
         "wild": "numeric: income",
+        "words": "by: grade",
+        "codes": "by: sugar",
         "unscaled": "scale: none",
     }
     roles = data("class_features: [age, dose], propensity_features: [region]")
@@ -101,6 +138,7 @@ def pipelines(catalogue: dict[str, Any]) -> dict[str, str]:
         "select_learner": f"{usual}\npropensity: joint\nlearner: select_learner",
         "roles": f"{roles}\nmethod: sar_em",
         "sparse": "data: {file: ../train.svm, label: s}\nmethod: naive",
+        "embeddings": "data: {file: ../train.embeddings.csv, label: s}\nmethod: naive",
     }
 
 
@@ -116,32 +154,13 @@ def write_models(folder: Path, catalogue: dict[str, Any]) -> None:
             resolved = (Path(out) / "pipeline.yaml").read_text()
         pipeline.write_text(resolved.replace(f"{pipeline.parent}/", ""))
         for part, rows in (("predictions", "new"), ("training_scores", "train")):
-            table = folder / f"{rows}.{'svm' if name == 'sparse' else 'csv'}"
+            ending = {"sparse": "svm", "embeddings": "embeddings.csv"}.get(name, "csv")
+            table = folder / f"{rows}.{ending}"
             (folder / part / f"{name}.csv").write_text(propense("predict", model, table))
 
 
-def write_review(folder: Path) -> None:
-    """A fit's folder, with one round answered and a second one waiting."""
-    out, table = folder / "reviewed", folder / "train.csv"
-    unused = ",".join(["y", *OPTIONAL])
-    propense(
-        "fit", table, "--label", "s", "--id", "id", "--ignore", unused, "--out", out, "--quiet"
-    )
-    propense("review", out, "--rows", "20", "--by", "region", "--quiet")
-    truth = {row["id"]: row["y"] for row in csv.DictReader(table.read_text().splitlines())}
-    sheet = out / "review" / "round-1.csv"
-    answer = re.compile(r"^(\d+),,", re.MULTILINE)
-    sheet.write_text(answer.sub(lambda row: f"{row[1]},{truth[row[1]]},", sheet.read_text()))
-    propense("review", out, "--rows", "10", "--goal", "find", "--quiet")
-    (out / "report.html").unlink()
-    for file in out.rglob("*.*"):
-        if file.suffix != ".propense":
-            file.write_text(file.read_text().replace(f"{folder}/", "../"))
-
-
 def write_python(folder: Path) -> None:
-    """Pickles with their scores, and the signature of all that the package exports."""
-    sys.path.insert(0, str(BUILD / "python"))
+    """Pickles and models with their scores, and the signature of all that the package exports."""
     import pandas as pd
     import propense as package
     from sklearn.linear_model import LogisticRegression
@@ -162,6 +181,16 @@ def write_python(folder: Path) -> None:
         }
         pd.DataFrame(scores).to_csv(folder / f"{name}_scores.csv", index=False)
 
+    own = importlib.import_module("components").MeanScore
+    stages: dict[str, Any] = {"own": {"propensity": own, "learner": "weighted_risk"}}
+    for name, small in CLASSIFIERS.items():
+        stages[name] = {"learner": {"use": "naive", "model": {"use": name, **small}}}
+    for name, pipeline in stages.items():
+        model = package.PUClassifier(pipeline=pipeline).fit(train[columns], train.s)
+        model.save(folder / "python_models" / f"{name}.propense")
+        kept = pd.DataFrame({"p_positive": model.predict_proba(rows)[:, 1]})
+        kept.to_csv(folder / "python_models" / f"{name}_scores.csv", index=False)
+
     # Plain arrays, since a frame's own pickle is pandas' promise to keep.
     review = package.Review(package.PUClassifier(), train[columns[:2]].values, train.s.values)
     sheet = review.draw(20)
@@ -172,8 +201,8 @@ def write_python(folder: Path) -> None:
     exported = {name: getattr(package, name) for name in package.__all__}
     for name, owner in list(exported.items()):
         if inspect.isclass(owner):
-            own = [key for key in vars(owner) if not key.startswith(("_", "set_"))]
-            exported |= {f"{name}.{key}": getattr(owner, key) for key in own}
+            public = [key for key in vars(owner) if not key.startswith(("_", "set_"))]
+            exported |= {f"{name}.{key}": getattr(owner, key) for key in public}
     signatures = {name: parameters_of(item) for name, item in exported.items()}
     (folder / "python.json").write_text(json.dumps(signatures, indent=0) + "\n")
 
@@ -196,13 +225,16 @@ def commands(words: tuple[str, ...] = ()) -> list[str]:
     return [f"{' '.join(words)}: {' '.join(flags)}", *deeper]
 
 
-def main(folder: Path) -> None:
-    for part in ("pipelines", "models", "predictions", "training_scores"):
+def write_all(folder: Path) -> None:
+    for part in ("pipelines", "models", "predictions", "training_scores", "python_models"):
         (folder / part).mkdir(parents=True)
     write_tables(folder)
+    write_embeddings(folder)
     write_models(folder, json.loads(propense("plugins", "list", "--json")))
-    write_review(folder)
+    write_reviews(folder, unused=["y", *OPTIONAL])
     write_python(folder)
+    with_package = os.environ | {"R_LIBS": str(BUILD / "r")}
+    subprocess.run(["Rscript", "-e", IN_R], cwd=folder, env=with_package, check=True)
     (folder / "commands.txt").write_text("\n".join(commands()) + "\n")
 
     (folder / "experiment.yaml").write_text(EXPERIMENT)
@@ -213,4 +245,10 @@ def main(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(ROOT / "tests" / "release" / str(int(sys.argv[1])))
+    release = ROOT / "tests" / "release" / str(int(sys.argv[1]))
+    if (release / "models").exists():
+        sys.exit(f"{release} is frozen")
+    sys.path[:0] = [str(BUILD / "python"), str(release)]
+    with tempfile.TemporaryDirectory() as scratch:  # so that a failure leaves nothing
+        write_all(Path(scratch))
+        shutil.copytree(scratch, release, dirs_exist_ok=True, copy_function=shutil.copyfile)

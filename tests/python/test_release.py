@@ -1,7 +1,14 @@
 import functools
 import inspect
 import json
+import os
 import pickle
+import runpy
+import shutil
+import sqlite3
+import subprocess
+from contextlib import closing
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -37,6 +44,62 @@ def test_a_released_pickle_scores_as_it_did_and_can_be_fitted_again(file):
     before = model.prevalence_
     assert model.get_params()["random_state"] == 3
     assert model.fit(rows[: len(train)], train.s).prevalence_ == pytest.approx(before, abs=0.02)
+
+
+@released("python_models/*.propense")
+def test_a_released_model_of_python_components_scores_as_it_did(file):
+    release = file.parents[1]
+    own = runpy.run_path(release / "components.py")["MeanScore"]
+    model = propense.PUClassifier.load(file, components=[own])
+    rows = pd.concat([pd.read_csv(release / f"{name}.csv") for name in ("train", "new")])
+    scores = model.predict_proba(rows[["age", "dose", "region"]])[:, 1]
+    np.testing.assert_allclose(scores, kept_scores(file).p_positive, atol=1e-7)
+
+
+def reviewed(folder):
+    program = Path(os.environ["PROPENSE_BUILD_DIR"]) / "bin/propense"
+    return json.loads(subprocess.check_output([program, "review", folder, "--json", "--quiet"]))
+
+
+def said_in(folder):
+    address = f"{(folder / 'review/ledger.sqlite').as_uri()}?immutable=1"
+    with closing(sqlite3.connect(address, uri=True)) as ledger:
+        answers = ledger.execute("SELECT key, verdict, note, reviewer, time FROM answers")
+        return sorted(answers), ledger.execute("SELECT text FROM criteria").fetchall()
+
+
+def counts_in(summary):
+    return {key: summary["review"].get(key) for key in ("history", "open", "found", "agreement")}
+
+
+def found_in(folder):
+    """Without the rows' numbers."""
+    return sorted(line.partition(",")[2] for line in (folder / "found.csv").read_text().split("\n"))
+
+
+@released("reviews/*")
+def test_a_released_ledger_opens_whole_follows_its_table_and_goes_on(file, tmp_path):
+    shutil.copytree(file.parents[1], tmp_path, dirs_exist_ok=True)
+    folder = tmp_path / "reviews" / file.name
+    kept, now = json.loads((file / "summary.json").read_text()), reviewed(folder)
+    assert counts_in(now) == counts_in(kept)
+    assert now["review"]["recall"].get("target") == kept["review"]["recall"].get("target")
+    assert "refitted" not in [notice["code"] for notice in now["notices"]]
+    assert said_in(folder) == said_in(file)
+    scores = pd.read_csv(file / "scores.csv").drop(columns="rank")
+    again = pd.read_csv(folder / "scores.csv")[scores.columns]
+    pd.testing.assert_frame_equal(again, scores, rtol=0, atol=1e-7)
+
+    header, *rows = (tmp_path / "train.csv").read_text().splitlines(keepends=True)
+    (tmp_path / "train.csv").write_text("".join([header, *rows[::-1]]))
+    references = (tmp_path / "search.ris").read_text().split("\n\n")
+    (tmp_path / "search.ris").write_text("\n\n".join(references[::-1]) + "\n")
+    assert counts_in(reviewed(folder)) == counts_in(kept)
+    assert found_in(folder) == found_in(file)
+
+    (last,) = (folder / "review").glob(f"round-{len(kept['review']['history'])}.csv")
+    last.write_text(last.read_text().replace(",,,,k", ",no,,,k"))
+    assert reviewed(folder)["review"]["checked"] == kept["review"]["checked"] + 5
 
 
 @released("review.pickle")

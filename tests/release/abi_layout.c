@@ -15,6 +15,12 @@ AT(propense_matrix, column_stride, 48);
 AT(propense_matrix, row_starts, 56);
 AT(propense_matrix, column_indices, 64);
 
+AT(propense_column_info, size, 0);
+AT(propense_column_info, name, 8);
+AT(propense_column_info, source, 16);
+AT(propense_column_info, type, 24);
+AT(propense_column_info, level, 32);
+
 AT(propense_fit_input, size, 0);
 AT(propense_fit_input, x, 8);
 AT(propense_fit_input, target, 16);
@@ -30,6 +36,7 @@ AT(propense_fit_input, label_frequency, 88);
 AT(propense_fit_input, warm_start, 96);
 AT(propense_fit_input, step_limit, 104);
 AT(propense_fit_input, group, 112);
+AT(propense_fit_input, column_info, 120);
 
 AT(propense_parameter, size, 0);
 AT(propense_parameter, name, 8);
@@ -112,6 +119,7 @@ AT(propense_corrector_input, answer, 40);
 AT(propense_corrector_input, answer_weight, 48);
 AT(propense_corrector_input, group, 56);
 AT(propense_corrector_input, is_sample, 64);
+AT(propense_corrector_input, column_info, 72);
 
 AT(propense_chooser_input, size, 0);
 AT(propense_chooser_input, x, 8);
@@ -124,6 +132,7 @@ AT(propense_chooser_input, price, 56);
 AT(propense_chooser_input, budget, 64);
 AT(propense_chooser_input, groups, 72);
 AT(propense_chooser_input, grouping_count, 80);
+AT(propense_chooser_input, column_info, 88);
 
 AT(propense_plugin, size, 0);
 AT(propense_plugin, abi_version, 8);

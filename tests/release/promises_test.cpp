@@ -29,6 +29,12 @@ std::vector<fs::path> releases() {
 
 std::string word(const fs::path& path) { return " '" + path.string() + "' "; }
 
+// `rows` is "train" or "new".
+fs::path table_for(const fs::path& release, const std::string& rows, const fs::path& model) {
+  if (model.stem() == "embeddings") return release / (rows + ".embeddings.csv");
+  return release / (rows + (model.stem() == "sparse" ? ".svm" : ".csv"));
+}
+
 // XGBoost is optional at build time.
 bool is_built(const fs::path& file) {
   return file.stem() != "boosted" || engine().registry().find("boosted") != nullptr;
@@ -58,7 +64,7 @@ TEST_CASE("released models give their predictions") {
   for (const auto& model : entries(release / "models")) {
     if (!is_built(model)) continue;
     CAPTURE(model);
-    const auto table = release / (model.stem() == "sparse" ? "new.svm" : "new.csv");
+    const auto table = table_for(release, "new", model);
     const auto kept = (release / "predictions" / model.stem()).concat(".csv");
     check_columns(columns_of(succeed(Scratch(), "propense predict" + word(model) + word(table))),
                   columns_of(runtime::read_file(kept)), 1e-7);
@@ -71,7 +77,7 @@ TEST_CASE("released models give the scores of their own training rows") {
     if (!is_built(kept)) continue;
     CAPTURE(kept);
     const auto model = (release / "models" / kept.stem()).concat(".propense");
-    const auto table = release / (kept.stem() == "sparse" ? "train.svm" : "train.csv");
+    const auto table = table_for(release, "train", kept);
     check_columns(columns_of(succeed(Scratch(), "propense predict" + word(model) + word(table))),
                   columns_of(runtime::read_file(kept)), 1e-7);
   }
@@ -110,7 +116,7 @@ TEST_CASE("a released experiment's folder can be run again, and keeps its cells"
   }
 }
 
-TEST_CASE("a released review opens whole, and goes on") {
+TEST_CASE("a review from before the ledger opens whole, and goes on") {
   const fs::path release = source_dir() / "tests/release/2";
   const Workplace folder;
   fs::copy(release / "reviewed", folder / "out", fs::copy_options::recursive);

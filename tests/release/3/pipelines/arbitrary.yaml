@@ -1,0 +1,23 @@
+version: 1
+seed: 0
+data:
+  file: ../train.csv
+  id: id
+  truth: y
+  ignore: [s, checked, weight, stratum, psu, home, note, income, grade, sugar]
+labels:
+  use: arbitrary
+  bins: 20
+  low: 0.1
+  high: 0.9
+  c: auto
+name: naive
+learner:
+  use: naive
+  model:
+    use: logistic
+    l2: 1
+    l1: 0
+    max_iterations: 1000
+    tolerance: 1e-11
+report: false

@@ -1,0 +1,20 @@
+version: 1
+seed: 0
+data:
+  file: ../train.csv
+  label: s
+  id: id
+  truth: y
+  ignore: [checked, weight, stratum, psu, home, note, income, grade, sugar]
+name: dedpul
+propensity:
+  use: dedpul
+  posterior:
+    use: logistic
+    l2: 1
+    l1: 0
+    max_iterations: 1000
+    tolerance: 1e-11
+  labeled_bandwidth: 0.1
+  unlabeled_bandwidth: 0.05
+report: false

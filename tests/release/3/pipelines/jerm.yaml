@@ -1,0 +1,27 @@
+version: 1
+seed: 0
+data:
+  file: ../train.csv
+  label: s
+  id: id
+  truth: y
+  ignore: [checked, weight, stratum, psu, home, note, income, grade, sugar]
+name: jerm
+propensity:
+  use: jerm
+  classifier:
+    use: logistic
+    l2: 1
+    l1: 0
+    max_iterations: 1000
+    tolerance: 1e-11
+  propensity:
+    use: logistic
+    l2: 1
+    l1: 0
+    max_iterations: 1000
+    tolerance: 1e-11
+  quantile: 0
+  max_iterations: 100
+  tolerance: 0.0025
+report: false

@@ -1,0 +1,25 @@
+version: 1
+seed: 0
+data:
+  file: ../train.csv
+  label: s
+  id: id
+  truth: y
+  ignore: [checked, weight, stratum, psu, home, note, income, grade, sugar]
+name: km
+propensity:
+  use: km
+  threshold: km2
+  width: auto
+  max_rows: 1000
+learner:
+  use: weighted_risk
+  model:
+    use: logistic
+    l2: 1
+    l1: 0
+    max_iterations: 1000
+    tolerance: 1e-11
+  floor: 0.05
+  non_negative: false
+report: false

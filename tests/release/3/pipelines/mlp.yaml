@@ -1,0 +1,23 @@
+version: 1
+seed: 0
+data:
+  file: ../train.csv
+  label: s
+  id: id
+  truth: y
+  ignore: [checked, weight, stratum, psu, home, note, income, grade, sugar]
+name: naive
+learner:
+  use: naive
+  model:
+    use: mlp
+    units: 16
+    layers: 2
+    l2: 1
+    learning_rate: 0.03
+    batch: 256
+    early_stopping: true
+    folds: 5
+    max_iterations: 100000
+    non_negative: true
+report: false

@@ -1,0 +1,29 @@
+version: 1
+seed: 0
+data:
+  file: ../train.csv
+  label: s
+  id: id
+  truth: y
+  ignore: [checked, weight, stratum, psu, home, note, income, grade, sugar]
+name: pusb
+propensity:
+  use: bbe
+  posterior:
+    use: logistic
+    l2: 1
+    l1: 0
+    max_iterations: 1000
+    tolerance: 1e-11
+  delta: 0.1
+  gamma: 0.01
+learner:
+  use: pusb
+  model:
+    use: logistic
+    l2: 1
+    l1: 0
+    max_iterations: 1000
+    tolerance: 1e-11
+  ratio: risk
+report: false

@@ -1,0 +1,23 @@
+version: 1
+seed: 0
+data:
+  file: ../train.csv
+  label: s
+  id: id
+  weight: weight
+  strata: stratum
+  cluster: psu
+  ignore: [checked, home, note, income, grade, sugar, y]
+  by: [region]
+name: joint
+propensity:
+  use: joint
+  l2: 1
+  l1: 0
+  constant_propensity: false
+  swap_rule: separation
+  swap: false
+  starts: 6
+  max_iterations: 1000
+  tolerance: 1e-11
+report: false
