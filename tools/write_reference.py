@@ -20,7 +20,8 @@ INTRODUCTION = """\
 # Components
 
 These are the built-in components and the defaults of their parameters.
-`propense plugins describe NAME` explains each parameter, and gives the component's assumption and paper.
+`propense plugins describe NAME` explains each parameter, and gives the component's assumption
+and paper.
 [Methods](methods.md) says when to pick which. `tools/write_reference.py` generates this page."""
 
 if __name__ == "__main__":
