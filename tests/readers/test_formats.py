@@ -271,6 +271,15 @@ def test_a_format_of_the_users_own_is_no_date():
     assert (columns["a"]["max"], columns["b"]["max"]) == (2, "1960-01-01")
 
 
+@needs("sas")
+@pytest.mark.parametrize("name", ["EURDFDD", "NLDATEYM", "YYWEEKU", "YEAR", "MONNAME", "E8601DX"])
+def test_sas_has_many_formats_for_a_day(name):
+    day = 86_400.0 if name == "E8601DX" else 1.0
+    table = pd.DataFrame({"a": [0, day], "b": [1.0, 2]})
+    pyreadstat.write_xport(table, "t.xpt", variable_format={"a": f"{name}."})
+    assert inspect("t.xpt")[0]["a"]["max"] == "1960-01-02"
+
+
 @needs("parquet")
 def test_the_index_of_a_filtered_frame_is_no_feature(patients):
     patients[patients.age > 40].to_parquet("t.parquet")

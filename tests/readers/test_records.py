@@ -120,6 +120,26 @@ def test_medline_is_read_alone_or_joined_to_ris():
     assert list(rows.labeled[:5]) == ["1", "0", "1", "1", "0"]
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "is_one"),
+    [
+        (("Ash, A.", "", ""), ("Birch, B.", "", ""), False),
+        (("Müller, A.", "", ""), ("Mueller A", "", ""), True),
+        (("Ash, A.", "10.1/v", " in wet years"), ("Birch, B.", "10.1/v", " in dry years"), False),
+        (("Ash, A.", "10.1/a(1)", ""), ("Ash A", "https://doi.org/10.1/a%281%29", ""), True),
+        (("Ash, A.", "", " &amp; elm"), ("Ash A", "", " & elm"), True),
+    ],
+)
+def test_papers_with_like_titles_are_one_unless_their_authors_differ(first, second, is_one):
+    pair = "".join(
+        f"TY  - JOUR\nTI  - The growth of hedges of yew{more}\nAU  - {author}\nDO  - {doi}\nER  -\n"
+        for author, doi, more in (first, second)
+    )
+    Path("t.ris").write_text(pair + DATABASES + papers(range(40)), "utf-8")
+    names = cells("t.ris").reference
+    assert (names[0] == names[1]) == is_one
+
+
 def test_a_decision_on_one_copy_labels_the_paper():
     Path("t.ris").write_text(DATABASES)
     assert inspect("t.ris --label included")[0]["included"]["positive"] == 2

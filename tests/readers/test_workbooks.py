@@ -144,6 +144,27 @@ def test_days_and_times_are_read_however_they_are_stored():
         assert (columns["at"]["max"], columns["pay"]["max"]) == (30_600, 43_000)
 
 
+def test_a_lost_format_is_made_up_for_but_a_stray_one_makes_no_dates_of_amounts():
+    rows = [[datetime.time(6, 0) if k % 2 else 0.5, 30_000 + k] for k in range(40)]
+    rows[7][1] = datetime.date(2015, 4, 8)
+    save({"A": [["at", "pay"], *rows]})
+    assert "column 'pay': it has numbers such as 30000" in refusal("propense inspect t.xlsx")
+    columns, _ = inspect("t.xlsx --ignore pay")
+    assert (columns["at"]["min"], columns["at"]["max"]) == (21_600, 43_200)
+
+
+def test_formulas_that_are_filled_down_add_no_rows():
+    typed = [[f"c{k}", 60 + k, f"=B{k + 2}*2"] for k in range(20)]
+    save({"A": [["id", "kg", "twice"], *typed, *[[None, None, "=B99*2"]] * 20]})
+    rewrite(("<v ?/>|<v></v>", "<v>1</v>"), (' fullCalcOnLoad="1"', ""))
+    found = run("propense inspect t.xlsx")
+    assert found["rows"] == 20
+    assert "rows such as 22 were skipped" in " ".join(found["warnings"])
+    save({"A": [["id", "twice"], [1, "=A2*2"], *[["=A2+1", "=A2*2"]] * 20]})
+    rewrite(("<v ?/>|<v></v>", "<v>1</v>"), (' fullCalcOnLoad="1"', ""))
+    assert run("propense inspect t.xlsx")["rows"] == 21
+
+
 def test_dates_that_a_spreadsheet_has_half_converted_are_refused():
     save({"A": [["seen"], ["29/01/2023"], [datetime.date(2023, 1, 2)]]})
     assert "swapped their day and month" in refusal("propense inspect t.xlsx")

@@ -100,6 +100,45 @@ TEST_CASE("a last row of data stays, though it has blanks, a word or a large num
   }
 }
 
+TEST_CASE("last rows of data stay, though they have long names and a blank") {
+  const std::string office = "The New York City office,,17,3,1\n";
+  CHECK(read(claims(90, true) + office + office).rows == 92);
+  CHECK(read(claims(90, true) + "\n" + office).rows == 91);
+  CHECK(read(claims(90, true) + "A note on the next,,,,\n" + office).rows == 92);
+}
+
+TEST_CASE("numbered notes, a count of rows and a long summary are no data") {
+  std::string summary = "\nWard,Cost,,,\n";
+  for (int i = 0; i < 30; ++i) summary += fmt::format("w{},{},,,\n", i, i);
+  for (const std::string footer : {"1) Estimated,,,,\n", "(90 rows)\n", summary.c_str()}) {
+    INFO(footer);
+    const auto data = read(claims(90) + footer);
+    CHECK(data.rows == 90);
+    CHECK_THAT(all(data.warnings), Contains("as notes"));
+  }
+}
+
+TEST_CASE("sums among the rows, or above them, are refused") {
+  const std::string header = "claim,ward,cost,nights,s\n";
+  const std::string rows = claims(90).substr(header.size());
+  const std::string sums = GENERATE("East,all,4095,495,\n", ",,4095,,\n");
+  CHECK_THROWS_WITH(read(header + rows + sums + rows + sums + rows, "ignore: [claim, s]"),
+                    Contains("t.csv:92: this row holds the sums") && Contains("totals: keep"));
+  CHECK_THROWS_WITH(read(header + sums + rows, "ignore: [claim, s], skip: 0, header_rows: 1"),
+                    Contains("t.csv:2: this row"));
+  CHECK(read(header + rows + sums + rows, "totals: keep").rows == 181);
+  CHECK(read(header + rows + "c90,east,4095,3,1\n" + rows).rows == 181);
+}
+
+TEST_CASE("a listed id matches in any letter case, and as a link to its DOI") {
+  tables::TextList listed;
+  for (const char* id : {"AB-1\u00a0", "https://doi.org/10.1000/X", "cd", "Cd"})
+    listed.push_back(id);
+  const auto data = read("id,x\nab-1,1\n10.1000/x,1\ncd,1\nCD,1\n", "id: id");
+  CHECK(tables::rows_with(listed, data) ==
+        std::vector<std::vector<std::int64_t>>{{0}, {1}, {2}, {2, 3}});
+}
+
 TEST_CASE("a LIBSVM file with a huge index is as wide as its entries") {
   const auto data = read("1 1:4 19999999:3\n0 7:-1 19999999:1\n");
   const auto encoder = tables::Encoder::from_json(fitted(data.features).to_json());

@@ -4,6 +4,7 @@
 
 #include "runtime/text.hpp"
 #include "tables/cells/numbers.hpp"
+#include "tables/cells/words.hpp"
 
 namespace propense::tables {
 
@@ -18,7 +19,9 @@ std::string_view bare_id(std::string_view id) {
 
 std::vector<std::vector<std::int64_t>> rows_with(const TextList& ids, const Dataset& data) {
   // R writes 100000 as 1e+05, and a spreadsheet may write 1,000.00.
-  const auto key_of = [](std::string_view id) {
+  const auto key_of = [](std::string_view written) {
+    std::string id = folded(written);
+    if (id.starts_with("doi:") || id.find("doi.org/") != id.npos) id.erase(0, id.find("10."));
     const bool may_be_dressed = id.find_first_of(".,+") != id.npos;
     const auto number = may_be_dressed ? parse_any_number(id) : std::nullopt;
     const bool is_whole = number && number->unit.empty() &&

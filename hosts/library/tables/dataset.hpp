@@ -51,7 +51,8 @@ struct Dataset {
 // that keeps it from being taken for a formula.
 std::string_view bare_id(std::string_view id);
 
-// For each id, the rows of `data` that have it: as written or, failing that, bare.
+// For each id, the rows of `data` that have it: as written or, failing that, bare and in any
+// letter case.
 std::vector<std::vector<std::int64_t>> rows_with(const TextList& ids, const Dataset& data);
 
 // Every column that `spec` names must be there, but it need not name any. Of a table that is beyond

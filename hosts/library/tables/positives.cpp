@@ -179,6 +179,12 @@ void add_positives(Dataset& data, DataSpec& spec, const std::filesystem::path& f
     Dataset listed = TableReader(own, &no_features, pool).read_all();
     if (has_dois) listed.ids = references_by_doi(spec, own, pool);
     if (label_by_id(data, listed, own.source_name())) return pass_on_warnings(listed, data);
+    if (header.size() == 1) {
+      fail_in(
+          own.source_name(),
+          fmt::format("none of its ids is in the table: it has the likes of {}, and the table {}",
+                      runtime::in_quotes(listed.ids[0]), runtime::in_quotes(data.id(0))));
+    }
     if (spec.design == Design::unstated)
       data.warnings.push_back({"positives_apart", {}, data.id_name});
   }

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "propense/errors.hpp"
+#include "runtime/call.hpp"
 #include "runtime/memory.hpp"
 #include "runtime/text.hpp"
 #include "tables/cells/words.hpp"
@@ -16,6 +17,7 @@
 #include "tables/row_sampler.hpp"
 #include "tables/screening.hpp"
 #include "tables/sparse_columns.hpp"
+#include "tables/subtotals.hpp"
 
 namespace propense::tables {
 namespace {
@@ -214,6 +216,14 @@ Dataset TableReader::finish(RawRows raw) {
     set_sparse_features(data.features, std::move(raw.entries), layout_, spec_, encoder_);
   for (std::int64_t row = 0; !raw.weights.empty() && row < raw.rows; ++row)
     data.facts.frequency.push_back(raw.weight_of(row));
+  const bool may_be_report = encoder_ == nullptr && !spec_.earlier && !spec_.frames &&
+                             !layout_.declares_columns && spec_.dialect.totals != TotalsRow::keep;
+  if (const auto row = may_be_report ? first_row_of_sums(data) : std::nullopt) {
+    problems_.push_back(
+        fmt::format("{}:{}: this row holds the sums of other rows; remove such rows, or give {} if "
+                    "they are data",
+                    source_, raw.lines.line_of(*row), runtime::setting("data.totals", "keep")));
+  }
   if (!problems_.empty() && !tolerates_problems_) refuse();
   return data;
 }

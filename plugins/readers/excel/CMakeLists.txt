@@ -8,7 +8,7 @@ if(NOT (PROPENSE_EXCEL AND PROPENSE_ZIP_INCLUDE AND PROPENSE_ZIP_LIBRARY AND EXP
   return()
 endif()
 
-add_library(propense_workbook STATIC number_formats.cpp workbook.cpp worksheet.cpp xml.cpp)
+add_library(propense_workbook STATIC grid.cpp number_formats.cpp workbook.cpp worksheet.cpp xml.cpp)
 target_link_libraries(propense_workbook PUBLIC propense_reader_kit PRIVATE EXPAT::EXPAT)
 propense_add_reader(excel excel.cpp LINK propense_workbook ${PROPENSE_ZIP_LIBRARY})
 target_include_directories(excel_reader SYSTEM PRIVATE ${PROPENSE_ZIP_INCLUDE})

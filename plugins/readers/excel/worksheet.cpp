@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "excel/grid.hpp"
 #include "kit/cells.hpp"
 
 namespace propense::readers {
@@ -13,20 +14,6 @@ namespace {
 
 constexpr std::int64_t most_rows = 1 << 20;
 constexpr std::int64_t most_columns = 1 << 14;
-
-struct Place {
-  std::int64_t row = 0;  // both count from 1
-  std::int64_t column = 0;
-
-  auto operator<=>(const Place&) const = default;
-
-  std::string name() const {
-    std::string letters;
-    for (auto rest = column; rest > 0; rest = (rest - 1) / 26)
-      letters.insert(letters.begin(), static_cast<char>('A' + (rest - 1) % 26));
-    return letters + std::to_string(row);
-  }
-};
 
 Place place_named(std::string_view name) {
   Place place;
@@ -37,18 +24,12 @@ Place place_named(std::string_view name) {
   return place;
 }
 
-struct Cell {
-  Place place;
-  std::string text;
-  bool is_number = false;
-};
-
 // What only the whole sheet shows.
 struct Findings {
   // A program that cannot calculate writes 0, or nothing, as the result of a formula.
   bool is_uncalculated = false;
-  // There, a day that has lost its format is a bare number.
-  std::set<std::int64_t> date_columns{};
+  // In these, a day or a time that has lost its format is a bare number.
+  std::set<std::int64_t> date_columns{}, time_columns{};
 };
 
 // 08:30:00, perhaps after a day.
@@ -97,16 +78,22 @@ class CellReader {
     const bool has_only_zeros = !workbook_.has_calculation && other_results_ == 0;
     Findings found{zero_results_ > 0 && (asks_for_calculation_ || has_only_zeros)};
     for (const auto& [column, seen] : columns_) {
-      if (seen.dates > 0 && seen.days > 0 && seen.other_numbers == 0)
+      // A stray format on one of many amounts says nothing of the others.
+      const auto bare = seen.days + seen.fractions + seen.other_numbers;
+      if (bare > 0 && seen.days == bare && seen.times == 0 && 4 * seen.dates >= bare)
         found.date_columns.insert(column);
+      if (bare > 0 && seen.fractions == bare && 4 * seen.times >= bare)
+        found.time_columns.insert(column);
     }
-    return found.is_uncalculated || !found.date_columns.empty() ? std::optional(found)
-                                                                : std::nullopt;
+    const bool is_news =
+        found.is_uncalculated || !found.date_columns.empty() || !found.time_columns.empty();
+    return is_news ? std::optional(found) : std::nullopt;
   }
 
  private:
   struct Seen {
-    std::int64_t dates = 0, days = 0, other_numbers = 0;
+    std::int64_t dates = 0, times = 0;                        // by their formats
+    std::int64_t days = 0, fractions = 0, other_numbers = 0;  // by their size
   };
 
   void open(std::string_view name, const Attributes& attributes) {
@@ -157,10 +144,12 @@ class CellReader {
     if (place_ <= last_taken_ || place_.column == 0) fail("its cells are nested");
     last_taken_ = place_;
     const auto& [first, last] = array_;  // of its cells, only the first has the formula
-    if (has_formula_ ||
-        (place_.row <= last.row && place_.column >= first.column && place_.column <= last.column))
-      check_result();
-    const Cell cell = finished_cell();
+    const bool is_calculated =
+        has_formula_ ||
+        (place_.row <= last.row && place_.column >= first.column && place_.column <= last.column);
+    if (is_calculated) check_result();
+    Cell cell = finished_cell();
+    cell.is_calculated = is_calculated;
     return cell.text.empty() || take_(cell);
   }
 
@@ -185,7 +174,8 @@ class CellReader {
     Seen& seen = columns_[place_.column];
     if (type_ == "d") {
       ++seen.dates;
-    } else if (seen.days + seen.other_numbers == 0 && seen.dates <= 2) {
+    } else if (seen.days + seen.fractions + seen.other_numbers == 0 &&
+               seen.dates + seen.times <= 2) {
       seen = {};  // this may be the header, below the dates of a title
     }
     if (!text.empty()) return {place_, std::move(text)};
@@ -208,10 +198,19 @@ class CellReader {
     const bool is_date = format.is_date && std::floor(*value) != 0;
     const bool may_be_day = !format.is_time && *value > 3'000 && *value < 80'000;  // 1908 to 2119
     Seen& seen = columns_[place_.column];
-    if (*value != 0) ++(is_date ? seen.dates : may_be_day ? seen.days : seen.other_numbers);
+    const bool is_fraction = *value > 0 && *value < 1;
+    if (*value != 0) {
+      ++(is_date          ? seen.dates
+         : format.is_time ? seen.times
+         : may_be_day     ? seen.days
+         : is_fraction    ? seen.fractions
+                          : seen.other_numbers);
+    }
     if (is_date || (may_be_day && known_.date_columns.contains(place_.column)))
       return {place_, date_text(seconds_of(*value))};
-    std::string text = spelt(format.is_time ? in_seconds(*value) : *value);
+    const bool is_time =
+        format.is_time || (is_fraction && known_.time_columns.contains(place_.column));
+    std::string text = spelt(is_time ? in_seconds(*value) : *value);
     if (text.size() < format.least_digits && text.find_first_not_of("0123456789") == text.npos)
       text.insert(0, format.least_digits - text.size(), '0');
     return {place_, std::move(text), true};
@@ -246,55 +245,6 @@ class CellReader {
   bool has_formula_ = false;
   RichText inline_text_;
   std::string first_without_result_, first_tall_merge_;
-};
-
-// A sheet as CSV. It is held whole, since its width is known only at its end.
-class Grid {
- public:
-  Grid(bool decimal_comma, std::int64_t allowance)
-      : decimal_comma_(decimal_comma), allowance_(allowance) {}
-
-  void add(const Cell& cell) {
-    const auto [row, column] = cell.place;
-    rows_.resize(row);
-    Row& own = rows_.back();
-    if (own.last == 0) own.first = own.last = column;
-    const auto before = std::ssize(own.csv);
-    own.csv.append(column - own.last, ',');
-    own.last = column;
-    cell.is_number ? append_number(own.csv, cell.text, decimal_comma_)
-                   : append_text(own.csv, cell.text);
-    first_ = std::min(first_, column);
-    last_ = std::max(last_, column);
-    bytes_ += std::ssize(own.csv) - before;
-    if (bytes_ + row * (last_ - first_) > allowance_) refuse_size(allowance_);
-  }
-
-  std::int64_t rows() const { return std::ssize(rows_); }
-
-  // Without the empty columns to the left.
-  void hand_over(const std::function<void(std::string_view)>& take) const {
-    std::string csv;
-    for (const Row& row : rows_) {
-      if (row.last > 0)
-        csv.append(row.first - first_, ',').append(row.csv).append(last_ - row.last, ',');
-      csv += '\n';
-      if (csv.size() < 1 << 16 && &row != &rows_.back()) continue;
-      take(csv);
-      csv.clear();
-    }
-  }
-
- private:
-  struct Row {
-    std::string csv;
-    std::int64_t first = 0, last = 0;
-  };
-
-  bool decimal_comma_;
-  std::int64_t allowance_;
-  std::vector<Row> rows_;
-  std::int64_t first_ = most_columns, last_ = 0, bytes_ = 0;
 };
 
 // How many columns with roles the top of the sheet names, or -1 if the sheet is empty.
@@ -353,10 +303,15 @@ void read_worksheet(const Workbook& workbook, const Request& request, std::int64
     grid = Grid(request.decimal_comma, allowance);
     cells.emplace(workbook, sheet, add, *findings);
   }
-  const Description description{.rows = grid.rows(),
-                                .sheet = sheet.name,
-                                .other_sheets = others,
-                                .warnings = cells->warnings()};
+  grid.end_row();
+  Description description{.rows = grid.rows(),
+                          .sheet = sheet.name,
+                          .other_sheets = others,
+                          .warnings = cells->warnings()};
+  if (const auto row = grid.first_idle_row(); row > 0) {
+    description.warnings.push_back(fmt::format(
+        "rows such as {} were skipped, as they hold only formulas that were filled down", row));
+  }
   describe(description);
   grid.hand_over(take);
 }

@@ -25,11 +25,13 @@ double since_1970(double seconds) {
 // Users name formats of their own, such as DATEGRP, so a name must match whole.
 Clock clock_of(std::string_view format) {
   static const std::regex of_seconds(
-      "datetime|dateampm|dtdate|dtmonyy|dtwkdatx|dtyyqc|mdyampm|nldatm(ap|dt|[lms]|w|z)?|([be]|is)"
-      "8601d[ntz]");
+      "datetime|dateampm|dt(date|monyy|wkdatx|year|yyqc)|mdyampm|eurdfdt|"
+      "nldatm(ap|dt|[lmswz]|md[lms]?|mn|wn|wz|y[mq][lms]?|y[rw])?|([be]|is)8601(d[ntxz]|lx)");
   static const std::regex of_days(
       "date|(ddmmyy|mmddyy|yymmdd|mmyy|yymm|yyqr?)[bcdnps]?|monyy|yymon|julian|(week|word)dat[ex]|"
-      "nldate[lmsw]?|([be]|is)8601da");
+      "year|month|monname|qtrr?|day|downame|weekday|julday|(yy)?week[uvw]|minguo|nengo|"
+      "eurdf(d[den]|dwn|m[ny]|wdx|wkx)|nldate([lmsw]|md[lms]?|mn|wn|y[mq][lms]?|y[rw])?|"
+      "([be]|is)8601da");
   const std::string name(format_name(format));
   if (std::regex_match(name, of_seconds)) return since_1970;
   if (std::regex_match(name, of_days))

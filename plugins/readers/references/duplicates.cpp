@@ -28,7 +28,7 @@ Words words_of(const std::string& written) {
         byte == '<' && ahead.find(' ') > ahead.find('>') ? ahead.find('>') : 0;
     // Typographic dashes, quotes and spaces.
     const std::size_t mark = ahead.starts_with("\xe2\x80") ? 2 : byte == 0xc2 ? 1 : 0;
-    at += markup + mark;
+    at += markup + mark + (ahead.starts_with("&amp;") ? 4 : 0);
     if (mark == 0 && (byte >= 0x80 || std::isalnum(byte) != 0)) {
       words.back() += static_cast<char>(byte);
     } else if (!words.back().empty()) {
@@ -50,6 +50,14 @@ struct Paper {
     const std::string authors = reference.authors();
     first_author = words_of(authors.substr(0, authors.find(';')));
     std::erase_if(first_author, [](const std::string& word) { return word.size() < 2; });
+    // One database writes Müller and another Muller or Mueller.
+    for (std::string word : first_author) {
+      std::erase_if(word, [](unsigned char byte) {
+        return byte >= 0x80 ||
+               std::string_view("aeiouy").find(static_cast<char>(byte)) != std::string_view::npos;
+      });
+      consonants.push_back(std::move(word));
+    }
     letters = letters_of(title.empty() ? words_of(reference.abstract()) : title);
   }
 
@@ -58,14 +66,20 @@ struct Paper {
       return !(this->*part).empty() && !(other.*part).empty() && this->*part != other.*part;
     };
     if (!pmid.empty() && pmid == other.pmid) return true;
+    constexpr std::size_t telling_words = 5;  // unlike "Editorial" or "Reply to the editor"
+    const bool has_other_author =
+        !consonants.empty() && !other.consonants.empty() &&
+        std::ranges::find_first_of(consonants, other.consonants) == consonants.end();
     // The abstracts of a conference may all have the DOI of its volume.
-    if (!doi.empty() && doi == other.doi)
+    if (!doi.empty() && doi == other.doi) {
+      if (has_other_author) return letters == other.letters && title.size() >= telling_words;
       return 3 * shared_words(other) >= 2 * std::ssize(std::min(title, other.title, is_shorter));
-    if (letters.empty() || letters != other.letters || differ(&Paper::doi) || differ(&Paper::pmid))
+    }
+    if (letters.empty() || letters != other.letters || differ(&Paper::doi) ||
+        differ(&Paper::pmid) || has_other_author)
       return false;
     // A paper may be online a year before it is printed.
     if (differ(&Paper::year) && std::abs(std::stoi(year) - std::stoi(other.year)) > 1) return false;
-    constexpr std::size_t telling_words = 5;  // unlike "Editorial" or "Reply to the editor"
     return title.size() >= telling_words ||
            (year == other.year && first_author == other.first_author) ||
            std::ranges::find_first_of(first_author, other.first_author) != first_author.end();
@@ -79,7 +93,7 @@ struct Paper {
     return std::ranges::count_if(title, [&](const auto& word) { return theirs.contains(word); });
   }
 
-  Words title, first_author;
+  Words title, first_author, consonants;
   std::string letters, doi, pmid, year;
 };
 

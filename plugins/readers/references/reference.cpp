@@ -1,6 +1,7 @@
 #include "references/reference.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <optional>
 
 #include "kit/protocol.hpp"
@@ -31,8 +32,12 @@ std::string doi_in(std::string_view text) {
     const auto slash = lower.find_first_not_of("0123456789.", at + 3);
     if (slash == std::string::npos || slash == at + 3) continue;
     std::string doi = lower.substr(at, lower.find(' ', at) - at);
-    for (std::size_t escape = 0; (escape = doi.find("%2f")) != std::string::npos;)
-      doi.replace(escape, 3, 1, '/');
+    for (auto escape = doi.find('%'); escape != doi.npos; escape = doi.find('%', escape + 1)) {
+      const std::string hex = doi.substr(escape + 1, 2);
+      if (hex.size() == 2 && hex[0] >= '2' && hex[0] <= '7' &&
+          std::isxdigit(static_cast<unsigned char>(hex[1])) != 0)
+        doi.replace(escape, 3, 1, static_cast<char>(std::stoi(hex, nullptr, 16)));
+    }
     if (doi.size() > slash - at && doi[slash - at] == '/')
       return doi.substr(0, doi.find_last_not_of(".,;") + 1);
   }

@@ -26,7 +26,12 @@ struct FooterRow {
   std::size_t first_filled() const {
     return std::ranges::find_if_not(cells, &std::string::empty) - cells.begin();
   }
-  bool is_one_cell() const { return std::ranges::count(cells, "") + 1 == std::ssize(cells); }
+  std::int64_t filled() const { return std::ssize(cells) - std::ranges::count(cells, ""); }
+  bool is_one_cell() const { return filled() == 1; }
+  // Unlike a row of data with a blank or two.
+  bool is_thinner_than(const FooterRow& full) const {
+    return is_one_cell() || 2 * filled() <= full.filled() + (is_set_apart ? 1 : 0);
+  }
 };
 using FooterRows = std::span<const FooterRow>;
 
@@ -53,8 +58,11 @@ Wordiness wordiness_of(std::string_view cell) {
   if (cell.empty() || means_missing(folded(cell)) || is_any_number(cell) || parse_date(cell))
     return Wordiness::value;
   if (std::ranges::count(cell, ' ') >= 3 || cell.find(": ") != cell.npos) return Wordiness::prose;
-  return std::ranges::any_of(cell.substr(0, cell.find(' ')), is_digit) ? Wordiness::value
-                                                                       : Wordiness::word;
+  // "c90" and "2024 Q1" are codes, and "1) Estimated" is none.
+  const auto last = cell.substr(cell.rfind(' ') + 1);
+  const bool is_code = std::ranges::any_of(cell.substr(0, cell.find(' ')), is_digit) &&
+                       (last.size() < 4 || std::ranges::any_of(last, is_digit));
+  return is_code ? Wordiness::value : Wordiness::word;
 }
 
 // How a row differs from all those above it.
@@ -84,7 +92,8 @@ class FooterFinder {
     const Oddness odd(row, above, width_);
     const bool is_prose = wordiness_of(row.at(row.first_filled())) == Wordiness::prose;
     // A row that was cut short has none of these looks.
-    if (row.cells.size() < width_ && (row.is_set_apart || (is_prose && row.is_one_cell())))
+    if (row.cells.size() < width_ &&
+        (row.is_set_apart || ((is_prose || odd.has_caption) && row.is_one_cell())))
       return true;
     if (odd.lacks_a_cell && row.is_set_apart && row.is_one_cell() && width_ > 2 &&
         wordiness_of(row.at(row.first_filled())) != Wordiness::value)
@@ -206,10 +215,13 @@ Notices drop_footer(std::string& text, std::int64_t first_line, const RecordsAbo
   const FooterRows rows(all);
   const FooterFinder finder(text, above, layout);
 
+  if (all.empty()) return {};
+  const FooterRow& fullest = *std::ranges::max_element(all, {}, &FooterRow::filled);
   // A dozen rows, and any number of notes below them.
   std::size_t longest = 12;
-  for (auto row = own.rbegin();
-       row != own.rend() && width > 2 && (row->is_one_cell() || row->cells.size() < width); ++row)
+  for (auto row = own.rbegin(); row != own.rend() && width > 2 &&
+                                (row->is_thinner_than(fullest) || row->cells.size() < width);
+       ++row)
     ++longest;
   std::size_t start = std::max<std::size_t>(1, all.size() - std::min(longest, own.size()));
   bool has_totals = false;
@@ -221,7 +233,16 @@ Notices drop_footer(std::string& text, std::int64_t first_line, const RecordsAbo
     };
     if (!std::ranges::all_of(rows.subspan(start + 1), is_odd)) continue;
     has_totals = totals != TotalsRow::keep && start >= 2 && finder.is_of_totals(rows[start], body);
-    if (has_totals || finder.is_note(rows[start], body)) break;
+    const auto is_no_data = [&](const FooterRow& row) {
+      return row.cells.size() < width || row.is_thinner_than(fullest) ||
+             (totals != TotalsRow::keep && finder.is_of_totals(row, body));
+    };
+    // Below a blank line and a heading, anything may follow.
+    const FooterRows judged =
+        rows.subspan(start, rows[start].is_set_apart ? 1 : rows.size() - start);
+    if (has_totals ||
+        (finder.is_note(rows[start], body) && std::ranges::all_of(judged, is_no_data)))
+      break;
   }
 
   Notices said;
@@ -231,7 +252,9 @@ Notices drop_footer(std::string& text, std::int64_t first_line, const RecordsAbo
                     {{"line", row.line}, {"word", Notice::Cell{row.cells[row.first_filled()]}}}});
   }
   if (!has_totals && start < rows.size())
-    said.push_back({"notes_below_table", {{"line", rows[start].line}}});
+    said.push_back(
+        {"notes_below_table",
+         {{"line", rows[start].line}, {"rows", counted(std::ssize(rows.subspan(start)), "row")}}});
   if (totals == TotalsRow::drop && !has_totals && start > rows.size() - own.size()) --start;
   if (start < rows.size()) text.resize(rows[start].start);
   return said;
