@@ -25,7 +25,7 @@ quote_over_rows: >-
 empty_rows: >-
   rows whose cells are all empty were skipped, the first on line {line}, and are not numbered; write
   NA in one cell to keep such a row
-notes_below_table: "the text from line {line} on was skipped, as notes below the table"
+notes_below_table: "the text from line {line} on was skipped, as notes below the table ({rows})"
 totals_row: >-
   line {line} starts with {word}, and was skipped with any below it, as totals; `data.totals=drop`
   confirms that, and `data.totals=keep` reads it as data
@@ -88,6 +88,12 @@ unnamed_feature: "a column without a name is used as the feature {column}"
 follows_label: >-
   column {column} was left out: it follows from being labeled, so it would hide the other positives
   (name it in `data.ignore`, or in `data.keep` to use it)
+follows_review: >-
+  column {column} was left out: it marks the rows that were checked, so it would spoil the count
+  (name it in `data.ignore`, or in `data.keep` to use it)
+still_left_out: >-
+  column {column} stays left out, as the fit found that it marks labeled or checked rows
+new_since_fit: column {column} came after the fit, and is not used; fit again to use it
 survey_column: >-
   column {column} was taken for the survey's {role}; if it is a feature, name it in `data.keep`
 named_like_weight: >-

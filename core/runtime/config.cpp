@@ -123,7 +123,10 @@ void Config::set_path(std::string_view path, Config value) {
 void Config::fail(std::string_view path, std::string_view problem) const {
   std::string message;
   if (!origin.empty()) message += origin + ": ";
-  if (!path.empty()) message += printable(path) + ": ";
+  // A flag that has the key's name says it already.
+  std::string flag = "--" + std::string(path);
+  std::ranges::replace(flag, '_', '-');
+  if (!path.empty() && origin != flag) message += printable(path) + ": ";
   throw InputError(message.append(problem));
 }
 

@@ -25,16 +25,18 @@ int review(const Arguments& arguments, const Session& session) {
   arguments.print_summary(
       review_folder(session, folder, arguments.settings()), [&](const json& summary) {
         std::string text = summary.at("overview").get<std::string>() + "\n";
-        if (!summary.at("sheets").empty() && summary.at("review").value("may_stop", json()) == true)
+        const json& review = summary.at("review");
+        if (!summary.at("sheets").empty() && review.at("may_stop") == true)
           text += "To go on all the same:\n";
+        if (arguments.has("--second-look") && !summary.at("sheets").empty())
+          text += "Give this sheet to a second reviewer, whose answers are final.\n";
         for (const std::string sheet : summary.at("sheets"))
           text += "Write yes, no or unsure under 'verified' in " + sheet + ", from the top down.\n";
         if (!summary.at("sheets").empty())
           return text + "Then take in the answers: propense review " + folder + "\n";
-        return text + fmt::format(
-                          "The results in {0} are up to date. For another round: propense review "
-                          "{0} --rows N\n",
-                          folder);
+        text += "The results in " + folder + " are up to date.";
+        if (review.at("may_stop") == true || review.at("next").is_null()) return text + "\n";
+        return text + " For another round: propense review " + folder + " --rows N\n";
       });
   return 0;
 }
@@ -81,12 +83,16 @@ int export_table(const Arguments& arguments, const Session& session) {
       export_folder(session, arguments.text("DIR"), file, arguments.settings());
   arguments.print_summary(text, [&](const json& result) {
     if (file == "-") return std::string();
+    const std::string wrote =
+        fmt::format("Wrote {} rows to {}.", result.at("rows").get<std::int64_t>(), file);
+    for (const json& notice : result.at("notices")) {
+      if (notice.at("code") == "export_unchecked") return wrote + "\n";
+    }
     std::string design;
     for (const auto& [role, column] : result.at("design").items())
       design += fmt::format("{} {} '{}'", design.empty() ? ", by the" : ", the", role,
                             column.get<std::string>());
-    return fmt::format("Wrote {} rows to {}. Analyse 'corrected' with survey or robust errors{}.\n",
-                       result.at("rows").get<std::int64_t>(), file, design);
+    return fmt::format("{} Analyse 'corrected' with survey or robust errors{}.\n", wrote, design);
   });
   return 0;
 }

@@ -148,7 +148,7 @@ TEST_CASE_METHOD(Patients, "bad input gets one message and status 2, and harms n
       {"propense fit none.csv --label diagnosed", "none of the 700 rows"},
       {fit + "--lable x", "unexpected argument '--lable'"},
       {fit + "--id age", "--id"},
-      {fit + "--seed 1.5", "--seed: seed: expected a whole number"},
+      {fit + "--seed 1.5", "--seed: expected a whole number"},
       {fit + "--threads two", "--threads"},
       {fit + "--prevalence 2", "expected a share"},
       {fit + "--method naive --prevalence 0.4", "cannot use a known prevalence"},

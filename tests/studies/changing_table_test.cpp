@@ -137,6 +137,79 @@ TEST_CASE_METHOD(Reviewed, "the count holds when rows leave the table") {
   check_the_same(review(), 1e-6);
 }
 
+TEST_CASE_METHOD(Reviewed, "a column that records the review is left out") {
+  start();
+  const std::string how = GENERATE("a mark", "the answers", "a date", "a level", "an old level");
+  CAPTURE(how);
+  const bool is_new = !how.ends_with("level");
+  write("t.csv", table_of(all, is_new ? ",side,noted" : ",side", [&](const Person& one) {
+          const bool is_checked = checked.contains(one.number);
+          const std::string side = one.c > 0 ? ",east" : ",west";
+          if (how == "a mark") return side + (is_checked || one.s ? ",1" : ",0");
+          if (how == "the answers") return side + (is_checked && one.y ? ",yes" : ",");
+          if (how == "a date")
+            return side + fmt::format(",{}-05-{}", is_checked ? 2025 : 2024, 10 + one.number % 20);
+          if (how == "a level") return is_checked ? ",done" : side;
+          return is_checked ? ",east" : one.c > 1 ? side : ",west";
+        }));
+  const json reopened = review();
+  CHECK(has_notice(reopened, is_new ? "new_since_fit" : "follows_review"));
+  check_the_same(reopened, is_new ? 1e-9 : 0.005);
+  const json refitted = run("propense fit t.csv --label s --id id --out out");
+  CHECK(has_notice(refitted, "follows_review"));
+  check_the_same(refitted, 0.005);
+  check_the_same(review(), 0.005);
+}
+
+TEST_CASE_METHOD(Reviewer, "a predictor whose rows a search has used up stays a feature") {
+  const auto write_with_flag = [&] {
+    write("t.csv", table_of(all, ",flag",
+                            [](const Person& one) { return one.y && one.a > 1 ? ",1" : ",0"; }));
+  };
+  write_with_flag();
+  run("propense fit t.csv --label s --id id --out out");
+  for (const int round : {1, 2, 3}) {
+    review("--rows 100 --goal find");
+    answer_all(round);
+  }
+  CHECK_FALSE(has_notice(run("propense fit t.csv --label s --id id --out out"), "follows_review"));
+}
+
+TEST_CASE_METHOD(Reviewer, "the money missed holds when the found rows leave the table") {
+  all = people(3000);
+  const auto amount = [](const Person& one) { return std::round(100 * std::exp(1.2 * one.c)); };
+  const auto write_with_amounts = [&] {
+    write("t.csv", table_of(all, ",amount",
+                            [&](const Person& one) { return fmt::format(",{}", amount(one)); }));
+  };
+  write_with_amounts();
+  run("propense fit t.csv --label s --id id --value amount --out out");
+  review("--rows 400");
+  answer_all(1);
+  const auto drawn = ids(1);
+  std::erase_if(all, [&](const Person& one) {
+    return one.y && std::ranges::count(drawn, fmt::format("P{}", one.number)) > 0;
+  });
+  write_with_amounts();
+  double truth = 0;
+  for (const Person& one : all) truth += one.y && !one.s ? amount(one) : 0;
+  const json missed = review()["value"]["missed"];
+  CHECK(holds(missed["interval"], truth));
+  CHECK(missed["estimate"].get<double>() == Approx(truth).epsilon(0.3));
+}
+
+TEST_CASE_METHOD(Reviewer, "a review keeps an aim that was given without a draw") {
+  fit("--id id --no-report --method joint");
+  review("--recall 0.9");
+  CHECK(review()["review"]["recall"]["target"] == 0.9);
+  CHECK(review("--rows 10")["review"]["history"][0]["goal"] == "find");
+  review("--recall 0 --goal estimate");
+  const json later = review("--rows 10");
+  CHECK(later["review"]["recall"]["target"].is_null());
+  CHECK(later["review"]["history"][1]["goal"] == "estimate");
+  CHECK(later["sheets"] == json{sheet(2)});
+}
+
 TEST_CASE_METHOD(Reviewed, "answers follow their rows through a new order") {
   start(GENERATE("--id id", "--ignore id"));
   std::ranges::sort(all, {}, &Person::a);
@@ -176,6 +249,9 @@ TEST_CASE_METHOD(Reviewed, "another table or label in a reviewed folder is refus
   write_table();
   refuses("propense fit t.csv --label s --id id --out out", "fit into another folder");
   refuses("propense review out", "seem to be of other rows");
+  for (Person& one : all) one.number += 100'000;
+  write_table();
+  refuses("propense fit t.csv --label s --id id --out out", "has none of the rows");
   CHECK(read("out/scores.csv") == scores);
 }
 

@@ -144,6 +144,47 @@ TEST_CASE_METHOD(Reviewer, "a second look corrects the count for a first reviewe
   CHECK(review()["prevalence"]["interval"] == twice["prevalence"]["interval"]);
 }
 
+TEST_CASE_METHOD(Reviewer, "positives that were answered no remain, and hold back the stop") {
+  fit();
+  review("--rows 1500");
+  const auto is_overlooked = [](const Person& one) {
+    return one.y && !one.s && one.number % 2 == 0;
+  };
+  write_in(1, [&](const Person& one, auto) { return one.y && !is_overlooked(one) ? "yes" : "no"; });
+  CHECK(review("--recall 0.95")["review"]["may_stop"] == true);
+
+  review("--second-look 400");
+  answer_all(2);
+  const auto again = ids(2);
+  const auto left = static_cast<double>(std::ranges::count_if(all, [&](const Person& one) {
+    return is_overlooked(one) && std::ranges::count(again, fmt::format("P{}", one.number)) == 0;
+  }));
+  const double recall = 1 - left / (share_of(all) * 1500);
+  const json progress = review()["review"];
+  CHECK(holds(progress["remaining"]["interval"], left));
+  CHECK(progress["recall"]["estimate"].get<double>() == Approx(recall).margin(0.06));
+  CHECK(progress["recall"]["lower"] <= recall);
+  CHECK(progress["may_stop"] == false);
+
+  review("--second-look 1500");
+  answer_all(3);
+  CHECK(review()["review"]["may_stop"] == true);
+}
+
+TEST_CASE_METHOD(Reviewer, "the list of finds has every row of a case") {
+  std::string table = "id,a,b,c,s,visit\n";
+  for (const Person& one : all) {
+    for (const int visit : {1, 2})
+      table += fmt::format("P{},{},{:d},{}\n", one.number, one.features(), one.s, visit);
+  }
+  write("t.csv", table);
+  run("propense fit t.csv --label s --id id --method joint --no-report --out out");
+  review("--rows 50");
+  const int found = fill(1);
+  review();
+  CHECK(std::ssize(columns_of(read("out/found.csv")).at("id")) == 2 * found);
+}
+
 TEST_CASE_METHOD(Reviewer, "a survey's errors hold what its checks show of the clusters") {
   // Positives hide in whole clusters, and no feature tells which.
   const auto cluster_of = [](const Person& one) { return one.number % 20; };

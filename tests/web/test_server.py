@@ -280,6 +280,16 @@ def test_pythons_review_opens_the_screen_and_takes_its_answers(tmp_path):
     revived.serve(tmp_path / "kept", criteria=criteria).close()
 
 
+def test_pythons_screen_does_not_replace_the_study_of_a_file(folder, tmp_path):
+    table = people()
+    review = Review(PUClassifier("naive"), table[["a", "b", "id"]], table.s, id="id")
+    pipeline = next(tmp_path.glob("*/pipeline.yaml"))
+    before = pipeline.read_text()
+    with pytest.raises(InputError, match="give another folder"):
+        review.serve(pipeline.parent)
+    assert pipeline.read_text() == before
+
+
 class Largest(Chooser):
     """Takes the rows with the highest scores, on the desk's own thread."""
 

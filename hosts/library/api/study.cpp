@@ -151,10 +151,10 @@ propense_status propense_study_open(const propense_session* session, const char*
                                     const propense_settings* settings, propense_study** study) {
   return api::make(session, study, [&](propense_study& made) {
     runtime::Config changes = api::stated(settings).config;
-    const auto recall = request_in(changes).recall;  // a typo fails before the table is read
+    const study::Request request = request_in(changes);  // a typo fails before the table is read
     for (const std::string& key : keys_of_a_draw) changes.erase(key);
     made.study.emplace(study::Study::open(session->engine(), api::text_of(folder), changes));
-    if (recall) made.study->aim_at(*recall);
+    if (request.goal || request.recall) made.study->aim_at(request);
   });
 }
 

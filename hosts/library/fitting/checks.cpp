@@ -42,7 +42,7 @@ Checks::Checks(const tables::Dataset& data, const StudyDesign& design, const Dra
   }
   is_sample = is_sample || is_all_known;
   for (std::size_t k = 0; second_look && k < second_look->rows.size(); ++k) {
-    const auto& [row, y, variance] = second_look->rows[k];
+    const auto& [row, y, variance, was_yes] = second_look->rows[k];
     if (labels_[row] == 0)
       std::tie(class_[design.unit_of(row)], doubt_[design.unit_of(row)]) = std::pair(y, variance);
   }
@@ -110,6 +110,22 @@ void Checks::allow_for_unreached(statistics::Interval multiples) {
                      std::max(unreached_ends_.high, multiples.high * method_over_expected_)};
 }
 
+// The picks are no guide to it, since a draw favours the rows that count for much.
+std::array<double, 2> Checks::usual_counts(StudyDesign::Rows rows,
+                                           std::span<const double> counts) const {
+  std::array<double, 2> sums{};
+  std::array<double, 2> units{1e-300, 1e-300};
+  for (const auto row : rows) {
+    if (!is_open(row) || !is_reached(row)) continue;
+    for (const int y : {0, 1}) {
+      const double chance = std::abs(1 - y - by_method_[row]) + 1e-9;
+      sums[y] += chance * counts[row];
+      units[y] += chance * pooled_.rows[row].units;
+    }
+  }
+  return {sums[0] / units[0], sums[1] / units[1]};
+}
+
 Remainder Checks::of_reached(StudyDesign::Rows rows, const StudyDesign& design,
                              std::span<const double> counts) const {
   Remainder rest;
@@ -134,12 +150,11 @@ Remainder Checks::of_reached(StudyDesign::Rows rows, const StudyDesign& design,
   // Nothing tells which group a row that has left was in, so in a group its class is unknown.
   const auto present = std::ssize(terms);
   const double share = static_cast<double>(rows.size()) / static_cast<double>(labels_.size());
-  double usual_count = 0;
-  for (const Term& term : terms) usual_count += term.count / static_cast<double>(present);
+  const auto usual = pooled_.gone.empty() ? std::array<double, 2>() : usual_counts(rows, counts);
   for (const Pooled::Row& own : pooled_.gone) {
-    terms.push_back({-std::ssize(terms) - 1, share * (present > 0 ? usual_count : 1), own.reach,
-                     own.spread, own.verdict == Verdict::yes ? 1.0 : 0.0, 0,
-                     share < 1 || !is_class(own.verdict), false});
+    const int y = own.verdict == Verdict::yes ? 1 : 0;
+    terms.push_back({-std::ssize(terms) - 1, share * usual[y], own.reach, own.spread,
+                     static_cast<double>(y), 0, share < 1 || !is_class(own.verdict), false});
   }
 
   // The picks are made to stand for just as many rows as there are.

@@ -1,6 +1,7 @@
 // Rows whose class someone knows, and what they say of the rows whose class nobody does.
 #pragma once
 
+#include <array>
 #include <cmath>
 #include <vector>
 
@@ -77,6 +78,8 @@ class Checks {
   std::pair<Corrector, std::vector<double>> teach(const Fit& fit, std::string_view wanted,
                                                   Notices& warnings) const;
   void hold_out(const Fit& fit, const ScoredRows& rows);
+  // The mean count of an open unit that is negative, and of one that is positive.
+  std::array<double, 2> usual_counts(StudyDesign::Rows rows, std::span<const double> counts) const;
   Remainder of_reached(StudyDesign::Rows rows, const StudyDesign& design,
                        std::span<const double> counts) const;
   void judge_unreached(const Prediction& scores, const StudyDesign& design);

@@ -5,6 +5,7 @@
 #include "fitting/copies.hpp"
 #include "fitting/level.hpp"
 #include "fitting/notices.hpp"
+#include "fitting/review_traces.hpp"
 #include "propense/errors.hpp"
 #include "propense/random.hpp"
 #include "runtime/text.hpp"
@@ -107,6 +108,7 @@ Fit fit_encoded(Model model, tables::Dataset data, runtime::Matrix x, const Evid
 Fit fit(runtime::Engine& engine, const PipelineSpec& spec, tables::Dataset data, Draws draws) {
   check_labels(spec.data, data);
   const Stopwatch encoding;
+  leave_out_review_traces(data, spec.data, draws);
   auto counts = data.sampling ? data.sampling->counts : data.facts.frequency;
   for (std::int64_t row = 0; row < std::ssize(data.facts.weight); ++row) {
     if (data.facts.weight[row] > 0) continue;

@@ -245,6 +245,7 @@ class Pooling {
       if (!own.is_picked) own.reach = -owed[history_[row]];
       own.is_reached = whole[cohort_[row]] > 0;
       if (design_.unit_of(row) != row) own = pooled_.rows[design_.unit_of(row)];
+      own.units = design_.unit_of(row) == row ? static_cast<float>(stands_for(row)) : 0;
     }
   }
 

@@ -25,6 +25,7 @@ struct Pooled {
     double reach = 0;
     double spread = 0;                 // the variance of z, over (y - p)^2
     Verdict verdict = Verdict::blank;  // unsure also if it was passed over
+    float units = 0;  // of the table, that it stands for; 0 for the further rows of a case
     bool is_picked = false;
     bool is_reached = false;  // whether some answered draw speaks for it
   };

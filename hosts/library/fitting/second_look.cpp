@@ -54,7 +54,7 @@ std::optional<SecondLook> second_look_at(const Draws& draws) {
       return guess + (is_class(pick.first) ? error * (1 + others) : 0);
     };
     look.rows.push_back(
-        {pick.row, estimate(like.positive, pick.verdict), rate * (1 - rate) * others});
+        {pick.row, estimate(like.positive, pick.verdict), rate * (1 - rate) * others, first == 1});
     positives[first] += estimate(like.second_yes, pick.second);
   });
   const double rows = all[0].rows + all[1].rows;

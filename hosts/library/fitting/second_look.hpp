@@ -18,6 +18,7 @@ struct SecondLook {
     std::int64_t row = 0;
     double y = 0;
     double variance = 0;
+    bool was_yes = false;  // at first
   };
   std::vector<Row> rows{};  // all that have an answer
   std::int64_t answered_twice = 0;

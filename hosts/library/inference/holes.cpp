@@ -143,7 +143,10 @@ std::vector<Hole> find_holes(const fitting::Fit& fit, const Refitter& refitter,
     Hole& hole = suspect.hole;
     // Several columns may mark the same rows, as when they are blank together.
     const auto is_known = rows_in(holes, table);
-    if (std::ranges::equal(rows_in({&hole, 1}, table), is_known, std::less_equal())) continue;
+    const auto is_inside = rows_in({&hole, 1}, table);
+    if (std::ranges::equal(is_inside, is_known, std::less_equal())) continue;
+    // A column that gives the label away leaves no unlabeled row to compare with.
+    if (std::ranges::equal(is_inside, fit.data.facts.label, std::not_equal_to())) continue;
     if (fades_out(hole, fit, refitter, label_model)) hole.spans.clear();
     if (hole.levels.empty() && hole.spans.empty()) continue;
     const Refit others = refit_around({&hole, 1}, fit, refitter, label_model);

@@ -36,6 +36,7 @@ struct Progress {
     std::optional<std::int64_t> more_rows{};  // that the target should take
     // In cases. The unknown ones were drawn and left without a yes or no.
     std::int64_t known = 0, unknown = 0, checked = 0, unlabeled = 0;
+    double overlooked = 0;  // positives that a second look shows to lie behind answers of no
   };
 
   std::vector<Round> rounds{};

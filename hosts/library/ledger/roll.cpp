@@ -52,6 +52,7 @@ struct Roll::Snapshot {
   // Labels seldom go. If most have, these are other rows under the same ids, or it is another
   // label.
   double labeled = 0, labels_lost = 0;
+  bool shares_a_row = false;
   bool is_of_another_table() const { return labels_lost >= 5 && 2 * labels_lost > labeled; }
 };
 
@@ -156,7 +157,9 @@ Roll::Snapshot Roll::compare(const Ledger& ledger, std::int64_t snapshot, const 
     const RowKey key = stored & ~RowKey{1};
     const Standing then = stored != key ? Standing::labeled : Standing::unlabeled;
     while (next != end && index.key_at(*next) < key) ++next;
-    if (next == end || index.key_at(*next) != key) found.rows_gone += stored == key ? 1 : 0;
+    const bool is_there = next != end && index.key_at(*next) == key;
+    found.shares_a_row = found.shares_a_row || is_there;
+    found.rows_gone += !is_there && stored == key ? 1 : 0;
     std::optional<bool> is_labeled;
     for (auto place = next; place != end && index.key_at(*place) == key; ++place) {
       const auto row = row_at(data, *place);
@@ -228,6 +231,16 @@ std::vector<Placed> Roll::place(const Ledger& ledger, const tables::Dataset& dat
       placed.picks.push_back(&pick);
       placed.places.push_back(place);
     }
+  }
+  const auto is_round = [&](const Placed& own) {
+    return ledger.draws()[own.entry].origin == Origin::review;
+  };
+  if (std::ranges::any_of(all, is_round) &&
+      std::ranges::none_of(snapshots, [](const auto& one) { return one.second.shares_a_row; })) {
+    throw InputError(fmt::format(
+        "{}: has none of the rows that the review drew from; if their ids have changed, write them "
+        "as before, and otherwise fit into another folder",
+        table_.source_name()));
   }
   return all;
 }

@@ -33,7 +33,8 @@ ListedCells hidden_cells(const fitting::Fit& fit, const inference::HiddenList& l
   return listed;
 }
 
-// Of the rows that had no label when they were drawn. A later label leaves them on the list.
+// Of the rows that had no label when they were drawn, each with the rest of its case. A later label
+// leaves them on the list.
 ListedCells found_cells(const fitting::Fit& fit, runtime::ThreadPool& pool) {
   std::map<std::int64_t, std::string> found_by;
   for (const Draw& draw : fit.draws) {
@@ -42,13 +43,15 @@ ListedCells found_cells(const fitting::Fit& fit, runtime::ThreadPool& pool) {
                                                                    : "verified";
     for (const Draw::Pick& pick : draw.picks) {
       if (pick.row != Draw::gone && pick.verdict == fitting::Verdict::yes && draw.reaches(pick.row))
-        found_by.emplace(pick.row, name);
+        found_by.emplace(fit.design.unit_of(pick.row), name);
     }
   }
   ListedCells listed{{fit.data.id_name, "found_by"}};
   std::vector<std::int64_t> places;
-  for (const auto& [row, name] : found_by) {
-    listed.rows.push_back({fit.data.id(row), name});
+  for (std::int64_t row = 0; row < fit.data.rows && !found_by.empty(); ++row) {
+    const auto found = found_by.find(fit.design.unit_of(row));
+    if (found == found_by.end()) continue;
+    listed.rows.push_back({fit.data.id(row), found->second});
     places.push_back(fit.data.sampling ? fit.data.sampling->places[row] : row);
   }
   if (!places.empty()) append_own_cells(listed, fit, places, pool);

@@ -64,11 +64,9 @@ Json described(const Progress::Recall& recall) {
                   {"target", recall.target > 0 ? Json(recall.target) : Json()},
                   {"more_rows", recall.more_rows ? Json(*recall.more_rows) : Json()},
                   {"statement", nullptr}};
-  View view = {{"may_stop", recall.may_stop},
-               {"known", recall.known},
-               {"unknown", recall.unknown},
-               {"checked", recall.checked},
-               {"unlabeled", recall.unlabeled}};
+  View view = {{"may_stop", recall.may_stop}, {"known", recall.known},
+               {"unknown", recall.unknown},   {"overlooked", std::ceil(recall.overlooked)},
+               {"checked", recall.checked},   {"unlabeled", recall.unlabeled}};
   view.update(figures);
   if (recall.target > 0) figures["statement"] = render("{{>recall}}", view, escape_terminal);
   return figures;

@@ -55,14 +55,42 @@ bool rows_stand_for_others(const fitting::Fit& fit) {
          std::ranges::any_of(fit.design.counts(), [](double own) { return own != 0 && own != 1; });
 }
 
+// What a second look says of the first answers that were not looked at again.
+struct Errors {
+  double overlooked = 0, variance = 0;  // positive cases behind a no
+  double mistaken = 0;                  // negative cases behind a yes
+  double overlooked_count = 0;          // as the study counts them
+};
+
+Errors errors_of(const fitting::Fit& fit) {
+  Errors errors;
+  if (!fit.checks || !fit.checks->second_look) return errors;
+  std::vector<double> counts(fit.data.rows);
+  for (std::int64_t row = 0; row < fit.data.rows; ++row)
+    counts[fit.design.unit_of(row)] += fit.design.counts()[row];
+  for (const auto& [row, y, variance, was_yes] : fit.checks->second_look->rows) {
+    if (fit.data.facts.label[row] == 1 || !fit.has_answer(row)) continue;
+    const double error = y - fit.checks->answer[row];
+    if (was_yes) {
+      errors.mistaken -= error;
+    } else {
+      errors.overlooked += error;
+      errors.overlooked_count += error * counts[fit.design.unit_of(row)];
+      errors.variance += variance;
+    }
+  }
+  return errors;
+}
+
+// `remaining` holds the overlooked positives too.
 inference::Progress::Recall recall_of(const fitting::Fit& fit, const fitting::Remainder& rest,
-                                      double remaining, double target) {
+                                      const Errors& errors, double remaining, double target) {
   const auto share = [](double known, double missed) {
     return missed > 0 ? known / (known + missed) : 1;
   };
   if (rows_stand_for_others(fit)) {
-    const double known = fit.level.labeled + rest.found;
-    return {share(known, remaining), share(known, rest.size)};
+    const double known = fit.level.labeled + rest.found - errors.overlooked_count;
+    return {share(known, remaining), share(known, rest.size + errors.overlooked_count)};
   }
   const auto& labels = fit.data.facts.label;
   const Evidence evidence = evidence_of(labels, fit.design, fit.draws);
@@ -73,13 +101,27 @@ inference::Progress::Recall recall_of(const fitting::Fit& fit, const fitting::Re
                                      .unknown = evidence.unknown,
                                      .checked = evidence.answered,
                                      .unlabeled = evidence.answered + open};
+  // Errors that a second look has met come on top of what the draws cannot rule out.
+  constexpr double one_sided_reach = 1.645;
+  const double known = static_cast<double>(evidence.known) - errors.mistaken;
+  recall.overlooked = errors.overlooked > 1e-9 ? errors.overlooked : 0;
+  const double most_overlooked =
+      recall.overlooked > 0 ? errors.overlooked + one_sided_reach * std::sqrt(errors.variance) : 0;
+  if (recall.lower > 0 && (errors.mistaken != 0 || most_overlooked > 0)) {
+    const double unread = static_cast<double>(evidence.known) * (1 / recall.lower - 1);
+    recall.lower = std::min(recall.lower, share(known, unread + most_overlooked));
+  }
   // What remains was counted in rows.
-  const double missed =
-      open > 0 ? remaining * static_cast<double>(open) / std::max(1.0, rest.size) : 0;
-  recall.estimate = std::max(recall.lower, share(static_cast<double>(evidence.known), missed));
+  const double missed = std::max(0.0, remaining - errors.overlooked_count) *
+                        static_cast<double>(open) / std::max(1.0, rest.size);
+  recall.estimate = std::max(recall.lower, share(known, missed + recall.overlooked));
   if (target == 0) return recall;
   recall.may_stop = reaches(recall.lower, target);
-  recall.more_rows = recall.may_stop ? 0 : Road(labels, fit.design, fit.draws, target).rows_left();
+  if (recall.may_stop) {
+    recall.more_rows = 0;
+  } else if (most_overlooked == 0) {
+    recall.more_rows = Road(labels, fit.design, fit.draws, target).rows_left();
+  }
   return recall;
 }
 
@@ -124,13 +166,16 @@ inference::Progress progress_of(const inference::Summary& summary, const ledger:
   progress.unreached = std::llround(unreached);
 
   const fitting::Remainder rest = remainder_of(fit);
-  const auto less_found = [&](double hidden) { return std::max(0.0, hidden - rest.found); };
+  const Errors errors = errors_of(fit);
+  const auto less_found = [&](double hidden) {
+    return std::max(0.0, hidden - rest.found + errors.overlooked_count);
+  };
   progress.remaining = less_found(fit.level.hidden);
   progress.interval = {0, rest.size};
   if (const auto& range = summary.findings.range) {
     progress.interval = {less_found(range->hidden.low), less_found(range->hidden.high)};
   }
-  progress.recall = recall_of(fit, rest, progress.remaining, recall);
+  progress.recall = recall_of(fit, rest, errors, progress.remaining, recall);
   if (rows == 0) {
     const bool has_sheet = !progress.rounds.empty() && !progress.rounds.back().is_on_screen;
     rows = has_sheet ? progress.rounds.back().drawn : 100;
@@ -138,7 +183,7 @@ inference::Progress progress_of(const inference::Summary& summary, const ledger:
   const Holes holes = summary.findings.holes;
   if (const auto open = candidates_of(fit, holes); !open.empty() && rows > 0)
     progress.outlook =
-        outlook(fit, open, rows, rest, progress.remaining,
+        outlook(fit, open, rows, rest, std::max(0.0, fit.level.hidden - rest.found),
                 fit.rests_on_checks() ? 0 : checks_to_decide(holes), chooser_of(fit));
   return progress;
 }

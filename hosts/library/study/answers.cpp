@@ -126,7 +126,8 @@ std::vector<fs::path> Answers::sheets(const std::vector<fs::path>& given) const 
     const fs::path file =
         folder_.filename() /
         (draw.is_on_screen ? ledger_name : fmt::format("round-{}.csv", draw.round));
-    if (draw.origin == ledger::Origin::review && std::ranges::count(all, file) == 0)
+    if (draw.origin == ledger::Origin::review && !draw.picks.empty() &&
+        std::ranges::count(all, file) == 0)
       all.push_back(file);
   }
   return all;

@@ -50,6 +50,22 @@ tables::Budget budget_of(const fitting::PipelineSpec& spec, double bytes_in_use)
   return budget;
 }
 
+// A column that came after the fit may record what was learned since, so only a new fit takes it
+// up. If one of the fit's own is gone, the new one is probably that under another name.
+void leave_out_new_columns(tables::Dataset& data, const tables::Encoder& earlier) {
+  auto& columns = data.features.columns;
+  const auto is_known = [&](const tables::Column& column) {
+    return earlier.source_named(column.name) != nullptr;
+  };
+  if (std::ranges::count_if(columns, is_known) < std::ssize(earlier.sources())) return;
+  for (tables::Column& column : columns) {
+    if (is_known(column)) continue;
+    column.why_left_out = "it came after the fit";
+    data.warnings.push_back({"new_since_fit", {}, column.name});
+  }
+  data.features.set_aside_left_out();
+}
+
 }  // namespace
 
 TableStamp::TableStamp(const tables::DataSpec& table)
@@ -104,6 +120,12 @@ fitting::PipelineSpec spec_of_folder(const runtime::Registry& registry, const fs
     data->expect_keys("data", {"file", "by", "positives", "value", "cost"});
     for (const Config& change : data->items) config.set_path("data." + change.key, change);
   }
+  if (const Config* label = data_key(config, "label");
+      label != nullptr && tables::is_role_in_brackets(label->text)) {
+    throw InputError(
+        "the table and its labels were in a program's memory: save them in one file, and fit that "
+        "into this folder; the answers stay");
+  }
   for (const std::string key : {"file", "positives"}) {
     const Config* entry = data_key(config, key);
     if (entry == nullptr || data_key(changes, key) != nullptr) continue;
@@ -136,6 +158,16 @@ fitting::PipelineSpec spec_of_folder(const runtime::Registry& registry, const fs
   return located_spec(registry, config, pipeline_file);
 }
 
+void require_no_other_table(const fs::path& folder, const tables::DataSpec& table) {
+  if (!fs::exists(folder / "pipeline.yaml")) return;
+  const Config config = runtime::read_yaml(folder / "pipeline.yaml");
+  const Config* file = data_key(config, "file");
+  if (file == nullptr || file->text == table.file || file->text == "the table") return;
+  throw InputError(
+      fmt::format("{}: holds the study of {}, which this would replace; give another folder",
+                  runtime::printable(folder.string()), runtime::printable(file->text)));
+}
+
 tables::Dataset read_rows(runtime::Engine& engine, fitting::PipelineSpec& spec,
                           std::vector<std::int64_t> kept_places, double bytes_in_use) {
   tables::Budget budget = budget_of(spec, bytes_in_use);
@@ -155,6 +187,7 @@ tables::Dataset read_rows(runtime::Engine& engine, fitting::PipelineSpec& spec,
     tables::add_positives(data, spec.data, spec.positives, engine.pool());
     tables::leave_out_leaks(data, spec.data, engine.pool());
   }
+  if (spec.data.earlier) leave_out_new_columns(data, *spec.data.earlier);
   for (const auto& name : spec.data.by) inference::group_by(data.features, name);  // fails early
   fitting::add_labels(engine, spec, data);
   return data;

@@ -28,6 +28,9 @@ fitting::PipelineSpec spec_of_folder(const runtime::Registry& registry,
                                      const std::filesystem::path& folder,
                                      const runtime::Config& changes);
 
+// Throws InputError if the folder has the results of a file that is not this table.
+void require_no_other_table(const std::filesystem::path& folder, const tables::DataSpec& table);
+
 // With their labels, which may come from a second table that settles the spec's design. A table
 // beyond the budget, less `bytes_in_use`, is sampled, and the sample has the rows at `kept_places`.
 tables::Dataset read_rows(runtime::Engine& engine, fitting::PipelineSpec& spec,

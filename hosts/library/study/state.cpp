@@ -80,6 +80,21 @@ void Study::State::keep_findings() {
   if (findings) answers.ledger().add_findings(digest_of(fit->model), text_of(*findings));
 }
 
+// As a round without picks, which is what the screen writes too.
+void Study::State::keep_aim() {
+  ledger::Ledger& ledger = answers.ledger();
+  const auto wanted = std::exchange(aim, std::nullopt);
+  if (!wanted || wanted == review::aim_in(ledger)) return;
+  answers.roll().add_draw(ledger, fit->data,
+                          {.chances = fitting::Draw::Chances::in_turn,
+                           .round = ledger.next_round(),
+                           .goal = name_of(wanted->goal),
+                           .recall = wanted->recall,
+                           .is_on_screen = true},
+                          {});
+  answers.place(fit->data);
+}
+
 inference::Summary Study::State::summarise() {
   const auto is_round = [](const ledger::Placed& own) { return own.draw.is_in_order; };
   const bool is_review = is_opened || std::ranges::any_of(answers.placed(), is_round);
@@ -98,8 +113,8 @@ inference::Summary Study::State::summarise() {
       is_as_fitted ? std::move(*first)
                    : inference::summarise(engine, *fit, has_findings ? findings : std::nullopt);
   if (is_review) {
-    summary.review =
-        review::progress_of(summary, answers.ledger(), answers.placed(), rows_drawn, recall());
+    summary.review = review::progress_of(summary, answers.ledger(), answers.placed(), rows_drawn,
+                                         aim_now().recall);
     summary.review->fit_warnings = texts_of(findings->warnings);
   }
   summary.warnings = fit->warnings;

@@ -28,7 +28,8 @@ struct Study::State {
   inference::Summary summarise();
   void keep_findings();
 
-  double recall() { return aim.value_or(review::aim_in(answers.ledger()).recall); }
+  review::Aim aim_now() { return aim.value_or(review::aim_in(answers.ledger())); }
+  void keep_aim();
   review::Pool pool() {
     return {*fit, findings ? findings->holes : review::Holes(), answers.ledger(), answers.roll(),
             engine.pool()};
@@ -48,8 +49,8 @@ struct Study::State {
   std::optional<fitting::Fit> fit{};
   std::optional<fitting::Model> set_aside{};  // while there is no fit
   std::optional<inference::Findings> findings{};
-  Notices notices{};            // of the last change
-  std::optional<double> aim{};  // a recall that was asked for since the study was made
+  Notices notices{};                                 // of the last change
+  std::optional<review::Aim> aim{};                  // that was asked for since the study was made
   runtime::Config changes = runtime::Config::map();  // with which its folder was opened
   bool is_opened = false;
   bool is_exhausted = false;  // the last draw found no row

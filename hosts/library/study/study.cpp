@@ -80,13 +80,19 @@ Study Study::open(runtime::Engine& engine, const fs::path& folder, const runtime
 Study Study::copy() const { return Study(std::make_unique<State>(ready())); }
 
 Study Study::copy_into(const fs::path& folder) const {
+  require_no_other_table(folder, state_->stated.data);
   return restore(state_->engine, state_->stated, fitted().model,
                  {.folder = folder, .ledger = ledger_text()});
 }
 
-void Study::aim_at(double recall) {
-  if (recall > 0) review::require_countable_recall(fitted());
-  state_->aim = recall;
+review::Aim Study::aim_at(const Request& request) {
+  const review::Aim before = state_->aim_now();
+  const review::Aim aim{request.goal         ? review::goal_named(*request.goal)
+                        : request.recall > 0 ? review::Goal::find
+                                             : before.goal,
+                        request.recall.value_or(before.recall)};
+  if (aim.recall > 0) review::require_countable_recall(fitted());
+  return state_->aim.emplace(aim);
 }
 
 std::vector<Drawn> Study::draw(const Request& request) {
@@ -107,10 +113,7 @@ std::vector<Drawn> Study::draw(const Request& request) {
     if (blank > 0)
       state.notices.push_back({"round_waits", {{"round", entry.round}, {"answers", blank}}});
   }
-  const review::Goal wanted = request.goal         ? review::goal_named(*request.goal)
-                              : request.recall > 0 ? review::Goal::find
-                                                   : review::aim_in(ledger).goal;
-  aim_at(request.recall.value_or(state.recall()));
+  const review::Aim aim = aim_at(request);
   const std::size_t draws_before = ledger.draws().size();
   const std::uint64_t seed = request.seed.value_or(state.stated.seed);
   if (request.is_second_look) {
@@ -118,9 +121,10 @@ std::vector<Drawn> Study::draw(const Request& request) {
                              request.is_on_screen, seed, state.notices);
   } else {
     review::draw_round(state.pool(),
-                       {.goal = wanted, .count = request.rows, .budget = request.budget},
-                       state.recall(), seed, state.notices);
+                       {.goal = aim.goal, .count = request.rows, .budget = request.budget},
+                       aim.recall, seed, state.notices);
   }
+  if (aim == review::aim_in(ledger)) state.aim.reset();
   state.stamp.require_unchanged();
   state.answers.place(state.fit->data);
   state.fit->draws = state.answers.draws();  // without answers, the new one changes no figure
@@ -280,6 +284,7 @@ Json Study::save() {
   if (!state.lock->is_held()) state.lock = std::make_unique<FolderLock>(state.home.folder, pool);
   pool.throw_if_cancelled();
   state.keep_findings();
+  state.keep_aim();
   state.answers.save();
   out.commit();
   if (state.is_opened) result["sheets"] = Json::array();

@@ -74,8 +74,8 @@ class Study {
   Study& operator=(Study&& other) noexcept;
   ~Study();
 
-  // Judges the review by this recall. The ledger remembers it from the next draw on.
-  void aim_at(double recall);
+  // Takes the request's goal and recall. The ledger has them from the next draw or save on.
+  review::Aim aim_at(const Request& request);
   // In the order in which to check them. Empty, with a notice, if no row is left.
   std::vector<Drawn> draw(const Request& request);
   std::vector<Drawn> last_drawn() const;

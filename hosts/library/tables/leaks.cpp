@@ -179,6 +179,11 @@ std::vector<char> found_leaks(const Dataset& data, runtime::ThreadPool& pool) {
 
 }  // namespace
 
+bool is_wanted(const DataSpec& spec, const std::string& column) {
+  return lists(spec.keep, column) || lists(spec.class_features, column) ||
+         lists(spec.propensity_features, column);
+}
+
 void leave_out_leaks(Dataset& data, const DataSpec& spec, runtime::ThreadPool& pool) {
   constexpr std::size_t most_notices = 100;
   Table& table = data.features;
@@ -188,23 +193,19 @@ void leave_out_leaks(Dataset& data, const DataSpec& spec, runtime::ThreadPool& p
   for (std::int64_t j = 0; j < table.width(); ++j) {
     if (found[j] == 0 && (earlier == nullptr || earlier->leaks().empty())) continue;
     const std::string name = table.name(j);
-    if (lists(spec.keep, name) || lists(spec.class_features, name) ||
-        lists(spec.propensity_features, name) || std::ranges::count(table.leaks, name) > 0)
-      continue;
+    if (is_wanted(spec, name) || std::ranges::count(table.leaks, name) > 0) continue;
     const bool was_leak = earlier != nullptr && std::ranges::count(earlier->leaks(), name) > 0;
     const bool was_feature =
         earlier != nullptr && (earlier->sparse_source() || earlier->source_named(name) != nullptr);
     if (!was_leak && (was_feature || found[j] == 0)) continue;
     leaks.push_back(j);
     table.leaks.push_back(name);
-    if (leaks.size() <= most_notices) data.warnings.push_back({"follows_label", {}, name});
+    if (leaks.size() <= most_notices)
+      data.warnings.push_back({found[j] != 0 ? "follows_label" : "still_left_out", {}, name});
   }
   if (table.sparse) return clear_columns(table.sparse->matrix, leaks);
-  for (const auto j : leaks) {
-    table.columns[j].why_left_out = "it follows from being labeled";
-    table.left_out.push_back(table.columns[j]);
-  }
-  std::erase_if(table.columns, [](const Column& column) { return !column.why_left_out.empty(); });
+  for (const auto j : leaks) table.columns[j].why_left_out = "it follows from being labeled";
+  table.set_aside_left_out();
 }
 
 }  // namespace propense::tables

@@ -52,7 +52,7 @@ struct Table {
   std::optional<SparseColumns> sparse{};
   std::vector<Column> left_out{};    // id-like, free-text and empty columns: not learned from
   std::vector<Column> for_groups{};  // those of `by` that are not features
-  std::vector<std::string> leaks{};  // left out, or cleared, as following from the label
+  std::vector<std::string> leaks{};  // left out, or cleared, as following from a label or a check
   std::vector<std::string> ignored{};
   bool named = true;        // if not, columns are matched by position
   bool match_case = false;  // these three come from the DataSpec, for Encoder::fit
@@ -65,6 +65,8 @@ struct Table {
 
   std::int64_t width() const { return sparse ? sparse->matrix.columns : std::ssize(columns); }
   std::string name(std::int64_t column) const;
+  // Moves the columns that have a `why_left_out` to `left_out`.
+  void set_aside_left_out();
 };
 
 // All the rows of a table, or a choice of them.

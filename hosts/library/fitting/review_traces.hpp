@@ -1,0 +1,14 @@
+// Columns in which someone has recorded the review: that a row was checked, when, or with what
+// result. Beside one, the drawn rows look unlike the rows that they stand for, and the count fails.
+#pragma once
+
+#include "fitting/draws.hpp"
+#include "tables/data_spec.hpp"
+
+namespace propense::fitting {
+
+// Takes them from the features, each with a notice.
+void leave_out_review_traces(tables::Dataset& data, const tables::DataSpec& spec,
+                             const Draws& draws);
+
+}  // namespace propense::fitting
