@@ -4,6 +4,7 @@
 #include "fitting/checks.hpp"
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include "statistics/metrics.hpp"
@@ -110,20 +111,23 @@ void Checks::allow_for_unreached(statistics::Interval multiples) {
                      std::max(unreached_ends_.high, multiples.high * method_over_expected_)};
 }
 
-// The picks are no guide to it, since a draw favours the rows that count for much.
-std::array<double, 2> Checks::usual_counts(StudyDesign::Rows rows,
-                                           std::span<const double> counts) const {
-  std::array<double, 2> sums{};
-  std::array<double, 2> units{1e-300, 1e-300};
+// The picks are no guide to it, since a draw favours the rows that count for much. The method may
+// be wrong about how the class goes with the count, by a correlation of the order of 0.15.
+Checks::Usual Checks::usual_count(bool of_positive, StudyDesign::Rows rows,
+                                  std::span<const double> counts) const {
+  double units = 1e-300;
+  double sum = 0;
+  double squares = 0;
   for (const auto row : rows) {
     if (!is_open(row) || !is_reached(row)) continue;
-    for (const int y : {0, 1}) {
-      const double chance = std::abs(1 - y - by_method_[row]) + 1e-9;
-      sums[y] += chance * counts[row];
-      units[y] += chance * pooled_.rows[row].units;
-    }
+    const double chance = (of_positive ? by_method_[row] : 1 - by_method_[row]) + 1e-9;
+    const double own_units = pooled_.rows[row].units;
+    units += chance * own_units;
+    sum += chance * counts[row];
+    squares += chance * counts[row] * counts[row] / std::max(1.0, own_units);
   }
-  return {sums[0] / units[0], sums[1] / units[1]};
+  const double mean = sum / units;
+  return {mean, 0.15 * std::sqrt(std::max(0.0, squares / units - mean * mean))};
 }
 
 Remainder Checks::of_reached(StudyDesign::Rows rows, const StudyDesign& design,
@@ -150,10 +154,12 @@ Remainder Checks::of_reached(StudyDesign::Rows rows, const StudyDesign& design,
   // Nothing tells which group a row that has left was in, so in a group its class is unknown.
   const auto present = std::ssize(terms);
   const double share = static_cast<double>(rows.size()) / static_cast<double>(labels_.size());
-  const auto usual = pooled_.gone.empty() ? std::array<double, 2>() : usual_counts(rows, counts);
+  std::array<Usual, 2> usual{};
+  if (!pooled_.gone.empty())
+    usual = {usual_count(false, rows, counts), usual_count(true, rows, counts)};
   for (const Pooled::Row& own : pooled_.gone) {
     const int y = own.verdict == Verdict::yes ? 1 : 0;
-    terms.push_back({-std::ssize(terms) - 1, share * usual[y], own.reach, own.spread,
+    terms.push_back({-std::ssize(terms) - 1, share * usual[y].mean, own.reach, own.spread,
                      static_cast<double>(y), 0, share < 1 || !is_class(own.verdict), false});
   }
 
@@ -174,8 +180,11 @@ Remainder Checks::of_reached(StudyDesign::Rows rows, const StudyDesign& design,
     if (k++ >= present) of_gone += weight;
   }
   // Rows that have left cannot be scored. They get the p at which the model drops out of the count.
-  for (Term& term : std::span(terms).subspan(present))
-    term.p = std::clamp(unexplained / of_gone, 0.0, 1.0);
+  double error_of_gone = 0;
+  for (Term& term : std::span(terms).subspan(present)) {
+    term.p = of_gone > 0 ? std::clamp(unexplained / of_gone, 0.0, 1.0) : 0;
+    error_of_gone += term.y * term.reach * share * usual[1].error;
+  }
 
   // The rows of a case err together.
   std::ranges::stable_sort(terms, {}, &Term::of_case);
@@ -202,7 +211,7 @@ Remainder Checks::of_reached(StudyDesign::Rows rows, const StudyDesign& design,
       foreseen += deviation * deviation;
       weights.push_back(weight);
     }
-    return std::pair(correction, std::max(seen, foreseen));
+    return std::pair(correction, std::max(seen, foreseen) + error_of_gone * error_of_gone);
   };
   const auto interval = [&](double unknown_class) {
     const auto [correction, variance] = corrected(unknown_class);

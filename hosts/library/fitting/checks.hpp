@@ -1,7 +1,6 @@
 // Rows whose class someone knows, and what they say of the rows whose class nobody does.
 #pragma once
 
-#include <array>
 #include <cmath>
 #include <vector>
 
@@ -71,6 +70,9 @@ class Checks {
 
  private:
   struct Term;
+  struct Usual {
+    double mean = 0, error = 0;
+  };
   bool is_open(std::int64_t row) const { return labels_[row] == 0 && !has_answer(row); }
   bool is_unknown(std::int64_t row) const;
   Lesson lesson(const Fit& fit, std::string_view for_goal) const;
@@ -78,8 +80,8 @@ class Checks {
   std::pair<Corrector, std::vector<double>> teach(const Fit& fit, std::string_view wanted,
                                                   Notices& warnings) const;
   void hold_out(const Fit& fit, const ScoredRows& rows);
-  // The mean count of an open unit that is negative, and of one that is positive.
-  std::array<double, 2> usual_counts(StudyDesign::Rows rows, std::span<const double> counts) const;
+  // What an open unit of a class counts for on average, with the standard error of that.
+  Usual usual_count(bool of_positive, StudyDesign::Rows rows, std::span<const double> counts) const;
   Remainder of_reached(StudyDesign::Rows rows, const StudyDesign& design,
                        std::span<const double> counts) const;
   void judge_unreached(const Prediction& scores, const StudyDesign& design);
