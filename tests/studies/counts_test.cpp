@@ -219,6 +219,23 @@ TEST_CASE_METHOD(Reviewer, "a survey's errors hold what its checks show of the c
         most / 2);
 }
 
+TEST_CASE_METHOD(Reviewer, "clusters that tie give the interval of a simple random sample") {
+  // Each of two clusters has 100 rows, 10 of them labeled and 20 missed.
+  all.resize(200);
+  for (int row = 0; Person & one : all) {
+    one.s = row / 2 < 10;
+    one.y = row++ / 2 < 30;
+  }
+  write("t.csv", table_of(all, ",w,psu,v", [](const Person& one) {
+          return fmt::format(",50,{},{}", one.number % 2, one.y ? "yes" : "no");
+        }));
+  const json fitted =
+      run("propense fit t.csv --label s --id id --weight w --cluster psu --verified v --out out");
+  // Wilson's, for 60 of 200.
+  CHECK(fitted["prevalence"]["interval"][0] == Approx(0.24075).margin(1e-4));
+  CHECK(fitted["prevalence"]["interval"][1] == Approx(0.36679).margin(1e-4));
+}
+
 TEST_CASE_METHOD(Reviewer, "a weighted model's figures need a new table's weights") {
   write("t.csv", table_of(all, ",w", [](const Person& one) { return one.a > 0 ? ",1" : ",9"; }));
   run("propense fit t.csv --label s --id id --weight w --no-report --out out");

@@ -3,6 +3,22 @@
 #include "statistics/metrics.hpp"
 
 namespace propense::inference {
+namespace {
+
+// Clusters whose totals happen to tie show no error at all. Their rows then count as a simple
+// random sample, for Wilson's interval of a part of the whole.
+void widen_ties(Counts& counts, double effective_rows) {
+  const auto widen = [](auto& ends, double whole, double rows) {
+    if (!ends || ends->high - ends->low > 1e-9 * whole) return;
+    const double variance = std::max(0.0, ends->low * (whole - ends->low)) / rows;
+    ends = statistics::count_interval(ends->low, variance, whole, whole / rows);
+  };
+  widen(counts.missed_interval, counts.size, effective_rows);
+  widen(counts.prevalence_interval, 1, effective_rows);
+  widen(counts.labeled_share_interval, 1, effective_rows * counts.positives.share);
+}
+
+}  // namespace
 
 Counter::Counter(const fitting::Fit& fit)
     : fit_(fit), hidden_(fit.hidden_by_row()), positive_(fit.data.facts.label) {
@@ -46,6 +62,9 @@ std::vector<Counts> Counter::of_parts(const std::vector<std::vector<std::int64_t
     for (auto* figure : {&counts.missed, &counts.positives})
       figure->share = figure->total / counts.size;
     add_intervals(counts, rests[k], parts[k]);
+    if (!fit_.design.is_survey()) continue;
+    const auto weights = runtime::select_rows(fit_.design.counts(), parts[k]);
+    widen_ties(counts, statistics::effective_size(weights));
   }
   return all;
 }
