@@ -25,9 +25,10 @@ inline arma::vec filled_rows(const Features& x) {
 
 // Up to `most` columns, ascending: those that are `filled` in the most rows, and in at least one.
 inline arma::uvec fullest_columns(const arma::vec& filled, arma::uword most) {
-  const arma::uvec used = arma::find(filled);
+  arma::uvec used = arma::find(filled);
+  if (used.n_elem <= most) return used;
   const arma::uvec fullest = used(arma::stable_sort_index(filled(used), "descend"));
-  return arma::sort(fullest.head(std::min(used.n_elem, most)));
+  return arma::sort(fullest.head(most));
 }
 
 }  // namespace propense::common
