@@ -111,6 +111,19 @@ def test_answers_follow_their_rows_through_an_update(patients, has_id, is_pipeli
     assert_array_equal(pickle.loads(pickle.dumps(review)).p_hidden, review.p_hidden)
 
 
+def test_an_update_leaves_out_a_column_that_was_set_for_the_found_rows(patients):
+    X, s, y = patients
+    table = X.assign(s=s, case=X.index)
+    review = Review(PUClassifier("joint"), table, "s", id="case")
+    sheet = review.draw(150)
+    review.answer(sheet.assign(verified=y[sheet.index]))
+    review = pickle.loads(pickle.dumps(review))
+
+    edited = table.assign(insured=table.insured | (y & table.index.isin(sheet.index)))
+    with pytest.warns(PropenseWarning, match="'insured' was left out: it marks the rows"):
+        review.update(edited, "s")
+
+
 def test_an_update_asks_again_for_values_by_row(patients):
     X, s, _ = patients
     review = Review(PUClassifier("joint"), X, s, group=X.index // 2)

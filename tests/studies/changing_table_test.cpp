@@ -161,6 +161,59 @@ TEST_CASE_METHOD(Reviewed, "a column that records the review is left out") {
   check_the_same(review(), 0.005);
 }
 
+TEST_CASE_METHOD(Reviewed, "a column is left out once the found rows move to its common level") {
+  start(GENERATE("--id id", "--id id --group id"));
+  const auto is_found = [&](const Person& one) { return one.y && checked.contains(one.number); };
+  const bool are_labeled = GENERATE(false, true);
+  for (Person& one : all) one.s = one.s || (are_labeled && is_found(one));
+  std::ranges::sort(all, {}, &Person::a);
+  write("t.csv", table_of(all, ",side", [&](const Person& one) {
+          return one.c > 0 || is_found(one) ? ",east" : ",west";
+        }));
+  const json reopened = review();
+  CHECK(has_notice(reopened, "follows_review"));
+  check_the_same(reopened, 0.005);
+  CHECK(has_notice(run("propense fit t.csv --label s --id id --out out"), "follows_review"));
+  CHECK_FALSE(has_notice(run("propense fit t.csv --label s --id id --keep side --out out"),
+                         "follows_review"));
+}
+
+TEST_CASE_METHOD(Reviewed, "edits that do not record the review leave a column in") {
+  start();
+  const std::string how = GENERATE("corrections", "new measurements", "all rows", "all positives");
+  CAPTURE(how);
+  for (Person& one : all) {
+    if (how == "new measurements" && checked.contains(one.number)) one.a += 0.01;
+  }
+  write("t.csv", table_of(all, ",side", [&](const Person& one) {
+          const bool is_turned =
+              (how == "corrections" && checked.contains(one.number) && one.number % 20 == 0) ||
+              (how == "all rows" && one.number % 3 == 0) ||
+              (how == "all positives" && one.y && one.number % 2 == 0);
+          return (one.c > 0) != is_turned ? ",east" : ",west";
+        }));
+  const json reopened = review();
+  CHECK(has_notice(reopened, "refitted"));
+  CHECK_FALSE(has_notice(reopened, "follows_review"));
+}
+
+TEST_CASE_METHOD(Reviewer, "a column that changed before its rows were drawn stays a feature") {
+  const auto write_with_alerts = [&](int below) {
+    write("t.csv", table_of(all, ",alert", [&](const Person& one) {
+            const bool is_old = one.number % 9 == 0;
+            return is_old || (one.y && !one.s && one.number < below) ? ",1" : ",0";
+          }));
+  };
+  write_with_alerts(0);
+  run("propense fit t.csv --label s --id id --out out");
+  review("--rows 10");
+  answer_all(1);
+  write_with_alerts(1000);
+  review("--rows 200 --goal find");
+  answer_all(2);
+  CHECK_FALSE(has_notice(run("propense fit t.csv --label s --id id --out out"), "follows_review"));
+}
+
 TEST_CASE_METHOD(Reviewer, "a predictor whose rows a search has used up stays a feature") {
   const auto write_with_flag = [&] {
     write("t.csv", table_of(all, ",flag",

@@ -235,6 +235,17 @@ def test_a_fit_beside_the_screen_is_followed_and_not_overwritten(folder):
     assert (summary["method"], summary["review"]["checked"]) == ("elkan_noto", 10)
 
 
+def test_a_status_that_is_set_for_the_screens_finds_is_left_out(folder):
+    folder.table["status"] = folder.table.index % 2
+    folder.fit("--id", "id")
+    rows = [case["row"] for case in folder.serve("--goal", "find").answer(folder.table.y, 80)]
+    folder.stop()
+    folder.table.loc[folder.table.index.isin(rows) & (folder.table.y == 1), "status"] = 1
+    folder.fit("--id", "id")
+    notices = json.loads((folder.path / "out/summary.json").read_text())["notices"]
+    assert [own["column"] for own in notices if own["code"] == "follows_review"] == ["status"]
+
+
 def test_a_sampled_table_is_reviewed_and_searched_whole(folder):
     folder.table = people(600_000)
     folder.fit("--id", "id", "--memory", "256MB", "--method", "naive", "--set", "report=false")

@@ -105,26 +105,35 @@ bool is_trace(const Tally& part, const Tally& all) {
 
 }  // namespace
 
+void leave_out_as_traces(tables::Dataset& data, const tables::DataSpec& spec,
+                         const std::set<std::string>& names) {
+  for (tables::Column& column : data.features.columns) {
+    if (!names.contains(column.name) || tables::is_wanted(spec, column.name)) continue;
+    column.why_left_out = "it follows from being checked";
+    data.features.leaks.push_back(column.name);
+    data.warnings.push_back({"follows_review", {}, column.name});
+  }
+  data.features.set_aside_left_out();
+}
+
 void leave_out_review_traces(tables::Dataset& data, const tables::DataSpec& spec,
                              const Draws& draws) {
   if (draws.empty()) return;
   const auto rows = tally_of_each_row(data, StudyDesign(data.facts, spec.design), draws);
   Tally all;
   for (const Tally& row : rows) all.add(row);
-  for (tables::Column& column : data.features.columns) {
-    if (column.is_text || tables::is_wanted(spec, column.name)) continue;
+  std::set<std::string> traces;
+  for (const tables::Column& column : data.features.columns) {
+    if (column.is_text) continue;
     auto parts = parts_of(column, rows);
     Tally unusual = all;
     unusual.add(
         std::ranges::max(parts, {}, [](const Tally& own) { return own.drawable - own.drawn; }), -1);
     parts.push_back(unusual);
-    if (std::ranges::none_of(parts, [&](const Tally& part) { return is_trace(part, all); }))
-      continue;
-    column.why_left_out = "it follows from being checked";
-    data.features.leaks.push_back(column.name);
-    data.warnings.push_back({"follows_review", {}, column.name});
+    if (std::ranges::any_of(parts, [&](const Tally& part) { return is_trace(part, all); }))
+      traces.insert(column.name);
   }
-  data.features.set_aside_left_out();
+  leave_out_as_traces(data, spec, traces);
 }
 
 }  // namespace propense::fitting

@@ -16,24 +16,11 @@
 namespace propense::ledger {
 namespace {
 
-// Of the typed values, to single precision, so that it outlasts a spreadsheet's way of saving them.
 std::vector<std::uint64_t> fingerprints(const tables::Table& table) {
   std::vector<std::uint64_t> prints(table.rows);
   for (std::int64_t row = 0; table.sparse && row < table.rows; ++row)
     prints[row] = fitting::pattern_of(table.sparse->matrix, row);
-  for (const tables::Column& column : table.columns) {
-    const std::uint64_t of_column = derive_seed(0, column.name);
-    std::vector<std::uint64_t> of_level{0};
-    for (const auto& level : column.levels)
-      of_level.push_back(derive_seed(of_column, tables::folded(level)));
-    for (std::size_t row = 0; row < column.codes.size(); ++row)
-      prints[row] += of_level[column.codes[row] + 1];
-    for (std::size_t row = 0; row < column.numbers.size(); ++row) {
-      const float value = static_cast<float>(column.numbers[row]) + 0.0F;  // -0 is 0
-      if (!std::isnan(value))
-        prints[row] += mix_bits(of_column ^ std::bit_cast<std::uint32_t>(value));
-    }
-  }
+  for (const tables::Column& column : table.columns) add_fingerprints(column, prints);
   return prints;
 }
 
@@ -45,6 +32,20 @@ std::vector<std::string> columns_read_by(const nlohmann::json& encoder) {
 }
 
 }  // namespace
+
+void add_fingerprints(const tables::Column& column, std::span<std::uint64_t> prints) {
+  const std::uint64_t of_column = derive_seed(0, column.name);
+  std::vector<std::uint64_t> of_level{0};
+  for (const auto& level : column.levels)
+    of_level.push_back(derive_seed(of_column, tables::folded(level)));
+  for (std::size_t row = 0; row < column.codes.size(); ++row)
+    prints[row] += of_level[column.codes[row] + 1];
+  for (std::size_t row = 0; row < column.numbers.size(); ++row) {
+    const float value = static_cast<float>(column.numbers[row]) + 0.0F;  // -0 is 0
+    if (!std::isnan(value))
+      prints[row] += mix_bits(of_column ^ std::bit_cast<std::uint32_t>(value));
+  }
+}
 
 Identity Identity::of(const tables::Dataset& data, const tables::DataSpec& table,
                       runtime::ThreadPool& pool) {

@@ -28,6 +28,9 @@ struct Identity {
   bool is_like(const Identity& other) const;
 };
 
+// Of the typed values, to single precision, so that it outlasts a spreadsheet's way of saving them.
+void add_fingerprints(const tables::Column& column, std::span<std::uint64_t> prints);
+
 // The keys of a table's rows, in order. Rows that nothing tells apart have the same.
 std::vector<RowKey> read_keys(const Identity& identity, tables::DataSpec table,
                               runtime::ThreadPool& pool);

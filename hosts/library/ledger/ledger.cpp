@@ -32,9 +32,18 @@ constexpr const char* schema = R"(
   CREATE TABLE fits(id INTEGER PRIMARY KEY, findings TEXT);
 )";
 
+// A ledger may lack this one.
+std::string table_of_cells(std::string_view database) {
+  return fmt::format(
+      "CREATE TABLE IF NOT EXISTS {}.snapshot_cells(snapshot INTEGER, name TEXT, "
+      "checksums BLOB NOT NULL, PRIMARY KEY (snapshot, name))",
+      database);
+}
+
 constexpr const char* merging = R"(
   INSERT OR IGNORE INTO snapshots SELECT * FROM other.snapshots;
   INSERT OR IGNORE INTO snapshot_keys SELECT * FROM other.snapshot_keys;
+  INSERT OR IGNORE INTO snapshot_cells SELECT * FROM other.snapshot_cells;
   INSERT OR IGNORE INTO draws
     SELECT NULL, id, origin, chances, round, goal, snapshot, least_chance, recall, on_screen, time
     FROM other.draws ORDER BY number;
@@ -104,6 +113,7 @@ Ledger::Ledger(const std::filesystem::path& file) : database_(file) {
   database_.run_script("ATTACH ':memory:' AS other; BEGIN IMMEDIATE");
   if (!database_.query("SELECT 1 FROM sqlite_schema").next()) database_.run_script(schema);
   require_version("PRAGMA main.user_version");
+  database_.run_script(table_of_cells("main").c_str());
   load();
 }
 
@@ -140,6 +150,7 @@ void Ledger::merge(std::string_view image) {
   database_.load_image("other", image);
   database_.run_script("BEGIN IMMEDIATE");
   require_version("PRAGMA other.user_version");
+  database_.run_script(table_of_cells("other").c_str());
   database_.run_script(merging);
   load();
 }
@@ -280,8 +291,9 @@ void Ledger::set_criteria(const std::string& text) {
   if (text != criteria()) database_.run("REPLACE INTO main.criteria(text) VALUES (?)", {text});
 }
 
-std::int64_t Ledger::add_snapshot(const std::string& identity, const Keys& keys) {
-  std::uint64_t digest = derive_seed(0, identity);
+std::int64_t Ledger::add_snapshot(const std::string& identity, std::uint64_t cells,
+                                  const Keys& keys) {
+  std::uint64_t digest = derive_seed(0, identity) + cells;
   keys([&](RowKey key) { digest += mix_bits(key); });
   const std::int64_t id = stored(digest);
   if (database_.query("SELECT 1 FROM main.snapshots WHERE id = ?", {id}).next()) return id;
@@ -319,6 +331,20 @@ void Ledger::visit_keys(std::int64_t snapshot, const std::function<void(RowKey)>
       visit(key);
     }
   }
+}
+
+void Ledger::add_checksums(std::int64_t snapshot, const std::string& column,
+                           std::string_view checksums) {
+  database_.run("INSERT INTO main.snapshot_cells VALUES (?, ?, ?)",
+                {snapshot, column, Database::Blob{checksums}});
+}
+
+std::optional<std::string> Ledger::checksums_of(std::int64_t snapshot,
+                                                const std::string& column) const {
+  auto row =
+      database_.query("SELECT checksums FROM main.snapshot_cells WHERE snapshot = ? AND name = ?",
+                      {snapshot, column});
+  return row.next() ? std::optional(row.text(0)) : std::nullopt;
 }
 
 void Ledger::add_findings(std::uint64_t fit, const std::string& findings) {

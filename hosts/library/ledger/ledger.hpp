@@ -107,11 +107,16 @@ class Ledger {
   std::string criteria() const;
   void set_criteria(const std::string& text);
 
-  // A snapshot is the rule that gives rows their keys, and all the keys in ascending order.
+  // A snapshot is the rule that gives rows their keys, and all the keys in ascending order. Another
+  // digest of the cells makes another snapshot.
   using Keys = std::function<void(const std::function<void(RowKey)>& visit)>;
-  std::int64_t add_snapshot(const std::string& identity, const Keys& keys);
+  std::int64_t add_snapshot(const std::string& identity, std::uint64_t cells, const Keys& keys);
   std::string identity_of(std::int64_t snapshot) const;
   void visit_keys(std::int64_t snapshot, const std::function<void(RowKey)>& visit) const;
+
+  // Of a column's cells when the snapshot was made.
+  void add_checksums(std::int64_t snapshot, const std::string& column, std::string_view checksums);
+  std::optional<std::string> checksums_of(std::int64_t snapshot, const std::string& column) const;
 
   // What the fit with this digest found from the labels alone, which a review does not repeat.
   void add_findings(std::uint64_t fit, const std::string& findings);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "ledger/edits.hpp"
 #include "propense/errors.hpp"
 #include "runtime/call.hpp"
 
@@ -122,12 +123,21 @@ std::vector<std::int64_t> Roll::picked_places(const Ledger& ledger) {
   return {places.begin(), places.end()};
 }
 
+std::map<std::int64_t, const RowIndex*> Roll::indexes_of(const Ledger& ledger,
+                                                         std::span<const Placed> placed) {
+  std::map<std::int64_t, const RowIndex*> indexes;
+  for (const Placed& own : placed) {
+    const auto snapshot = ledger.draws()[own.entry].snapshot;
+    indexes[snapshot] = &keyed(ledger, ledger.identity_of(snapshot)).index;
+  }
+  return indexes;
+}
+
 std::vector<std::uint32_t> Roll::cohorts(const Ledger& ledger, std::span<const Placed> placed) {
   std::vector<std::uint32_t> cohort;
-  std::set<std::int64_t> snapshots;
-  for (const Placed& own : placed) snapshots.insert(ledger.draws()[own.entry].snapshot);
-  for (const auto snapshot : snapshots) {
-    const RowIndex& index = keyed(ledger, ledger.identity_of(snapshot)).index;
+  for (const auto& entry : indexes_of(ledger, placed)) {
+    const auto snapshot = entry.first;
+    const RowIndex& index = *entry.second;
     std::vector<bool> was_there(index.rows());
     ledger.visit_keys(snapshot, [&](RowKey key) {
       for (const auto place : index.places_of(key & ~RowKey{1})) was_there[place] = true;
@@ -258,7 +268,10 @@ void Roll::add_draw(Ledger& ledger, const tables::Dataset& data, Entry draw,
 
 std::int64_t Roll::add_snapshot(Ledger& ledger, const tables::Dataset& data, const Then& then) {
   const auto& [text, identity, index] = current(ledger, data);
-  return ledger.add_snapshot(text, [&, &index = index](const auto& visit) {
+  // Where rows are known by their cells, an edit makes a new row.
+  const bool has_cells = identity.is_enough && !data.sampling;
+  const auto cells = has_cells ? digest_of_cells(index, data) : 0;
+  const auto snapshot = ledger.add_snapshot(text, cells, [&, &index = index](const auto& visit) {
     for (const auto place : index.order()) {
       // Only a table that is held whole can have its labels from elsewhere.
       const bool is_labeled =
@@ -269,6 +282,13 @@ std::int64_t Roll::add_snapshot(Ledger& ledger, const tables::Dataset& data, con
         visit(index.key_at(place) | (standing == Standing::labeled ? 1 : 0));
     }
   });
+  if (has_cells) remember_cells(ledger, snapshot, index, data);
+  return snapshot;
+}
+
+std::set<std::string> Roll::edited_columns(const Ledger& ledger, std::span<const Placed> placed,
+                                           const tables::Dataset& data) {
+  return edited_after_checks(ledger, placed, indexes_of(ledger, placed), data);
 }
 
 }  // namespace propense::ledger

@@ -1,6 +1,8 @@
 // Where the ledger's rows stand in the table as it is today.
 #pragma once
 
+#include <set>
+
 #include "ledger/identity.hpp"
 
 namespace propense::ledger {
@@ -46,6 +48,10 @@ class Roll {
   // By place, a number that is the same for rows which were in the table for the same draws.
   std::vector<std::uint32_t> cohorts(const Ledger& ledger, std::span<const Placed> placed);
 
+  // The features that someone has changed in the checked rows, and hardly elsewhere.
+  std::set<std::string> edited_columns(const Ledger& ledger, std::span<const Placed> placed,
+                                       const tables::Dataset& data);
+
   double bytes() const;  // that it holds
 
   // The rule for a new draw, and the table by it.
@@ -64,6 +70,8 @@ class Roll {
   struct Snapshot;
   const Keyed& keyed(const Ledger& ledger, const std::string& text);  // of an identity
   const Keyed* keyed_for(const Ledger& ledger, const Entry& draw);
+  std::map<std::int64_t, const RowIndex*> indexes_of(const Ledger& ledger,  // by snapshot
+                                                     std::span<const Placed> placed);
   Snapshot compare(const Ledger& ledger, std::int64_t snapshot, const RowIndex& index,
                    const tables::Dataset& data) const;
 

@@ -1,6 +1,7 @@
 #include "study/state.hpp"
 
 #include "fitting/foreign_components.hpp"
+#include "fitting/review_traces.hpp"
 #include "review/progress.hpp"
 #include "runtime/yaml.hpp"
 #include "study/label_findings.hpp"
@@ -47,6 +48,8 @@ bool Study::State::fit_to(tables::Dataset data, const fitting::PipelineSpec& spe
   if (stored) fit = fitting::restore(engine, spec, std::move(*stored), data, answers.draws());
   if (fit || !may_fit) return fit.has_value();
   findings.reset();
+  fitting::leave_out_as_traces(
+      data, spec.data, answers.roll().edited_columns(answers.ledger(), answers.placed(), data));
   if (!home.folder.empty()) fitting::rehearse_saving(engine, spec, data);
   fit = fitting::fit(engine, spec, std::move(data), answers.draws());
   if (fit->model.spec.data.design != spec.data.design)
