@@ -6,6 +6,7 @@
 #include "propense/numerics/probability.hpp"
 #include "propense/numerics/quantile.hpp"
 #include "propensity/joint/logistic_product.hpp"
+#include "runtime/blas.hpp"
 #include "runtime/host.hpp"
 #include "support/catch.hpp"
 #include "support/components.hpp"
@@ -36,6 +37,7 @@ struct Problem {
                 .weight = uniform(x.rows, 0, 2, 1)};
   std::unique_ptr<runtime::Instance> owner = testing::component("logistic");
   Context context{&runtime::host(), owner.get()};
+  runtime::SerialBlas serial{};  // as in a call from the host; TSan cannot follow its threads
 };
 
 struct Differences {
